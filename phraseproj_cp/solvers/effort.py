@@ -1,0 +1,31 @@
+"""The time limit of one sentence."""
+
+from time import perf_counter
+
+# The clock is only a backstop, so it allows a little more than the counted work does.
+_BACKSTOP = 1.2
+
+
+class Effort:
+    """Work is counted in estimated seconds, so that a run stops at the same point every time."""
+
+    __slots__ = ("clock_fired", "deadline", "left", "max_nodes")
+
+    def __init__(self, seconds: float, max_nodes: int = 100_000) -> None:
+        self.left = seconds
+        self.max_nodes = max_nodes
+        self.deadline = perf_counter() + _BACKSTOP * seconds
+        self.clock_fired = False
+
+    def spend(self, seconds: float) -> bool:
+        """Book work before doing it. False, with nothing booked, if it does not fit."""
+        if seconds > self.left:
+            return False
+        if perf_counter() > self.deadline:
+            self.clock_fired = True
+            return False
+        self.left -= seconds
+        return True
+
+    def clock_left(self) -> float:
+        return self.deadline - perf_counter()

@@ -1,0 +1,94 @@
+"""The commands and their flags. Flags of settings are made from `Settings`."""
+
+import argparse
+from collections.abc import Collection
+
+from phraseproj_cp.settings import DEFAULTS, OPTIONS
+from phraseproj_cp.version import __version__
+
+_NOT_FOR_ALIGN = ("output_format", "time_budget")
+_FOR_READING = ("annotated_format", "token_column", "tag_column")
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="phraseproj",
+        description="Project AMR alignments, entities and slots onto translations.",
+    )
+    root.add_argument("--version", action="version", version=f"phraseproj-cp {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        # An abbreviation that works today could stop working when a flag is added.
+        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+
+    project = command("project", "put the annotation on the translation")
+    _corpus_arguments(project, "the annotated translation")
+    project.add_argument(
+        "--links", action="append", default=[], metavar="FILE",
+        help="Pharaoh links; repeat it for several aligners (default: align the sentences here)",
+    )  # fmt: skip
+    project.add_argument("--report", metavar="FILE.jsonl", help="explain every sentence here")
+    _setting_flags(project, OPTIONS)
+
+    align = command("align", "write word links in Pharaoh format")
+    _corpus_arguments(align, "the links")
+    align.add_argument("--tokens", metavar="FILE", help="write the tokens that the links count")
+    _setting_flags(
+        align,
+        [n for n, o in OPTIONS.items() if o.group != "projection" and n not in _NOT_FOR_ALIGN],
+    )
+
+    evaluate = command("evaluate", "score predicted spans against gold ones")
+    evaluate.add_argument("predicted", metavar="PREDICTED")
+    evaluate.add_argument("gold", metavar="GOLD")
+    evaluate.add_argument("--json", action="store_true", help="print JSON, not a table")
+    _setting_flags(evaluate, _FOR_READING)
+
+    view = command("view", "draw a report as a web page, or one sentence in the terminal")
+    view.add_argument("report", metavar="REPORT")
+    target = view.add_mutually_exclusive_group(required=True)
+    target.add_argument("-o", "--output", metavar="PAGE.html", help="write the page here")
+    target.add_argument("--id", help="print the sentence with this id, or else this number")
+    view.add_argument("--gold", metavar="FILE", help="compare with this annotated translation")
+
+    run = command("run", "run the experiment that a YAML file describes")
+    run.add_argument("experiment", metavar="CONFIG.yaml")
+    run.add_argument("-o", "--output", required=True, metavar="FOLDER", help="write results here")
+    return root
+
+
+def _corpus_arguments(command: argparse.ArgumentParser, output: str) -> None:
+    command.add_argument("annotated", metavar="ANNOTATED", help="AMR, CoNLL or JSON Lines")
+    command.add_argument(
+        "translation", nargs="?", metavar="TRANSLATION",
+        help="a sentence to a line, or CoNLL; not needed if ANNOTATED holds it",
+    )  # fmt: skip
+    command.add_argument(
+        "-o", "--output", required=True, metavar="OUT", help=f"{output}; - for standard output"
+    )
+    command.add_argument("--config", metavar="FILE.yaml", help="settings; flags override them")
+
+
+def _setting_flags(command: argparse.ArgumentParser, names: Collection[str]) -> None:
+    """Only the flags that are given appear in the result, so that they can override a config."""
+    titles = dict.fromkeys(OPTIONS[name].group for name in names)
+    groups = {title: command.add_argument_group(title) for title in titles}
+    for name in names:
+        option, flag = OPTIONS[name], "--" + name.replace("_", "-")
+        group = groups[option.group]
+        text = option.help + (f" (default: {DEFAULTS[name]})" if DEFAULTS[name] else "")
+        if option.kind is bool:
+            group.add_argument(
+                flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=text
+            )
+            continue
+        group.add_argument(
+            flag,
+            type=str.lower if option.choices else str if option.kind is tuple else option.kind,
+            nargs=2 if option.kind is tuple else None,
+            choices=option.choices or None,
+            metavar=option.metavar,
+            default=argparse.SUPPRESS,
+            help=text,
+        )

@@ -1,0 +1,1 @@
+"""Whole corpora: streaming, workers, resuming, the report and the summary."""

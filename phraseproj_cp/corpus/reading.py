@@ -1,0 +1,240 @@
+"""Reading the input files in step, as chunks of raw records, and making sentences of those."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from phraseproj_cp.corpus import mismatch
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import amr_rules, pharaoh, recognise
+from phraseproj_cp.formats.base import Annotated, Format, Options
+from phraseproj_cp.formats.jamr import Jamr
+from phraseproj_cp.formats.source import Record, Source, require_utf8
+from phraseproj_cp.limits import MAX_LINKS, MAX_TOKENS, refuse_past
+from phraseproj_cp.problem import Link
+from phraseproj_cp.projector import needs_model, refuse_too_many_pairs
+from phraseproj_cp.sentence import Sentence, validate_annotation, validate_links
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
+
+if TYPE_CHECKING:
+    from phraseproj_cp.aligners.hmm import Matrix
+
+Row = Sequence[Record]  # one record of each input file
+
+# A resumed run counts finished chunks, so where chunks end depends on the input alone.
+CHUNK_SENTENCES = 256
+_CHUNK_CHARS = 1 << 20
+
+
+class Inputs(NamedTuple):
+    annotated: str
+    translation: str | None = None
+    links: Sequence[str] = ()
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path in (self.annotated, self.translation, *self.links) if path]
+
+
+class Chunk(NamedTuple):
+    first: int
+    """The number of its first sentence, counted from 1."""
+    rows: list[Row]
+    share_read: float | None = None
+    similarities: "list[Matrix] | None" = None
+    """Of its valid sentences, if learning has already run the encoder on them."""
+
+
+class Item(NamedTuple):
+    annotated: Annotated
+    sentence: Sentence
+    text: str | None
+    """The untouched translation, unless it came as tokens."""
+
+
+class Layout(NamedTuple):
+    """How to make a sentence of a row."""
+
+    inputs: Inputs
+    settings: Settings
+    annotated: Format
+    translation: Format | None
+
+    def item(self, row: Row, check_links: bool = True) -> Item:
+        """Raises an InputError that names the file and line at fault."""
+        paths = self.inputs.paths
+        at = 0  # the file being read
+        try:
+            require_utf8(row[0][1])
+            annotated = self.annotated.parse(row[0][1])
+            validate_annotation(annotated.tokens, annotated.phrases)
+            given: str | Sequence[str] | None = annotated.translation
+            if self.translation:
+                at = 1
+                require_utf8(row[1][1])
+                other = self.translation.parse(row[1][1])
+                given = other.tokens if other.text is None else other.text
+            tokens, text = self._tokenize(given)
+            sizes = len(annotated.tokens), len(tokens)
+            link_sets: list[list[Link]] = []
+            for at in range(len(paths) - len(self.inputs.links), len(paths)):
+                link_sets.append(pharaoh.parse(row[at][1]))
+                if check_links:
+                    validate_links(link_sets[-1], *sizes)
+            at = 0
+            if not link_sets and annotated.links is not None:
+                link_sets.append(annotated.links)
+                validate_links(annotated.links, *sizes)
+            refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
+            links = link_sets[0] if link_sets else None
+            sentence = Sentence(annotated.tokens, annotated.phrases, tokens, links, link_sets[1:])
+            if needs_model(self.settings, bool(link_sets)):
+                refuse_too_many_pairs(sentence)
+        except InputError as error:
+            raise error.at(paths[at], row[at][0]) from None
+        return Item(annotated, sentence, text)
+
+    def _tokenize(self, given: str | Sequence[str] | None) -> tuple[Sequence[str], str | None]:
+        if given is None:
+            raise InputError(
+                "this record has no translation. Give a TRANSLATION file, or name the metadata "
+                "key or JSON field that holds it with --translation-key"
+            )
+        if not isinstance(given, str):
+            refuse_past(len(given), MAX_TOKENS, "translation tokens")
+            return given, None
+        refuse_past(len(given), 100 * MAX_TOKENS, "characters of translation")
+        tokens = tokenizer(self.settings.tokenize)(given)
+        refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
+        return tokens, given
+
+    def items(self, chunk: Chunk) -> list[Item | InputError]:
+        """Raises the error of the first bad row; with `skip_invalid`, lists it in its place."""
+        items: list[Item | InputError] = []
+        for row in chunk.rows:
+            try:
+                items.append(self.item(row))
+            except InputError as error:
+                if not self.settings.skip_invalid:
+                    hints = (
+                        self.diagnose(chunk).values() if error.message.startswith("link ") else ()
+                    )
+                    message = ". Note: ".join([error.message, *hints])
+                    raise InputError(message, error.path, error.line) from None
+                items.append(error)
+        return items
+
+    def sentences(self, chunk: Chunk) -> list[Sentence]:
+        return [item.sentence for item in self.items(chunk) if isinstance(item, Item)]
+
+    def skim(self, rows: Sequence[Row]) -> list[Item]:
+        """The rows that can be read if the range of their links is not checked."""
+        items = []
+        for row in rows:
+            with suppress(InputError):
+                items.append(self.item(row, check_links=False))
+        return items
+
+    def diagnose(self, chunk: Chunk) -> dict[str, str]:
+        """What a chunk's bad records may have in common."""
+        sentences = [item.sentence for item in self.skim(chunk.rows)]
+        found = mismatch.suspicions(sentences, chunk.first)
+        fault = mismatch.link_fault(sentences)
+        return found | {"links": fault} if fault else found
+
+
+def open_corpus(
+    inputs: Inputs, settings: Settings, stack: ExitStack, for_links: bool = False
+) -> tuple[Layout, Iterator[Chunk]]:
+    """`for_links` is set when only the aligner will run, so that plain text will do."""
+    if [*inputs.paths, *settings.input_paths].count("-") > 1:
+        raise InputError("only one input can be standard input. Give the others as files or pipes")
+    tokenizer(settings.tokenize)
+    sources = [stack.enter_context(Source(path)) for path in inputs.paths]
+    sources[0].require_content()
+    options = Options(
+        may_be_text=for_links,
+        has_links=bool(inputs.links),
+        translation_key=None
+        if inputs.translation
+        else settings.translation_key or settings.tokenize,
+        token_column=settings.token_column,
+        tag_column=settings.tag_column,
+    )
+    formats = [recognise(sources[0], settings.annotated_format, options)]
+    if isinstance(formats[0], Jamr) and formats[0].by_rules:
+        try:
+            amr_rules.libraries()
+        except InputError as error:
+            raise error.at(inputs.annotated, 1) from None
+    if inputs.translation:
+        formats.append(
+            recognise(sources[1], settings.translation_format, Options(tokens_only=True))
+        )
+    layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
+    streams = [form.records(source) for form, source in zip(formats, sources)]
+    streams += [source.lines() for source in sources[len(formats) :]]
+    chunks = _chunks(rows_in_step(inputs.paths, streams), sources[0])
+    first = next(chunks, None)
+    if first is None:
+        raise InputError(
+            "no sentence was found. Check the file and its format", inputs.annotated, 1
+        )
+    _require_segmented(layout, first)
+    return layout, chain([first], chunks)
+
+
+def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> Iterator[Row]:
+    """The first file sets the count; blank lines beyond it are ignored."""
+    count = 0
+    last: Row = [(0, "")] * len(paths)
+    advice = "Each file needs the same sentences in the same order; a blank line counts as one"
+    for record in streams[0]:
+        row = [record]
+        for k in range(1, len(streams)):
+            other = next(streams[k], None)
+            if other is None:
+                total = count + 1 + sum(1 for _ in streams[0])
+                length = f"ends after {count:,} sentences" if count else "is empty"
+                message = f"the file {length}, but {paths[0]} has {total:,} sentences. {advice}"
+                raise InputError(message, paths[k], max(last[k][0], 1))
+            row.append(other)
+        count += 1
+        last = row
+        yield row
+    for path, stream in zip(paths[1:], streams[1:]):
+        for line, text in stream if count else ():
+            if text.strip():
+                message = f"the file goes on after the {count:,} sentences of {paths[0]}. {advice}"
+                raise InputError(f"{message}, and so does a title", path, line)
+
+
+def _chunks(rows: Iterator[Row], source: Source) -> Iterator[Chunk]:
+    first, size = 1, 0
+    held: list[Row] = []
+    for row in rows:
+        if len(held) == CHUNK_SENTENCES or size > _CHUNK_CHARS:
+            yield Chunk(first, held, source.share_read())
+            first, size, held = first + len(held), 0, []
+        held.append(row)
+        for record in row:
+            size += len(record[1])
+    if held:
+        yield Chunk(first, held, 1.0)
+
+
+def _require_segmented(layout: Layout, chunk: Chunk) -> None:
+    if layout.settings.tokenize is not None:
+        return
+    items = layout.skim(chunk.rows[:50])
+    tokens = [t for item in items if item.text for t in item.sentence.translation]
+    if looks_unsegmented(tokens):
+        at = 1 if layout.translation else 0
+        raise InputError(
+            "the translation looks unsegmented: its words have no spaces between them. Pass "
+            "--tokenize zh, ja or char, or --tokenize none if these really are its tokens",
+            layout.inputs.paths[at],
+            chunk.rows[0][at][0],
+        )

@@ -1,0 +1,100 @@
+"""The report: a JSON Lines record for every input sentence. docs/formats.md lists its fields."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.jsonl import load_object
+from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.projection import Projection
+from phraseproj_cp.sentence import Sentence
+
+FORMAT = 1
+
+Entry = dict[str, Any]
+
+
+def entry(
+    name: str | int,
+    number: int,
+    sentence: Sentence,
+    labels: Sequence[str],
+    projection: Projection,
+    with_times: bool,
+) -> Entry:
+    record = {
+        "format": FORMAT,
+        "id": name,
+        "number": number,
+        "status": projection.status,
+        "written": projection.accepted,
+        "spans": projection.spans,
+        "objective": projection.objective,
+        "bound": projection.bound,
+        "phrases_placed": projection.phrases_placed,
+        "phrases_bound": projection.phrases_bound,
+        "confidence": projection.confidence,
+        "reasons": projection.reasons,
+        "merged": projection.merged,
+        "tokens": sentence.tokens,
+        "translation": sentence.translation,
+        "phrases": [
+            {"start": p.start, "end": p.end, "label": label}
+            | ({"nodes": p.nodes} if p.nodes else {})
+            for p, label in zip(sentence.phrases, labels)
+        ],
+        "links": projection.links,
+        "dropped_links": projection.dropped_links,
+        "proposed_links": projection.proposed_links,
+        "solver": projection.solver,
+        "nodes": projection.nodes,
+        "clock_fired": projection.clock_fired,
+    }
+    if projection.solutions is not None:
+        record["solutions"] = projection.solutions
+        record["solutions_complete"] = projection.solutions_complete
+    if with_times:
+        record["seconds"], record["solve_seconds"] = projection.seconds, projection.solve_seconds
+    return record
+
+
+def invalid_entry(number: int, error: InputError) -> Entry:
+    return {
+        "format": FORMAT,
+        "id": number,
+        "number": number,
+        "status": "invalid",
+        "written": False,
+        "spans": [],
+        "objective": None,
+        "bound": None,
+        "error": str(error).encode(errors="replace").decode(),
+    }
+
+
+def dump(record: Entry) -> str:
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def read(path: str) -> Iterator[tuple[int, Entry]]:
+    """Each record, after the number of its line."""
+    with Source(path) as source:
+        source.require_content()
+        for line, text in source.lines():
+            if not text.strip():
+                continue
+            try:
+                require_utf8(text)
+                record = load_object(text)
+                if not record.keys() >= {"format", "id", "status", "spans"}:
+                    raise InputError("this is not a report. Give the file that --report wrote")
+                if record["format"] != FORMAT:
+                    raise InputError(
+                        f"this report has format {record['format']}, and this version reads "
+                        f"{FORMAT}. Upgrade phraseproj-cp"
+                    )
+            except InputError as error:
+                raise error.at(path, line) from None
+            yield line, record

@@ -1,0 +1,55 @@
+"""The closing summary."""
+
+from collections import Counter
+from typing import NamedTuple, get_args
+
+from phraseproj_cp.problem import Status
+from phraseproj_cp.settings import DEFAULTS, Settings
+from phraseproj_cp.version import __version__
+
+
+class Summary(NamedTuple):
+    tally: Counter[str]
+    warnings: list[str]
+    seconds: float
+    resumed: int
+    """The number of sentences that an earlier run had finished."""
+
+
+def signature(settings: Settings) -> str:
+    """What it takes to get the same output again."""
+    shown = ("objective", "on_infeasible", "solver")
+    chosen = {k: v for k, v in settings.decisive().items() if k in shown or v != DEFAULTS[k]}
+    return " ".join([f"phraseproj-cp {__version__}", *(f"{k}={v}" for k, v in chosen.items())])
+
+
+def summary_lines(summary: Summary, settings: Settings) -> list[str]:
+    tally = summary.tally
+    statuses = ", ".join(
+        f"{tally[status]:,} {status}" for status in get_args(Status) if tally[status]
+    )
+    share = f" ({tally['projected'] / tally['phrases']:.1%})" if tally["phrases"] else ""
+    merged = f", {tally['merged']:,} merged" if tally["merged"] else ""
+    lines = [
+        f"sentences: {tally['sentences']:,} read ({statuses}), {tally['written']:,} written",
+        f"phrases:   {tally['projected']:,} of {tally['phrases']:,} projected{share}{merged}",
+        f"links:     {tally['links_kept']:,} kept, {tally['links_dropped']:,} dropped, "
+        f"{tally['links_proposed']:,} proposed",
+        f"time:      {summary.seconds:.1f} s",
+        f"settings:  {signature(settings)}",
+    ]
+    if summary.resumed:
+        lines.append(f"note: resumed after {summary.resumed:,} sentences")
+    if tally["with_holes"]:
+        lines.append(
+            f"note: a phrase has no span in {tally['with_holes']:,} of the written sentences; "
+            "--min-coverage 1 leaves those out"
+        )
+    if tally["nested"]:
+        lines.append(f"note: {tally['nested']:,} phrases overlap a longer one, and were left out")
+    if tally["clock_fired"]:
+        lines.append(
+            f"note: a clock limit fired on {tally['clock_fired']:,} sentences, "
+            "so another run may write other bytes"
+        )
+    return lines

@@ -1,0 +1,148 @@
+"""Running chunks in this process, in worker processes or threads, or on a cluster; in order."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import chain, islice
+from multiprocessing import resource_tracker
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from time import monotonic
+from typing import NamedTuple
+
+from phraseproj_cp.corpus.job import Job, Result
+from phraseproj_cp.corpus.reading import Chunk
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.settings import Settings
+
+_TRIES = 3
+
+
+class Pool(NamedTuple):
+    size: int
+    submit: Callable[[Chunk, Callable[[], float]], Callable[[], Result]]
+    """Takes a chunk and a way to ask the budget that is left; gives a way to await the result."""
+
+
+def worker_count(settings: Settings) -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return settings.workers or usable or 1
+
+
+def results(job: Job, chunks: Iterator[Chunk], deadline: float) -> Generator[Result, None, None]:
+    """Only a few chunks are in flight at a time, which is what bounds memory."""
+    settings = job.layout.settings
+
+    def budget() -> float:
+        return deadline - monotonic()
+
+    head = list(islice(chunks, 2))
+    chunks = chain(head, chunks)
+    pool: AbstractContextManager[Pool]
+    if settings.cluster:
+        from phraseproj_cp.corpus.cluster import cluster_pool
+
+        pool = cluster_pool(job, settings.cluster)
+    elif worker_count(settings) > 1 and len(head) > 1:
+        pool = _local_pool(job, worker_count(settings))
+    else:
+        yield from (job.run(chunk, budget()) for chunk in chunks)
+        return
+    with pool as (size, submit):
+        waiting: deque[Callable[[], Result]] = deque()
+        for chunk in chunks:
+            waiting.append(submit(chunk, budget))
+            if len(waiting) > 3 * size:
+                yield waiting.popleft()()
+        while waiting:
+            yield waiting.popleft()()
+
+
+@contextmanager
+def _local_pool(job: Job, size: int) -> Iterator[Pool]:
+    """A thread for each worker. With an encoder they do the work themselves, to share its weights."""
+    processes = _Processes(job)
+    run = job.run if job.layout.settings.aligner == "neural" else processes.run
+    threads = ThreadPoolExecutor(size)
+    try:
+        yield Pool(size, lambda chunk, budget: threads.submit(lambda: run(chunk, budget())).result)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        processes.stop()
+
+
+class _Processes:
+    """A process and a private pipe for each calling thread.
+
+    The standard process pool shares one pipe, and hangs if a worker is killed while writing to it.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._own = threading.local()
+        self._started: list[BaseProcess] = []
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def run(self, chunk: Chunk, budget: float) -> Result:
+        for _ in range(_TRIES):
+            try:
+                pipe: Connection = getattr(self._own, "pipe", None) or self._start()
+                pipe.send((chunk, budget))
+                reply: Result | InputError = pipe.recv()
+            except (EOFError, OSError):
+                self._own.pipe = None
+                continue
+            if isinstance(reply, InputError):
+                raise reply
+            return reply
+        raise ChildProcessError(
+            f"a worker died {_TRIES} times on the sentences from number {chunk.first:,}, "
+            "perhaps for lack of memory. Try fewer --workers"
+        )
+
+    def _start(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with self._lock, theirs:
+            if self._stopped:
+                raise EOFError
+            if os.name == "posix":  # the child inherits this, so only the parent sees Ctrl-C
+                resource_tracker.ensure_running()
+                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            process = context.Process(target=_serve, args=(theirs,), daemon=True)
+            process.start()
+            self._started.append(process)
+        ours.send(self._job)
+        self._own.pipe = ours
+        return ours
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            for process in self._started:
+                process.kill()
+                process.join()
+
+
+def _serve(pipe: Connection) -> None:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        job: Job = pipe.recv()
+        while True:
+            try:
+                pipe.send(job.run(*pipe.recv()))
+            except InputError as error:
+                pipe.send(error)
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

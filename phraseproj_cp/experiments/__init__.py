@@ -1,0 +1,1 @@
+"""Evaluation, and experiments from a config."""

@@ -1,0 +1,132 @@
+"""Reading a text file once, as a stream of lines or blocks, and writing one."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from types import TracebackType
+from typing import Any, Self
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.limits import MAX_RECORD_CHARS
+
+Record = tuple[int, str]  # the number of its first line, and its text
+
+_CODECS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+_PIECE = 1 << 18
+
+
+def compress(data: bytes, path: str) -> bytes:
+    """Compress as the file's name asks. Pieces compressed apart join into one valid file."""
+    codec = _CODECS.get(os.path.splitext(path)[1].lower())
+    if codec is gzip:
+        return gzip.compress(data, compresslevel=6, mtime=0)
+    return bytes(codec.compress(data)) if codec else data
+
+
+def require_utf8(text: str) -> None:
+    """Bytes that are not UTF-8 are read as surrogates, so that the error can name their line."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        line = text.count("\n", 0, error.start)
+        raise InputError("this is not UTF-8 text. Save the file as UTF-8", line=line) from None
+
+
+class Source:
+    """An open file or pipe; `-` is standard input. `head` is its start, for recognising it."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        try:
+            self._raw = open(sys.stdin.fileno() if path == "-" else path, "rb")  # noqa: SIM115
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}. Check the path", path) from None
+        codec = _CODECS.get(os.path.splitext(path)[1].lower())
+        self._text = io.TextIOWrapper(
+            codec.open(self._raw) if codec else self._raw, "utf-8-sig", errors="surrogateescape"
+        )
+        try:
+            self.head = self._piece()
+            if "\0" in self.head[:8] or "\udc80" <= self.head[:1] <= "\udcff":
+                raise InputError(
+                    "this is not UTF-8 text. Save it as UTF-8; if it is compressed, "
+                    "end its name in .gz, .xz or .bz2",
+                    path,
+                    1,
+                )
+        except InputError:
+            self._raw.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._text.close()
+        self._raw.close()
+
+    def _piece(self) -> str:
+        try:
+            return self._text.read(_PIECE)
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(
+                f"cannot be read: {error}. Check that it is whole, and compressed as its name says",
+                self.path,
+            ) from None
+
+    def require_content(self) -> None:
+        if not self.head.strip() and len(self.head) < _PIECE:
+            raise InputError("the file is empty. Check the path", self.path, 1)
+
+    def share_read(self) -> float | None:
+        size = os.fstat(self._raw.fileno()).st_size
+        return self._raw.tell() / size if size and self._raw.seekable() else None
+
+    def whole(self) -> str:
+        return self.head + "".join(iter(self._piece, ""))
+
+    def lines(self) -> Iterator[Record]:
+        return self._split(re.compile("\n"), 1)
+
+    def blocks(self, blank: str = " \t") -> Iterator[Record]:
+        """Runs of lines between lines that hold nothing but `blank` characters."""
+        leading = re.compile(f"[{blank}]*\n")
+        for line, text in self._split(re.compile(f"\n[{blank}]*\n"), 2):
+            if gap := leading.match(text):
+                line, text = line + 1, text[gap.end() :]
+            if text.strip(blank + "\n"):
+                yield line, text
+
+    def _split(self, boundary: re.Pattern[str], newlines: int) -> Iterator[Record]:
+        line, rest, piece = 1, "", self.head
+        while piece:
+            *texts, rest = boundary.split(rest + piece)
+            if len(texts[0] if texts else rest) > MAX_RECORD_CHARS:
+                raise InputError(
+                    f"a sentence runs past the limit of {MAX_RECORD_CHARS:,} characters. "
+                    "Check the format, and that sentences are separated",
+                    self.path,
+                    line,
+                )
+            for text in texts:
+                yield line, text
+                line += text.count("\n") + newlines
+            piece = self._piece()
+        if rest:
+            yield line, rest
+
+
+def write_whole(path: str, data: bytes) -> None:
+    """Replace a file at once, so that a failure leaves the earlier one intact."""
+    unfinished = f"{path}.partial"
+    with open(unfinished, "wb") as file:
+        file.write(compress(data, path))
+    os.replace(unfinished, path)

@@ -1,0 +1,63 @@
+"""Tables of word translations: a plain dictionary, or fast_align's or Moses's probabilities."""
+
+import heapq
+import math
+import re
+from collections.abc import Iterator, Set
+
+from phraseproj_cp.aligners.words import word
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.tokenizers import on_spaces
+
+Entry = tuple[str, str, float]
+
+MAX_ENTRIES = 300_000  # past this, the likeliest are kept
+_LEAST_PROBABILITY = 0.01
+_EMPTY_WORDS = {"<eps>", "NULL"}
+_SEPARATORS = (" ||| ", "\t", " @ ", " = ", ";", ",")
+_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?|-inf", re.IGNORECASE)
+
+
+def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> list[Entry]:
+    """Tools differ on which language comes first, so the corpus's own word forms decide."""
+    source.require_content()
+    entries = heapq.nlargest(MAX_ENTRIES, _entries(source), key=lambda entry: entry[2])
+    forms = [(word(a).form, word(b).form) for a, b, _ in entries]
+    straight = sum((a in annotated) + (b in translation) for a, b in forms)
+    crossed = sum((b in annotated) + (a in translation) for a, b in forms)
+    return [(b, a, p) for a, b, p in entries] if crossed > straight else entries
+
+
+def _entries(source: Source) -> Iterator[Entry]:
+    logarithms = bool(re.search(r"[ \t]-[0-9.]+(e[-+]?[0-9]+)?[ \t]*$", source.head, re.MULTILINE))
+    for line, text in source.lines():
+        if not text.strip(" \t,;") or text.startswith("# "):
+            continue
+        try:
+            require_utf8(text)
+            a, b, probability = _entry(text.strip(" \t"), logarithms)
+        except InputError as error:
+            raise error.at(source.path, line) from None
+        if probability >= _LEAST_PROBABILITY and not _EMPTY_WORDS.intersection((a, b)):
+            left, right = on_spaces(a)[:8], on_spaces(b)[:8]
+            yield from ((x, y, probability / (len(left) * len(right))) for x in left for y in right)
+
+
+def _entry(text: str, logarithms: bool) -> Entry:
+    cells = on_spaces(text)
+    if len(cells) != 3 or not _NUMBER.fullmatch(cells[2]):
+        separator = next((s for s in _SEPARATORS if s in text), None)
+        cells = text.split(separator) if separator else cells
+    if len(cells) == 2:
+        return cells[0], cells[1], 1.0
+    # A phrase table has four scores; the third is the direct translation probability.
+    scores = on_spaces(cells[2]) if len(cells) == 3 or " ||| " in text else []
+    if scores and all(map(_NUMBER.fullmatch, scores)):
+        score = float(scores[2 if len(scores) > 2 else 0])
+        if score <= 0 if logarithms else 0 <= score <= 1.001:
+            return cells[0], cells[1], math.exp(score) if logarithms else score
+    raise InputError(
+        f"'{text[:60]}' is not an entry. Give a word, a tab, its translation and, "
+        "if you have one, a tab and a probability or its logarithm"
+    )

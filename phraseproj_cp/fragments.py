@@ -1,0 +1,23 @@
+"""Connected pieces of an AMR tree, from node addresses alone."""
+
+from collections.abc import Iterable, Sequence
+
+
+def parent(address: str) -> str:
+    return address.rpartition(".")[0]
+
+
+def is_connected(nodes: Iterable[str]) -> bool:
+    """A piece of a tree is connected when exactly one of its nodes has no parent in it."""
+    members = set(nodes)
+    return sum(parent(node) not in members for node in members) == 1
+
+
+def connected_pieces(nodes: Sequence[str]) -> list[tuple[str, ...]]:
+    """Split nodes into connected pieces, the largest first."""
+    top: dict[str, str] = {}
+    pieces: dict[str, list[str]] = {}
+    for node in sorted(dict.fromkeys(nodes), key=len):
+        top[node] = top.get(parent(node), node)
+        pieces.setdefault(top[node], []).append(node)
+    return sorted(map(tuple, pieces.values()), key=len, reverse=True)

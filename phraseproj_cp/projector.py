@@ -1,0 +1,199 @@
+"""One sentence's way from links to spans: align, merge, score, solve, check."""
+
+import math
+from collections.abc import Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from phraseproj_cp.aligners.symmetrize import hard_links
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.limits import MAX_LINKS, MAX_TOKEN_PAIRS, refuse_past
+from phraseproj_cp.outcome import Posed, describe, list_solutions
+from phraseproj_cp.problem import Link, Problem, Scores, check
+from phraseproj_cp.projection import Projection
+from phraseproj_cp.sentence import Phrase, Sentence
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.solvers import SOLVERS, greedy
+from phraseproj_cp.solvers.effort import Effort
+from phraseproj_cp.units import Unit, merge, outermost, owners
+
+if TYPE_CHECKING:
+    from phraseproj_cp.aligners.hmm import Matrix
+    from phraseproj_cp.scoring.model import Reading, SpanModel
+
+_SECONDS_PER_TOKEN_PAIR = 6e-7  # to align
+_SECONDS_PER_OWNED_PAIR = 4e-8  # to score
+_SECONDS_PER_CANDIDATE = 3e-6
+_MAX_CANDIDATES = 500_000
+
+
+def needs_model(settings: Settings, has_links: bool) -> bool:
+    return settings.objective == "logprob" or not has_links
+
+
+def refuse_too_many_pairs(sentence: Sentence) -> None:
+    refuse_past(len(sentence.tokens) * len(sentence.translation), MAX_TOKEN_PAIRS, "token pairs")
+
+
+def similarities(
+    sentences: Sequence[Sentence], settings: Settings, model: "SpanModel | None"
+) -> "Sequence[Matrix | None]":
+    if model is None or settings.aligner != "neural":
+        return [None] * len(sentences)
+    from phraseproj_cp.aligners.neural import encoder
+
+    return encoder(settings).similarities(sentences)
+
+
+class Projector:
+    """NumPy and the compiled kernels are imported only if there is a model to apply."""
+
+    def __init__(self, settings: Settings, model: "SpanModel | None") -> None:
+        self.settings = settings
+        self.model = model
+        if model is not None:
+            from phraseproj_cp.scoring import model as scoring
+
+            self._scoring = scoring
+            self._weights = scoring.weights(model.scale is not None)
+            # Load the kernels now, so that no sentence's time limit pays for it.
+            reading = self.read(Sentence(["a"], [Phrase(0, 1)], ["a"]), None)
+            self._score(reading, [0], [()], [], Effort(math.inf))
+
+    def read(self, sentence: Sentence, similarity: "Matrix | None") -> "Reading":
+        if self.model is None:
+            raise InputError(
+                "a sentence has no links, though the first ones all do. Give links for every "
+                "sentence (an empty list will do), or use --objective logprob"
+            )
+        return self._scoring.Reading(self.model, sentence, similarity)
+
+    def project(
+        self, sentence: Sentence, similarity: "Matrix | None" = None, budget: float = math.inf
+    ) -> Projection:
+        """`budget` is what is left of the whole run's time."""
+        started = perf_counter()
+        settings = self.settings
+        effort = Effort(settings.time_limit, settings.max_nodes)
+        posed = self.pose(sentence, similarity, effort)
+        solving = perf_counter()
+        if budget <= 0 or not posed.complete:
+            answer = greedy.solve(posed.problem, effort)
+            effort.clock_fired |= budget <= 0
+        else:
+            effort.deadline = min(effort.deadline, started + budget)
+            answer = SOLVERS[settings.solver](posed.problem, effort)
+        solved = perf_counter()
+        check(posed.problem, answer)
+        projection = describe(sentence.phrases, posed, answer, settings)
+        if settings.list_solutions:
+            list_solutions(projection, posed, effort)
+        projection.clock_fired = effort.clock_fired
+        projection.solve_seconds = solved - solving
+        projection.seconds = perf_counter() - started
+        return projection
+
+    def pose(self, sentence: Sentence, similarity: "Matrix | None", effort: Effort) -> Posed:
+        """The problem for the solvers. If the model does not fit in the time, only the links'."""
+        settings = self.settings
+        tokens, phrases, translation = sentence[:3]
+        link_sets = sentence.link_sets
+        links = sorted(set().union(*link_sets))
+        refuse_past(len(links), MAX_LINKS, "links")
+        may_drop = settings.on_infeasible != "skip"
+        may_merge = settings.on_infeasible == "merge" and any(p.nodes for p in phrases)
+        units, owner = outermost(phrases, len(tokens))
+
+        reading = None
+        complete = True
+        wanted = (settings.objective == "logprob" and units) or not link_sets
+        if wanted and tokens and translation:
+            complete = effort.spend(_SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation))
+            if complete:
+                reading = self.read(sentence, similarity)
+                links = links if link_sets else hard_links(reading.alignment, settings.symmetrize)
+        positions = _positions(links, owner, len(units))
+
+        scores: Sequence[Scores] | None = None
+        if settings.objective == "logprob" and reading and units:
+            scores = self._score(reading, owner, positions, links, effort)
+        elif settings.objective == "logprob" and complete:
+            scores = [{None: 0}] * len(units)
+
+        if may_merge:
+            merged = merge(phrases, units, _claims(positions, scores))
+            if merged is not units:
+                units, owner = merged, owners(phrases, merged, len(tokens))
+                positions = _positions(links, owner, len(units))
+                if reading and scores:
+                    scores = self._score(reading, owner, positions, links, effort)
+
+        proposed = []
+        if reading and scores:
+            proposed = _proposals(reading, phrases, units, positions, scores)
+            positions = _positions([*links, *proposed], owner, len(units))
+        complete &= scores is not None or settings.objective == "links"
+        return Posed(Problem(positions, may_drop, scores), units, owner, links, proposed, complete)
+
+    def _score(
+        self,
+        reading: "Reading",
+        owner: Sequence[int],
+        positions: Sequence[tuple[int, ...]],
+        links: Sequence[Link],
+        effort: Effort,
+    ) -> Sequence[Scores] | None:
+        n, m = reading.votes.shape
+        count = self._scoring.candidate_count(owner, positions, m)
+        cost = _SECONDS_PER_CANDIDATE * count * (1 + n / 2000) + _SECONDS_PER_OWNED_PAIR * n * m
+        if count > _MAX_CANDIDATES or not effort.spend(cost):
+            return None
+        rows, values = reading.signals(owner, len(positions), links, count)
+        return reading.scores(rows, values, self._weights, self.settings.recover is not False)
+
+
+def _positions(links: Sequence[Link], owner: Sequence[int], units: int) -> list[tuple[int, ...]]:
+    found: list[tuple[int, ...]] = [()] * units
+    crowded: dict[int, list[int]] = {}
+    for i, j in links:
+        unit = owner[i]
+        if unit < 0:
+            continue
+        if found[unit]:
+            crowded.setdefault(unit, [found[unit][0]]).append(j)
+        else:
+            found[unit] = (j,)
+    for unit, own in crowded.items():
+        found[unit] = tuple(sorted(own))
+    return found
+
+
+def _claims(
+    positions: Sequence[tuple[int, ...]], scores: Sequence[Scores] | None
+) -> list[tuple[int, int]]:
+    """The token that a unit competes for: its only linked one, or its best span if that is one."""
+    if scores is None:
+        return [(unit, own[0]) for unit, own in enumerate(positions) if own and own[0] == own[-1]]
+    claims = []
+    for unit, table in enumerate(scores):
+        start, end = max(filter(None, table), key=table.__getitem__, default=(0, 0))
+        if end - start == 1:
+            claims.append((unit, start))
+    return claims
+
+
+def _proposals(
+    reading: "Reading",
+    phrases: Sequence[Phrase],
+    units: Sequence[Unit],
+    positions: Sequence[tuple[int, ...]],
+    scores: Sequence[Scores],
+) -> list[Link]:
+    """A link to each token where a scored span starts and the unit has none."""
+    proposed = []
+    for unit, own, table in zip(units, positions, scores):
+        missing = {span[0] for span in table if span}.difference(own)
+        if missing:
+            tokens = [i for index in unit for i in range(phrases[index].start, phrases[index].end)]
+            proposed += [reading.best_link(tokens, position) for position in sorted(missing)]
+    return proposed

@@ -1,0 +1,1 @@
+"""The span model behind `logprob`, and the links that it proposes."""

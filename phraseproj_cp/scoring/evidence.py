@@ -1,0 +1,58 @@
+"""What is known of a sentence's token pairs before the lexicon is asked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phraseproj_cp.aligners.hmm import Matrix
+from phraseproj_cp.aligners.words import Word, likeness
+from phraseproj_cp.problem import Link
+
+# Log odds of a link, for identical spelling, a unit of vote, and a standard deviation of cosine.
+SPELLING_WEIGHT = 6.0
+VOTE_WEIGHT = 1.2
+SIMILARITY_WEIGHT = 2.0
+_SOFTMAX_TEMPERATURE = 0.25
+
+
+class Scale(NamedTuple):
+    """The mean and standard deviation of an encoder's cosines on this corpus."""
+
+    mean: float
+    deviation: float
+
+    def standardise(self, similarity: Matrix) -> Matrix:
+        z = (similarity - np.float32(self.mean)) / np.float32(self.deviation)
+        return np.clip(np.nan_to_num(z), -6, 6)
+
+
+def link_mask(links: Sequence[Link], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    mask = np.zeros(shape, np.bool_)
+    for i, j in links:
+        mask[i, j] = True
+    return mask
+
+
+def vote(
+    link_sets: Sequence[Sequence[Link]], trust: Sequence[float], shape: tuple[int, ...]
+) -> Matrix:
+    """Each pair's mean trust, over the aligners that gave links."""
+    votes = np.zeros(shape, np.float32)
+    for links, weight in zip(link_sets, trust):
+        votes += link_mask(links, shape) * np.float32(weight / len(link_sets))
+    return votes
+
+
+def log_odds(annotated: Sequence[Word], translation: Sequence[Word], z: Matrix | None) -> Matrix:
+    """From spelling and the encoder. An encoder sees spelling too, so beside one it counts half."""
+    spelling = likeness(annotated, translation) * np.float32(SPELLING_WEIGHT)
+    return spelling if z is None else spelling / 2 + np.float32(SIMILARITY_WEIGHT) * (z - 1)
+
+
+def mutual_choice(z: Matrix) -> Matrix:
+    """Near 1 where two tokens are each other's most similar: the geometric mean of two softmaxes."""
+    odds = np.exp(z / np.float32(_SOFTMAX_TEMPERATURE))
+    mutual: Matrix = odds / np.sqrt(odds.sum(axis=0)) / np.sqrt(odds.sum(axis=1, keepdims=True))
+    return mutual

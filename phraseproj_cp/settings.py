@@ -1,0 +1,176 @@
+"""One settings object for the Python API, the flags and the YAML keys."""
+
+import difflib
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, TypeVar
+
+from phraseproj_cp.aligners.symmetrize import METHODS
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.solvers import SOLVERS
+
+T = TypeVar("T")
+
+DEFAULT_MODEL = "sentence-transformers/LaBSE"
+
+
+class Option(NamedTuple):
+    """How a setting is typed, checked and explained."""
+
+    group: str
+    kind: type
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    least: float = 0
+    most: float = math.inf
+
+
+def _setting(default: T, *args: Any, **keywords: Any) -> T:
+    return field(default=default, metadata={"option": Option(*args, **keywords)})
+
+
+# fmt: off
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to project. docs/settings.md explains each field."""
+
+    objective: str = _setting(
+        "logprob", "projection", str, "the span model's score, or the number of links kept",
+        choices=("logprob", "links"))
+    recover: bool | None = _setting(
+        None, "projection", bool, "propose more links before solving (default: with logprob)")
+    on_infeasible: str = _setting(
+        "merge", "projection", str,
+        "leave the sentence out, give up phrases, or first join AMR phrases that share a token",
+        choices=("merge", "drop", "skip"))
+    min_confidence: float = _setting(
+        0.0, "projection", float, "withhold spans with a lower confidence", "P", most=1)
+    min_coverage: float = _setting(
+        0.0, "projection", float,
+        "leave out sentences with a smaller share of their phrases projected", "SHARE", most=1)
+    solver: str = _setting(
+        "auto", "projection", str, "all but greedy are exact", choices=tuple(SOLVERS))
+    time_limit: float = _setting(
+        10.0, "projection", float, "for all the work on one sentence", "SECONDS",
+        least=1e-6, most=1e6)
+    max_nodes: int = _setting(20_000, "projection", int, "the node budget of bfs", "N", least=1)
+    list_solutions: bool = _setting(
+        False, "projection", bool, "report every solution that bfs reaches")
+    report_times: bool = _setting(
+        False, "projection", bool, "report each sentence's seconds, which differ from run to run")
+
+    aligner: str = _setting(
+        "statistical", "alignment", str, "where word similarities come from",
+        choices=("statistical", "neural"))
+    symmetrize: str = _setting(
+        "grow-diag-final-and", "alignment", str, "how the aligner's two directions become links",
+        choices=tuple(METHODS))
+    parallel_text: tuple[str, str] | None = _setting(
+        None, "alignment", tuple, "two more files to learn from, a sentence to a line", "FILE")
+    dictionary: str | None = _setting(
+        None, "alignment", str, "a word and its translation on each line", "FILE")
+    lexicon: str | None = _setting(
+        None, "alignment", str, "a saved lexicon, or a fast_align or Moses table", "FILE")
+    save_lexicon: str | None = _setting(
+        None, "alignment", str, "save what is learned, for --lexicon", "FILE")
+    model: str = _setting(
+        DEFAULT_MODEL, "alignment", str, "the neural aligner's encoder: a name or a folder", "NAME")
+    layer: int | None = _setting(
+        None, "alignment", int, "its layer (default: 4 of LaBSE, two thirds of other models)", "N",
+        least=1)
+    device: str = _setting(
+        "auto", "alignment", str, "where it runs", choices=("auto", "cpu", "cuda"))
+
+    tokenize: str | None = _setting(
+        None, "files", str,
+        "tokenise the translation: zh, ja, another language code, char, or none", "LANG")
+    translation_key: str | None = _setting(
+        None, "files", str,
+        "the AMR metadata key or JSON field that holds the translation", "KEY")
+    annotated_format: str | None = _setting(
+        None, "files", str, "default: recognised from the first records",
+        choices=("jamr", "unaligned-amr", "conll", "jsonl", "text"))
+    translation_format: str | None = _setting(
+        None, "files", str, "default: recognised from the first records",
+        choices=("text", "conll", "jsonl"))
+    output_format: str | None = _setting(
+        None, "files", str, "default: the annotated file's", choices=("jamr", "conll", "jsonl"))
+    token_column: int | None = _setting(
+        None, "files", int, "of the annotated CoNLL file, counted from 1", "N", least=1)
+    tag_column: int | None = _setting(
+        None, "files", int, "of the annotated CoNLL file, counted from 1", "N", least=1)
+
+    skip_invalid: bool = _setting(
+        False, "large corpora", bool, "mark bad records invalid in the report, and go on")
+    workers: int | None = _setting(
+        None, "large corpora", int, "default: the cores that this process may use", "N",
+        least=1, most=1024)
+    cluster: str | None = _setting(
+        None, "large corpora", str, "run on the Dask scheduler at this address", "ADDRESS")
+    time_budget: float | None = _setting(
+        None, "large corpora", float,
+        "for the whole run; after it, sentences get the greedy answer", "SECONDS")
+    resume: bool = _setting(
+        False, "large corpora", bool, "continue an interrupted run, if there is one")
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for name in OPTIONS:
+            object.__setattr__(self, name, checked(name, getattr(self, name)))
+        if self.objective == "links" and self.recover:
+            raise InputError("--recover needs --objective logprob. Leave one of the two out")
+        if self.list_solutions and self.solver != "bfs":
+            raise InputError("--list-solutions needs --solver bfs")
+
+    @property
+    def input_paths(self) -> list[str]:
+        return [p for p in (*(self.parallel_text or ()), self.dictionary, self.lexicon) if p]
+
+    def decisive(self) -> dict[str, Any]:
+        """The settings that decide what is written, as opposed to how it is computed."""
+        incidental = ("workers", "cluster", "resume", "time_budget", "save_lexicon")
+        return {name: getattr(self, name) for name in OPTIONS if name not in incidental}
+
+
+OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
+DEFAULTS: Mapping[str, Any] = {f.name: f.default for f in fields(Settings)}
+
+
+def nearest(given: object, choices: Iterable[str]) -> str:
+    """The end of a message about a name that is not among the choices."""
+    options = list(choices)
+    close = difflib.get_close_matches(str(given).lower(), options, n=1, cutoff=0.5)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(options)}"
+
+
+def checked(name: str, value: Any) -> Any:
+    """A setting's value in its proper type."""
+    option = OPTIONS[name]
+    wrong = f"{name.replace('_', '-')} cannot be {value!r}."
+    if value is None and DEFAULTS[name] is None:
+        return None
+    if option.choices:
+        if not isinstance(value, str) or value.lower() not in option.choices:
+            raise InputError(f"{wrong} {nearest(value, option.choices)}")
+        return value.lower()
+    if option.kind is bool:
+        if not isinstance(value, bool):
+            raise InputError(f"{wrong} Give true or false")
+        return value
+    if option.kind is tuple:
+        paths = value if isinstance(value, list | tuple) else ()
+        if len(paths) != 2 or not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise InputError(f"{wrong} Give two files: the annotated language's, then the other's")
+        return tuple(map(os.fspath, paths))
+    if option.kind is str:
+        if not isinstance(value, str | os.PathLike) or not value:
+            raise InputError(f"{wrong} Give text (in YAML, put it in quotes)")
+        return os.fspath(value)
+    if type(value) not in (int, option.kind) or not option.least <= value <= option.most:
+        number = "a whole number" if option.kind is int else "a number"
+        upper = f"to {option.most:g}" if option.most < math.inf else "up"
+        raise InputError(f"{wrong} Give {number} from {option.least:g} {upper}")
+    return option.kind(value)

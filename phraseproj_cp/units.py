@@ -1,0 +1,72 @@
+"""What the solvers see as one phrase: a unit, which is the indexes of one or more phrases."""
+
+from collections.abc import Iterable, Sequence
+
+from phraseproj_cp.fragments import parent
+from phraseproj_cp.sentence import COREFERENCE, Phrase
+
+Unit = tuple[int, ...]
+
+
+def outermost(phrases: Sequence[Phrase], size: int) -> tuple[list[Unit], list[int]]:
+    """A unit for each phrase that no longer one overlaps, and each token's unit (or -1)."""
+    units: list[Unit] = [(index,) for index in range(len(phrases))]
+    covered = sum([end - start for start, end, _, _ in phrases])
+    if covered <= size:
+        owner = owners(phrases, units, size)
+        if owner.count(-1) == size - covered:
+            return units, owner
+    taken = bytearray(size)
+    kept = []
+    for unit in sorted(units, key=lambda u: _precedence(phrases[u[0]])):
+        start, end, _, _ = phrases[unit[0]]
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(unit)
+    kept.sort()
+    return kept, owners(phrases, kept, size)
+
+
+def _precedence(phrase: Phrase) -> tuple[bool, int]:
+    return phrase.label == COREFERENCE, phrase.start - phrase.end
+
+
+def owners(phrases: Sequence[Phrase], units: Sequence[Unit], size: int) -> list[int]:
+    owner = [-1] * size
+    for number, unit in enumerate(units):
+        for index in unit:
+            start, end, _, _ = phrases[index]
+            if end - start == 1:
+                owner[start] = number
+            else:
+                owner[start:end] = [number] * (end - start)
+    return owner
+
+
+def merge(
+    phrases: Sequence[Phrase], units: list[Unit], claims: Iterable[tuple[int, int]]
+) -> list[Unit]:
+    """Join units that claim the same token, where an edge of the tree runs between their nodes.
+
+    `claims` holds pairs of unit number and translation token.
+    """
+    rivals: dict[int, list[int]] = {}
+    for number, token in claims:
+        rivals.setdefault(token, []).append(number)
+    joined: dict[int, Unit] = {}
+    for numbers in rivals.values():
+        if len(numbers) < 2:
+            continue
+        holder = {
+            node: index
+            for number in numbers
+            for index in units[number]
+            if phrases[index].label != COREFERENCE
+            for node in phrases[index].nodes
+        }
+        for node, index in holder.items():
+            above = holder.get(parent(node), index)
+            if above != index:
+                both = {*joined.get(index, (index,)), *joined.get(above, (above,))}
+                joined.update(dict.fromkeys(both, tuple(sorted(both))))
+    return sorted({joined.get(unit[0], unit) for unit in units}) if joined else units

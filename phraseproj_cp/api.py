@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 from phraseproj_cp.corpus.reading import CHUNK_SENTENCES
 from phraseproj_cp.errors import InputError
@@ -25,7 +26,8 @@ def project_stream(
     checked = (_checked(sentence, number, settings) for number, sentence in enumerate(sentences, 1))
     batches = iter(lambda: list(islice(checked, CHUNK_SENTENCES)), [])
     held = deque(islice(batches, 1))
-    model, known = None, []
+    model = None
+    known: list[list[Any]] = []  # the similarities that learning has already computed
     if held and needs_model(settings, all(sentence.link_sets for sentence in held[0])):
         from phraseproj_cp.preparation import prepare, save_model
 

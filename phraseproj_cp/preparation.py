@@ -37,9 +37,7 @@ def prepare(batches: Iterator[Sequence[Sentence]], settings: Settings, threads: 
         tables = [stack.enter_context(Source(path)) for path in paths]
         if settings.lexicon and lexicon_file.is_saved_lexicon(tables[0]):
             if settings.dictionary or settings.parallel_text:
-                log.warning(
-                    "a saved lexicon is used as it is, so the dictionary and parallel text are not read"
-                )
+                log.warning("a saved lexicon is used as it is: no other table or text is read")
             return Prepared(lexicon_file.load(tables[0], _encoder_name(settings)), [])
 
         sample = Sample()
@@ -55,7 +53,7 @@ def prepare(batches: Iterator[Sequence[Sentence]], settings: Settings, threads: 
             sample.offer(batch)
         if sample.full or sum(map(len, taken)) >= _MAX_SENTENCES:
             log.info(
-                f"learning is bounded, and uses the first {len(sample.sentences):,} distinct sentences"
+                f"learning is bounded: it uses the first {len(sample.sentences):,} distinct sentences"
             )
         annotated = {word(token).form for s in sample.sentences for token in s.tokens}
         translation = {word(token).form for s in sample.sentences for token in s.translation}

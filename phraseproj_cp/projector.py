@@ -11,9 +11,10 @@ from phraseproj_cp.limits import MAX_LINKS, MAX_TOKEN_PAIRS, refuse_past
 from phraseproj_cp.outcome import Posed, describe, list_solutions
 from phraseproj_cp.problem import Link, Problem, Scores, check
 from phraseproj_cp.projection import Projection
+from phraseproj_cp.scoring.weights import OMISSION_COST
 from phraseproj_cp.sentence import Phrase, Sentence
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.solvers import SOLVERS, greedy
+from phraseproj_cp.solvers import SOLVERS, backend, greedy
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.units import Unit, merge, outermost, owners
 
@@ -51,11 +52,14 @@ class Projector:
     def __init__(self, settings: Settings, model: "SpanModel | None") -> None:
         self.settings = settings
         self.model = model
+        if settings.report_times:  # so that the import is in no sentence's time
+            backend.new_model(Effort(0))
         if model is not None:
             from phraseproj_cp.scoring import model as scoring
 
             self._scoring = scoring
             self._weights = scoring.weights(model.scale is not None)
+            self._omission_cost = OMISSION_COST[model.scale is not None]
             # Load the kernels now, so that no sentence's time limit pays for it.
             reading = self.read(Sentence(["a"], [Phrase(0, 1)], ["a"]), None)
             self._score(reading, [0], [()], [], Effort(math.inf))
@@ -149,7 +153,8 @@ class Projector:
         if count > _MAX_CANDIDATES or not effort.spend(cost):
             return None
         rows, values = reading.signals(owner, len(positions), links, count)
-        return reading.scores(rows, values, self._weights, self.settings.recover is not False)
+        recover = self.settings.recover is not False
+        return reading.scores(rows, values, self._weights, recover, self._omission_cost)
 
 
 def _positions(links: Sequence[Link], owner: Sequence[int], units: int) -> list[tuple[int, ...]]:

@@ -1,7 +1,7 @@
 """What the corpus teaches about words, and the alignment of one sentence that follows from it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from phraseproj_cp.aligners.hmm import Matrix, posteriors
 from phraseproj_cp.aligners.words import Word
 
-Ids = NDArray[np.int64]
+Ids = NDArray[np.signedinteger[Any]]
 
 NO_PAIR = np.iinfo(np.int64).max  # the last key of every table; its lifts are zero
 

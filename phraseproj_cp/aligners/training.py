@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from phraseproj_cp.aligners.hmm import EMPTY, Matrix, initial_jumps, posteriors
 from phraseproj_cp.aligners.lexicon import NO_PAIR, Ids, Lexicon, Side, pair_keys
 from phraseproj_cp.aligners.words import Word
 
-Counts = NDArray[np.float64]
+Counts = NDArray[Any]  # expected counts, in double precision
 
 # Word order joins only in the last round: earlier, it teaches small corpora a false monotony.
 _ROUNDS = 8
@@ -76,11 +77,15 @@ class Bitext:
         self.b_empty_odds = np.repeat(heights, widths) * EMPTY / (1 - EMPTY)
 
         listed = pair_keys(a.listed.astype(np.int64), b.listed.astype(np.int64))
-        known = [np.unique(self._cell_keys(view)) for view in (0, 1)]
-        self.keys: Ids = np.unique(np.concatenate([*known, listed.ravel(), [NO_PAIR]]))
         self.pairs = np.empty((2, len(self.row)), np.int32)
+        known = []
         for view in (0, 1):
-            self.pairs[view] = self.keys.searchsorted(self._cell_keys(view))
+            keys, self.pairs[view] = np.unique(self._cell_keys(view), return_inverse=True)
+            known.append(keys)
+        merged = np.sort(np.concatenate([*known, listed.ravel(), [NO_PAIR]]))
+        self.keys: Ids = merged[np.append(True, merged[1:] != merged[:-1])]
+        for view, keys in enumerate(known):
+            self.pairs[view] = self.keys.searchsorted(keys)[self.pairs[view]]
         self.listed_lift = np.zeros(len(self.keys), np.float32)
         lifts = np.tile([_ENTRY_LIFT * probability for _, _, probability in entries], 2)
         np.maximum.at(self.listed_lift, self.keys.searchsorted(listed.ravel()), lifts)

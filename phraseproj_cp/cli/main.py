@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    """Argparse gives up on an optional positional once it has seen a flag; take it from the rest."""
+    """Argparse gives up on an optional positional after a flag, so take it from the rest."""
     root = parser()
     arguments, rest = root.parse_known_args(argv)
     if rest and getattr(arguments, "translation", "") is None and not rest[0].startswith("--"):

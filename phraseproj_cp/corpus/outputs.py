@@ -7,7 +7,6 @@ job, and gains a line after each chunk is flushed, with the sizes and counts so 
 import hashlib
 import json
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,14 +16,11 @@ from typing import Any, BinaryIO, Self
 
 from phraseproj_cp.corpus.job import Result
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.source import is_stream, open_stream
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__
 
 JOURNAL_FORMAT = 1
-
-
-def is_stream(path: str) -> bool:
-    return path == "-" or (os.path.exists(path) and not os.path.isfile(path))
 
 
 def require_writable(outputs: Sequence[str], inputs: Sequence[str]) -> None:
@@ -115,11 +111,7 @@ class Outputs:
         else:
             self._journal_path.unlink(missing_ok=True)
         for path, partial, size in zip(self._paths, self._partials, self._sizes):
-            if partial:
-                self._files.append(_reopen(partial, size))
-            else:
-                target = os.dup(sys.stdout.fileno()) if path == "-" else path
-                self._files.append(open(target, "wb"))
+            self._files.append(_reopen(partial, size) if partial else open_stream(path))
         return self
 
     def append(self, result: Result) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from phraseproj_cp.corpus import mismatch
@@ -32,6 +32,8 @@ class Inputs(NamedTuple):
     annotated: str
     translation: str | None = None
     links: Sequence[str] = ()
+    first: int | None = None
+    """Read only this many sentences."""
 
     @property
     def paths(self) -> list[str]:
@@ -176,7 +178,7 @@ def open_corpus(
     layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams = [form.records(source) for form, source in zip(formats, sources)]
     streams += [source.lines() for source in sources[len(formats) :]]
-    chunks = _chunks(rows_in_step(inputs.paths, streams), sources[0])
+    chunks = _chunks(islice(rows_in_step(inputs.paths, streams), inputs.first), sources[0])
     first = next(chunks, None)
     if first is None:
         raise InputError(

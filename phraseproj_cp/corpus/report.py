@@ -24,7 +24,7 @@ def entry(
     projection: Projection,
     with_times: bool,
 ) -> Entry:
-    record = {
+    record: Entry = {
         "format": FORMAT,
         "id": name,
         "number": number,

@@ -65,7 +65,7 @@ def results(job: Job, chunks: Iterator[Chunk], deadline: float) -> Generator[Res
 
 @contextmanager
 def _local_pool(job: Job, size: int) -> Iterator[Pool]:
-    """A thread for each worker. With an encoder they do the work themselves, to share its weights."""
+    """A thread for each worker. With an encoder they do the work, to share its weights."""
     processes = _Processes(job)
     run = job.run if job.layout.settings.aligner == "neural" else processes.run
     threads = ThreadPoolExecutor(size)

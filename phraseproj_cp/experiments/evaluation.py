@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from phraseproj_cp.errors import InputError
@@ -77,7 +78,7 @@ class Evaluation:
             near = [
                 g
                 for g in unmatched
-                if g[2] == label and (self.is_amr or g[0] < end and start < g[1])
+                if g[2] == label and (self.is_amr or (g[0] < end and start < g[1]))
             ]
             same = [g for g in unmatched if g[:2] == (start, end) and not self.is_amr]
             self.errors["wrong_boundary" if near else "wrong_label" if same else "spurious"] += 1
@@ -118,8 +119,10 @@ class Evaluation:
         return "\n".join(lines)
 
 
-def evaluate(predicted_path: str, gold_path: str, settings: Settings) -> Evaluation:
-    gold = list(read_marked(gold_path, settings))
+def evaluate(
+    predicted_path: str, gold_path: str, settings: Settings, first: int | None = None
+) -> Evaluation:
+    gold = list(islice(read_marked(gold_path, settings), first))
     predicted = list(read_marked(predicted_path, settings))
     if not gold:
         raise InputError("no sentence was found. Check the file and its format", gold_path, 1)

@@ -27,7 +27,7 @@ class Columns(NamedTuple):
         """`#` starts a comment, unless the line is a row whose token starts with it."""
         if line[0] != "#":
             return False
-        if self.token > 0 or line.startswith("# ") and self.tag is None:
+        if self.token > 0 or (line.startswith("# ") and self.tag is None):
             return True
         row = cells(line, self.separator)
         if len(row) != self.width:

@@ -62,8 +62,9 @@ class JsonLines(Format):
     def parse(self, text: str) -> Annotated:
         record = load_object(text)
         name = record.get("id")
-        name = name if name is None or type(name) is int and abs(name) < 2**53 else str(name)
+        name = name if name is None or (type(name) is int and abs(name) < 2**53) else str(name)
         links = _links(record)
+        phrases: list[Phrase]
         raw = record["text"] if _counts_characters(record) else None
         if self.options.tokens_only and raw is None:
             tokens, phrases = _strings(record, "tokens"), []
@@ -116,7 +117,7 @@ class JsonLines(Format):
 
     def render(self, annotated: Annotated, projected: Projected) -> str:
         original: Json = annotated.rest if isinstance(annotated.rest, dict) else {}
-        record = {} if projected.id is None else {"id": projected.id}
+        record: Json = {} if projected.id is None else {"id": projected.id}
         spent = ("links", "tokens", self._translation_field(original))
         record |= {k: v for k, v in original.items() if k not in spent and k not in record}
         text = " ".join(projected.tokens) if projected.text is None else projected.text

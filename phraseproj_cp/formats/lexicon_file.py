@@ -43,7 +43,7 @@ def _side_as_json(side: Side) -> dict[str, Any]:
 
 
 def load(source: Source, encoder: str | None) -> SpanModel:
-    """`encoder` names the neural model and layer in use, which must be those it was learned with."""
+    """`encoder` names the neural model and layer in use, which it must have been learned with."""
     try:
         document = orjson.loads(source.whole())
         if document["format"] != FORMAT:
@@ -53,7 +53,7 @@ def load(source: Source, encoder: str | None) -> SpanModel:
             )
         if document["encoder"] != encoder:
             raise InputError(
-                f"this lexicon was learned with {document['encoder'] or 'the statistical aligner'}. "
+                f"this lexicon was learned with {document['encoder'] or 'no neural model'}. "
                 "Use the same --aligner, --model and --layer, or learn a new one"
             )
         return _model(document)

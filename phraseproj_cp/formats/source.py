@@ -9,8 +9,9 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.limits import MAX_RECORD_CHARS
@@ -124,9 +125,26 @@ class Source:
             yield line, rest
 
 
+def is_stream(path: str) -> bool:
+    """Standard input or output, a pipe or a device."""
+    return path == "-" or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def open_stream(path: str) -> BinaryIO:
+    return open(os.dup(sys.stdout.fileno()) if path == "-" else path, "wb")
+
+
 def write_whole(path: str, data: bytes) -> None:
     """Replace a file at once, so that a failure leaves the earlier one intact."""
-    unfinished = f"{path}.partial"
-    with open(unfinished, "wb") as file:
-        file.write(compress(data, path))
-    os.replace(unfinished, path)
+    data = compress(data, path)
+    if is_stream(path):
+        with open_stream(path) as stream:
+            stream.write(data)
+        return
+    target = os.path.realpath(path)
+    unfinished = Path(f"{target}.partial")
+    try:
+        unfinished.write_bytes(data)
+        unfinished.replace(target)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -52,7 +52,7 @@ def log_odds(annotated: Sequence[Word], translation: Sequence[Word], z: Matrix |
 
 
 def mutual_choice(z: Matrix) -> Matrix:
-    """Near 1 where two tokens are each other's most similar: the geometric mean of two softmaxes."""
+    """Near 1 where two tokens are each other's most similar: a geometric mean of softmaxes."""
     odds = np.exp(z / np.float32(_SOFTMAX_TEMPERATURE))
     mutual: Matrix = odds / np.sqrt(odds.sum(axis=0)) / np.sqrt(odds.sum(axis=1, keepdims=True))
     return mutual

@@ -82,7 +82,7 @@ def _flat(matrices: Sequence[np.ndarray]) -> Matrix:
 
 
 def _scale(examples: Sequence[Example]) -> evidence.Scale:
-    """Cosines are centred and scaled on the corpus, so that one set of weights suits any encoder."""
+    """Cosines are centred and scaled on the corpus, so that the weights suit any encoder."""
     cosines = _flat([cos for _, cos in examples if cos is not None])
     cosines = cosines[np.isfinite(cosines)]
     if len(cosines) < 4:
@@ -91,7 +91,7 @@ def _scale(examples: Sequence[Example]) -> evidence.Scale:
 
 
 def _agreement(examples: Sequence[Example], bitext: Bitext, sure: np.ndarray) -> tuple[float, ...]:
-    """Judge each aligner's links on the tokens that the lexicon, learned without them, is sure of."""
+    """Judge each aligner's links where the lexicon, learned without them, is sure."""
     judged = (np.bincount(bitext.row, sure) > 0)[bitext.row]
     judged |= (np.bincount(bitext.column, sure) > 0)[bitext.column]
     shares = []

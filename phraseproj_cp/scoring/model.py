@@ -24,6 +24,7 @@ from phraseproj_cp.scoring.weights import WEIGHTS
 from phraseproj_cp.sentence import Sentence
 
 PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise
+_USELESS_AGREEMENT = 0.65  # links no better than this add nothing to the corpus's own lexicon
 _PROPOSE_FROM = math.log(0.02)
 
 
@@ -39,7 +40,13 @@ class SpanModel(NamedTuple):
 
     def trust(self, link_sets: int) -> list[float]:
         shares = zip(range(link_sets), chain(self.agreement, repeat(PRIOR_AGREEMENT)))
-        return [max(0.0, math.log(share / (1 - share))) for _, share in shares]
+        return [
+            1.5 * max(0.0, _log_odds(share) - _log_odds(_USELESS_AGREEMENT)) for _, share in shares
+        ]
+
+
+def _log_odds(share: float) -> float:
+    return math.log(share / (1 - share))
 
 
 def weights(neural: bool) -> Matrix:
@@ -89,7 +96,7 @@ class Reading:
         return rows, values
 
     def scores(
-        self, rows: Rows, values: Matrix, weights: Matrix, recover: bool
+        self, rows: Rows, values: Matrix, weights: Matrix, recover: bool, omission_cost: float = 0
     ) -> list[dict[Span | None, int]]:
         """Each unit's score for every span between its linked and proposed tokens."""
         propose_from = _PROPOSE_FROM if recover else 1.0
@@ -100,7 +107,7 @@ class Reading:
             if end:
                 table[start, end] = score
             else:
-                table[None] = score
+                table[None] = score - round(1000 * omission_cost)
                 tables.append(table)
                 table = {}
         return tables
@@ -110,7 +117,8 @@ class Reading:
         if len(tokens) == 1:
             return tokens[0], position
         forward, backward, _ = self.alignment
-        return tokens[(forward[tokens, position] + backward[tokens, position]).argmax()], position
+        both = forward[tokens, position] + backward[tokens, position]
+        return tokens[int(both.argmax())], position
 
 
 def _traits(words: Sequence[Word], commonness: Matrix) -> Matrix:

@@ -112,6 +112,7 @@ def signals(
             if vote[j] > top_vote / 2:
                 hull_first, hull_last = (j if hull_first < 0 else hull_first), j
 
+        assert row + count * (count + 1) // 2 < capacity  # compiled code checks no bounds itself
         for x in range(count):
             u = ends[x]
             cover = 0.0

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import combinations_with_replacement, pairwise
 
-from phraseproj_cp.problem import PHRASE_WORTH, Answer, Problem, Span, unanswered
+from phraseproj_cp.problem import PHRASE_WORTH, Answer, Problem, Span, Status, unanswered
 from phraseproj_cp.solvers import greedy
 from phraseproj_cp.solvers.candidates import answer_for
 from phraseproj_cp.solvers.effort import Effort
@@ -91,7 +91,7 @@ def solve(problem: Problem, effort: Effort) -> Answer:
         return answer_for(problem, list(map(_span, best)), bound, "bfs", frontier.nodes)
     if problem.may_drop:
         return greedy.solve(problem, effort)._replace(nodes=frontier.nodes)
-    status = "timeout" if frontier.cut_short else "infeasible"
+    status: Status = "timeout" if frontier.cut_short else "infeasible"
     return unanswered(problem, status, "bfs", frontier.nodes)
 
 

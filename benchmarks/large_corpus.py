@@ -1,0 +1,67 @@
+"""A large JAMR corpus made from The Little Prince, in which no sentence repeats.
+
+Each sentence gets a new word pair at random places, which moves its indexes, and one of its linked
+word pairs is replaced. The new words follow Zipf's law with no end, so that the vocabulary grows
+as about the 0.6th power of the text (Heaps' law).
+"""
+
+import random
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.corpora import prince_files, read
+from phraseproj_cp.corpus.reading import Inputs
+
+_SPAN = re.compile(r"(?<=[ \t])([0-9]+)-([0-9]+)(?=\||$)", re.MULTILINE)
+
+
+def _words(rng: random.Random) -> tuple[str, str]:
+    rank = int(200 * rng.paretovariate(0.67)) * 2654435761 % 26**7
+    latin = "".join(chr(97 + rank // 26**k % 26) for k in range(7))
+    return latin, chr(0x4E00 + rank % 3000) + chr(0x4E00 + rank // 3000 % 3000)
+
+
+def _insert(tokens: list[str], word: str, place: int) -> Callable[[int], int]:
+    tokens.insert(place, word)
+    return lambda index: index + (index >= place)
+
+
+def build(folder: Path, size: int) -> Inputs:
+    source = prince_files("gdfa")
+    blocks = [b for b in Path(source.annotated).read_text("utf-8").split("\n\n") if "\n(" in b]
+    # Each block as a template, with a slot for its id, its tokens and each of its spans.
+    templates = []
+    for block, sentence in zip(blocks, read(source), strict=True):
+        block = block.replace("{", "{{").replace("}", "}}")
+        block = re.sub(r"(?m)^(# ::(?:snt|tok)) .*", r"\1 {tokens}", block)
+        block = re.sub(r"::id \S+", "::id {id}", block)
+        block = _SPAN.sub(r"{at[\1]}-{past[\2]}", block)
+        templates.append((block + "\n\n", sentence))
+
+    rng = random.Random(0)
+    paths = [str(folder / f"{size}.{kind}") for kind in ("amr", "txt", "links")]
+    seen: set[int] = set()
+    with ExitStack() as stack:
+        graphs, texts, links = (stack.enter_context(open(p, "w", encoding="utf-8")) for p in paths)
+        while len(seen) < size:
+            template, sentence = rng.choice(templates)
+            tokens, translation = list(sentence.tokens), list(sentence.translation)
+            if sentence.links:
+                i, j = rng.choice(sentence.links)
+                tokens[i], translation[j] = _words(rng)
+            new = rng.randint(0, len(tokens)), rng.randint(0, len(translation))
+            one, other = _words(rng)
+            move_a, move_b = _insert(tokens, one, new[0]), _insert(translation, other, new[1])
+            key = hash((*tokens, *translation))
+            if key in seen:
+                continue
+            seen.add(key)
+            at = list(map(move_a, range(len(tokens))))
+            past = [0, *(index + 1 for index in at)]
+            graphs.write(template.format(id=len(seen), tokens=" ".join(tokens), at=at, past=past))
+            texts.write(" ".join(translation) + "\n")
+            pairs = [*((move_a(i), move_b(j)) for i, j in sentence.links or ()), new]
+            links.write(" ".join(f"{i}-{j}" for i, j in pairs) + "\n")
+    return Inputs(paths[0], paths[1], paths[2:])

@@ -1,0 +1,80 @@
+"""`auto`, and the whole command, against the untuned keep-variable model, on one core."""
+
+import os
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from benchmarks import untuned
+from benchmarks.corpora import command, prince_files, read, timed
+from phraseproj_cp.corpus import report
+from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.experiments.generator import Recipe, generate
+from phraseproj_cp.problem import Problem, check
+from phraseproj_cp.solvers import auto, candidates
+from phraseproj_cp.solvers.effort import Effort
+
+
+def real_problems() -> None:
+    posed = untuned.problems(read(prince_files("union")))
+    slow, optima = untuned.rate(posed)
+    rates = []
+    for _ in range(5):
+        candidates._short_patterns.cache_clear()
+        started = time.perf_counter()
+        answers = [auto.solve(problem, Effort(10)) for problem in posed]
+        rates.append(len(posed) / (time.perf_counter() - started))
+        assert [answer.value for answer in answers] == optima
+    fast = median(rates)
+    print(
+        f"union links, solving: auto {fast:,.0f}/s, untuned {slow:,.0f}/s: {fast / slow:.0f} times"
+    )
+
+
+def uniform(phrases: int, seed: int) -> Problem:
+    record = next(generate(Recipe(phrases, 4, 3, noise=1, sentences=1, seed=seed)))
+    links = [tuple(j for i, j in record["links"] if i == phrase) for phrase in range(phrases)]
+    return Problem(links, may_drop=True)
+
+
+def hard_problems() -> None:
+    for seed in range(5):
+        problem = uniform(160, seed)
+        started = time.perf_counter()
+        answer = auto.solve(problem, Effort(60))
+        seconds = time.perf_counter() - started
+        check(problem, answer)
+        proof = "no proof" if untuned.solve(uniform(20, seed), seconds) is None else "a proof"
+        print(
+            f"seed {seed}: auto is {answer.status} at 160 phrases in {seconds:.1f} s; "
+            f"untuned has {proof} at 20 in that time"
+        )
+
+
+def whole_command(folder: Path) -> None:
+    inputs = prince_files("gdfa")
+    copies = [str(folder / Path(path).name) for path in inputs.paths]
+    for path, copy in zip(inputs.paths, copies):
+        text = Path(path).read_bytes()
+        Path(copy).write_bytes((text + b"\n" * path.endswith(".amr")) * 20)
+    explained = str(folder / "report.jsonl")
+    timed(command(inputs, "-o", folder / "out"))  # the kernels are compiled once per install
+    slow, _ = untuned.rate(untuned.problems(read(inputs)))
+    repeated = Inputs(copies[0], copies[1], copies[2:])
+    cost = timed(command(repeated, "-o", folder / "out", "--report", explained))
+    statuses = Counter(entry["status"] for _, entry in report.read(explained))
+    fast = statuses.total() / cost.seconds
+    print(
+        f"gdfa links 20 times, whole command with defaults and a report: {fast:,.0f}/s, untuned "
+        f"{slow:,.0f}/s: {fast / slow:.1f} times; {statuses['optimal'] / statuses.total():.2%} optimal"
+    )
+
+
+if __name__ == "__main__":
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    real_problems()
+    hard_problems()
+    with tempfile.TemporaryDirectory() as scratch:
+        whole_command(Path(scratch))

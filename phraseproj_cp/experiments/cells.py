@@ -1,0 +1,106 @@
+"""One cell of an experiment: a data set under one point of the grid, kept in a folder."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from phraseproj_cp.corpus import report
+from phraseproj_cp.corpus.outputs import digest
+from phraseproj_cp.corpus.pipeline import run_files
+from phraseproj_cp.corpus.progress import log
+from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.experiments.config import Dataset, Values
+from phraseproj_cp.experiments.evaluation import evaluate
+from phraseproj_cp.formats.source import write_whole
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.version import __version__
+
+FORMAT = 1
+
+
+class Cell(NamedTuple):
+    dataset: Dataset
+    point: Values
+    settings: Settings
+    folder: Path
+
+    @property
+    def label(self) -> str:
+        return " ".join(f"{name}={value}" for name, value in self.point.items())
+
+    @property
+    def report(self) -> str:
+        return str(self.folder / "report.jsonl")
+
+
+class Measure(NamedTuple):
+    """Of one sentence."""
+
+    phrases: int
+    projected: int
+    seconds: float
+    nodes: int
+    gap: float | None
+    proved: tuple[str, float | None, int | None] | None
+    """What a proof has settled: the status, the objective and, under `links`, the phrases."""
+
+
+class Finished(NamedTuple):
+    cell: Cell
+    measures: list[Measure]
+    counts: list[tuple[int, int, int]] | None
+    """Correct, predicted and gold spans of each sentence, if there is gold."""
+
+
+def folder_name(*words: str) -> str:
+    """Readable, safe, and distinct for distinct words."""
+    text = " ".join(words)
+    readable = re.sub(r"[^A-Za-z0-9.=]+", "-", text).strip("-.=")[:80]
+    return f"{readable}-{hashlib.sha256(text.encode()).hexdigest()[:8]}".lstrip("-")
+
+
+def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
+    """Run the cell, unless its folder already holds the results of these inputs and settings."""
+    output, stamp = str(cell.folder / "output"), cell.folder / "cell.json"
+    identity = {
+        "format": FORMAT,
+        "version": __version__,
+        "inputs": [digests[path] for path in (*inputs.paths, *cell.settings.input_paths)],
+        "first": inputs.first,
+        "settings": cell.settings.decisive() | {"time_budget": cell.settings.time_budget},
+    }
+
+    def stamped() -> bytes:
+        state = identity | {"results": [digest(output), digest(cell.report)]}
+        return json.dumps(state, indent=2).encode() + b"\n"
+
+    present = all(Path(path).is_file() for path in (stamp, output, cell.report))
+    done = present and stamp.read_bytes() == stamped()
+    log.info(f"{'finished earlier' if done else 'running'}: {cell.dataset.name} {cell.label}")
+    if not done:
+        cell.folder.mkdir(parents=True, exist_ok=True)
+        for warning in run_files(inputs, [output, cell.report], cell.settings).warnings:
+            log.warning(warning)
+        write_whole(str(stamp), stamped())
+    gold = cell.dataset.gold
+    counts = evaluate(output, gold, Settings(), inputs.first).counts if gold else None
+    by_links = cell.settings.objective == "links"
+    return Finished(
+        cell, [_measure(entry, by_links) for _, entry in report.read(cell.report)], counts
+    )
+
+
+def _measure(entry: dict[str, Any], by_links: bool) -> Measure:
+    status, objective, spans = entry["status"], entry["objective"], entry["spans"]
+    gap = None if objective is None else entry["bound"] - objective
+    proved = (status, objective, entry.get("phrases_placed") if by_links else None)
+    return Measure(
+        len(spans),
+        len(spans) - spans.count(None) if entry["written"] else 0,
+        entry.get("solve_seconds", 0.0),
+        entry.get("nodes", 0),
+        gap,
+        proved if status in ("optimal", "infeasible") else None,
+    )

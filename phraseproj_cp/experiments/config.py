@@ -1,0 +1,174 @@
+"""Configs: settings for `project --config`, and whole experiments for `run`."""
+
+import math
+import os
+from itertools import product
+from typing import Any, NamedTuple
+
+from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.experiments.generator import Recipe
+from phraseproj_cp.experiments.yaml_tree import Entry
+from phraseproj_cp.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
+from phraseproj_cp.settings import OPTIONS, checked
+
+VERSION = 1
+MAX_CELLS = 10_000
+
+_TOP = ("version", "settings", "grid", "datasets", *OPTIONS)
+_FILES = ("annotated", "translation", "links", "gold")
+_DATASET = ("name", *_FILES, "first", "optional", "generate", "settings", "reference")
+_RECIPE = {
+    "phrases": (int, 1, MAX_PHRASES),
+    "links_per_phrase": (int, 1, 100),
+    "tokens_per_phrase": (int, 1, 100),
+    "noise": (float, 0, 1),
+    "sentences": (int, 1, 1_000_000),
+    "seed": (int, 0, 2**32),
+}
+
+Values = dict[str, Any]
+
+
+class Dataset(NamedTuple):
+    name: str
+    source: Inputs | Recipe
+    gold: str | None
+    settings: Values
+    reference: dict[str, float]
+    """Published F1 figures, to be shown beside ours."""
+
+
+class Experiment(NamedTuple):
+    settings: Values
+    grid: dict[str, list[Any]]
+    datasets: list[Dataset]
+    absent: list[str]
+    """The optional data sets whose files are not there."""
+
+
+def read_settings(path: str) -> Values:
+    return _fixed_settings(_top(path))
+
+
+def read_experiment(path: str) -> Experiment:
+    top = _top(path)
+    if "datasets" not in top:
+        raise InputError("the config names no data. Add a 'datasets:' list", path, 1)
+    axes = top["grid"].fields(OPTIONS) if "grid" in top else {}
+    grid = {
+        name: list(dict.fromkeys(_setting(name, item) for item in entry.items()))
+        for name, entry in axes.items()
+    }
+    cells = math.prod(map(len, grid.values()))
+    datasets: dict[str, Dataset] = {}
+    absent: list[str] = []
+    for entry in top["datasets"].items():
+        for dataset in _datasets(entry, absent):
+            if dataset.name in datasets:
+                raise entry.error(f"two data sets are called '{dataset.name}'. Rename one")
+            datasets[dataset.name] = dataset
+            if cells * len(datasets) > MAX_CELLS:
+                raise entry.error(f"an experiment is limited to {MAX_CELLS:,} cells. Split it")
+    if not datasets:
+        raise top["datasets"].error("the files of every data set are missing. Check the paths")
+    return Experiment(_fixed_settings(top), grid, list(datasets.values()), absent)
+
+
+def _top(path: str) -> dict[str, Entry]:
+    top = Entry.load(path).fields(_TOP)
+    if "version" in top and top["version"].value() != VERSION:
+        raise top["version"].error(
+            f"this version reads configs of version {VERSION}. Write that, or upgrade phraseproj-cp"
+        )
+    return top
+
+
+def _fixed_settings(top: dict[str, Entry]) -> Values:
+    """They stand under `settings`, or at the top of the file."""
+    loose = {name: _setting(name, entry) for name, entry in top.items() if name in OPTIONS}
+    return loose | _settings(top.get("settings"))
+
+
+def _settings(entry: Entry | None) -> Values:
+    fields = entry.fields(OPTIONS) if entry else {}
+    return {name: _setting(name, value) for name, value in fields.items()}
+
+
+def _setting(name: str, entry: Entry) -> Any:
+    option = OPTIONS[name]
+    value: Any
+    if entry.node.tag.endswith(":null"):
+        value = None
+    elif option.kind is tuple:
+        value = [item.file() for item in entry.items()]
+    elif option.metavar == "FILE" or (name == "model" and os.path.isdir(entry.file())):
+        value = entry.file()
+    else:
+        value = entry.text() if option.kind is str else entry.value()
+    try:
+        return checked(name, value)
+    except InputError as error:
+        raise entry.error(error.message) from None
+
+
+def _datasets(entry: Entry, absent: list[str]) -> list[Dataset]:
+    fields = entry.fields(_DATASET)
+    if "name" not in fields or ("annotated" in fields) == ("generate" in fields):
+        raise entry.error("a data set needs a 'name', and either 'annotated' or 'generate'")
+    name = fields["name"].text()
+    settings = _settings(fields.get("settings"))
+    if "generate" in fields:
+        if stray := [key for key in (*_FILES, "first", "reference") if key in fields]:
+            raise fields[stray[0]].error(f"a generated data set takes no '{stray[0]}'. Remove it")
+        recipes = _recipes(fields["generate"])
+        return [Dataset(name + suffix, recipe, None, settings, {}) for suffix, recipe in recipes]
+
+    files = {
+        key: fields[key].items() if key == "links" else [fields[key]]
+        for key in _FILES
+        if key in fields
+    }
+    optional = fields["optional"].value() if "optional" in fields else False
+    if not isinstance(optional, bool):
+        raise fields["optional"].error("'optional' is true or false. Give one of the two")
+    for item in (item for items in files.values() for item in items):
+        if not os.path.isfile(item.file()):
+            if not optional:
+                raise item.error(
+                    f"there is no file {item.file()}. Paths are relative to the config"
+                )
+            absent.append(name)
+            return []
+    annotated, translation, links, gold = ([i.file() for i in files.get(key, ())] for key in _FILES)
+    first = fields["first"].number(int, 1, 10**12) if "first" in fields else None
+    published = fields["reference"].pairs() if "reference" in fields else {}
+    reference = {system: figure.number(float, 0, 100) for system, figure in published.items()}
+    inputs = Inputs(annotated[0], next(iter(translation), None), links, first)
+    return [Dataset(name, inputs, next(iter(gold), None), settings, reference)]
+
+
+def _recipes(entry: Entry) -> list[tuple[str, Recipe]]:
+    """A recipe for each combination of the values that are lists, and the end of its name."""
+    axes = {
+        key: [item.number(*_RECIPE[key]) for item in value.items()]
+        for key, value in entry.fields(_RECIPE).items()
+    }
+    if math.prod(map(len, axes.values())) > MAX_CELLS:
+        raise entry.error(f"an experiment is limited to {MAX_CELLS:,} cells. Split it")
+    recipes = []
+    for values in product(*axes.values()):
+        chosen = dict(zip(axes, values))
+        recipe = Recipe(**chosen)
+        if (
+            recipe.phrases * recipe.tokens_per_phrase > MAX_TOKENS
+            or recipe.phrases * recipe.links_per_phrase > MAX_LINKS
+        ):
+            raise entry.error(
+                f"a sentence is limited to {MAX_TOKENS:,} tokens and {MAX_LINKS:,} links. "
+                "Ask for fewer phrases"
+            )
+        recipes.append(
+            ("".join(f" {k}={v}" for k, v in chosen.items() if len(axes[k]) > 1), recipe)
+        )
+    return recipes

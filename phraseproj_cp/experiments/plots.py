@@ -1,0 +1,125 @@
+"""The plots of an experiment. Lines differ in marker and dash as well as in colour."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from phraseproj_cp.experiments.cells import Finished
+from phraseproj_cp.experiments.evaluation import scores
+from phraseproj_cp.experiments.generator import Recipe
+
+Lines = dict[str, list[Finished]]
+Points = tuple[list[float], list[float]]
+
+_MOST_PANELS = 24
+_FLOOR_MS = 1e-3
+
+
+def draw_all(finished: Sequence[Finished], folder: Path) -> None:
+    figures = {}
+    # Users' names are text, never TeX, and one in a script that the font lacks is no failure.
+    with (
+        matplotlib.rc_context({"text.parse_math": False}),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        panels = _by_solver(finished)
+        figures["scaling"] = _grid(
+            panels, _scaling, "phrases in the sentence", "median solving time (ms)", "xy"
+        )
+        figures["solved"] = _grid(panels, _solved, "solving time (ms)", "proved within it (%)", "x")
+        if scored := [result for result in finished if result.counts]:
+            figures["f1"] = _f1(scored)
+            if "min_confidence" in scored[0].cell.point:
+                figures["precision-recall"] = _grid(
+                    _by_dataset(scored), _curve, "recall (%)", "precision (%)", ""
+                )
+        for name in ("scaling", "solved", "f1", "precision-recall"):
+            path = folder / f"{name}.png"
+            if name in figures:
+                figures[name].savefig(path, dpi=110)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def _others(result: Finished, axis: str) -> list[str]:
+    return [f"{name}={value}" for name, value in result.cell.point.items() if name != axis]
+
+
+def _by_solver(finished: Sequence[Finished]) -> dict[str, Lines]:
+    panels: dict[str, Lines] = defaultdict(lambda: defaultdict(list))
+    for result in finished:
+        source = result.cell.dataset.source
+        data = f"generated, noise {source.noise:g}" if isinstance(source, Recipe) else "files"
+        panels["\n".join([data, *_others(result, "solver")])][result.cell.settings.solver].append(
+            result
+        )
+    return panels
+
+
+def _by_dataset(scored: Sequence[Finished]) -> dict[str, Lines]:
+    panels: dict[str, Lines] = defaultdict(lambda: defaultdict(list))
+    for result in scored:
+        panels["\n".join(_others(result, "min_confidence"))][result.cell.dataset.name].append(
+            result
+        )
+    return panels
+
+
+def _scaling(results: list[Finished]) -> Points:
+    times = defaultdict(list)
+    for measure in (m for result in results for m in result.measures if m.phrases):
+        times[measure.phrases].append(max(1000 * measure.seconds, _FLOOR_MS))
+    return [*sorted(times)], [median(times[size]) for size in sorted(times)]
+
+
+def _solved(results: list[Finished]) -> Points:
+    measures = [measure for result in results for measure in result.measures]
+    times = sorted(max(1000 * m.seconds, _FLOOR_MS) for m in measures if m.proved)
+    return times, [100 * count / len(measures) for count in range(1, len(times) + 1)]
+
+
+def _percent(result: Finished, name: str) -> float:
+    return 100 * scores(*map(sum, zip(*result.counts or ())))[name]
+
+
+def _curve(results: list[Finished]) -> Points:
+    results = sorted(results, key=lambda result: result.cell.settings.min_confidence)
+    return [_percent(r, "recall") for r in results], [_percent(r, "precision") for r in results]
+
+
+def _grid(
+    panels: dict[str, Lines], points: Callable[[list[Finished]], Points], x: str, y: str, logs: str
+) -> Figure:
+    shown = list(panels.items())[:_MOST_PANELS]
+    width = min(2, len(shown))
+    height = -(-len(shown) // width)
+    figure = Figure(figsize=(5.2 * width, 3.4 * height), layout="constrained")
+    if len(shown) < len(panels):
+        figure.suptitle(f"the first {len(shown)} of {len(panels)} panels")
+    for place, (title, lines) in enumerate(shown, 1):
+        axes: Axes = figure.add_subplot(height, width, place, title=title, xlabel=x, ylabel=y)
+        for (name, results), style in zip(lines.items(), cycle(("o-", "s--", "^-.", "d:", "v-"))):
+            xs, ys = points(results)
+            axes.plot(xs, ys, style, label=name, markersize=4, markevery=max(1, len(xs) // 12))
+        if axes.dataLim.x1 > 0:
+            axes.set(**{f"{axis}scale": "log" for axis in logs})
+        axes.grid(alpha=0.3)
+        axes.legend(fontsize="small")
+    return figure
+
+
+def _f1(scored: Sequence[Finished]) -> Figure:
+    figure = Figure(figsize=(9, min(1 + 0.25 * len(scored), 200)), layout="constrained")
+    axes = figure.add_subplot(xlabel="exact-span F1", xlim=(0, 108))
+    names = [f"{result.cell.dataset.name} {result.cell.label}" for result in scored]
+    bars = axes.barh(range(len(names)), [_percent(r, "f1") for r in scored], tick_label=names)
+    axes.bar_label(bars, fmt="%.1f", padding=2)
+    axes.invert_yaxis()
+    return figure

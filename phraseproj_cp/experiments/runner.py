@@ -1,0 +1,131 @@
+"""`phraseproj run`: from a config to a folder of results."""
+
+import json
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from importlib import metadata
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from phraseproj_cp.corpus.outputs import digest, require_writable
+from phraseproj_cp.corpus.progress import log
+from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.experiments import plots, tables
+from phraseproj_cp.experiments.agreement import save_disagreement
+from phraseproj_cp.experiments.cells import FORMAT, Cell, finish, folder_name
+from phraseproj_cp.experiments.config import VERSION, Dataset, Experiment, read_experiment
+from phraseproj_cp.experiments.generator import generate
+from phraseproj_cp.formats.source import write_whole
+from phraseproj_cp.settings import Settings
+
+_LIBRARIES = ("phraseproj-cp", "ortools", "numpy", "numba", "torch", "transformers")
+_WRITTEN = ("resolved.yaml", "run.json", "table.csv", "table.md")
+
+
+class Outcome(NamedTuple):
+    table: str
+    disagreement: str | None
+
+
+def run_experiment(config: str, output: str) -> Outcome:
+    experiment = read_experiment(config)
+    folder = Path(output)
+    cells = list(_cells(experiment, folder, config))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot make this folder: {error.strerror}. Choose another", output
+        ) from None
+    if experiment.absent:
+        log.warning(f"left out, as their files are missing: {', '.join(experiment.absent)}")
+    inputs = {dataset.name: _files(dataset, folder) for dataset in experiment.datasets}
+    paths = [path for files in inputs.values() for path in files.paths]
+    paths += [dataset.gold for dataset in experiment.datasets if dataset.gold]
+    paths += [path for cell in cells for path in cell.settings.input_paths]
+    require_writable([str(folder / name) for name in _WRITTEN], [config, *paths])
+    digests = {path: digest(path) for path in dict.fromkeys(paths)}
+
+    finished = [finish(cell, inputs[cell.dataset.name], digests) for cell in cells]
+
+    table = tables.rows(finished)
+    manifest = {
+        "format": FORMAT,
+        "versions": _versions(),
+        "sha256": digests,
+        "left_out": experiment.absent,
+        "cells": [
+            {"dataset": c.dataset.name, "grid": c.point, "folder": f"cells/{c.folder.name}"}
+            for c in cells
+        ],
+    }
+    texts = (
+        yaml.safe_dump(_resolved(experiment), allow_unicode=True, sort_keys=False),
+        json.dumps(manifest, indent=2) + "\n",
+        tables.as_csv(table),
+        tables.as_markdown(table) + "\n",
+    )
+    for name, text in zip(_WRITTEN, texts):
+        write_whole(str(folder / name), text.encode())
+    plots.draw_all(finished, folder)
+    return Outcome(texts[-1].rstrip(), save_disagreement(finished, folder / "disagreement.jsonl"))
+
+
+def _cells(experiment: Experiment, folder: Path, config: str) -> Iterator[Cell]:
+    """A point of the grid whose settings contradict each other is passed over, with a note."""
+    for dataset in experiment.datasets:
+        refusals = []
+        points = [
+            dict(zip(experiment.grid, values)) for values in product(*experiment.grid.values())
+        ]
+        for point in points:
+            chosen = experiment.settings | dataset.settings | point
+            chosen["report_times"] = True
+            try:
+                settings = Settings(**chosen)
+            except InputError as error:
+                refusals.append(error)
+                log.info(f"passing over {dataset.name} {point}: {error}")
+                continue
+            name = folder_name(dataset.name, *(f"{key}={value}" for key, value in point.items()))
+            yield Cell(dataset, point, settings, folder / "cells" / name)
+        if len(refusals) == len(points):
+            raise refusals[0].at(config, 1)
+
+
+def _files(dataset: Dataset, folder: Path) -> Inputs:
+    if isinstance(dataset.source, Inputs):
+        return dataset.source
+    path = folder / "data" / f"{folder_name(dataset.name)}.jsonl"
+    path.parent.mkdir(exist_ok=True)
+    write_whole(str(path), "".join(json.dumps(r) + "\n" for r in generate(dataset.source)).encode())
+    return Inputs(str(path))
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "platform": platform.platform()}
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[library] = metadata.version(library)
+    return versions
+
+
+def _resolved(experiment: Experiment) -> dict[str, Any]:
+    """A config of the same experiment, with every default and every path spelt out."""
+    datasets = []
+    for name, source, gold, settings, reference in experiment.datasets:
+        where = source._asdict() if isinstance(source, Inputs) else {"generate": source._asdict()}
+        fields = {"name": name, **where, "gold": gold, "settings": settings, "reference": reference}
+        datasets.append({key: value for key, value in fields.items() if value})
+    return {
+        "version": VERSION,
+        "settings": asdict(Settings()) | experiment.settings,
+        "grid": experiment.grid,
+        "datasets": datasets,
+    }

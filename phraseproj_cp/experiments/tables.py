@@ -1,0 +1,123 @@
+"""The table of an experiment, a row for each cell, as CSV and Markdown."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from phraseproj_cp.experiments.cells import Finished
+from phraseproj_cp.experiments.evaluation import scores
+
+Row = dict[str, Any]
+
+_RESAMPLES = 1000
+_PERCENT = ("precision", "recall", "f1")
+
+
+def rows(finished: Sequence[Finished]) -> list[Row]:
+    """Differences are from each data set's first cell. Means over data sets with gold follow."""
+    baselines: dict[str, Finished] = {}
+    scored = defaultdict(list)
+    table = []
+    for result in finished:
+        baseline = baselines.setdefault(result.cell.dataset.name, result)
+        row = {"dataset": result.cell.dataset.name, **result.cell.point}
+        table.append(row | _quality(result, baseline) | _search(result))
+        if result.counts:
+            scored[result.cell.label].append((result.cell, table[-1]))
+    for group in scored.values():
+        cell = group[0][0]
+        shared = [
+            c
+            for c in (*_PERCENT, *map(_published, cell.dataset.reference))
+            if all(c in row for _, row in group)
+        ]
+        if len(group) > 1:
+            means = {column: round(fmean(row[column] for _, row in group), 2) for column in shared}
+            table.append({"dataset": f"mean of {len(group)}", **cell.point, **means})
+    return table
+
+
+def _published(system: str) -> str:
+    return f"f1 of {system}"
+
+
+def _quality(result: Finished, baseline: Finished) -> Row:
+    if not result.counts or not baseline.counts:
+        return {}
+    figures = scores(*map(sum, zip(*result.counts)))
+    row: Row = {name: round(100 * figures[name], 2) for name in _PERCENT}
+    row |= {_published(system): f1 for system, f1 in result.cell.dataset.reference.items()}
+    if result is not baseline:
+        interval = paired_bootstrap(result.counts, baseline.counts)
+        row |= zip(("f1_difference", "low_95", "high_95"), (round(100 * x, 2) for x in interval))
+    return row
+
+
+def paired_bootstrap(
+    ours: Sequence[tuple[int, int, int]], theirs: Sequence[tuple[int, int, int]]
+) -> tuple[float, float, float]:
+    """The difference in F1 and its 95% interval, both systems on the same resampled sentences."""
+    both = np.hstack([ours, theirs])
+
+    def difference(sample: np.ndarray) -> float:
+        totals = sample.sum(axis=0).tolist()
+        return scores(*totals[:3])["f1"] - scores(*totals[3:])["f1"]
+
+    rng = np.random.default_rng(0)
+    draws = [difference(both[rng.integers(len(both), size=len(both))]) for _ in range(_RESAMPLES)]
+    low, high = np.percentile(draws, [2.5, 97.5]).tolist()
+    return difference(both), low, high
+
+
+def _search(result: Finished) -> Row:
+    measures = result.measures
+    times = np.percentile([1000 * m.seconds for m in measures], [50, 99, 100]).tolist()
+    gaps = [m.gap for m in measures if m.gap is not None]
+    phrases = sum(m.phrases for m in measures)
+    return {
+        "sentences": len(measures),
+        "projected_%": round(100 * sum(m.projected for m in measures) / max(phrases, 1), 2),
+        "proved_%": round(100 * fmean(m.proved is not None for m in measures), 2),
+        **{
+            name: float(f"{ms:.3g}") for name, ms in zip(("median_ms", "p99_ms", "worst_ms"), times)
+        },
+        "median_nodes": round(float(np.median([m.nodes for m in measures]))),
+        "most_nodes": max(m.nodes for m in measures),
+        "mean_gap": round(fmean(gaps), 3) if gaps else "",
+    }
+
+
+def _cells(table: Sequence[Row]) -> list[list[Any]]:
+    """The header and the rows. A column that only some rows have keeps its place among theirs."""
+    columns: list[str] = []
+    for row in table:
+        place = 0
+        for column in row:
+            if column not in columns:
+                columns.insert(place, column)
+            place = columns.index(column) + 1
+    return [columns, *([row.get(column, "") for column in columns] for row in table)]
+
+
+def as_csv(table: Sequence[Row]) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{c}" if isinstance(c, str) and re.match(r"\s*[-=+@]|[\t\r]", c) else c for c in row]
+        for row in _cells(table)
+    )
+    return text.getvalue()
+
+
+def as_markdown(table: Sequence[Row]) -> str:
+    header, *body = (
+        [re.sub(r"[\\|<>`*\[\]&~$]|\b_|_\b", r"\\\g<0>", " ".join(str(c).split())) for c in row]
+        for row in _cells(table)
+    )
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))

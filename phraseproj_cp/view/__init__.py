@@ -1,0 +1,1 @@
+"""Pictures of a report, in a browser and in the terminal."""

@@ -15,7 +15,7 @@ from scipy.optimize import linear_sum_assignment, minimize
 from benchmarks.corpora import Labelled, labelled
 from phraseproj_cp import Settings
 from phraseproj_cp.preparation import prepare
-from phraseproj_cp.scoring.model import Reading, candidate_count, weights
+from phraseproj_cp.scoring.model import Reader, candidate_count, weights
 from phraseproj_cp.scoring.signals import SIGNALS
 from phraseproj_cp.units import outermost
 
@@ -70,11 +70,12 @@ def conditions(neural: bool) -> Iterator[list[Labelled]]:
 def phrase_choices(corpus: Labelled, settings: Settings) -> Iterator[tuple[np.ndarray, int]]:
     sentences = [sentence for sentence, _ in corpus]
     model, cosines = prepare(iter([sentences[::2], sentences[1::2]]), settings, 2)
+    reader = Reader(model)
     for k, (sentence, gold) in enumerate(corpus):
         units, owner = outermost(sentence.phrases, len(sentence.tokens))
         if not units:
             continue
-        reading = Reading(model, sentence, cosines[k % 2][k // 2] if cosines else None)
+        reading = reader.read(sentence, cosines[k % 2][k // 2] if cosines else None)
         links = sentence.links or []
         capacity = candidate_count(owner, [links] * len(units), len(sentence.translation))
         rows, values = reading.signals(owner, len(units), links, capacity)

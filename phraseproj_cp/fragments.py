@@ -10,7 +10,7 @@ def parent(address: str) -> str:
 def is_connected(nodes: Iterable[str]) -> bool:
     """A piece of a tree is connected when exactly one of its nodes has no parent in it."""
     members = set(nodes)
-    return sum(parent(node) not in members for node in members) == 1
+    return len([node for node in members if parent(node) not in members]) == 1
 
 
 def connected_pieces(nodes: Sequence[str]) -> list[tuple[str, ...]]:

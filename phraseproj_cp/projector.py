@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,8 @@ class Projector:
         if model is not None:
             from phraseproj_cp.scoring import model as scoring
 
-            self._scoring = scoring
+            self._reader = scoring.Reader(model)
+            self._candidate_count = scoring.candidate_count
             self._weights = scoring.weights(model.scale is not None)
             self._omission_cost = OMISSION_COST[model.scale is not None]
             # Load the kernels now, so that no sentence's time limit pays for it.
@@ -70,7 +72,7 @@ class Projector:
                 "a sentence has no links, though the first ones all do. Give links for every "
                 "sentence (an empty list will do), or use --objective logprob"
             )
-        return self._scoring.Reading(self.model, sentence, similarity)
+        return self._reader.read(sentence, similarity)
 
     def project(
         self, sentence: Sentence, similarity: "Matrix | None" = None, budget: float = math.inf
@@ -102,7 +104,7 @@ class Projector:
         settings = self.settings
         tokens, phrases, translation = sentence[:3]
         link_sets = sentence.link_sets
-        links = sorted(set().union(*link_sets))
+        links = list(dict.fromkeys(chain(*link_sets)))
         refuse_past(len(links), MAX_LINKS, "links")
         may_drop = settings.on_infeasible != "skip"
         may_merge = settings.on_infeasible == "merge" and any(p.nodes for p in phrases)
@@ -135,7 +137,8 @@ class Projector:
         proposed = []
         if reading and scores:
             proposed = _proposals(reading, phrases, units, positions, scores)
-            positions = _positions([*links, *proposed], owner, len(units))
+            if proposed:
+                positions = _positions([*links, *proposed], owner, len(units))
         complete &= scores is not None or settings.objective == "links"
         return Posed(Problem(positions, may_drop, scores), units, owner, links, proposed, complete)
 
@@ -148,7 +151,7 @@ class Projector:
         effort: Effort,
     ) -> Sequence[Scores] | None:
         n, m = reading.votes.shape
-        count = self._scoring.candidate_count(owner, positions, m)
+        count = self._candidate_count(owner, positions, m)
         cost = _SECONDS_PER_CANDIDATE * count * (1 + n / 2000) + _SECONDS_PER_OWNED_PAIR * n * m
         if count > _MAX_CANDIDATES or not effort.spend(cost):
             return None
@@ -197,6 +200,8 @@ def _proposals(
     """A link to each token where a scored span starts and the unit has none."""
     proposed = []
     for unit, own, table in zip(units, positions, scores):
+        if len(table) == 2 and own:  # its one span, and leaving it out
+            continue
         missing = {span[0] for span in table if span}.difference(own)
         if missing:
             tokens = [i for index in unit for i in range(phrases[index].start, phrases[index].end)]

@@ -1,6 +1,6 @@
 """What the solvers see as one phrase: a unit, which is the indexes of one or more phrases."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from phraseproj_cp.fragments import parent
 from phraseproj_cp.sentence import COREFERENCE, Phrase
@@ -10,12 +10,18 @@ Unit = tuple[int, ...]
 
 def outermost(phrases: Sequence[Phrase], size: int) -> tuple[list[Unit], list[int]]:
     """A unit for each phrase that no longer one overlaps, and each token's unit (or -1)."""
-    units: list[Unit] = [(index,) for index in range(len(phrases))]
-    covered = sum([end - start for start, end, _, _ in phrases])
-    if covered <= size:
-        owner = owners(phrases, units, size)
-        if owner.count(-1) == size - covered:
-            return units, owner
+    units: list[Unit] = list(zip(range(len(phrases))))
+    owner = [-1] * size
+    covered = 0
+    for number, (start, end, _, _) in enumerate(phrases):
+        covered += end - start
+        if covered > size:
+            break
+        owner[start] = number
+        if end - start > 1:
+            owner[start:end] = [number] * (end - start)
+    if owner.count(-1) == size - covered:
+        return units, owner
     taken = bytearray(size)
     kept = []
     for unit in sorted(units, key=lambda u: _precedence(phrases[u[0]])):
@@ -36,20 +42,19 @@ def owners(phrases: Sequence[Phrase], units: Sequence[Unit], size: int) -> list[
     for number, unit in enumerate(units):
         for index in unit:
             start, end, _, _ = phrases[index]
-            if end - start == 1:
-                owner[start] = number
-            else:
-                owner[start:end] = [number] * (end - start)
+            owner[start:end] = [number] * (end - start)
     return owner
 
 
 def merge(
-    phrases: Sequence[Phrase], units: list[Unit], claims: Iterable[tuple[int, int]]
+    phrases: Sequence[Phrase], units: list[Unit], claims: Sequence[tuple[int, int]]
 ) -> list[Unit]:
     """Join units that claim the same token, where an edge of the tree runs between their nodes.
 
     `claims` holds pairs of unit number and translation token.
     """
+    if len({token for _, token in claims}) == len(claims):
+        return units
     rivals: dict[int, list[int]] = {}
     for number, token in claims:
         rivals.setdefault(token, []).append(number)

@@ -1,13 +1,12 @@
 """What the corpus teaches about words, and the alignment of one sentence that follows from it."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from phraseproj_cp.aligners.hmm import Matrix, posteriors
-from phraseproj_cp.aligners.words import Word
 
 Ids = NDArray[np.signedinteger[Any]]
 
@@ -26,12 +25,6 @@ class Side(NamedTuple):
     jumps: NDArray[np.float64]
     """Of the HMM that emits this language."""
 
-    def encode(self, words: Sequence[Word]) -> Ids:
-        """Row 0 holds the forms' ids and row 1 the stems'."""
-        find = self.ids.get
-        rows = [[find(w.form, 0) for w in words], [find(w.stem, 0) for w in words]]
-        return np.array(rows, np.int64)
-
 
 class Lexicon(NamedTuple):
     """A pair's lift is P(word | other word) / P(word); `forward` predicts the translation's."""
@@ -41,12 +34,6 @@ class Lexicon(NamedTuple):
     keys: Ids
     forward: Matrix
     backward: Matrix
-
-    def lifts(self, pairs: Ids, annotated: Ids, translation: Ids) -> tuple[Matrix, Matrix]:
-        """Forward and backward lifts, each the geometric mean of the forms' and the stems'."""
-        forward = self.forward[pairs] + self.annotated.backoff[annotated]
-        backward = self.backward[pairs] + self.translation.backoff[translation]
-        return np.sqrt(forward[0] * forward[1]), np.sqrt(backward[0] * backward[1])
 
 
 class Alignment(NamedTuple):
@@ -64,18 +51,71 @@ def pair_keys(annotated: Ids, translation: Ids) -> Ids:
     return annotated << 32 | translation
 
 
-def align(lexicon: Lexicon, annotated: Ids, translation: Ids, evidence: Matrix) -> Alignment:
-    """Align two non-empty sentences. `evidence` holds log odds from outside the lexicon."""
-    rows, columns = annotated[:, :, None], translation[:, None, :]
-    keys = pair_keys(rows, columns)
-    pairs = lexicon.keys.searchsorted(keys)
-    pairs[lexicon.keys[pairs] != keys] = -1
-    forward, backward = lexicon.lifts(pairs, rows, columns)
-    boost = np.exp(evidence)
-    a, b = lexicon.annotated, lexicon.translation
+def align(lexicon: Lexicon, annotated: Matrix, translation: Matrix, evidence: Matrix) -> Alignment:
+    """Align two non-empty sentences. `evidence` holds log odds from outside the lexicon.
+
+    A sentence is a row for each token, which starts with the ids of its form and its stem.
+    """
+    a, b, *pairs = lexicon
+    emissions = _emissions(
+        annotated, translation, evidence, *pairs, a.backoff, b.backoff, a.empty, b.empty
+    )
+    forward, backward, association, a_empty, b_empty = emissions
     unused = np.zeros(len(a.jumps))
     return Alignment(
-        posteriors((forward * boost).T.copy(), b.empty[translation[0]], b.jumps, unused).T.copy(),
-        posteriors(backward * boost, a.empty[annotated[0]], a.jumps, unused),
-        np.log(np.maximum(forward * backward, 1)) / np.float32(2),
+        posteriors(forward, b_empty, b.jumps, unused).T.copy(),
+        posteriors(backward, a_empty, a.jumps, unused),
+        association,
     )
+
+
+@njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+def _emissions(
+    a: Matrix,
+    b: Matrix,
+    evidence: Matrix,
+    keys: Ids,
+    forward: Matrix,
+    backward: Matrix,
+    a_backoff: Matrix,
+    b_backoff: Matrix,
+    a_empties: Matrix,
+    b_empties: Matrix,
+) -> tuple[Matrix, Matrix, Matrix, Matrix, Matrix]:
+    """emit = exp(evidence) * geometric mean, over form and stem, of (pair's lift + backoff)."""
+    n, m = evidence.shape
+    ahead, back = np.ones((m, n), np.float32), np.ones((n, m), np.float32)
+    association = np.zeros((n, m), np.float32)
+    a_empty, b_empty = np.zeros(n, np.float32), np.zeros(m, np.float32)
+    for j in range(m):
+        b_empty[j] = b_empties[int(b[j, 0])]
+    for i in range(n):
+        a_empty[i] = a_empties[int(a[i, 0])]
+        for view in range(2):
+            own = np.int64(a[i, view])
+            low = _find(keys, own << 32, 0, len(keys))
+            size = _find(keys, (own + 1) << 32, low, len(keys) - low) + 1 - low
+            for j in range(m):
+                other = np.int64(b[j, view])
+                pair = _find(keys, own << 32 | other, low, size)
+                pair = pair if keys[pair] == own << 32 | other else len(keys) - 1
+                ahead[j, i] *= np.sqrt(forward[pair] + a_backoff[own])
+                back[i, j] *= np.sqrt(backward[pair] + b_backoff[other])
+        for j in range(m):
+            if ahead[j, i] * back[i, j] > 1:
+                association[i, j] = np.log(ahead[j, i] * back[i, j]) / 2
+            if evidence[i, j]:
+                boost = np.exp(evidence[i, j])
+                ahead[j, i] *= boost
+                back[i, j] *= boost
+    return ahead, back, association, a_empty, b_empty
+
+
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _find(keys: Ids, key: int, low: int, size: int) -> int:
+    """The first of keys[low : low + size] that is at least `key`; the last one must be."""
+    while size > 1:
+        half = size >> 1
+        low += half * (keys[low + half - 1] < key)
+        size -= half
+    return low

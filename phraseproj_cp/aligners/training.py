@@ -115,10 +115,15 @@ class Bitext:
         ), agreed
 
     def _emissions(self, lexicon: Lexicon, boost: Matrix) -> tuple[Matrix, Matrix, Matrix, Matrix]:
+        """As `lexicon.align` computes them for one sentence."""
         a, b = self.a.tokens, self.b.tokens
-        forward, backward = lexicon.lifts(self.pairs, a.take(self.row, 1), b.take(self.column, 1))
-        empty = lexicon.annotated.empty[a[0]], lexicon.translation.empty[b[0]]
-        return forward * boost, backward * boost, *empty
+        forward, backward = boost.copy(), boost.copy()
+        for view, pairs in enumerate(self.pairs):
+            a_backoff = lexicon.annotated.backoff[a[view]].take(self.row)
+            forward *= np.sqrt(lexicon.forward.take(pairs) + a_backoff)
+            b_backoff = lexicon.translation.backoff[b[view]].take(self.column)
+            backward *= np.sqrt(lexicon.backward.take(pairs) + b_backoff)
+        return forward, backward, lexicon.annotated.empty[a[0]], lexicon.translation.empty[b[0]]
 
     def _expect_in_any_order(self, lexicon: Lexicon, boost: Matrix) -> Matrix:
         """IBM model 1."""

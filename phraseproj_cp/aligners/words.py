@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from anyascii import anyascii
+from numba import njit
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
@@ -54,8 +55,15 @@ def likeness(annotated: Sequence[Word], translation: Sequence[Word]) -> Matrix:
         scorer=Indel.normalized_similarity,
         dtype=np.float32,
     )
-    alike *= np.minimum.outer(
-        np.array([w.weight for w in annotated], np.float32),
-        np.array([w.weight for w in translation], np.float32),
-    )
-    return np.maximum(alike - _CHANCE_LIKENESS, 0) / np.float32(1 - _CHANCE_LIKENESS)
+    weights = np.array([w.weight for w in (*annotated, *translation)], np.float32)
+    _discount(alike, weights)
+    return alike
+
+
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _discount(alike: Matrix, weights: Matrix) -> None:
+    n, m = alike.shape
+    for i in range(n):
+        for j in range(m):
+            excess = alike[i, j] * min(weights[i], weights[n + j]) - _CHANCE_LIKENESS
+            alike[i, j] = max(excess, 0.0) / (1 - _CHANCE_LIKENESS)

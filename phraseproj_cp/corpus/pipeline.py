@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from phraseproj_cp.corpus.job import Job
 from phraseproj_cp.corpus.outputs import Outputs, require_writable
 from phraseproj_cp.corpus.progress import log, with_progress
-from phraseproj_cp.corpus.reading import Chunk, Inputs, Layout, open_corpus
+from phraseproj_cp.corpus.reading import Chunk, Inputs, Layout, Row, open_corpus
 from phraseproj_cp.corpus.summary import Summary
 from phraseproj_cp.corpus.workers import results, worker_count
 from phraseproj_cp.errors import InputError
@@ -86,8 +86,16 @@ def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "Span
     """Learn from the first chunks, which wait in `held`, since a pipe cannot be read twice."""
     from phraseproj_cp.preparation import prepare
 
+    seen: set[tuple[str, ...]] = set()
+
+    def is_new(row: Row) -> bool:
+        """A repeated record teaches nothing. The encoder's results, though, are kept by place."""
+        before = len(seen)
+        seen.add(tuple(text for _, text in row))
+        return len(seen) > before or layout.settings.aligner == "neural"
+
     def batches() -> Iterator[list[Sentence]]:
-        yield layout.sentences(held[0])
+        yield layout.sentences(held[0]._replace(rows=list(filter(is_new, held[0].rows))))
         chars = 0
         for chunk in chunks:
             held.append(chunk)
@@ -95,7 +103,7 @@ def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "Span
             if chars > _MAX_HELD_CHARS:
                 log.info(f"learning is bounded, and uses the first {chunk.first - 1:,} sentences")
                 return
-            yield layout.sentences(chunk)
+            yield layout.sentences(chunk._replace(rows=list(filter(is_new, chunk.rows))))
 
     model, similarities = prepare(batches(), layout.settings, worker_count(layout.settings))
     for k, matrices in enumerate(similarities):

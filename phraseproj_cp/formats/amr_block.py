@@ -1,7 +1,7 @@
 """An AMR block, taken apart into its metadata and the untouched text of its graph."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from phraseproj_cp.errors import InputError
 
@@ -9,19 +9,27 @@ GRAPH_START = re.compile(r"^[ \t]*\(", re.MULTILINE)
 
 # Keys that speak of the annotated sentence, and are therefore not true of the translation.
 _OWN_KEYS = "snt|tok|tokens|lemmas|pos_tags|ner_tags|ner_iob|alignments"
-_OWN_KEY = re.compile(rf"[ \t]::(?=(?:{_OWN_KEYS})(?:\s|$))")
-_OWN_LINE = re.compile(rf"#[ \t]*::({_OWN_KEYS})(?:[ \t](.*))?")
+_OWN_KEY = re.compile(rf" ::(?=(?:{_OWN_KEYS})(?:\s|$))")
+_OWN_LINE = re.compile(rf"[ \t]*#[ \t]*::({_OWN_KEYS})(?:[ \t]|$)")
+
+
+_NODE = re.compile(r"^# ::node\t([^\t\n]*)\t?([^\t\n]*)\t?([^\t\n]*)", re.MULTILINE)
+_STRUCTURE = ("# ::edge\t", "# ::root\t")
+# As JAMR lays a block out, which lets the many lines of nodes and edges be taken in bulk.
+_USUAL = re.compile(r"((?:# ::node\t.*\n)++)((?:# ::(?:edge|root)\t.*\n)*+)")
 
 
 @dataclass(slots=True)
 class Block:
     graph: str
     graph_line: int
-    own: dict[str, str] = field(default_factory=dict)
+    own: dict[str, str]
+    other: list[str]
+    nodes: list[tuple[str, str, str]]
+    """The address, concept and span of each `::node` line."""
+    edges: str
+    """The `::root` and `::edge` lines, with their line ends."""
     alignments_line: int = 0
-    other: list[str] = field(default_factory=list)
-    nodes: list[list[str]] = field(default_factory=list)
-    edges: list[str] = field(default_factory=list)
 
     def value(self, key: str) -> str | None:
         """Of a metadata key that is not the annotated sentence's own."""
@@ -39,25 +47,22 @@ def split_block(text: str) -> Block:
         if not found:
             raise InputError("this block has no line that starts with '('. Add its graph")
         start = found.end() - 1
-    lines = text[:start].split("\n")[:-1]
-    block = Block(text[start:].rstrip(), len(lines))
-    if "\n#" in block.graph:
+    block = Block(text[start:].rstrip(), text.count("\n", 0, start), {}, [], [], "")
+    usual = _USUAL.fullmatch(text, text.find("\n# ::node\t") + 1, start)
+    if usual:
+        block.nodes, block.edges = _NODE.findall(usual[1]), usual[2]
+    lines = text[: usual.start() if usual else start].split("\n")[:-1]
+    if "#" in block.graph:
         rest = block.graph.split("\n")
         lines += [line for line in rest if line.startswith("#")]
         block.graph = "\n".join(line for line in rest if not line.startswith("#")).rstrip()
     for number, line in enumerate(lines):
-        kind = line[:9]
-        if kind == "# ::edge\t" or kind == "# ::root\t":
-            block.edges.append(line)
-        elif kind == "# ::node\t":
-            block.nodes.append(line.split("\t"))
-        else:
-            _metadata(block, line.strip(" \t"), number)
+        _metadata(block, line, number)
     return block
 
 
 def _metadata(block: Block, line: str, number: int) -> None:
-    if own := _OWN_LINE.fullmatch(line):
+    if own := _OWN_LINE.match(line):
         key = own[1]
         if key == "alignments":
             block.alignments_line = number
@@ -65,18 +70,21 @@ def _metadata(block: Block, line: str, number: int) -> None:
             raise InputError(
                 f"a second '::{key}' in one block. Put a blank line between sentences", line=number
             )
-        block.own[key] = own[2] or ""
-    elif line[:1] != "#":
+        block.own[key] = line[own.end() :].rstrip(" \t")
+    elif line.startswith(_STRUCTURE):
+        block.edges += line + "\n"
+    elif line.lstrip()[:1] != "#":
         raise InputError(
             f"'{line[:40]}' is neither metadata nor a graph. Start it with '#', or remove it",
             line=number,
         )
-    elif line.startswith("# ::node "):
-        cells = line[2:].split()
-        span = cells.pop() if len(cells) > 3 and re.fullmatch("[0-9]+-[0-9]+", cells[-1]) else ""
-        block.nodes.append(["# ::node", cells[1], " ".join(cells[2:]), span])
+    elif line.startswith("# ::node\t"):
+        block.nodes += _NODE.findall(line)
+    elif line.startswith("# ::node ") and (cells := line.split()[2:]):
+        span = cells.pop() if len(cells) > 2 and re.fullmatch("[0-9]+-[0-9]+", cells[-1]) else ""
+        block.nodes.append((cells[0], " ".join(cells[1:]), span))
     elif shared := _OWN_KEY.search(line):
         block.other.append(line[: shared.start()])
         _metadata(block, "# ::" + line[shared.end() :], number)
     else:
-        block.other.append(line)
+        block.other.append(line.rstrip(" \t"))

@@ -20,9 +20,11 @@ def _item(item: str) -> tuple[Phrase, ...]:
     found = _ITEM.fullmatch(item)
     if not found:
         raise InputError(f"'{item[:60]}' is not an alignment. Write items such as 2-4|0.1+0.1.0")
-    nodes = tuple(found[4].split("+"))
-    pieces = [nodes] if len(nodes) == 1 or is_connected(nodes) else connected_pieces(nodes)
-    return tuple(Phrase(int(found[2]), int(found[3]), found[1], piece) for piece in pieces)
+    label, start, end, joined = found.groups()
+    nodes = tuple(joined.split("+"))
+    if len(nodes) == 1 or is_connected(nodes):
+        return (Phrase(int(start), int(end), label, nodes),)
+    return tuple(Phrase(int(start), int(end), label, piece) for piece in connected_pieces(nodes))
 
 
 def from_items(items: str) -> list[Phrase]:
@@ -66,17 +68,17 @@ def from_markers(nodes: Iterable[Node]) -> list[Phrase]:
     return from_node_spans(spans) + mentions
 
 
-def from_node_lines(lines: Iterable[Sequence[str]]) -> list[Phrase]:
+def from_node_lines(lines: Iterable[tuple[str, str, str]]) -> list[Phrase]:
     """The cells of `# ::node` lines."""
     spans = {}
-    for cells in lines:
-        if len(cells) > 3 and (span := cells[3].strip()):
+    for address, _, written in lines:
+        if span := written.strip():
             found = _SPAN.fullmatch(span)
             if not found:
                 raise InputError(
                     f"'{span[:40]}' in a ::node line is not a span such as 2-4. Fix it"
                 )
-            spans[cells[1]] = (int(found[1]), int(found[2]))
+            spans[address] = (int(found[1]), int(found[2]))
     return from_node_spans(spans)
 
 

@@ -135,16 +135,14 @@ class Jamr(Format):
             f"# ::alignments {' '.join(items.values())} ::annotator phraseproj-cp ::date {date}"
         )
         lines += [
-            f"# ::node\t{c[1]}\t{c[2] if len(c) > 2 else ''}\t{node_spans.get(c[1], '')}"
-            for c in block.nodes
+            f"# ::node\t{at}\t{concept}\t{node_spans.get(at, '')}" for at, concept, _ in block.nodes
         ]
-        lines += block.edges
-        lines += (block.graph, "\n")
+        lines += (block.edges + block.graph, "\n")
         return "\n".join(lines)
 
     def describe(self, annotated: Annotated) -> list[str]:
         block: Block = annotated.rest
-        concepts = {cells[1]: cells[2] for cells in block.nodes if len(cells) > 2} or {
+        concepts = {address: concept for address, concept, _ in block.nodes} or {
             node.address: node.concept for node in _nodes(block) if node.kind != "mention"
         }
         return [
@@ -166,7 +164,7 @@ def _nodes(block: Block) -> list[amr_graph.Node]:
 def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
     """Check the addresses; against `::node` lines if they list them all, as parsing is slow."""
     aligned = {node for phrase in phrases for node in phrase.nodes}
-    if aligned.issubset([cells[1] for cells in block.nodes]):
+    if aligned.issubset([node[0] for node in block.nodes]):
         return phrases
     if unknown := aligned.difference(node.address for node in _nodes(block)):
         raise InputError(
@@ -178,12 +176,12 @@ def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
 
 def _with_jamr_addresses(phrases: list[Phrase], block: Block) -> list[Phrase]:
     """Some parsers name a node in its `::node` line by its variable, not by its address."""
-    if all(cells[1].partition(".")[0] == "0" for cells in block.nodes) and block.nodes[0][1] == "0":
+    if block.nodes[0][0] == "0" and all(node[0][:2] == "0." for node in block.nodes[1:]):
         return phrases
     addresses = {node.variable: node.address for node in _nodes(block) if node.kind == "concept"}
-    renamed = [[cells[0], addresses.get(cells[1], cells[1]), *cells[2:]] for cells in block.nodes]
-    block.nodes, block.edges = [], []
-    return amr_phrases.from_node_lines(renamed)
+    block.nodes = [(addresses.get(name, name), word, at) for name, word, at in block.nodes]
+    block.edges = ""
+    return amr_phrases.from_node_lines(block.nodes)
 
 
 def _escape(text: str) -> str:

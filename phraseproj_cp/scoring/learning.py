@@ -11,11 +11,12 @@ from phraseproj_cp.aligners.words import word
 from phraseproj_cp.scoring import evidence
 from phraseproj_cp.scoring.model import (
     PRIOR_AGREEMENT,
-    Reading,
+    Reader,
     SpanModel,
     candidate_count,
     weights,
 )
+from phraseproj_cp.scoring.signals import FORM
 from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.units import outermost
 
@@ -106,6 +107,7 @@ def _agreement(examples: Sequence[Example], bitext: Bitext, sure: np.ndarray) ->
 def _boundaries(model: SpanModel, examples: Sequence[Example]) -> Matrix:
     """Project the sample once; count how often each word is just inside or just outside an edge."""
     inside, outside = np.zeros((2, *model.boundaries.shape), np.float32)
+    reader = Reader(model)
     first_pass = weights(model.scale is not None)
     for sentence, similarity in examples:
         units, owner = outermost(sentence.phrases, len(sentence.tokens))
@@ -115,8 +117,8 @@ def _boundaries(model: SpanModel, examples: Sequence[Example]) -> Matrix:
         positions: list[list[int]] = [[] for _ in range(len(units) + 1)]
         for i, j in links:
             positions[owner[i]].append(j)
-        reading = Reading(model, sentence, similarity)
-        ids = reading.translation_ids.tolist()
+        reading = reader.read(sentence, similarity)
+        ids = reading.translation[:, FORM].astype(int).tolist()
         capacity = candidate_count(owner, positions[:-1], len(ids))
         rows, values = reading.signals(owner, len(units), links, capacity)
         for table in reading.scores(rows, values, first_pass, recover=True):

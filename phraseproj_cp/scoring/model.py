@@ -1,14 +1,16 @@
 """P(span | phrase): a softmax over a phrase's candidate spans and its omission."""
 
 import math
-from collections.abc import Sequence
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from phraseproj_cp.aligners.hmm import Matrix
-from phraseproj_cp.aligners.lexicon import Alignment, Ids, Lexicon, align
+from phraseproj_cp.aligners.lexicon import Alignment, Lexicon, Side, align
 from phraseproj_cp.aligners.words import Word, word
 from phraseproj_cp.problem import Link, Span
 from phraseproj_cp.scoring import evidence
@@ -16,6 +18,7 @@ from phraseproj_cp.scoring.signals import (
     MAX_ENDPOINTS,
     SIGNALS,
     SPARE_ENDPOINTS,
+    TRAITS,
     Rows,
     shortlist,
     signals,
@@ -58,32 +61,58 @@ def candidate_count(owner: Sequence[int], positions: Sequence[Sequence[int]], m:
     sizes = [SPARE_ENDPOINTS] * (len(positions) + 1)
     for unit in owner:
         sizes[unit] += 1
-    ends = [min(m, min(size, MAX_ENDPOINTS) + len(own)) for size, own in zip(sizes, positions)]
-    return sum([count * (count + 1) // 2 + 1 for count in ends])
+    total = 0
+    for size, own in zip(sizes, positions):
+        ends = (size if size < MAX_ENDPOINTS else MAX_ENDPOINTS) + len(own)
+        ends = ends if ends < m else m
+        total += ends * (ends + 1) // 2 + 1
+    return total
 
 
-class Reading:
-    """The model's view of one sentence whose two sides both have tokens."""
+class Reader:
+    """Applies a model to sentences, and remembers the tokens that it has looked up."""
 
-    def __init__(self, model: SpanModel, sentence: Sentence, similarity: Matrix | None) -> None:
-        lexicon = model.lexicon
-        a, b = list(map(word, sentence.tokens)), list(map(word, sentence.translation))
-        a_ids, b_ids = lexicon.annotated.encode(a), lexicon.translation.encode(b)
-        link_sets = sentence.link_sets
-        self.votes = evidence.vote(link_sets, model.trust(len(link_sets)), (len(a), len(b)))
-        z = None
-        if similarity is not None and model.scale is not None:
-            z = model.scale.standardise(similarity)
-        self.similar = (
-            np.zeros(self.votes.shape, np.float32) if z is None else evidence.mutual_choice(z)
+    def __init__(self, model: SpanModel) -> None:
+        self.model = model
+        self._annotated = _lookup(model.lexicon.annotated, None)
+        self._translation = _lookup(model.lexicon.translation, model.boundaries)
+        self._trust = cache(model.trust)
+
+    def read(self, sentence: Sentence, similarity: Matrix | None) -> "Reading":
+        """Both sides must have tokens."""
+        a_words, a_traits = zip(*map(self._annotated, sentence.tokens))
+        b_words, b_traits = zip(*map(self._translation, sentence.translation))
+        a, b = (
+            np.frombuffer(b"".join(t), np.float32).reshape(-1, TRAITS) for t in (a_traits, b_traits)
         )
-        log_odds = evidence.log_odds(a, b, z) + np.float32(evidence.VOTE_WEIGHT) * self.votes
-        self.alignment: Alignment = align(lexicon, a_ids, b_ids, log_odds)
-        self.translation_ids: Ids = b_ids[0]
-        self._a = _traits(a, lexicon.annotated.commonness[a_ids[0]])
-        self._b = np.concatenate(
-            [_traits(b, lexicon.translation.commonness[b_ids[0]]), model.boundaries[:, b_ids[0]]]
-        )
+        link_sets, scale = sentence.link_sets, self.model.scale
+        votes = evidence.vote(link_sets, self._trust(len(link_sets)), (len(a), len(b)))
+        z = None if similarity is None or scale is None else scale.standardise(similarity)
+        similar = np.zeros(votes.shape, np.float32) if z is None else evidence.mutual_choice(z)
+        log_odds = evidence.log_odds(a_words, b_words, z) + evidence.VOTE_WEIGHT * votes
+        return Reading(align(self.model.lexicon, a, b, log_odds), votes, similar, a, b)
+
+
+def _lookup(side: Side, boundaries: Matrix | None) -> Callable[[str], tuple[Word, bytes]]:
+    @lru_cache(maxsize=1 << 16)
+    def look_up(token: str) -> tuple[Word, bytes]:
+        own = word(token)
+        form, stem = side.ids.get(own.form, 0), side.ids.get(own.stem, 0)
+        edges = (0, 0) if boundaries is None else boundaries[:, form].tolist()
+        traits = (form, stem, side.commonness[form], own.capitalised, own.ends_clause, *edges)
+        return own, array("f", traits).tobytes()  # ids are far below 2 ** 24, so they stay exact
+
+    return look_up
+
+
+class Reading(NamedTuple):
+    """The model's view of one sentence."""
+
+    alignment: Alignment
+    votes: Matrix
+    similar: Matrix
+    annotated: Matrix
+    translation: Matrix
 
     def signals(
         self, owner: Sequence[int], units: int, links: Sequence[Link], capacity: int
@@ -91,7 +120,7 @@ class Reading:
         linked = evidence.link_mask(links, self.votes.shape)
         rows, values = signals(
             np.array(owner, np.int64), units, capacity, *self.alignment,
-            self.votes, self.similar, linked, self._a, self._b,
+            self.votes, self.similar, linked, self.annotated, self.translation,
         )  # fmt: skip
         return rows, values
 
@@ -100,6 +129,7 @@ class Reading:
     ) -> list[dict[Span | None, int]]:
         """Each unit's score for every span between its linked and proposed tokens."""
         propose_from = _PROPOSE_FROM if recover else 1.0
+        cost = round(1000 * omission_cost)
         tables: list[dict[Span | None, int]] = []
         table: dict[Span | None, int] = {}
         listed = shortlist(rows, values, weights, self.votes.shape[1], propose_from)
@@ -107,7 +137,7 @@ class Reading:
             if end:
                 table[start, end] = score
             else:
-                table[None] = score - round(1000 * omission_cost)
+                table[None] = score - cost
                 tables.append(table)
                 table = {}
         return tables
@@ -119,8 +149,3 @@ class Reading:
         forward, backward, _ = self.alignment
         both = forward[tokens, position] + backward[tokens, position]
         return tokens[int(both.argmax())], position
-
-
-def _traits(words: Sequence[Word], commonness: Matrix) -> Matrix:
-    rows = [commonness.tolist(), [w.capitalised for w in words], [w.ends_clause for w in words]]
-    return np.array(rows, np.float32)

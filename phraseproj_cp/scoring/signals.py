@@ -20,7 +20,9 @@ SIGNALS = (
 )  # fmt: skip
 _WIDTH = len(SIGNALS)
 
-COMMON, CAPITAL, PUNCTUATED, OPENS, CLOSES = range(5)  # the rows of a sentence's traits
+# A sentence comes as a row of these for each token.
+TRAITS = 7
+FORM, STEM, COMMON, CAPITAL, PUNCTUATED, OPENS, CLOSES = range(TRAITS)
 
 SPARE_ENDPOINTS = 5  # tried beyond the phrase's own length
 MAX_ENDPOINTS = 40  # apart from linked tokens, which are always tried
@@ -51,7 +53,10 @@ def signals(
             totals[1, j] += similar[i, j]
     members = np.zeros(n, np.int64)
     covered = np.zeros(n)
-    affinity, vote, appeal = np.zeros(m), np.zeros(m), np.zeros(m)
+    affinity, anchor, vote, appeal = np.zeros(m), np.zeros(m), np.zeros(m), np.zeros(m)
+    logs = np.zeros(max(n, m) + 1)
+    for k in range(1, len(logs)):
+        logs[k] = np.log(k)
     is_linked, ends = np.zeros(m, np.int64), np.zeros(m, np.int64)
     sums = np.zeros((5, m + 1))
     row = 0
@@ -61,10 +66,10 @@ def signals(
         unpunctuated = 1.0
         for i in range(n):
             if owner[i] == unit:
-                if size and a[PUNCTUATED, members[size - 1]]:
+                if size and a[members[size - 1], PUNCTUATED]:
                     unpunctuated = 0.0
                 members[size] = i
-                capitals += a[CAPITAL, i]
+                capitals += a[i, CAPITAL]
                 size += 1
         first, last = members[0], members[size - 1]
         capitals = capitals / size if last else 0.0  # any first word is capitalised
@@ -87,7 +92,7 @@ def signals(
             match, top_vote = max(match, both), max(top_vote, vote[j])
             sums[0, j + 1] = sums[0, j] + lift
             sums[1, j + 1] = sums[1, j] + min(totals[0, j] - back, 1.0)
-            sums[2, j + 1] = sums[2, j] + b[PUNCTUATED, j]
+            sums[2, j + 1] = sums[2, j] + b[j, PUNCTUATED]
             sums[3, j + 1] = sums[3, j] + min(soft, 1.0)
             sums[4, j + 1] = sums[4, j] + min(totals[1, j] - soft, 1.0)
 
@@ -107,7 +112,7 @@ def signals(
         hull_first = hull_last = -1
         for j in range(m):
             if is_linked[j] or appeal[j] < 0:
-                ends[count] = j
+                ends[count], anchor[count] = j, np.log(affinity[j] + 0.02)
                 count += 1
             if vote[j] > top_vote / 2:
                 hull_first, hull_last = (j if hull_first < 0 else hull_first), j
@@ -124,30 +129,30 @@ def signals(
                     more = max(0.0, votes[members[k], v] - covered[k])
                     covered[k] += more
                     cover += more
-                stretch = np.log((v + 1 - u) / size)
+                stretch = logs[v + 1 - u] - logs[size]
                 rows[row, 0], rows[row, 1], rows[row, 2] = unit, u, v + 1
                 rows[row, 3], rows[row, 4] = is_linked[u], is_linked[v]
                 out[row, 0] = sums[0, v + 1] - sums[0, u]
                 out[row, 1] = sums[1, v + 1] - sums[1, u]
-                out[row, 2] = np.log((affinity[u] + 0.02) * (affinity[v] + 0.02))
+                out[row, 2] = anchor[x] + anchor[y]
                 out[row, 3] = max(stretch, 0.0)
                 out[row, 4] = max(-stretch, 0.0)
-                out[row, 5] = max(0.0, b[COMMON, u] - a[COMMON, first])
-                out[row, 6] = max(0.0, b[COMMON, v] - a[COMMON, last])
+                out[row, 5] = max(0.0, b[u, COMMON] - a[first, COMMON])
+                out[row, 6] = max(0.0, b[v, COMMON] - a[last, COMMON])
                 out[row, 8] = unpunctuated * (sums[2, v] - sums[2, u])
                 out[row, 10] = top_vote if u == hull_first and v == hull_last else 0.0
                 out[row, 11] = cover
-                out[row, 12] = b[OPENS, u]
-                out[row, 13] = b[CLOSES, v]
+                out[row, 12] = b[u, OPENS]
+                out[row, 13] = b[v, CLOSES]
                 out[row, 16] = sums[3, v + 1] - sums[3, u]
                 out[row, 17] = sums[4, v + 1] - sums[4, u]
                 if u > 0:
-                    out[row, 9] = capitals * b[CAPITAL, u - 1] if u > 1 else 0.0
-                    out[row, 14] = b[OPENS, u - 1]
+                    out[row, 9] = capitals * b[u - 1, CAPITAL] if u > 1 else 0.0
+                    out[row, 14] = b[u - 1, OPENS]
                 if v + 1 < m:
-                    out[row, 7] = b[COMMON, v + 1]
-                    out[row, 9] += capitals * b[CAPITAL, v + 1]
-                    out[row, 15] = b[CLOSES, v + 1]
+                    out[row, 7] = b[v + 1, COMMON]
+                    out[row, 9] += capitals * b[v + 1, CAPITAL]
+                    out[row, 15] = b[v + 1, CLOSES]
                 row += 1
         rows[row, 0] = unit
         out[row, 18] = 1.0
@@ -181,8 +186,9 @@ def shortlist(rows: Rows, values: Matrix, weights: Matrix, m: int, propose_from:
         total = 0.0
         for r in range(begin, stop + 1):
             total += np.exp(score[r] - top)
+        top += np.log(total)
         for r in range(begin, stop + 1):
-            score[r] -= top + np.log(total)
+            score[r] -= top
         for r in range(begin, stop):
             likely = propose_from <= 0 and (r == best or score[r] >= propose_from)
             if likely or rows[r, 3]:

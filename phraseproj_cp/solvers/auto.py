@@ -9,6 +9,7 @@ from phraseproj_cp.solvers.candidates import (
     Candidate,
     candidates,
     count_candidates,
+    first_choice,
 )
 from phraseproj_cp.solvers.effort import Effort
 
@@ -46,7 +47,7 @@ def _resolve_collisions(problem: Problem, effort: Effort) -> Answer:
     taken = value = steps = 0
     for phrase, links in enumerate(all_links):
         if not by_links:
-            worth, mask, spans[phrase] = candidates(problem, phrase)[0]
+            worth, mask, spans[phrase] = first_choice(problem, phrase)
         elif links:
             start, end = spans[phrase] = (links[0], links[-1] + 1)
             worth, mask = PHRASE_WORTH + len(links), (1 << end) - (1 << start)
@@ -59,7 +60,7 @@ def _resolve_collisions(problem: Problem, effort: Effort) -> Answer:
                 taken ^= hit[0]
                 value -= hit[1]
                 members += hit[2]
-            members.sort()
+            members.sort(key=lambda member: (all_links[member][0], member))
             allowed = _BASE_STEPS + _STEPS_PER_PHRASE * phrase - steps
             worth, picks, used = _solve_together(problem, members, allowed, effort)
             steps += used
@@ -138,7 +139,7 @@ def _search(tables: list[list[Candidate]], allowed: int) -> tuple[int, Sequence[
         return top, picks
 
     worth, picks = best(0, 0)
-    known.clear()  # `best` refers to itself, so the table would otherwise wait for the collector
+    del best  # it refers to itself, and would keep the table alive until the collector runs
     return worth, picks, steps
 
 

@@ -50,6 +50,17 @@ def candidates(problem: Problem, phrase: int) -> list[Candidate]:
     return _in_order(ranked, scores[None] if problem.may_drop else None)
 
 
+def first_choice(problem: Problem, phrase: int) -> Candidate:
+    """The first of `candidates` under `logprob`, without ranking the rest unless there is a tie."""
+    assert problem.scores is not None
+    scores = problem.scores[phrase]
+    top = max(scores.values())
+    best = [span for span, score in scores.items() if score == top]
+    if len(best) == 1 and (span := best[0]):
+        return top, (1 << span[1]) - (1 << span[0]), span
+    return candidates(problem, phrase)[0]
+
+
 def _by_links(links: tuple[int, ...], may_drop: bool) -> list[Candidate]:
     through = {position: count for count, position in enumerate(links, 1)}
     ranked = []

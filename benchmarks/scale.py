@@ -1,4 +1,4 @@
-"""Time and memory on a large corpus, and the speed of the whole command with one and two workers."""
+"""Time and memory on a large corpus, and the command's speed with one and two workers."""
 
 import argparse
 import tempfile

@@ -65,10 +65,10 @@ def whole_command(folder: Path) -> None:
     repeated = Inputs(copies[0], copies[1], copies[2:])
     cost = timed(command(repeated, "-o", folder / "out", "--report", explained))
     statuses = Counter(entry["status"] for _, entry in report.read(explained))
-    fast = statuses.total() / cost.seconds
+    fast, proved = statuses.total() / cost.seconds, statuses["optimal"] / statuses.total()
     print(
         f"gdfa links 20 times, whole command with defaults and a report: {fast:,.0f}/s, untuned "
-        f"{slow:,.0f}/s: {fast / slow:.1f} times; {statuses['optimal'] / statuses.total():.2%} optimal"
+        f"{slow:,.0f}/s: {fast / slow:.1f} times; {proved:.2%} optimal"
     )
 
 

@@ -18,7 +18,7 @@ def problems(sentences: Sequence[Sentence]) -> list[Problem]:
 
 
 def solve(problem: Problem, seconds: float = 60) -> int | None:
-    """The optimum under `links` and `drop`, if it is proved in time. Unlinked phrases are left out."""
+    """The optimum under `links` and `drop`, if it is proved in time."""
     model = cp_model.CpModel()
     beyond = max((links[-1] + 1 for links in problem.links if links), default=0)
     spans, gains = [], []

@@ -53,7 +53,7 @@ def prepare(batches: Iterator[Sequence[Sentence]], settings: Settings, threads: 
             sample.offer(batch)
         if sample.full or sum(map(len, taken)) >= _MAX_SENTENCES:
             log.info(
-                f"learning is bounded: it uses the first {len(sample.sentences):,} distinct sentences"
+                f"learning is bounded: it uses the first {len(sample.sentences):,} distinct pairs"
             )
         annotated = {word(token).form for s in sample.sentences for token in s.tokens}
         translation = {word(token).form for s in sample.sentences for token in s.translation}

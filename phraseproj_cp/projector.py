@@ -129,16 +129,19 @@ class Projector:
         if may_merge:
             merged = merge(phrases, units, _claims(positions, scores))
             if merged is not units:
+                known = dict(zip(units, scores or ()))
                 units, owner = merged, owners(phrases, merged, len(tokens))
                 positions = _positions(links, owner, len(units))
-                if reading and scores:
-                    scores = self._score(reading, owner, positions, links, effort)
+                if reading and scores:  # a unit's scores do not depend on the other units
+                    new = {unit: own for unit, own in zip(units, positions) if unit not in known}
+                    new_owner = owners(phrases, list(new), len(tokens))
+                    tables = self._score(reading, new_owner, list(new.values()), links, effort)
+                    known.update(zip(new, tables or ()))
+                    scores = tables and [known[unit] for unit in units]
 
-        proposed = []
-        if reading and scores:
-            proposed = _proposals(reading, phrases, units, positions, scores)
-            if proposed:
-                positions = _positions([*links, *proposed], owner, len(units))
+        proposed = (
+            _propose(reading, phrases, units, positions, scores) if reading and scores else []
+        )
         complete &= scores is not None or settings.objective == "links"
         return Posed(Problem(positions, may_drop, scores), units, owner, links, proposed, complete)
 
@@ -182,28 +185,26 @@ def _claims(
     """The token that a unit competes for: its only linked one, or its best span if that is one."""
     if scores is None:
         return [(unit, own[0]) for unit, own in enumerate(positions) if own and own[0] == own[-1]]
-    claims = []
-    for unit, table in enumerate(scores):
-        start, end = max(filter(None, table), key=table.__getitem__, default=(0, 0))
-        if end - start == 1:
-            claims.append((unit, start))
-    return claims
+    best = [next(iter(table)) for table in scores]
+    return [(unit, span[0]) for unit, span in enumerate(best) if span and span[1] - span[0] == 1]
 
 
-def _proposals(
+def _propose(
     reading: "Reading",
     phrases: Sequence[Phrase],
     units: Sequence[Unit],
-    positions: Sequence[tuple[int, ...]],
+    positions: list[tuple[int, ...]],
     scores: Sequence[Scores],
 ) -> list[Link]:
-    """A link to each token where a scored span starts and the unit has none."""
+    """A link to each token that a unit has a score for but no link to. Adds to `positions`."""
     proposed = []
-    for unit, own, table in zip(units, positions, scores):
-        if len(table) == 2 and own:  # its one span, and leaving it out
+    for number, table in enumerate(scores):
+        own = positions[number]
+        if len(table) == 2 and own:  # its one linked token, and leaving it out
             continue
-        missing = {span[0] for span in table if span}.difference(own)
+        missing = sorted({span[0] for span in table if span}.difference(own))
         if missing:
-            tokens = [i for index in unit for i in range(phrases[index].start, phrases[index].end)]
-            proposed += [reading.best_link(tokens, position) for position in sorted(missing)]
+            tokens = [i for index in units[number] for i in range(*phrases[index][:2])]
+            proposed += [reading.best_link(tokens, position) for position in missing]
+            positions[number] = tuple(sorted([*own, *missing]))
     return proposed

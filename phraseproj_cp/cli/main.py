@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from phraseproj_cp.cli.arguments import parser
 from phraseproj_cp.cli.commands import COMMANDS
+from phraseproj_cp.corpus.job import collect_garbage_rarely
 from phraseproj_cp.errors import InputError
 
 
@@ -20,6 +21,7 @@ class _Messages(logging.Handler):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(argv)
+    collect_garbage_rarely()
     log = logging.getLogger("phraseproj_cp")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

@@ -1,5 +1,6 @@
 """The work on one chunk, from raw records to bytes. Workers and the cluster run the same code."""
 
+import gc
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -21,6 +22,11 @@ from phraseproj_cp.projector import Projector, similarities
 if TYPE_CHECKING:
     from phraseproj_cp.aligners.hmm import Matrix
     from phraseproj_cp.scoring.model import SpanModel
+
+
+def collect_garbage_rarely() -> None:
+    """For processes of our own: a chunk makes many short-lived objects, and hardly any cycles."""
+    gc.set_threshold(100_000)
 
 
 class Result(NamedTuple):
@@ -62,7 +68,7 @@ class Job:
                 tally["invalid"] += 1
                 warnings.setdefault("invalid", f"the first bad record skipped: {item}")
                 skipped = report.dump(report.invalid_entry(number, item))
-                texts.append(("", skipped) if self.writer else ("\n", "\n"))
+                texts.append((b"", skipped) if self.writer else (b"\n", b"\n"))
             elif self.writer:
                 projection = self.projector.project(
                     item.sentence, next(cosines), deadline - perf_counter()
@@ -71,12 +77,12 @@ class Job:
                 texts.append(self._write(self.writer, number, item, projection))
             else:
                 texts.append(self._align(item, next(cosines), tally))
-        pieces = [compress("".join(t).encode(), path) for path, t in zip(self.outputs, zip(*texts))]
+        pieces = [compress(b"".join(t), path) for path, t in zip(self.outputs, zip(*texts))]
         return Result(pieces, tally, warnings, chunk.share_read)
 
     def _write(
         self, writer: Format, number: int, item: Item, projection: Projection
-    ) -> tuple[str, str]:
+    ) -> tuple[bytes, bytes]:
         settings = self.layout.settings
         annotated, sentence, text = item
         name = number if annotated.id is None else annotated.id
@@ -93,12 +99,14 @@ class Job:
         else:
             output = writer.render_left_out(annotated)
         if len(self.outputs) == 1:
-            return output, ""
+            return output.encode(), b""
         labels = self.layout.annotated.describe(annotated)
         record = report.entry(name, number, sentence, labels, projection, settings.report_times)
-        return output, report.dump(record)
+        return output.encode(), report.dump(record)
 
-    def _align(self, item: Item, cosines: "Matrix | None", tally: Counter[str]) -> tuple[str, str]:
+    def _align(
+        self, item: Item, cosines: "Matrix | None", tally: Counter[str]
+    ) -> tuple[bytes, bytes]:
         sentence = item.sentence._replace(links=None, more_links=())
         links = []
         if sentence.tokens and sentence.translation:
@@ -107,7 +115,7 @@ class Job:
         tally["links"] += len(links)
         sides = (sentence.tokens, sentence.translation)
         words = (" ".join("_".join(token.split()) or "_" for token in side) for side in sides)
-        return pharaoh.render(links), " ||| ".join(words) + "\n"
+        return pharaoh.render(links).encode(), f"{' ||| '.join(words)}\n".encode()
 
 
 def _count(projection: Projection, tally: Counter[str]) -> None:

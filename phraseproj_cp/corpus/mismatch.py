@@ -6,6 +6,7 @@ from statistics import StatisticsError, correlation
 from phraseproj_cp.sentence import Sentence, stray_link
 
 _FEWEST = 20  # sentences, below which lengths tell nothing
+_ENOUGH = 80
 _RELATED = 0.5
 
 
@@ -29,6 +30,7 @@ def suspicions(sentences: Sequence[Sentence], first: int) -> dict[str, str]:
         return {}
     found = {}
     where = f"near sentences {first:,} to {first + len(sentences) - 1:,}"
+    sentences = sentences[-_ENOUGH:]  # a shift, once there, lasts
     lengths = [len(sentence.tokens) for sentence in sentences]
     varied = max(lengths) > 2 * min(lengths) + 4
     shift, fit = _fit(lengths, [len(sentence.translation) for sentence in sentences])

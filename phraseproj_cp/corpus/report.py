@@ -74,8 +74,8 @@ def invalid_entry(number: int, error: InputError) -> Entry:
     }
 
 
-def dump(record: Entry) -> str:
-    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE).decode()
+def dump(record: Entry) -> bytes:
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def read(path: str) -> Iterator[tuple[int, Entry]]:

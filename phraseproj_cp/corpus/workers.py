@@ -15,7 +15,7 @@ from multiprocessing.process import BaseProcess
 from time import monotonic
 from typing import NamedTuple
 
-from phraseproj_cp.corpus.job import Job, Result
+from phraseproj_cp.corpus.job import Job, Result, collect_garbage_rarely
 from phraseproj_cp.corpus.reading import Chunk
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.settings import Settings
@@ -132,6 +132,7 @@ class _Processes:
 
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    collect_garbage_rarely()
     with suppress(EOFError, OSError):
         job: Job = pipe.recv()
         while True:

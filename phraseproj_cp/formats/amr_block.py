@@ -15,8 +15,6 @@ _OWN_LINE = re.compile(rf"[ \t]*#[ \t]*::({_OWN_KEYS})(?:[ \t]|$)")
 
 _NODE = re.compile(r"^# ::node\t([^\t\n]*)\t?([^\t\n]*)\t?([^\t\n]*)", re.MULTILINE)
 _STRUCTURE = ("# ::edge\t", "# ::root\t")
-# As JAMR lays a block out, which lets the many lines of nodes and edges be taken in bulk.
-_USUAL = re.compile(r"((?:# ::node\t.*\n)++)((?:# ::(?:edge|root)\t.*\n)*+)")
 
 
 @dataclass(slots=True)
@@ -48,10 +46,23 @@ def split_block(text: str) -> Block:
             raise InputError("this block has no line that starts with '('. Add its graph")
         start = found.end() - 1
     block = Block(text[start:].rstrip(), text.count("\n", 0, start), {}, [], [], "")
-    usual = _USUAL.fullmatch(text, text.find("\n# ::node\t") + 1, start)
-    if usual:
-        block.nodes, block.edges = _NODE.findall(usual[1]), usual[2]
-    lines = text[: usual.start() if usual else start].split("\n")[:-1]
+    # JAMR writes the ::node lines, a ::root line and the ::edge lines last; they are taken in bulk.
+    nodes = text.find("\n# ::node\t", 0, start) + 1
+    root = text.find("\n# ::root\t", nodes, start) + 1
+    lines = text[:nodes].split("\n")[:-1]
+    cells = text[nodes:root].replace("\n", "\t").split("\t")
+    count = len(cells) // 4
+    edges = text.count("\n# ::edge\t", root, start)
+    if (
+        nodes
+        and root
+        and cells[:-1:4] == ["# ::node"] * count
+        and len(lines) + count + 1 + edges == block.graph_line
+    ):
+        block.nodes = list(zip(cells[1::4], cells[2::4], cells[3::4]))
+        block.edges = text[root:start]
+    else:
+        lines = text[:start].split("\n")[:-1]
     if "#" in block.graph:
         rest = block.graph.split("\n")
         lines += [line for line in rest if line.startswith("#")]

@@ -37,7 +37,7 @@ class Jamr(Format):
         for record in source.blocks():
             text = record[1]
             if (
-                "\n(" in text
+                text.rfind("\n(") > 0
                 or GRAPH_START.search(text)
                 or _SENTENCE_AND_STRAY_LINE.search(text.rstrip())
             ):

@@ -8,7 +8,8 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import methodcaller
 from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self
@@ -95,21 +96,21 @@ class Source:
         return self.head + "".join(iter(self._piece, ""))
 
     def lines(self) -> Iterator[Record]:
-        return self._split(re.compile("\n"), 1)
+        return self._split(methodcaller("split", "\n"), 1)
 
     def blocks(self, blank: str = " \t") -> Iterator[Record]:
         """Runs of lines between lines that hold nothing but `blank` characters."""
         leading = re.compile(f"[{blank}]*\n")
-        for line, text in self._split(re.compile(f"\n[{blank}]*\n"), 2):
+        for line, text in self._split(re.compile(f"\n[{blank}]*+\n").split, 2):
             if gap := leading.match(text):
                 line, text = line + 1, text[gap.end() :]
-            if text.strip(blank + "\n"):
+            if text.lstrip(blank + "\n"):
                 yield line, text
 
-    def _split(self, boundary: re.Pattern[str], newlines: int) -> Iterator[Record]:
+    def _split(self, split: Callable[[str], list[str]], newlines: int) -> Iterator[Record]:
         line, rest, piece = 1, "", self.head
         while piece:
-            *texts, rest = boundary.split(rest + piece)
+            *texts, rest = split(rest + piece)
             if len(texts[0] if texts else rest) > MAX_RECORD_CHARS:
                 raise InputError(
                     f"a sentence runs past the limit of {MAX_RECORD_CHARS:,} characters. "

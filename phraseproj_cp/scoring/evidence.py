@@ -29,10 +29,11 @@ class Scale(NamedTuple):
 
 
 def link_mask(links: Sequence[Link], shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    mask = np.zeros(shape, np.bool_)
+    height, width = shape
+    cells = bytearray(height * width)
     for i, j in links:
-        mask[i, j] = True
-    return mask
+        cells[i * width + j] = 1
+    return np.ndarray(shape, np.bool_, cells)
 
 
 def vote(

@@ -127,13 +127,13 @@ class Reading(NamedTuple):
     def scores(
         self, rows: Rows, values: Matrix, weights: Matrix, recover: bool, omission_cost: float = 0
     ) -> list[dict[Span | None, int]]:
-        """Each unit's score for every span between its linked and proposed tokens."""
+        """Each unit's score for every span between its linked and proposed tokens, best first."""
         propose_from = _PROPOSE_FROM if recover else 1.0
         cost = round(1000 * omission_cost)
         tables: list[dict[Span | None, int]] = []
         table: dict[Span | None, int] = {}
         listed = shortlist(rows, values, weights, self.votes.shape[1], propose_from)
-        for _, start, end, score in listed.tolist():
+        for start, end, score in listed.tolist():
             if end:
                 table[start, end] = score
             else:
@@ -147,5 +147,4 @@ class Reading(NamedTuple):
         if len(tokens) == 1:
             return tokens[0], position
         forward, backward, _ = self.alignment
-        both = forward[tokens, position] + backward[tokens, position]
-        return tokens[int(both.argmax())], position
+        return max(tokens, key=lambda i: forward[i, position] + backward[i, position]), position

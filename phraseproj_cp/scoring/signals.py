@@ -163,14 +163,14 @@ def signals(
 
 @njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def shortlist(rows: Rows, values: Matrix, weights: Matrix, m: int, propose_from: float) -> Rows:
-    """Rows of (unit, start, end, score), score being 1000 log P, rounded.
+    """Rows of (start, end, score), score being 1000 log P, rounded.
 
-    Only spans between usable tokens are listed. A token is usable if it is linked, or ends the
-    unit's best span or one with log P of at least `propose_from`; above 0, nothing is proposed.
+    Only spans between usable tokens are listed, each unit's best first. A token is usable if it is
+    linked, or ends the best span or one with log P of at least `propose_from` (none, above 0).
     """
     score = np.zeros(len(rows))
     usable = np.zeros(m + 1, np.int64)  # holds unit + 1
-    listed = np.zeros((len(rows), 4), np.int64)
+    listed = np.zeros((len(rows), 3), np.int64)
     count = begin = 0
     for stop in range(len(rows)):
         for k in range(_WIDTH):
@@ -195,10 +195,14 @@ def shortlist(rows: Rows, values: Matrix, weights: Matrix, m: int, propose_from:
                 usable[rows[r, 1]] = unit + 1
             if likely or rows[r, 4]:
                 usable[rows[r, 2] - 1] = unit + 1
+        lead = count
         for r in range(begin, stop + 1):
             if r == stop or usable[rows[r, 1]] == usable[rows[r, 2] - 1] == unit + 1:
-                listed[count, 0], listed[count, 1], listed[count, 2] = unit, rows[r, 1], rows[r, 2]
-                listed[count, 3] = np.floor(1000 * score[r] + 0.5)
+                listed[count, 0], listed[count, 1] = rows[r, 1], rows[r, 2]
+                listed[count, 2] = np.floor(1000 * score[r] + 0.5)
+                if r < stop and listed[count, 2] > listed[lead, 2]:
+                    for k in range(3):
+                        listed[lead, k], listed[count, k] = listed[count, k], listed[lead, k]
                 count += 1
         begin = stop + 1
     return listed[:count]

@@ -139,7 +139,7 @@ def _search(tables: list[list[Candidate]], allowed: int) -> tuple[int, Sequence[
         return top, picks
 
     worth, picks = best(0, 0)
-    del best  # it refers to itself, and would keep the table alive until the collector runs
+    known.clear()  # `best` refers to itself, so the table would otherwise wait for the collector
     return worth, picks, steps
 
 

@@ -1,4 +1,4 @@
-"""The neural aligner against the `simalign` package on the same model. Needs `pip install simalign`."""
+"""The neural aligner against simalign on the same model. Needs `pip install simalign`."""
 
 import logging
 import tempfile

@@ -1,4 +1,4 @@
-"""Same bytes on any workers, resuming after kills, and the time limit on inputs built to be hard."""
+"""Same bytes on any workers, resuming after kills, and the time limit on hard inputs."""
 
 import filecmp
 import os
@@ -58,7 +58,7 @@ def kills(inputs: Inputs, folder: Path, objective: str, runs: int) -> None:
         reused += "resumed after" in timed(job(inputs, output, *flags)).summary
         equal += same(folder / "whole", output)
     print(
-        f"{objective}: {equal} of {runs} killed runs end with the same bytes; {reused} reused work",
+        f"{objective}: {equal} of {runs} killed runs end the same; {reused} reused work",
         flush=True,
     )
 
@@ -110,7 +110,8 @@ def time_limits() -> None:
             worst, late, total = max(worst, share), late + (share > 1), total + 1
             unanswered += projection.status not in ("optimal", "feasible")
     print(
-        f"{total} hard runs: {late} late, {unanswered} without an answer; the slowest took {worst:.0%} of 1.5 limit + 50 ms"
+        f"{total} hard runs: {late} late, {unanswered} without an answer; "
+        f"the slowest took {worst:.0%} of 1.5 limit + 50 ms"
     )
 
 

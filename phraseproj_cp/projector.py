@@ -12,7 +12,7 @@ from phraseproj_cp.limits import MAX_LINKS, MAX_TOKEN_PAIRS, refuse_past
 from phraseproj_cp.outcome import Posed, describe, list_solutions
 from phraseproj_cp.problem import Link, Problem, Scores, check
 from phraseproj_cp.projection import Projection
-from phraseproj_cp.scoring.weights import OMISSION_COST
+from phraseproj_cp.scoring.weights import OMISSION_COST, PLAUSIBLE
 from phraseproj_cp.sentence import Phrase, Sentence
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import SOLVERS, backend, greedy
@@ -27,6 +27,7 @@ _SECONDS_PER_TOKEN_PAIR = 6e-7  # to align
 _SECONDS_PER_OWNED_PAIR = 4e-8  # to score
 _SECONDS_PER_CANDIDATE = 3e-6
 _MAX_CANDIDATES = 500_000
+_PLAUSIBLE_SCORE = 1000 * math.log(PLAUSIBLE)
 
 
 def needs_model(settings: Settings, has_links: bool) -> bool:
@@ -182,11 +183,15 @@ def _positions(links: Sequence[Link], owner: Sequence[int], units: int) -> list[
 def _claims(
     positions: Sequence[tuple[int, ...]], scores: Sequence[Scores] | None
 ) -> list[tuple[int, int]]:
-    """The token that a unit competes for: its only linked one, or its best span if that is one."""
+    """The token that a unit competes for: its only linked one, or its best span, if plausible."""
     if scores is None:
         return [(unit, own[0]) for unit, own in enumerate(positions) if own and own[0] == own[-1]]
-    best = [next(iter(table)) for table in scores]
-    return [(unit, span[0]) for unit, span in enumerate(best) if span and span[1] - span[0] == 1]
+    best = [next(iter(table.items())) for table in scores]
+    return [
+        (unit, span[0])
+        for unit, (span, score) in enumerate(best)
+        if span and span[1] - span[0] == 1 and score >= _PLAUSIBLE_SCORE
+    ]
 
 
 def _propose(

@@ -23,12 +23,12 @@ from phraseproj_cp.scoring.signals import (
     shortlist,
     signals,
 )
-from phraseproj_cp.scoring.weights import WEIGHTS
+from phraseproj_cp.scoring.weights import PLAUSIBLE, WEIGHTS
 from phraseproj_cp.sentence import Sentence
 
 PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise
 _USELESS_AGREEMENT = 0.65  # links no better than this add nothing to the corpus's own lexicon
-_PROPOSE_FROM = math.log(0.02)
+_PROPOSE_FROM = math.log(PLAUSIBLE)
 
 
 class SpanModel(NamedTuple):

@@ -1,5 +1,7 @@
 """The weight of each signal, as printed by `python -m benchmarks.weights`."""
 
+PLAUSIBLE = 0.02  # a span this likely has links proposed for it, and may cause a merge
+
 # In nats, on top of -log P(no span), for the same two cases. A missing span is a false O or a hole
 # in a graph, so the statistical model guesses where it is unsure, and says so in its confidence.
 # The encoder can tell when a phrase is not there.

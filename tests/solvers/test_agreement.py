@@ -81,12 +81,15 @@ def test_out_of_time_answers_are_valid_and_claim_nothing_false(data, seconds, lo
 
 @every_setting
 @given(data=st.data())
-def test_ties_favour_earlier_phrases_then_shorter_then_leftmost_spans(data, logprob, may_drop):
+def test_ties_favour_the_leftmost_linked_phrase_then_shorter_then_leftmost_spans(
+    data, logprob, may_drop
+):
     problem = data.draw(problems(logprob, may_drop))
     _, optima = brute_force(problem)
 
     def preference(spans):
-        for phrase, span in enumerate(spans):
+        for phrase in sorted(range(len(spans)), key=lambda p: problem.links[p][:1]):
+            span = spans[phrase]
             start, end = span or (0, 0)
             links = sum(start <= position < end for position in problem.links[phrase])
             worth = problem.scores[phrase][span] if logprob else links

@@ -1,0 +1,75 @@
+"""On the real default model, which is downloaded once."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from phraseproj_cp import InputError, Phrase, Sentence, Settings, project_stream
+from phraseproj_cp.aligners.neural import encoder
+
+pytest.importorskip("transformers", reason="needs the neural extra")
+
+NEURAL = Settings(aligner="neural")
+
+
+@pytest.fixture(scope="module")
+def model():
+    try:
+        return encoder(NEURAL)
+    except InputError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"the model is not to be had here: {error}")
+
+
+def test_five_raw_sentences_are_enough_and_an_omitted_phrase_gets_no_span(desk, examples, model):
+    desk.ok(
+        "project",
+        examples / "en.amr",
+        *["--tokenize", "zh", "--aligner", "neural", "-o", "out", "--report", "report"],
+    )
+    records = desk.records("report")
+    found = [
+        ["".join(r["translation"][slice(*s)]) if s else None for s in r["spans"]] for r in records
+    ]
+    assert found[1] == ["小梅", "买", "红色", "自行车", "昨天"]
+    assert found[4] == ["我", None, "喜欢", "茶"]
+
+
+def test_a_long_sentence_is_read_to_its_end(model):
+    filler = ["unpronounceable"] * 400
+    (cosines,) = model.similarities(
+        [Sentence([*filler, "a", "black", "dog"], [], ["un", "perro", "negro"])]
+    )
+    assert np.isfinite(cosines).all()
+    assert cosines[-2:].argmax(axis=1).tolist() == [2, 1]
+
+
+def test_empty_sentences_and_tokens_without_subwords_are_survived(model):
+    sentences = [
+        Sentence([], [], []),
+        Sentence(["\u200b"], [], [""]),
+        Sentence(["the", "", "dog", "barks"], [Phrase(2, 3)], ["\u200b", "ladra", "el", "perro"]),
+    ]
+    assert [result.spans for result in project_stream(sentences, NEURAL)] == [[], [], [(3, 4)]]
+
+
+def test_workers_share_the_model_and_write_the_same_links(desk, model):
+    desk.write("en", "".join(f"{k} black dogs\n" for k in range(300)))
+    desk.write("es", "".join(f"{k} perros negros\n" for k in range(300)))
+    for workers in (1, 2):
+        desk.ok("align", "en", "es", "--aligner", "neural", "--workers", workers, "-o", workers)
+    assert desk.read("1") == desk.read("2") == "0-0 1-2 2-1\n" * 300
+    assert encoder(NEURAL) is model
+
+
+def test_a_model_that_cannot_be_loaded_gets_a_message(desk, examples):
+    Path("hollow").mkdir()
+    message = desk.refused(
+        "project",
+        examples / "slots.jsonl",
+        *["--aligner", "neural", "--model", "./hollow", "-o", "out"],
+    )
+    assert "cannot load the model './hollow'" in message

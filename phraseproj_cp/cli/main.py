@@ -1,6 +1,7 @@
 """The entry point, and the one place where errors are printed."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -21,6 +22,8 @@ class _Messages(logging.Handler):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     collect_garbage_rarely()
     log = logging.getLogger("phraseproj_cp")
     log.handlers, log.propagate = [_Messages()], False

@@ -50,11 +50,14 @@ def suspicions(sentences: Sequence[Sentence], first: int) -> dict[str, str]:
 def link_fault(sentences: Sequence[Sentence]) -> str | None:
     """The one change, if there is one, that would bring all the links into range."""
     cases = [(s.links or (), len(s.tokens), len(s.translation)) for s in sentences]
-    if len(cases) < 2 or not any(stray_link(*case) for case in cases):
+    misfits = [sentence for sentence, case in zip(sentences, cases) if stray_link(*case)]
+    if not misfits:
         return None
+    if any(len(token.split()) > 1 for token in (*misfits[0].tokens, *misfits[0].translation)):
+        return "a token there holds a space, such as a no-break one, that does not separate tokens"
     swapped = not any(stray_link(links, m, n) for links, n, m in cases)
     one_based = not any(stray_link([(i - 1, j - 1) for i, j in k], n, m) for k, n, m in cases)
-    if swapped != one_based:
+    if len(cases) > 1 and swapped != one_based:
         fault = "the two sides were swapped back" if swapped else "the indexes were zero-based"
         return f"the links of the {len(cases)} sentences around it would all fit if {fault}"
     return None

@@ -192,7 +192,10 @@ def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> I
     """The first file sets the count; blank lines beyond it are ignored."""
     count = 0
     last: Row = [(0, "")] * len(paths)
-    advice = "Each file needs the same sentences in the same order; a blank line counts as one"
+    advice = (
+        "Each file needs the same sentences in the same order. Look for a title or a stray blank "
+        "line, which ends a sentence in CoNLL and counts as one in text and links"
+    )
     for record in streams[0]:
         row = [record]
         for k in range(1, len(streams)):
@@ -210,7 +213,7 @@ def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> I
         for line, text in stream if count else ():
             if text.strip():
                 message = f"the file goes on after the {count:,} sentences of {paths[0]}. {advice}"
-                raise InputError(f"{message}, and so does a title", path, line)
+                raise InputError(message, path, line)
 
 
 def _chunks(rows: Iterator[Row], source: Source) -> Iterator[Chunk]:

@@ -92,7 +92,7 @@ def read(path: str) -> Iterator[tuple[int, Entry]]:
                     raise InputError("this is not a report. Give the file that --report wrote")
                 if record["format"] != FORMAT:
                     raise InputError(
-                        f"this report has format {record['format']}, and this version reads "
+                        f"this report has format {record['format']!r}, and this version reads "
                         f"{FORMAT}. Upgrade phraseproj-cp"
                     )
             except InputError as error:

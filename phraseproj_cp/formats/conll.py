@@ -49,6 +49,8 @@ class Conll(Format):
         first = True
         for line, text in source.blocks(" \t" + self.columns.separator):
             top = text.partition("\n")[0]
+            if line == 1 and self.columns.is_title(text[:1000]):
+                continue
             if first and self.columns.is_header(top):
                 line, text = line + 1, text[len(top) + 1 :]
             first = False

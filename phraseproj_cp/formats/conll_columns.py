@@ -38,6 +38,12 @@ class Columns(NamedTuple):
         row = cells(line, self.separator)
         return any(map(_HEADINGS.fullmatch, row[self.tag :][:1] if self.tag else ()))
 
+    def is_title(self, block: str) -> bool:
+        """A line or two of words with no tag, in a file whose rows have tags."""
+        lines = block.split("\n")
+        tagged = any(TAG.fullmatch(cell) for line in lines for cell in cells(line, self.separator))
+        return self.tag is not None and len(lines) <= 2 and not tagged and block[0] not in "#-"
+
 
 def cells(line: str, separator: str) -> list[str]:
     line = line.rstrip(" \t")
@@ -47,7 +53,10 @@ def cells(line: str, separator: str) -> list[str]:
         except csv.Error as error:
             raise InputError(f"cannot split this row: {error}. Use tabs between columns") from None
     if "\t" in line:
-        return [cell.strip(" ") for cell in line.split("\t")]
+        row = [cell.strip(" ") for cell in line.split("\t")]
+        if line[0] == '"' and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row):
+            return [cell[1:-1].replace('""', '"') for cell in row]  # a spreadsheet's export
+        return row
     return [cell for cell in line.split(" ") if cell]
 
 

@@ -100,14 +100,14 @@ class JsonLines(Format):
         items = record.get(key, [])
         phrases = []
         for item in items if isinstance(items, list) else [None]:
-            parts = (
+            parts: Any = (
                 [item.get("start"), item.get("end"), item.get("label", "")]
                 if isinstance(item, dict)
                 else item
             )
-            if not isinstance(parts, list) or list(map(type, parts)) != [int, int, str]:
+            if not (_starts_with_indexes(parts, 3) and isinstance(parts[2], str)):
                 raise InputError(f'"{key}" must be a list of spans such as {_EXAMPLE}')
-            phrases.append(Phrase(*parts))
+            phrases.append(Phrase(int(parts[0]), int(parts[1]), parts[2]))
         return phrases
 
     def marks(self, annotated: Annotated) -> list[tuple[int, int, str]]:
@@ -176,17 +176,22 @@ def _strings(record: Json, key: str) -> list[str]:
     return value
 
 
+def _starts_with_indexes(item: Any, size: int) -> bool:
+    """Data frames write 3 as 3.0."""
+    if not isinstance(item, list) or len(item) != size:
+        return False
+    return all(type(x) is int or (type(x) is float and x.is_integer()) for x in item[:2])
+
+
 def _links(record: Json) -> list[Link] | None:
     links = record.get("links")
     if links is None:
         return None
-    if not isinstance(links, list) or not all(
-        isinstance(link, list) and list(map(type, link)) == [int, int] for link in links
-    ):
+    if not isinstance(links, list) or not all(_starts_with_indexes(link, 2) for link in links):
         raise InputError(
             '"links" must be a list of pairs of whole numbers, such as [[0, 0], [1, 2]]'
         )
-    return [(i, j) for i, j in links]
+    return [(int(i), int(j)) for i, j in links]
 
 
 def _as_json(phrase: Phrase) -> Json:

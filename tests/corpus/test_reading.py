@@ -50,6 +50,7 @@ def test_only_a_line_end_ends_a_sentence(desk):
             (ANNOTATED, TRANSLATION, "0-0\n0-9\n"),
             "links:2: link 0-9 is out of range for 1 annotated and 2 translation tokens. It looks as if the links were made on another tokenisation",
         ),
+        ((ANNOTATED, "p\u00a0q r\ns t\n", LINKS), "such as a no-break one"),
         ((ANNOTATED, TRANSLATION, "0-0\n0:1\n"), "links:2: '0:1' is not a link"),
         ((ANNOTATED, b"p q r\ns \xe9\n", LINKS), "translation:2: this is not UTF-8"),
         ((ANNOTATED.encode("utf-16"), TRANSLATION, LINKS), "annotated:1: this is not UTF-8"),
@@ -67,7 +68,7 @@ def test_only_a_line_end_ends_a_sentence(desk):
             "links:1: 20,001 links in one sentence",
         ),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_input_gets_one_message_and_leaves_earlier_output_alone(desk, files, complaint):
     desk.write("out", "earlier")

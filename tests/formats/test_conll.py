@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +23,8 @@ EXPECTED = "x\tO\nAna\tB-PER\nLee\tI-PER\n\nRoma\tB-geo/old-town\ny\tO\n\n"
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("B-", "b-").replace("\tO", "\to"),
         "Token\tTag\n" + CLEAN,
+        "Our entities\t\n\t\nToken\tTag\n" + CLEAN,
+        re.sub(r"[^\t\n]+", r'"\g<0>"', CLEAN),
         "1\tAna\tx\tB-PER\t-\n2\t\tx\tI-PER\t-\n3\t#\tx\tO\t-\n\n1\tRome\tx\tB-geo/old-town\t-",
     ],
 )

@@ -24,6 +24,11 @@ def test_unknown_fields_pass_through(desk):
     }
 
 
+def test_whole_numbers_may_be_written_with_a_point(desk):
+    record = RECORD | {"spans": [[0.0, 1.0, "X"]], "links": [[0.0, 1.0]]}
+    assert projected(desk, record)["spans"] == [[1, 2, "X"]]
+
+
 def test_ner_tags_stay_ner_tags(desk):
     record = {
         "tokens": ["a", "b"],

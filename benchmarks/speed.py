@@ -3,13 +3,11 @@
 import os
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 from statistics import median
 
 from benchmarks import untuned
 from benchmarks.corpora import command, prince_files, read, timed
-from phraseproj_cp.corpus import report
 from phraseproj_cp.corpus.reading import Inputs
 from phraseproj_cp.experiments.generator import Recipe, generate
 from phraseproj_cp.problem import Problem, check
@@ -59,17 +57,18 @@ def whole_command(folder: Path) -> None:
     for path, copy in zip(inputs.paths, copies):
         text = Path(path).read_bytes()
         Path(copy).write_bytes((text + b"\n" * path.endswith(".amr")) * 20)
-    explained = str(folder / "report.jsonl")
     timed(command(inputs, "-o", folder / "out"))  # the kernels are compiled once per install
-    slow, _ = untuned.rate(untuned.problems(read(inputs)))
+    posed = untuned.problems(read(inputs))
     repeated = Inputs(copies[0], copies[1], copies[2:])
-    cost = timed(command(repeated, "-o", folder / "out", "--report", explained))
-    statuses = Counter(entry["status"] for _, entry in report.read(explained))
-    fast, proved = statuses.total() / cost.seconds, statuses["optimal"] / statuses.total()
-    print(
-        f"gdfa links 20 times, whole command with defaults and a report: {fast:,.0f}/s, untuned "
-        f"{slow:,.0f}/s: {fast / slow:.1f} times; {proved:.2%} optimal"
-    )
+    rounds = []
+    for _ in range(3):
+        slow, _ = untuned.rate(posed)
+        cost = timed(command(repeated, "-o", folder / "out"))
+        fast = 20 * len(posed) / cost.seconds
+        rounds.append((fast, slow, fast / slow))
+    fast, slow, ratio = map(median, zip(*rounds))
+    print(f"20 copies, whole command: {fast:,.0f}/s, untuned {slow:,.0f}/s: {ratio:.1f} times")
+    print(cost.summary.partition("\n")[0])
 
 
 if __name__ == "__main__":

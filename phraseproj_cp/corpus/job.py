@@ -69,14 +69,17 @@ class Job:
                 warnings.setdefault("invalid", f"the first bad record skipped: {item}")
                 skipped = report.dump(report.invalid_entry(number, item))
                 texts.append((b"", skipped) if self.writer else (b"\n", b"\n"))
-            elif self.writer:
-                projection = self.projector.project(
-                    item.sentence, next(cosines), deadline - perf_counter()
-                )
-                _count(projection, tally)
-                texts.append(self._write(self.writer, number, item, projection))
-            else:
+            elif self.writer is None:
                 texts.append(self._align(item, next(cosines), tally))
+            else:
+                try:
+                    left = deadline - perf_counter()
+                    projection = self.projector.project(item.sentence, next(cosines), left)
+                    texts.append(self._write(self.writer, number, item, projection))
+                except InputError as error:
+                    line, _ = chunk.rows[number - chunk.first][0]
+                    raise error.at(self.layout.inputs.annotated, line) from None
+                _count(projection, tally)
         pieces = [compress(b"".join(t), path) for path, t in zip(self.outputs, zip(*texts))]
         return Result(pieces, tally, warnings, chunk.share_read)
 

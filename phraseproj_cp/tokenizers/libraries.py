@@ -1,6 +1,7 @@
 """The field's tokenisers, imported on first use."""
 
 import re
+import threading
 from collections.abc import Callable
 
 from phraseproj_cp.errors import import_extra
@@ -18,9 +19,12 @@ def chinese() -> Callable[[str], list[str]]:
 def japanese() -> Callable[[str], list[str]]:
     import_extra("unidic_lite", "ja", "--tokenize ja")
     tagger = import_extra("fugashi", "ja", "--tokenize ja").Tagger()
+    lock = threading.Lock()  # its nodes point into a buffer that the next call reuses
 
     def tokenize(text: str) -> list[str]:
-        return [node.surface for node in tagger(_CONTROL.sub(" ", text)) if node.surface.strip()]
+        with lock:
+            surfaces = [node.surface for node in tagger(_CONTROL.sub(" ", text))]
+        return [surface for surface in surfaces if surface.strip()]
 
     return tokenize
 

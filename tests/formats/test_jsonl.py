@@ -61,6 +61,11 @@ def test_character_offsets_work_through_a_tokeniser(desk):
     ]
 
 
+def test_links_that_stop_late_in_a_file_are_refused_with_the_line(desk):
+    records = [RECORD] * 300 + [RECORD | {"links": None}]
+    assert "annotated:301: a sentence has no links" in desk.refused(*desk.command(records))
+
+
 def test_formats_convert(desk):
     assert desk.project([RECORD], flags="--output-format conll") == "p\tO\nq\tB-X\n\n"
     desk.project("a B-X\n", "p q\n", "0-1\n", "--output-format jsonl")

@@ -16,8 +16,6 @@ SIGNAL_GROUPS = {
     "anchored": ["anchored"],
     "length": ["longer", "shorter"],
     "common words": ["common_first", "common_last", "common_next"],
-    "inner punctuation": ["inner_punctuation"],
-    "capital beside": ["capital_beside"],
     "link hull and cover": ["link_hull", "link_cover"],
     "boundary words": ["opens", "closes", "previous_opens", "next_closes"],
 }

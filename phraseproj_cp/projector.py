@@ -61,7 +61,7 @@ class Projector:
 
             self._reader = scoring.Reader(model)
             self._candidate_count = scoring.candidate_count
-            self._weights = scoring.weights(model.scale is not None)
+            self._weights = [scoring.weights(model.scale is not None, m) for m in (False, True)]
             self._omission_cost = OMISSION_COST[model.scale is not None]
             # Load the kernels now, so that no sentence's time limit pays for it.
             reading = self.read(Sentence(["a"], [Phrase(0, 1)], ["a"]), None)
@@ -136,7 +136,9 @@ class Projector:
                 if reading and scores:  # a unit's scores do not depend on the other units
                     new = {unit: own for unit, own in zip(units, positions) if unit not in known}
                     new_owner = owners(phrases, list(new), len(tokens))
-                    tables = self._score(reading, new_owner, list(new.values()), links, effort)
+                    tables = self._score(
+                        reading, new_owner, list(new.values()), links, effort, merged=True
+                    )
                     known.update(zip(new, tables or ()))
                     scores = tables and [known[unit] for unit in units]
 
@@ -153,6 +155,7 @@ class Projector:
         positions: Sequence[tuple[int, ...]],
         links: Sequence[Link],
         effort: Effort,
+        merged: bool = False,
     ) -> Sequence[Scores] | None:
         n, m = reading.votes.shape
         count = self._candidate_count(owner, positions, m)
@@ -161,7 +164,7 @@ class Projector:
             return None
         rows, values = reading.signals(owner, len(positions), links, count)
         recover = self.settings.recover is not False
-        return reading.scores(rows, values, self._weights, recover, self._omission_cost)
+        return reading.scores(rows, values, self._weights[merged], recover, self._omission_cost)
 
 
 def _positions(links: Sequence[Link], owner: Sequence[int], units: int) -> list[tuple[int, ...]]:

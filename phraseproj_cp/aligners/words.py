@@ -26,8 +26,6 @@ class Word(NamedTuple):
     spelling: str
     weight: float
     """How much its spelling can tell: short words look alike by chance."""
-    capitalised: bool
-    ends_clause: bool
 
 
 @lru_cache(maxsize=1 << 16)
@@ -42,8 +40,6 @@ def word(token: str) -> Word:
         " " + form[: 1 if wide else _STEM_LETTERS],
         spelling,
         min(1.0, (len(spelling) + 2) / 6) if spelling.isalpha() else float(bool(spelling)),
-        token[:1].isupper(),
-        not letters or letters[-1] < len(token) - 1,
     )
 
 

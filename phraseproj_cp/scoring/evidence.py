@@ -42,7 +42,8 @@ def vote(
     """Each pair's mean trust, over the aligners that gave links."""
     votes = np.zeros(shape, np.float32)
     for links, weight in zip(link_sets, trust):
-        votes += link_mask(links, shape) * np.float32(weight / len(link_sets))
+        if weight:
+            votes[link_mask(links, shape)] += weight / len(link_sets)
     return votes
 
 

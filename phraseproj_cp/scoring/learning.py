@@ -92,15 +92,23 @@ def _scale(examples: Sequence[Example]) -> evidence.Scale:
 
 
 def _agreement(examples: Sequence[Example], bitext: Bitext, sure: np.ndarray) -> tuple[float, ...]:
-    """Judge each aligner's links where the lexicon, learned without them, is sure."""
+    """Judge each aligner's links where the lexicon, learned without them, is sure.
+
+    The verdict is the worse of their precision there, and their recall where word order changes:
+    links that merely follow word order are right elsewhere, but have nothing to add.
+    """
+    places = np.flatnonzero(sure)
+    steps_back = np.flatnonzero(np.diff(bitext.column[places]) < 0)
+    reordered = places[np.union1d(steps_back, steps_back + 1)]
     judged = (np.bincount(bitext.row, sure) > 0)[bitext.row]
     judged |= (np.bincount(bitext.column, sure) > 0)[bitext.column]
     shares = []
     for k in range(max((len(s.link_sets) for s, _ in examples), default=0)):
         sets = [(s.link_sets[k] if k < len(s.link_sets) else (), _shape(s)) for s, _ in examples]
         given = _flat([evidence.link_mask(links, shape) for links, shape in sets]) > 0
-        right, asked = int((given & sure).sum()), int((given & judged).sum())
-        shares.append((right + PRIOR_AGREEMENT * _PRIOR_LINKS) / (asked + _PRIOR_LINKS))
+        tests = (sure[given & judged], given[reordered])
+        prior = PRIOR_AGREEMENT * _PRIOR_LINKS
+        shares.append(min((int(t.sum()) + prior) / (len(t) + _PRIOR_LINKS) for t in tests))
     return tuple(shares)
 
 

@@ -36,7 +36,7 @@ class SpanModel(NamedTuple):
 
     lexicon: Lexicon
     agreement: tuple[float, ...]
-    """For each set of given links, the share that is right where the lexicon alone is sure."""
+    """For each set of given links, how far it agrees with what the lexicon alone is sure of."""
     boundaries: Matrix
     """For each translation id, the log odds that it opens (row 0) or closes (row 1) a span."""
     scale: evidence.Scale | None
@@ -52,8 +52,10 @@ def _log_odds(share: float) -> float:
     return math.log(share / (1 - share))
 
 
-def weights(neural: bool) -> Matrix:
-    return np.array([WEIGHTS[name][neural] for name in SIGNALS], np.float32)
+def weights(neural: bool, merged: bool = False) -> Matrix:
+    """Phrases merge because they share a token, so their span is not penalised for being short."""
+    ignored = "shorter" if merged else None
+    return np.array([WEIGHTS[name][neural] * (name != ignored) for name in SIGNALS], np.float32)
 
 
 def candidate_count(owner: Sequence[int], positions: Sequence[Sequence[int]], m: int) -> int:
@@ -99,7 +101,7 @@ def _lookup(side: Side, boundaries: Matrix | None) -> Callable[[str], tuple[Word
         own = word(token)
         form, stem = side.ids.get(own.form, 0), side.ids.get(own.stem, 0)
         edges = (0, 0) if boundaries is None else boundaries[:, form].tolist()
-        traits = (form, stem, side.commonness[form], own.capitalised, own.ends_clause, *edges)
+        traits = (form, stem, side.commonness[form], *edges)
         return own, array("f", traits).tobytes()  # ids are far below 2 ** 24, so they stay exact
 
     return look_up

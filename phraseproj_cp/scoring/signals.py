@@ -14,15 +14,15 @@ Rows = NDArray[np.int64]
 
 SIGNALS = (
     "association", "claimed", "anchored", "longer", "shorter", "common_first", "common_last",
-    "common_next", "inner_punctuation", "capital_beside", "link_hull", "link_cover", "opens",
+    "common_next", "link_hull", "link_cover", "opens",
     "closes", "previous_opens", "next_closes", "similar", "similar_elsewhere", "omitted",
     "omitted_despite_match",
 )  # fmt: skip
 _WIDTH = len(SIGNALS)
 
 # A sentence comes as a row of these for each token.
-TRAITS = 7
-FORM, STEM, COMMON, CAPITAL, PUNCTUATED, OPENS, CLOSES = range(TRAITS)
+TRAITS = 5
+FORM, STEM, COMMON, OPENS, CLOSES = range(TRAITS)
 
 SPARE_ENDPOINTS = 5  # tried beyond the phrase's own length
 MAX_ENDPOINTS = 40  # apart from linked tokens, which are always tried
@@ -58,21 +58,15 @@ def signals(
     for k in range(1, len(logs)):
         logs[k] = np.log(k)
     is_linked, ends = np.zeros(m, np.int64), np.zeros(m, np.int64)
-    sums = np.zeros((5, m + 1))
+    sums = np.zeros((4, m + 1))
     row = 0
     for unit in range(units):
         size = 0
-        capitals = 0.0
-        unpunctuated = 1.0
         for i in range(n):
             if owner[i] == unit:
-                if size and a[members[size - 1], PUNCTUATED]:
-                    unpunctuated = 0.0
                 members[size] = i
-                capitals += a[i, CAPITAL]
                 size += 1
         first, last = members[0], members[size - 1]
-        capitals = capitals / size if last else 0.0  # any first word is capitalised
 
         match = top_vote = 0.0
         for j in range(m):
@@ -92,9 +86,8 @@ def signals(
             match, top_vote = max(match, both), max(top_vote, vote[j])
             sums[0, j + 1] = sums[0, j] + lift
             sums[1, j + 1] = sums[1, j] + min(totals[0, j] - back, 1.0)
-            sums[2, j + 1] = sums[2, j] + b[j, PUNCTUATED]
-            sums[3, j + 1] = sums[3, j] + min(soft, 1.0)
-            sums[4, j + 1] = sums[4, j] + min(totals[1, j] - soft, 1.0)
+            sums[2, j + 1] = sums[2, j] + min(soft, 1.0)
+            sums[3, j + 1] = sums[3, j] + min(totals[1, j] - soft, 1.0)
 
         # Endpoints: every linked token, and those that appeal most or stand beside one that does.
         before = 0.0
@@ -139,24 +132,21 @@ def signals(
                 out[row, 4] = max(-stretch, 0.0)
                 out[row, 5] = max(0.0, b[u, COMMON] - a[first, COMMON])
                 out[row, 6] = max(0.0, b[v, COMMON] - a[last, COMMON])
-                out[row, 8] = unpunctuated * (sums[2, v] - sums[2, u])
-                out[row, 10] = top_vote if u == hull_first and v == hull_last else 0.0
-                out[row, 11] = cover
-                out[row, 12] = b[u, OPENS]
-                out[row, 13] = b[v, CLOSES]
-                out[row, 16] = sums[3, v + 1] - sums[3, u]
-                out[row, 17] = sums[4, v + 1] - sums[4, u]
+                out[row, 8] = top_vote if u == hull_first and v == hull_last else 0.0
+                out[row, 9] = cover
+                out[row, 10] = b[u, OPENS]
+                out[row, 11] = b[v, CLOSES]
+                out[row, 14] = sums[2, v + 1] - sums[2, u]
+                out[row, 15] = sums[3, v + 1] - sums[3, u]
                 if u > 0:
-                    out[row, 9] = capitals * b[u - 1, CAPITAL] if u > 1 else 0.0
-                    out[row, 14] = b[u - 1, OPENS]
+                    out[row, 12] = b[u - 1, OPENS]
                 if v + 1 < m:
                     out[row, 7] = b[v + 1, COMMON]
-                    out[row, 9] += capitals * b[v + 1, CAPITAL]
-                    out[row, 15] = b[v + 1, CLOSES]
+                    out[row, 13] = b[v + 1, CLOSES]
                 row += 1
         rows[row, 0] = unit
-        out[row, 18] = 1.0
-        out[row, 19] = match
+        out[row, 16] = 1.0
+        out[row, 17] = match
         row += 1
     return rows[:row], out[:row]
 

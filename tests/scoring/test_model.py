@@ -55,6 +55,18 @@ def test_each_aligners_links_are_trusted_as_far_as_they_deserve():
     assert wrong < 0.1 < 0.95 < right
 
 
+def test_links_that_only_follow_word_order_earn_no_trust():
+    rng = random.Random(0)
+    examples = []
+    for _ in range(300):  # one pair of ten words changes places, so 80% of the diagonal is right
+        tokens, order = rng.sample(WORDS, 10), [1, 0, *range(2, 10)]
+        diagonal = [(k, k) for k in range(10)]
+        examples.append(
+            Example(Sentence(tokens, [], [MEANING[tokens[i]] for i in order], diagonal), None)
+        )
+    assert learn(examples, [], neural=False).trust(1) == [0]
+
+
 def test_on_five_sentences_the_given_links_decide():
     sentences, truth = invented(5)
     assert spans(sentences) == truth

@@ -105,7 +105,7 @@ def time_limits() -> None:
             share = projection.seconds / (1.5 * limit + 0.05)
             if share > 1:
                 print(
-                    f"late: {objective} {solver} {limit} s, no. {number}: {projection.seconds:.3f} s"
+                    f"late: {objective} {solver} {limit} s, #{number}: {projection.seconds:.3f} s"
                 )
             worst, late, total = max(worst, share), late + (share > 1), total + 1
             unanswered += projection.status not in ("optimal", "feasible")

@@ -114,3 +114,8 @@ def _warn(model: SpanModel, sentences: Sequence[Sentence], has_dictionary: bool)
             f"only {min(model.agreement):.0%} of the links agree with the corpus where it is "
             "clear. Check that they are not shifted by a line, swapped, or made on other tokens"
         )
+    elif 0 in model.trust(len(model.agreement)):
+        log.info(
+            f"links that agree only {min(model.agreement):.0%} with the corpus add nothing to its "
+            "lexicon, and get no weight. --no-recover keeps the spans on them regardless"
+        )

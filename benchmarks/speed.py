@@ -68,7 +68,7 @@ def whole_command(folder: Path) -> None:
         rounds.append((fast, slow, fast / slow))
     fast, slow, ratio = map(median, zip(*rounds))
     print(f"20 copies, whole command: {fast:,.0f}/s, untuned {slow:,.0f}/s: {ratio:.1f} times")
-    print(cost.summary.partition("\n")[0])
+    print(next(line for line in cost.summary.split("\n") if line.startswith("sentences:")))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ version: 1
 settings:
   on-infeasible: drop
   time-limit: 2
+  max-nodes: 5000
   workers: 1
 grid:
   objective: [links, logprob]

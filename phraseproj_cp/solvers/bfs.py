@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import combinations_with_replacement, pairwise
 
 from phraseproj_cp.problem import PHRASE_WORTH, Answer, Problem, Span, Status, unanswered
@@ -74,8 +75,9 @@ def solve(problem: Problem, effort: Effort) -> Answer:
     frontier = _Frontier(problem, effort)
     best: LinkSet | None = None
     best_value = 0
+    worth_of = cache(partial(_worth, problem))
     for node in frontier:
-        worth = [_worth(problem, phrase, links) for phrase, links in enumerate(node)]
+        worth = list(map(worth_of, range(len(node)), node))
         if best is not None and sum(ceiling for _, ceiling in worth) <= best_value:
             continue
         # Every solution below this node drops a link of one of an overlapping pair.

@@ -9,9 +9,6 @@ from phraseproj_cp.solvers.effort import Effort
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
 
-# A unit of CP-SAT's deterministic time takes one to three seconds on these models.
-_SECONDS_PER_UNIT = 3.0
-
 
 class Search(NamedTuple):
     solution: "CpSolver | None"
@@ -28,13 +25,16 @@ def new_model(effort: Effort) -> "CpModel":
     return CpModel()
 
 
-def maximise(model: "CpModel", effort: Effort, **parameters: object) -> Search:
+def maximise(
+    model: "CpModel", effort: Effort, seconds_per_unit: float, **parameters: object
+) -> Search:
+    """`seconds_per_unit` is a generous estimate of a unit of deterministic time on this model."""
     from ortools.sat.python import cp_model
 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1  # with the fixed default seed, this makes it repeatable
     solver.parameters.catch_sigint_signal = False
-    solver.parameters.max_deterministic_time = units = effort.left / _SECONDS_PER_UNIT
+    solver.parameters.max_deterministic_time = units = effort.left / seconds_per_unit
     solver.parameters.max_time_in_seconds = max(effort.clock_left(), 0.0)
     for name, value in parameters.items():
         setattr(solver.parameters, name, value)
@@ -44,7 +44,7 @@ def maximise(model: "CpModel", effort: Effort, **parameters: object) -> Search:
     unfinished = status in (cp_model.FEASIBLE, cp_model.UNKNOWN)
     if unfinished and solver.deterministic_time < units:
         effort.clock_fired = True
-    effort.left = max(0.0, effort.left - solver.deterministic_time * _SECONDS_PER_UNIT)
+    effort.left = max(0.0, effort.left - solver.deterministic_time * seconds_per_unit)
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         bound = math.floor(solver.best_objective_bound + 1e-3)
         return Search(solver, bound, False, solver.num_branches)

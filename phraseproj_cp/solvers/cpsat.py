@@ -49,7 +49,9 @@ def solve(problem: Problem, effort: Effort) -> Answer:
         model.maximize(sum(PHRASE_WORTH * phrase.placed + sum(phrase.keep) for phrase in phrases))
     else:
         model.maximize(sum(_score(model, p, s, beyond) for p, s in zip(phrases, problem.scores)))
-    search = backend.maximise(model, effort, symmetry_level=0, cp_model_probing_level=0)
+    # Deterministic time counts little of the work on min and max, so its unit grows with the model.
+    unit = max(3.0, 0.15 * sum(map(len, problem.links)))
+    search = backend.maximise(model, effort, unit, symmetry_level=0, cp_model_probing_level=0)
 
     if search.infeasible:
         return unanswered(problem, "infeasible", "cpsat", search.nodes)

@@ -16,6 +16,7 @@ from phraseproj_cp.solvers.effort import Effort
 # To build the model, and for CP-SAT to load it, which no limit of its own interrupts.
 _SECONDS_PER_VARIABLE = 4e-5
 _SECONDS_PER_TERM = 2e-6
+_SECONDS_PER_UNIT = 3.0
 
 
 def solve(problem: Problem, effort: Effort) -> Answer:
@@ -48,7 +49,9 @@ def solve(problem: Problem, effort: Effort) -> Answer:
     model.maximize(
         sum((g - t[-1][0]) * x for t, row in zip(tables, chosen) for (g, _, _), x in zip(t, row))
     )
-    search = backend.maximise(model, effort, linearization_level=2, cp_model_presolve=False)
+    search = backend.maximise(
+        model, effort, _SECONDS_PER_UNIT, linearization_level=2, cp_model_presolve=False
+    )
 
     if search.solution is None or search.bound is None:
         return held

@@ -108,8 +108,13 @@ def _grid(
         for (name, results), style in zip(lines.items(), cycle(("o-", "s--", "^-.", "d:", "v-"))):
             xs, ys = points(results)
             axes.plot(xs, ys, style, label=name, markersize=4, markevery=max(1, len(xs) // 12))
-        if axes.dataLim.x1 > 0:
-            axes.set(**{f"{axis}scale": "log" for axis in logs})
+        for name in logs if axes.dataLim.x1 > 0 else ():
+            axes.set(**{f"{name}scale": "log"})
+            axis = axes.xaxis if name == "x" else axes.yaxis
+            axis.set_major_formatter("{x:g}")  # the usual labels are TeX, which is turned off
+            axis.set_minor_formatter("")
+            if name == "x" and axes.dataLim.x1 < 200 * axes.dataLim.x0:
+                axes.locator_params("x", subs=(1, 2, 5))
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
     return figure

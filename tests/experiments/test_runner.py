@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from phraseproj_cp.experiments import plots
 from phraseproj_cp.experiments.tables import paired_bootstrap
 from phraseproj_cp.solvers import SOLVERS, greedy
 
@@ -123,3 +124,11 @@ def test_the_bootstrap_is_paired():
     difference, low, high = paired_bootstrap([(1, 1, 1)] * 100, varied)
     # The mean of 100 fair coins has a standard deviation of 0.05.
     assert (difference, low, high) == pytest.approx((0.5, 0.4, 0.6), abs=0.02)
+
+
+def test_logarithmic_axes_are_labelled_in_plain_numbers():
+    figure = plots._grid({"panel": {"line": []}}, lambda _: ([4, 64], [0.01, 100]), "x", "y", "xy")
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    assert {"5", "10", "50"} <= {label.get_text() for label in axes.get_xticklabels()}
+    assert {"0.01", "100"} <= {label.get_text() for label in axes.get_yticklabels()}

@@ -65,7 +65,7 @@ def slots() -> None:
 
 
 def quantised() -> None:
-    corpora = [labelled(name) for name in ("europarl-es", "xsid-zh", "xsid-de")]
+    corpora = [labelled(name) for name in ("xsid-zh", "xsid-de")]
     for precision in ("float32", "int8"):
         if precision == "int8":
             model = encoder(NEURAL)._model

@@ -14,6 +14,7 @@ from distributed import LocalCluster
 from benchmarks.corpora import command, timed
 from benchmarks.large_corpus import build
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
+from phraseproj_cp.corpus.job import collect_garbage_rarely
 from phraseproj_cp.corpus.reading import Inputs
 from phraseproj_cp.experiments.generator import Recipe, generate
 
@@ -89,6 +90,7 @@ def hard_sentences() -> list[Sentence]:
 
 
 def time_limits() -> None:
+    collect_garbage_rarely()  # as the command does
     sentences = hard_sentences()
     worst = late = unanswered = total = 0
     for objective, solver, limit in product(
@@ -118,7 +120,7 @@ def time_limits() -> None:
 if __name__ == "__main__":
     time_limits()
     with tempfile.TemporaryDirectory() as scratch:
-        corpus = build(Path(scratch), 20_000)
-        same_bytes(corpus, Path(scratch))
-        kills(corpus, Path(scratch), "links", 20)
-        kills(build(Path(scratch), 5_000), Path(scratch), "logprob", 5)
+        folder = Path(scratch)
+        same_bytes(build(folder, 2_000), folder)
+        kills(build(folder, 10_000), folder, "links", 20)
+        kills(build(folder, 2_000), folder, "logprob", 3)

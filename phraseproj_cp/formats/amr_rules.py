@@ -18,11 +18,11 @@ def libraries() -> tuple[ModuleType, ModuleType]:
     return rules, import_extra("simplemma", "amr", purpose)
 
 
-def align(graph: str, tokens: Sequence[str]) -> list[Phrase]:
+def align(graph: Sequence[amr_graph.Node], tokens: Sequence[str]) -> list[Phrase]:
     import penman
 
     rules, simplemma = libraries()
-    nodes = [node for node in amr_graph.nodes(graph) if node.kind != "mention"]
+    nodes = [node for node in graph if node.kind != "mention"]
     # The aligner picks a token for each triple. It gets one triple per node, under its address,
     # because what it would write for the graph itself follows a layout of its own.
     triples = [

@@ -82,8 +82,7 @@ class Jamr(Format):
     def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
         if self.by_rules:
             refuse_past(len(tokens), MAX_TOKENS, "tokens")
-            _nodes(block)
-            return amr_rules.align(block.graph, tokens)
+            return amr_rules.align(_nodes(block), tokens)
         if "alignments" in block.own:
             items = block.own["alignments"].partition("::")[0]
             if amr_phrases.is_isi(items):

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Set
 from phraseproj_cp.aligners.words import word
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.scoring.learning import Entry
 from phraseproj_cp.tokenizers import on_spaces
-
-Entry = tuple[str, str, float]
 
 MAX_ENTRIES = 300_000  # past this, the likeliest are kept
 _LEAST_PROBABILITY = 0.01

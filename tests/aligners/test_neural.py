@@ -1,4 +1,4 @@
-"""On the real default model, which is downloaded once."""
+"""On the real default model, which is downloaded once, and on a tiny one in a folder."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,8 @@ import pytest
 from phraseproj_cp import InputError, Phrase, Sentence, Settings, project_stream
 from phraseproj_cp.aligners.neural import encoder
 
-pytest.importorskip("transformers", reason="needs the neural extra")
+transformers = pytest.importorskip("transformers", reason="needs the neural extra")
+torch = pytest.importorskip("torch", reason="needs the neural extra")
 
 NEURAL = Settings(aligner="neural")
 
@@ -73,3 +74,43 @@ def test_a_model_that_cannot_be_loaded_gets_a_message(desk, examples):
         *["--aligner", "neural", "--model", "./hollow", "-o", "out"],
     )
     assert "cannot load the model './hollow'" in message
+
+
+@pytest.fixture
+def tiny_model(tmp_path):
+    """Random weights, with no positions, so a word is most like itself wherever it stands."""
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(f"w{k}" for k in range(50))]
+    transformers.BertTokenizer({word: k for k, word in enumerate(words)}).save_pretrained(tmp_path)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(words), hidden_size=64, num_hidden_layers=3, num_attention_heads=2
+    )
+    bert = transformers.BertModel(config)
+    bert.embeddings.position_embeddings.weight.data.zero_()
+    bert.save_pretrained(tmp_path)
+    return str(tmp_path)
+
+
+def reversed_sentences(count):
+    texts = ([f"w{(k + 7 * i) % 50}" for i in range(2 + k % 9)] for k in range(count))
+    return [Sentence(tokens, [Phrase(0, 1)], tokens[::-1]) for tokens in texts]
+
+
+def test_a_model_may_be_a_folder(tiny_model):
+    sentences = reversed_sentences(9)
+    found = encoder(Settings(model=tiny_model, device="cpu")).similarities(sentences)
+    for sentence, cosines in zip(sentences, found):
+        assert cosines.argmax(axis=1).tolist() == list(range(len(sentence.tokens)))[::-1]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_is_used_unasked_and_agrees_with_the_cpu(tiny_model):
+    sentences = reversed_sentences(600)
+    on_cpu = encoder(Settings(model=tiny_model, device="cpu")).similarities(sentences)
+    before = torch.cuda.memory_allocated()
+    settings = Settings(aligner="neural", model=tiny_model, workers=2)
+    for ours, theirs in zip(encoder(settings).similarities(sentences), on_cpu):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert torch.cuda.memory_allocated() > before
+    spans = [result.spans for result in project_stream(sentences, settings)]
+    assert spans == [[(len(s.tokens) - 1, len(s.tokens))] for s in sentences]

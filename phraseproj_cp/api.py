@@ -8,8 +8,14 @@ from typing import Any
 from phraseproj_cp.corpus.reading import CHUNK_SENTENCES
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.projection import Projection
-from phraseproj_cp.projector import Projector, needs_model, refuse_too_many_pairs, similarities
-from phraseproj_cp.sentence import Phrase, Sentence, validate
+from phraseproj_cp.projector import Projector, needs_model, similarities
+from phraseproj_cp.sentence import (
+    Phrase,
+    Sentence,
+    validate_annotation,
+    validate_links,
+    validate_size,
+)
 from phraseproj_cp.settings import Settings
 
 
@@ -55,9 +61,10 @@ def _checked(sentence: Sentence, number: int, settings: Settings) -> Sentence:
             links=link_sets[0] if link_sets else None,
             more_links=link_sets[1:],
         )
-        validate(sentence)
-        if needs_model(settings, bool(link_sets)):
-            refuse_too_many_pairs(sentence)
+        validate_annotation(sentence.tokens, sentence.phrases)
+        validate_size(sentence, needs_model(settings, bool(link_sets)))
+        for links in link_sets:
+            validate_links(links, len(sentence.tokens), len(sentence.translation))
     except InputError as error:
         raise InputError(f"sentence {number}: {error}") from None
     return sentence

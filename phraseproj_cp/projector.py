@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from phraseproj_cp.aligners.symmetrize import hard_links
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.limits import MAX_LINKS, MAX_TOKEN_PAIRS, refuse_past
 from phraseproj_cp.outcome import Posed, describe, list_solutions
 from phraseproj_cp.problem import Link, Problem, Scores, check
 from phraseproj_cp.projection import Projection
@@ -32,10 +31,6 @@ _PLAUSIBLE_SCORE = 1000 * math.log(PLAUSIBLE)
 
 def needs_model(settings: Settings, has_links: bool) -> bool:
     return settings.objective == "logprob" or not has_links
-
-
-def refuse_too_many_pairs(sentence: Sentence) -> None:
-    refuse_past(len(sentence.tokens) * len(sentence.translation), MAX_TOKEN_PAIRS, "token pairs")
 
 
 def similarities(
@@ -106,7 +101,6 @@ class Projector:
         tokens, phrases, translation = sentence[:3]
         link_sets = sentence.link_sets
         links = list(dict.fromkeys(chain(*link_sets)))
-        refuse_past(len(links), MAX_LINKS, "links")
         may_drop = settings.on_infeasible != "skip"
         may_merge = settings.on_infeasible == "merge" and any(p.nodes for p in phrases)
         units, owner = outermost(phrases, len(tokens))

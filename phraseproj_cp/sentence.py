@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS, refuse_past
+from phraseproj_cp.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKEN_PAIRS, MAX_TOKENS, refuse_past
 from phraseproj_cp.problem import Link
 
 COREFERENCE = "*"  # the label of an AMR phrase that mentions a node again
@@ -55,7 +55,6 @@ def stray_link(links: Sequence[Link], annotated: int, translation: int) -> Link 
 
 
 def validate_links(links: Sequence[Link], annotated: int, translation: int) -> None:
-    refuse_past(len(links), MAX_LINKS, "links")
     stray = stray_link(links, annotated, translation)
     if stray is None:
         return
@@ -72,8 +71,10 @@ def validate_links(links: Sequence[Link], annotated: int, translation: int) -> N
     )
 
 
-def validate(sentence: Sentence) -> None:
-    validate_annotation(sentence.tokens, sentence.phrases)
-    refuse_past(len(sentence.translation), MAX_TOKENS, "translation tokens")
-    for links in sentence.link_sets:
-        validate_links(links, len(sentence.tokens), len(sentence.translation))
+def validate_size(sentence: Sentence, scored: bool) -> None:
+    """`scored` says whether the span model will see it."""
+    tokens, _, translation, links, more_links = sentence
+    refuse_past(len(translation), MAX_TOKENS, "translation tokens")
+    refuse_past(len(links or ()) + sum(map(len, more_links)), MAX_LINKS, "links")
+    if scored:
+        refuse_past(len(tokens) * len(translation), MAX_TOKEN_PAIRS, "token pairs")

@@ -87,7 +87,7 @@ class Job:
         self, writer: Format, number: int, item: Item, projection: Projection
     ) -> tuple[bytes, bytes]:
         settings = self.layout.settings
-        annotated, sentence, text = item
+        annotated, sentence, text = item.annotated, item.sentence, item.text
         name = number if annotated.id is None else annotated.id
         if projection.accepted:
             # Where sentences may go missing, each that is written says which one it is.

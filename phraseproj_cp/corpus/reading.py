@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from phraseproj_cp.corpus import mismatch
@@ -10,11 +11,11 @@ from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import amr_rules, pharaoh, recognise
 from phraseproj_cp.formats.base import Annotated, Format, Options
 from phraseproj_cp.formats.jamr import Jamr
-from phraseproj_cp.formats.source import Record, Source, require_utf8
-from phraseproj_cp.limits import MAX_LINKS, MAX_TOKENS, refuse_past
+from phraseproj_cp.formats.source import Record, Source
+from phraseproj_cp.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.problem import Link
-from phraseproj_cp.projector import needs_model, refuse_too_many_pairs
-from phraseproj_cp.sentence import Sentence, validate_annotation, validate_links
+from phraseproj_cp.projector import needs_model
+from phraseproj_cp.sentence import Sentence, validate_links, validate_size
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
 
@@ -49,7 +50,8 @@ class Chunk(NamedTuple):
     """Of its valid sentences, if learning has already run the encoder on them."""
 
 
-class Item(NamedTuple):
+@dataclass(slots=True)
+class Item:
     annotated: Annotated
     sentence: Sentence
     text: str | None
@@ -66,51 +68,31 @@ class Layout(NamedTuple):
 
     def item(self, row: Row, check_links: bool = True) -> Item:
         """Raises an InputError that names the file and line at fault."""
-        paths = self.inputs.paths
+        inputs, settings, annotated_format, translation_format = self
         at = 0  # the file being read
         try:
-            require_utf8(row[0][1])
-            annotated = self.annotated.parse(row[0][1])
-            validate_annotation(annotated.tokens, annotated.phrases)
+            annotated = annotated_format.read(row[0][1])
             given: str | Sequence[str] | None = annotated.translation
-            if self.translation:
+            if translation_format:
                 at = 1
-                require_utf8(row[1][1])
-                other = self.translation.parse(row[1][1])
-                given = other.tokens if other.text is None else other.text
-            tokens, text = self._tokenize(given)
-            sizes = len(annotated.tokens), len(tokens)
+                given = translation_format.translation(row[1][1])
+            tokens, text = _tokenize(given, settings.tokenize)
             link_sets: list[list[Link]] = []
-            for at in range(len(paths) - len(self.inputs.links), len(paths)):
-                link_sets.append(pharaoh.parse(row[at][1]))
+            for _, line in row[at + 1 :]:
+                at += 1
+                link_sets.append(pharaoh.parse(line))
                 if check_links:
-                    validate_links(link_sets[-1], *sizes)
+                    validate_links(link_sets[-1], len(annotated.tokens), len(tokens))
             at = 0
             if not link_sets and annotated.links is not None:
                 link_sets.append(annotated.links)
-                validate_links(annotated.links, *sizes)
-            refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
+                validate_links(annotated.links, len(annotated.tokens), len(tokens))
             links = link_sets[0] if link_sets else None
             sentence = Sentence(annotated.tokens, annotated.phrases, tokens, links, link_sets[1:])
-            if needs_model(self.settings, bool(link_sets)):
-                refuse_too_many_pairs(sentence)
+            validate_size(sentence, needs_model(settings, links is not None))
         except InputError as error:
-            raise error.at(paths[at], row[at][0]) from None
+            raise error.at(inputs.paths[at], row[at][0]) from None
         return Item(annotated, sentence, text)
-
-    def _tokenize(self, given: str | Sequence[str] | None) -> tuple[Sequence[str], str | None]:
-        if given is None:
-            raise InputError(
-                "this record has no translation. Give a TRANSLATION file, or name the metadata "
-                "key or JSON field that holds it with --translation-key"
-            )
-        if not isinstance(given, str):
-            refuse_past(len(given), MAX_TOKENS, "translation tokens")
-            return given, None
-        refuse_past(len(given), 100 * MAX_TOKENS, "characters of translation")
-        tokens = tokenizer(self.settings.tokenize)(given)
-        refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
-        return tokens, given
 
     def items(self, chunk: Chunk) -> list[Item | InputError]:
         """Raises the error of the first bad row; with `skip_invalid`, lists it in its place."""
@@ -147,6 +129,20 @@ class Layout(NamedTuple):
         return found | {"links": fault} if fault else found
 
 
+def _tokenize(
+    given: str | Sequence[str] | None, language: str | None
+) -> tuple[Sequence[str], str | None]:
+    if given is None:
+        raise InputError(
+            "this record has no translation. Give a TRANSLATION file, or name the metadata "
+            "key or JSON field that holds it with --translation-key"
+        )
+    if not isinstance(given, str):
+        return given, None
+    refuse_past(len(given), 100 * MAX_TOKENS, "characters of translation")
+    return tokenizer(language)(given), given
+
+
 def open_corpus(
     inputs: Inputs, settings: Settings, stack: ExitStack, for_links: bool = False
 ) -> tuple[Layout, Iterator[Chunk]]:
@@ -178,7 +174,7 @@ def open_corpus(
     layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams = [form.records(source) for form, source in zip(formats, sources)]
     streams += [source.lines() for source in sources[len(formats) :]]
-    chunks = _chunks(islice(rows_in_step(inputs.paths, streams), inputs.first), sources[0])
+    chunks = _chunks(islice(_rows_in_step(inputs.paths, streams), inputs.first), sources[0])
     first = next(chunks, None)
     if first is None:
         raise InputError(
@@ -188,7 +184,7 @@ def open_corpus(
     return layout, chain([first], chunks)
 
 
-def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> Iterator[Row]:
+def _rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> Iterator[Row]:
     """The first file sets the count; blank lines beyond it are ignored."""
     count = 0
     last: Row = [(0, "")] * len(paths)
@@ -196,24 +192,24 @@ def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> I
         "Each file needs the same sentences in the same order. Look for a title or a stray blank "
         "line, which ends a sentence in CoNLL and counts as one in text and links"
     )
-    for record in streams[0]:
-        row = [record]
-        for k in range(1, len(streams)):
-            other = next(streams[k], None)
-            if other is None:
-                total = count + 1 + sum(1 for _ in streams[0])
-                length = f"ends after {count:,} sentences" if count else "is empty"
-                message = f"the file {length}, but {paths[0]} has {total:,} sentences. {advice}"
-                raise InputError(message, paths[k], max(last[k][0], 1))
-            row.append(other)
-        count += 1
-        last = row
-        yield row
-    for path, stream in zip(paths[1:], streams[1:]):
-        for line, text in stream if count else ():
-            if text.strip():
-                message = f"the file goes on after the {count:,} sentences of {paths[0]}. {advice}"
-                raise InputError(message, path, line)
+    for row in zip_longest(*streams):
+        if None not in row:
+            count += 1
+            last = row
+            yield row
+        elif row[0] is not None:
+            k = row.index(None)
+            total = count + 1 + sum(1 for _ in streams[0])
+            length = f"ends after {count:,} sentences" if count else "is empty"
+            message = f"the file {length}, but {paths[0]} has {total:,} sentences. {advice}"
+            raise InputError(message, paths[k], max(last[k][0], 1))
+        elif not count:
+            return
+        else:
+            for path, record in zip(paths, row):
+                if record and record[1].strip():
+                    message = f"the file goes on after the {count:,} sentences of {paths[0]}"
+                    raise InputError(f"{message}. {advice}", path, record[0])
 
 
 def _chunks(rows: Iterator[Row], source: Source) -> Iterator[Chunk]:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Annotated, Options
-from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.sentence import validate_annotation
+from phraseproj_cp.formats.source import Source
 from phraseproj_cp.settings import Settings
 
 Mark = tuple[int, int, str]
@@ -35,14 +34,12 @@ def read_marked(path: str, settings: Settings) -> Iterator[Marked]:
         form = recognise(source, settings.annotated_format, options)
         for line, text in form.records(source):
             try:
-                require_utf8(text)
-                annotated = form.parse(text)
-                validate_annotation(annotated.tokens, annotated.phrases)
+                annotated = form.read(text)
             except InputError as error:
                 raise error.at(path, line) from None
-            yield Marked(
-                line, annotated._replace(rest=None), form.marks(annotated), form.name == "jamr"
-            )
+            marks = form.marks(annotated)
+            annotated.rest = None
+            yield Marked(line, annotated, marks, form.name == "jamr")
 
 
 def scores(correct: int, predicted: int, gold: int) -> dict[str, float]:

@@ -33,7 +33,7 @@ def from_items(items: str) -> list[Phrase]:
 
 
 def is_isi(items: str) -> bool:
-    return "|" not in items and bool(_ISI_ITEM.match(items.lstrip()))
+    return bool(_ISI_ITEM.match(items.lstrip()))
 
 
 def from_isi_items(items: str, nodes: Sequence[Node]) -> list[Phrase]:
@@ -68,10 +68,10 @@ def from_markers(nodes: Iterable[Node]) -> list[Phrase]:
     return from_node_spans(spans) + mentions
 
 
-def from_node_lines(lines: Iterable[tuple[str, str, str]]) -> list[Phrase]:
-    """The cells of `# ::node` lines."""
+def from_node_lines(cells: Sequence[str]) -> list[Phrase]:
+    """The address, concept and span of each `# ::node` line."""
     spans = {}
-    for address, _, written in lines:
+    for address, written in zip(cells[::3], cells[2::3]):
         if span := written.strip():
             found = _SPAN.fullmatch(span)
             if not found:

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from phraseproj_cp.formats.source import Record, Source
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.source import Record, Source, require_utf8
 from phraseproj_cp.problem import Link, Span
-from phraseproj_cp.sentence import Phrase
+from phraseproj_cp.sentence import Phrase, validate_annotation
 
 
 class Options(NamedTuple):
@@ -20,7 +22,8 @@ class Options(NamedTuple):
     tag_column: int | None = None
 
 
-class Annotated(NamedTuple):
+@dataclass(slots=True)
+class Annotated:
     """A record as read."""
 
     tokens: Sequence[str]
@@ -34,7 +37,8 @@ class Annotated(NamedTuple):
     """Whatever else its format needs to write it again."""
 
 
-class Projected(NamedTuple):
+@dataclass(slots=True)
+class Projected:
     """What is to be written for a record."""
 
     tokens: Sequence[str]
@@ -54,6 +58,25 @@ class Format(ABC):
     @abstractmethod
     def parse(self, text: str) -> Annotated:
         """Raises InputError, whose line counts from zero within the record."""
+
+    def read(self, text: str) -> Annotated:
+        """Parse a record, and check its bytes and its phrases."""
+        require_utf8(text)
+        annotated = self.parse(text)
+        try:
+            validate_annotation(annotated.tokens, annotated.phrases)
+        except InputError as error:
+            raise InputError(error.message, line=self.line_of_phrases(annotated)) from None
+        return annotated
+
+    def translation(self, text: str) -> str | Sequence[str]:
+        """A record as a translation: its untouched text if it has that, or else its tokens."""
+        require_utf8(text)
+        record = self.parse(text)
+        return record.tokens if record.text is None else record.text
+
+    def line_of_phrases(self, annotated: Annotated) -> int:
+        return 0
 
     @abstractmethod
     def render(self, annotated: Annotated, projected: Projected) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import amr_graph, amr_phrases, amr_rules
@@ -12,7 +13,7 @@ from phraseproj_cp.formats.base import Annotated, Format, Projected
 from phraseproj_cp.formats.source import Record, Source, require_utf8
 from phraseproj_cp.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.problem import Span
-from phraseproj_cp.sentence import COREFERENCE, Phrase, validate_annotation
+from phraseproj_cp.sentence import COREFERENCE, Phrase
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 
 _ALIGNED = re.compile(r"::alignments|^# ::node\s.*\s[0-9]+-[0-9]+\s*$|~e\.[0-9]", re.MULTILINE)
@@ -45,20 +46,22 @@ class Jamr(Format):
 
     def parse(self, text: str) -> Annotated:
         block = split_block(text)
-        line = block.graph_line
         try:
             amr_graph.require_one_tree(block.graph)
-            line = 0
-            tokens = self._tokens(block)
-            line = block.alignments_line
-            phrases = self._phrases(block, tokens)
-            validate_annotation(tokens, phrases)
         except InputError as error:
-            raise InputError(error.message, line=line + error.line) from None
+            raise InputError(error.message, line=block.graph_line) from None
+        tokens = self._tokens(block)
+        try:
+            phrases = self._phrases(block, tokens)
+        except InputError as error:
+            raise InputError(error.message, line=block.alignments_line + error.line) from None
         if "~" in block.graph:
             block.graph = amr_graph.without_markers(block.graph)
         translation = block.value(self.translation_key) if self.translation_key else None
         return Annotated(tokens, phrases, block.value("id"), None, translation, None, block)
+
+    def line_of_phrases(self, annotated: Annotated) -> int:
+        return annotated.rest.alignments_line
 
     def _tokens(self, block: Block) -> list[str]:
         own = block.own
@@ -85,7 +88,7 @@ class Jamr(Format):
             return amr_rules.align(_nodes(block), tokens)
         if "alignments" in block.own:
             items = block.own["alignments"].partition("::")[0]
-            if amr_phrases.is_isi(items):
+            if "|" not in items and amr_phrases.is_isi(items):
                 return amr_phrases.from_isi_items(items, _nodes(block))
             if items.strip() or not amr_graph.has_markers(block.graph):
                 return _in_graph(amr_phrases.from_items(items), block)
@@ -100,48 +103,25 @@ class Jamr(Format):
 
     def render(self, annotated: Annotated, projected: Projected) -> str:
         block: Block = annotated.rest
-        tok = " ".join(projected.tokens)
-        if (
-            tok.count(" ") >= len(projected.tokens)
-            or "" in projected.tokens
-            or _LINE_BREAK.search(tok)
-        ):
-            tok = " ".join(
-                _LINE_BREAK.sub("_", t).replace(" ", "_") or "_" for t in projected.tokens
-            )
-        snt = tok if projected.text is None else _LINE_BREAK.sub(" ", projected.text).strip(" ")
-        lines = [] if projected.id is None else [f"# ::id {projected.id}"]
-        lines += block.other
-        lines += (f"# ::snt {_escape(snt)}", f"# ::tok {_escape(tok)}")
-        lines += [f"# ::annotated-{k} {v}" for k, v in block.own.items() if k != "alignments"]
-
-        items: dict[Span, str] = {}  # merged phrases share a span, and so an item
-        node_spans = {}
-        for (_, _, label, nodes), span in zip(annotated.phrases, projected.spans):
-            if span:
-                where = f"{span[0]}-{span[1]}"
-                joined = "+".join(nodes)
-                items[span] = (
-                    f"{items[span]}+{joined}" if span in items else f"{label}{where}|{joined}"
-                )
-                if label != COREFERENCE:
-                    for node in nodes:
-                        node_spans[node] = where
-        if len(items) + projected.spans.count(None) < len(projected.spans):
-            items = {span: _top_first(item) for span, item in items.items()}
+        name = "" if projected.id is None else f"# ::id {projected.id}\n"
+        snt, tok = _sentence(projected)
+        own = [f"# ::annotated-{k} {v}\n" for k, v in block.own.items() if k != "alignments"]
+        items, node_spans = _alignments(annotated.phrases, projected.spans)
         date = block.own.get("alignments", "").partition("::date ")[2] or _NO_DATE
-        lines.append(
-            f"# ::alignments {' '.join(items.values())} ::annotator phraseproj-cp ::date {date}"
-        )
-        lines += [
-            f"# ::node\t{at}\t{concept}\t{node_spans.get(at, '')}" for at, concept, _ in block.nodes
+        cells = iter(block.nodes)
+        nodes = [
+            f"# ::node\t{at}\t{concept}\t{node_spans.get(at, '')}\n"
+            for at, concept, _ in zip(cells, cells, cells)
         ]
-        lines += (block.edges + block.graph, "\n")
-        return "\n".join(lines)
+        return (
+            f"{name}{block.other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
+            f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
+            f"{''.join(nodes)}{block.edges}{block.graph}\n\n"
+        )
 
     def describe(self, annotated: Annotated) -> list[str]:
         block: Block = annotated.rest
-        concepts = {address: concept for address, concept, _ in block.nodes} or {
+        concepts = dict(zip(block.nodes[::3], block.nodes[1::3])) or {
             node.address: node.concept for node in _nodes(block) if node.kind != "mention"
         }
         return [
@@ -162,10 +142,8 @@ def _nodes(block: Block) -> list[amr_graph.Node]:
 
 def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
     """Check the addresses; against `::node` lines if they list them all, as parsing is slow."""
-    aligned = {node for phrase in phrases for node in phrase.nodes}
-    if aligned.issubset([node[0] for node in block.nodes]):
-        return phrases
-    if unknown := aligned.difference(node.address for node in _nodes(block)):
+    unknown = {node for phrase in phrases for node in phrase.nodes}.difference(block.nodes[::3])
+    if unknown and (unknown := unknown.difference(node.address for node in _nodes(block))):
         raise InputError(
             f"the graph has no node {min(unknown)}. Check that the alignments belong to it; "
             "the root is 0, and a variable's second mention does not count as a child"
@@ -175,12 +153,51 @@ def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
 
 def _with_jamr_addresses(phrases: list[Phrase], block: Block) -> list[Phrase]:
     """Some parsers name a node in its `::node` line by its variable, not by its address."""
-    if block.nodes[0][0] == "0" and all(node[0][:2] == "0." for node in block.nodes[1:]):
+    names = block.nodes[::3]
+    if names[0] == "0" and all(name[:2] == "0." for name in names[1:]):
         return phrases
     addresses = {node.variable: node.address for node in _nodes(block) if node.kind == "concept"}
-    block.nodes = [(addresses.get(name, name), word, at) for name, word, at in block.nodes]
+    block.nodes[::3] = [addresses.get(name, name) for name in names]
     block.edges = ""
     return amr_phrases.from_node_lines(block.nodes)
+
+
+def _sentence(projected: Projected) -> tuple[str, str]:
+    """The values of `::snt` and `::tok`."""
+    tokens, text = projected.tokens, projected.text
+    tok = " ".join(tokens)
+    if tok.count(" ") >= len(tokens) or "" in tokens or not tok.isprintable():
+        tok = " ".join(_LINE_BREAK.sub("_", token).replace(" ", "_") or "_" for token in tokens)
+    elif text == tok:
+        text = None
+    tok = _escape(tok)
+    return tok if text is None else _escape(_LINE_BREAK.sub(" ", text).strip(" ")), tok
+
+
+def _alignments(
+    phrases: Sequence[Phrase], spans: Sequence[Span | None]
+) -> tuple[str, dict[str, str]]:
+    """The items, and each aligned node's span. Merged phrases share a span, and so an item."""
+    items: dict[str, str] = {}
+    node_spans = {}
+    merged = False
+    for (_, _, label, nodes), span in zip(phrases, spans):
+        if span:
+            where = _written(span)
+            if where in items:
+                items[where] += "+" + "+".join(nodes)
+                merged = True
+            else:
+                items[where] = f"{label}{where}|{'+'.join(nodes)}"
+            if label != COREFERENCE:
+                for node in nodes:
+                    node_spans[node] = where
+    return " ".join(map(_top_first, items.values()) if merged else items.values()), node_spans
+
+
+@lru_cache(maxsize=1 << 12)
+def _written(span: Span) -> str:
+    return f"{span[0]}-{span[1]}"
 
 
 def _escape(text: str) -> str:
@@ -189,5 +206,7 @@ def _escape(text: str) -> str:
 
 
 def _top_first(item: str) -> str:
+    if "+" not in item:
+        return item
     where, _, nodes = item.partition("|")
     return f"{where}|{'+'.join(sorted(dict.fromkeys(nodes.split('+')), key=len))}"

@@ -8,7 +8,8 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain
 from operator import methodcaller
 from pathlib import Path
 from types import TracebackType
@@ -96,18 +97,25 @@ class Source:
         return self.head + "".join(iter(self._piece, ""))
 
     def lines(self) -> Iterator[Record]:
-        return self._split(methodcaller("split", "\n"), 1)
+        return chain.from_iterable(self._split(methodcaller("split", "\n"), 1))
 
     def blocks(self, blank: str = " \t") -> Iterator[Record]:
         """Runs of lines between lines that hold nothing but `blank` characters."""
         leading = re.compile(f"[{blank}]*\n")
-        for line, text in self._split(re.compile(f"\n[{blank}]*+\n").split, 2):
-            if gap := leading.match(text):
-                line, text = line + 1, text[gap.end() :]
-            if text.lstrip(blank + "\n"):
-                yield line, text
+        empty = blank + "\n"
+        for records in self._split(re.compile(f"\n[{blank}]*+\n").split, 2):
+            for record in records:
+                line, text = record
+                if text[:1] not in empty:
+                    yield record
+                elif text.lstrip(empty):
+                    gap = leading.match(text)
+                    yield (line + 1, text[gap.end() :]) if gap else record
 
-    def _split(self, split: Callable[[str], list[str]], newlines: int) -> Iterator[Record]:
+    def _split(
+        self, split: Callable[[str], list[str]], newlines: int
+    ) -> Iterator[Iterable[Record]]:
+        """The records that end in each piece of the file. `newlines` stand between two."""
         line, rest, piece = 1, "", self.head
         while piece:
             *texts, rest = split(rest + piece)
@@ -118,12 +126,11 @@ class Source:
                     self.path,
                     line,
                 )
-            for text in texts:
-                yield line, text
-                line += text.count("\n") + newlines
+            *starts, line = accumulate([t.count("\n") + newlines for t in texts], initial=line)
+            yield zip(starts, texts)
             piece = self._piece()
         if rest:
-            yield line, rest
+            yield [(line, rest)]
 
 
 def is_stream(path: str) -> bool:

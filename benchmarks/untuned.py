@@ -9,12 +9,11 @@ from ortools.sat.python import cp_model
 from phraseproj_cp import Sentence, Settings
 from phraseproj_cp.problem import PHRASE_WORTH, Problem
 from phraseproj_cp.projector import Projector
-from phraseproj_cp.solvers.effort import Effort
 
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
     projector = Projector(Settings(objective="links", on_infeasible="drop"), None)
-    return [projector.pose(sentence, None, Effort(10)).problem for sentence in sentences]
+    return [projector.project(sentence).problem for sentence in sentences]
 
 
 def solve(problem: Problem, seconds: float = 60) -> int | None:

@@ -7,15 +7,10 @@ from typing import Any
 
 from phraseproj_cp.corpus.reading import CHUNK_SENTENCES
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.explanation import explain
 from phraseproj_cp.projection import Projection
 from phraseproj_cp.projector import Projector, needs_model, similarities
-from phraseproj_cp.sentence import (
-    Phrase,
-    Sentence,
-    validate_annotation,
-    validate_links,
-    validate_size,
-)
+from phraseproj_cp.sentence import Phrase, Sentence, validate
 from phraseproj_cp.settings import Settings
 
 
@@ -48,7 +43,7 @@ def project_stream(
     projector = Projector(settings, model)
     for batch in chain(held, batches):
         cosines = known.pop(0) if known else similarities(batch, settings, model)
-        yield from map(projector.project, batch, cosines)
+        yield from map(explain, map(projector.project, batch, cosines))
 
 
 def _checked(sentence: Sentence, number: int, settings: Settings) -> Sentence:
@@ -61,10 +56,7 @@ def _checked(sentence: Sentence, number: int, settings: Settings) -> Sentence:
             links=link_sets[0] if link_sets else None,
             more_links=link_sets[1:],
         )
-        validate_annotation(sentence.tokens, sentence.phrases)
-        validate_size(sentence, needs_model(settings, bool(link_sets)))
-        for links in link_sets:
-            validate_links(links, len(sentence.tokens), len(sentence.translation))
+        validate(sentence, needs_model(settings, bool(link_sets)))
     except InputError as error:
         raise InputError(f"sentence {number}: {error}") from None
     return sentence

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from phraseproj_cp.aligners.symmetrize import hard_links
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.outcome import Posed, describe, list_solutions
-from phraseproj_cp.problem import Link, Problem, Scores, check
-from phraseproj_cp.projection import Projection
-from phraseproj_cp.scoring.weights import OMISSION_COST, PLAUSIBLE
+from phraseproj_cp.outcome import Outcome, by_phrase, confident
+from phraseproj_cp.posed import Posed, Positions, positions
+from phraseproj_cp.problem import Problem, Scores, check
+from phraseproj_cp.scoring.weights import OMISSION_COST
 from phraseproj_cp.sentence import Phrase, Sentence
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.solvers import SOLVERS, backend, greedy
+from phraseproj_cp.solvers import SOLVERS, backend, bfs, greedy
 from phraseproj_cp.solvers.effort import Effort
-from phraseproj_cp.units import Unit, merge, outermost, owners
+from phraseproj_cp.units import merge, outermost, owners
 
 if TYPE_CHECKING:
     from phraseproj_cp.aligners.hmm import Matrix
@@ -26,7 +26,6 @@ _SECONDS_PER_TOKEN_PAIR = 6e-7  # to align
 _SECONDS_PER_OWNED_PAIR = 4e-8  # to score
 _SECONDS_PER_CANDIDATE = 3e-6
 _MAX_CANDIDATES = 500_000
-_PLAUSIBLE_SCORE = 1000 * math.log(PLAUSIBLE)
 
 
 def needs_model(settings: Settings, has_links: bool) -> bool:
@@ -59,8 +58,7 @@ class Projector:
             self._weights = [scoring.weights(model.scale is not None, m) for m in (False, True)]
             self._omission_cost = OMISSION_COST[model.scale is not None]
             # Load the kernels now, so that no sentence's time limit pays for it.
-            reading = self.read(Sentence(["a"], [Phrase(0, 1)], ["a"]), None)
-            self._score(reading, [0], [()], [], Effort(math.inf))
+            self.pose(Sentence(["a"], [Phrase(0, 1)], ["a"]), None, Effort(math.inf))
 
     def read(self, sentence: Sentence, similarity: "Matrix | None") -> "Reading":
         if self.model is None:
@@ -72,141 +70,88 @@ class Projector:
 
     def project(
         self, sentence: Sentence, similarity: "Matrix | None" = None, budget: float = math.inf
-    ) -> Projection:
+    ) -> Outcome:
         """`budget` is what is left of the whole run's time."""
         started = perf_counter()
         settings = self.settings
         effort = Effort(settings.time_limit, settings.max_nodes)
         posed = self.pose(sentence, similarity, effort)
+        problem = Problem(posed.with_proposals(), settings.on_infeasible != "skip", posed.scores)
         solving = perf_counter()
         if budget <= 0 or not posed.complete:
-            answer = greedy.solve(posed.problem, effort)
+            answer = greedy.solve(problem, effort)
             effort.clock_fired |= budget <= 0
         else:
-            effort.deadline = min(effort.deadline, started + budget)
-            answer = SOLVERS[settings.solver](posed.problem, effort)
+            if started + budget < effort.deadline:
+                effort.deadline = started + budget
+            answer = SOLVERS[settings.solver](problem, effort)
         solved = perf_counter()
-        check(posed.problem, answer)
-        projection = describe(sentence.phrases, posed, answer, settings)
-        if settings.list_solutions:
-            list_solutions(projection, posed, effort)
-        projection.clock_fired = effort.clock_fired
-        projection.solve_seconds = solved - solving
-        projection.seconds = perf_counter() - started
-        return projection
+        check(problem, answer)
+
+        least = settings.min_confidence
+        spans = by_phrase(posed, confident(problem, answer, least) if least else answer.spans, None)
+        accepted = answer.value is not None
+        if settings.min_coverage and spans:
+            accepted &= (len(spans) - spans.count(None)) / len(spans) >= settings.min_coverage
+        solutions = bfs.solutions(problem, effort) if settings.list_solutions else None
+        return Outcome(
+            posed, problem, answer, spans, accepted,
+            effort.clock_fired, perf_counter() - started, solved - solving, solutions,
+        )  # fmt: skip
 
     def pose(self, sentence: Sentence, similarity: "Matrix | None", effort: Effort) -> Posed:
-        """The problem for the solvers. If the model does not fit in the time, only the links'."""
+        """Align, score and merge. Where the model does not fit in the time, the links remain."""
         settings = self.settings
-        tokens, phrases, translation = sentence[:3]
-        link_sets = sentence.link_sets
-        links = list(dict.fromkeys(chain(*link_sets)))
-        may_drop = settings.on_infeasible != "skip"
-        may_merge = settings.on_infeasible == "merge" and any(p.nodes for p in phrases)
+        tokens, phrases, translation, given, more = sentence
+        links = list(dict.fromkeys(chain(given or (), *more)))
+        has_links = given is not None or more
+        scored = settings.objective == "logprob"
         units, owner = outermost(phrases, len(tokens))
 
         reading = None
         complete = True
-        wanted = (settings.objective == "logprob" and units) or not link_sets
-        if wanted and tokens and translation:
+        if ((scored and units) or not has_links) and tokens and translation:
             complete = effort.spend(_SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation))
             if complete:
                 reading = self.read(sentence, similarity)
-                links = links if link_sets else hard_links(reading.alignment, settings.symmetrize)
-        positions = _positions(links, owner, len(units))
+                links = links if has_links else hard_links(reading.alignment, settings.symmetrize)
+        own = positions(links, owner, len(units))
+        posed = Posed(phrases, units, owner, links, own, reading, complete)
+        if scored and complete:
+            posed.scores = self._score(posed, owner, own, effort)
+        if settings.on_infeasible == "merge":
+            self._merge(posed, effort)
+        if scored and posed.scores is None:
+            posed.complete = False
+        return posed
 
-        scores: Sequence[Scores] | None = None
-        if settings.objective == "logprob" and reading and units:
-            scores = self._score(reading, owner, positions, links, effort)
-        elif settings.objective == "logprob" and complete:
-            scores = [{None: 0}] * len(units)
-
-        if may_merge:
-            merged = merge(phrases, units, _claims(positions, scores))
-            if merged is not units:
-                known = dict(zip(units, scores or ()))
-                units, owner = merged, owners(phrases, merged, len(tokens))
-                positions = _positions(links, owner, len(units))
-                if reading and scores:  # a unit's scores do not depend on the other units
-                    new = {unit: own for unit, own in zip(units, positions) if unit not in known}
-                    new_owner = owners(phrases, list(new), len(tokens))
-                    tables = self._score(
-                        reading, new_owner, list(new.values()), links, effort, merged=True
-                    )
-                    known.update(zip(new, tables or ()))
-                    scores = tables and [known[unit] for unit in units]
-
-        proposed = (
-            _propose(reading, phrases, units, positions, scores) if reading and scores else []
-        )
-        complete &= scores is not None or settings.objective == "links"
-        return Posed(Problem(positions, may_drop, scores), units, owner, links, proposed, complete)
+    def _merge(self, posed: Posed, effort: Effort) -> None:
+        before, phrases, size = posed.units, posed.phrases, len(posed.owner)
+        units = merge(phrases, before, posed.claims())
+        if units is before:
+            return
+        posed.units, posed.owner = units, owners(phrases, units, size)
+        posed.positions = positions(posed.links, posed.owner, len(units))
+        if posed.scores:  # a unit's scores do not depend on the other units
+            known = dict(zip(before, posed.scores))
+            new = {unit: own for unit, own in zip(units, posed.positions) if unit not in known}
+            owner = owners(phrases, list(new), size)
+            tables = self._score(posed, owner, list(new.values()), effort, merged=True)
+            known.update(zip(new, tables or ()))
+            posed.scores = tables and [known[unit] for unit in units]
 
     def _score(
-        self,
-        reading: "Reading",
-        owner: Sequence[int],
-        positions: Sequence[tuple[int, ...]],
-        links: Sequence[Link],
-        effort: Effort,
-        merged: bool = False,
+        self, posed: Posed, owner: list[int], own: Positions, effort: Effort, merged: bool = False
     ) -> Sequence[Scores] | None:
+        """The scores of the units that `owner` marks; None if they do not fit in the time."""
+        reading = posed.reading
+        if reading is None or not own:
+            return [{None: 0}] * len(own)
         n, m = reading.votes.shape
-        count = self._candidate_count(owner, positions, m)
+        count = self._candidate_count(owner, own, m)
         cost = _SECONDS_PER_CANDIDATE * count * (1 + n / 2000) + _SECONDS_PER_OWNED_PAIR * n * m
         if count > _MAX_CANDIDATES or not effort.spend(cost):
             return None
-        rows, values = reading.signals(owner, len(positions), links, count)
+        rows, values = reading.signals(owner, len(own), posed.links, count)
         recover = self.settings.recover is not False
         return reading.scores(rows, values, self._weights[merged], recover, self._omission_cost)
-
-
-def _positions(links: Sequence[Link], owner: Sequence[int], units: int) -> list[tuple[int, ...]]:
-    found: list[tuple[int, ...]] = [()] * units
-    crowded: dict[int, list[int]] = {}
-    for i, j in links:
-        unit = owner[i]
-        if unit < 0:
-            continue
-        if found[unit]:
-            crowded.setdefault(unit, [found[unit][0]]).append(j)
-        else:
-            found[unit] = (j,)
-    for unit, own in crowded.items():
-        found[unit] = tuple(sorted(own))
-    return found
-
-
-def _claims(
-    positions: Sequence[tuple[int, ...]], scores: Sequence[Scores] | None
-) -> list[tuple[int, int]]:
-    """The token that a unit competes for: its only linked one, or its best span, if plausible."""
-    if scores is None:
-        return [(unit, own[0]) for unit, own in enumerate(positions) if own and own[0] == own[-1]]
-    best = [next(iter(table.items())) for table in scores]
-    return [
-        (unit, span[0])
-        for unit, (span, score) in enumerate(best)
-        if span and span[1] - span[0] == 1 and score >= _PLAUSIBLE_SCORE
-    ]
-
-
-def _propose(
-    reading: "Reading",
-    phrases: Sequence[Phrase],
-    units: Sequence[Unit],
-    positions: list[tuple[int, ...]],
-    scores: Sequence[Scores],
-) -> list[Link]:
-    """A link to each token that a unit has a score for but no link to. Adds to `positions`."""
-    proposed = []
-    for number, table in enumerate(scores):
-        own = positions[number]
-        if len(table) == 2 and own:  # its one linked token, and leaving it out
-            continue
-        missing = sorted({span[0] for span in table if span}.difference(own))
-        if missing:
-            tokens = [i for index in units[number] for i in range(*phrases[index][:2])]
-            proposed += [reading.best_link(tokens, position) for position in missing]
-            positions[number] = tuple(sorted([*own, *missing]))
-    return proposed

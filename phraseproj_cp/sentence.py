@@ -55,6 +55,7 @@ def stray_link(links: Sequence[Link], annotated: int, translation: int) -> Link 
 
 
 def validate_links(links: Sequence[Link], annotated: int, translation: int) -> None:
+    refuse_past(len(links), MAX_LINKS, "links")
     stray = stray_link(links, annotated, translation)
     if stray is None:
         return
@@ -71,10 +72,18 @@ def validate_links(links: Sequence[Link], annotated: int, translation: int) -> N
     )
 
 
-def validate_size(sentence: Sentence, scored: bool) -> None:
-    """`scored` says whether the span model will see it."""
-    tokens, _, translation, links, more_links = sentence
-    refuse_past(len(translation), MAX_TOKENS, "translation tokens")
-    refuse_past(len(links or ()) + sum(map(len, more_links)), MAX_LINKS, "links")
+def validate_whole(sentence: Sentence, scored: bool) -> None:
+    """The limits that no one part can break. `scored` says whether the span model will see it."""
+    if sentence.more_links:
+        refuse_past(sum(map(len, sentence.link_sets)), MAX_LINKS, "links")
     if scored:
-        refuse_past(len(tokens) * len(translation), MAX_TOKEN_PAIRS, "token pairs")
+        pairs = len(sentence.tokens) * len(sentence.translation)
+        refuse_past(pairs, MAX_TOKEN_PAIRS, "token pairs")
+
+
+def validate(sentence: Sentence, scored: bool) -> None:
+    validate_annotation(sentence.tokens, sentence.phrases)
+    refuse_past(len(sentence.translation), MAX_TOKENS, "translation tokens")
+    for links in sentence.link_sets:
+        validate_links(links, len(sentence.tokens), len(sentence.translation))
+    validate_whole(sentence, scored)

@@ -1,6 +1,6 @@
 """What the solvers see as one phrase: a unit, which is the indexes of one or more phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from phraseproj_cp.fragments import parent
 from phraseproj_cp.sentence import COREFERENCE, Phrase
@@ -46,17 +46,15 @@ def owners(phrases: Sequence[Phrase], units: Sequence[Unit], size: int) -> list[
     return owner
 
 
-def merge(
-    phrases: Sequence[Phrase], units: list[Unit], claims: Sequence[tuple[int, int]]
-) -> list[Unit]:
+def merge(phrases: Sequence[Phrase], units: list[Unit], claims: Mapping[int, int]) -> list[Unit]:
     """Join units that claim the same token, where an edge of the tree runs between their nodes.
 
-    `claims` holds pairs of unit number and translation token.
+    `claims` maps the number of a unit to a translation token.
     """
-    if len({token for _, token in claims}) == len(claims):
+    if len(set(claims.values())) == len(claims):
         return units
     rivals: dict[int, list[int]] = {}
-    for number, token in claims:
+    for number, token in claims.items():
         rivals.setdefault(token, []).append(number)
     joined: dict[int, Unit] = {}
     for numbers in rivals.values():

@@ -15,7 +15,7 @@ from phraseproj_cp.formats.source import Record, Source
 from phraseproj_cp.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.problem import Link
 from phraseproj_cp.projector import needs_model
-from phraseproj_cp.sentence import Sentence, validate_links, validate_size
+from phraseproj_cp.sentence import Sentence, validate_links, validate_whole
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
 
@@ -52,6 +52,8 @@ class Chunk(NamedTuple):
 
 @dataclass(slots=True)
 class Item:
+    number: int
+    line: int
     annotated: Annotated
     sentence: Sentence
     text: str | None
@@ -66,7 +68,7 @@ class Layout(NamedTuple):
     annotated: Format
     translation: Format | None
 
-    def item(self, row: Row, check_links: bool = True) -> Item:
+    def item(self, number: int, row: Row, check_links: bool = True) -> Item:
         """Raises an InputError that names the file and line at fault."""
         inputs, settings, annotated_format, translation_format = self
         at = 0  # the file being read
@@ -89,17 +91,17 @@ class Layout(NamedTuple):
                 validate_links(annotated.links, len(annotated.tokens), len(tokens))
             links = link_sets[0] if link_sets else None
             sentence = Sentence(annotated.tokens, annotated.phrases, tokens, links, link_sets[1:])
-            validate_size(sentence, needs_model(settings, links is not None))
+            validate_whole(sentence, needs_model(settings, links is not None))
         except InputError as error:
             raise error.at(inputs.paths[at], row[at][0]) from None
-        return Item(annotated, sentence, text)
+        return Item(number, row[0][0], annotated, sentence, text)
 
-    def items(self, chunk: Chunk) -> list[Item | InputError]:
-        """Raises the error of the first bad row; with `skip_invalid`, lists it in its place."""
-        items: list[Item | InputError] = []
-        for row in chunk.rows:
+    def items(self, chunk: Chunk) -> tuple[list[Item], dict[int, InputError]]:
+        """Raises the error of the first bad row; with `skip_invalid`, gives each by its number."""
+        items, skipped = [], {}
+        for number, row in enumerate(chunk.rows, chunk.first):
             try:
-                items.append(self.item(row))
+                items.append(self.item(number, row))
             except InputError as error:
                 if not self.settings.skip_invalid:
                     hints = (
@@ -107,18 +109,18 @@ class Layout(NamedTuple):
                     )
                     message = ". Note: ".join([error.message, *hints])
                     raise InputError(message, error.path, error.line) from None
-                items.append(error)
-        return items
+                skipped[number] = error
+        return items, skipped
 
     def sentences(self, chunk: Chunk) -> list[Sentence]:
-        return [item.sentence for item in self.items(chunk) if isinstance(item, Item)]
+        return [item.sentence for item in self.items(chunk)[0]]
 
     def skim(self, rows: Sequence[Row]) -> list[Item]:
         """The rows that can be read if the range of their links is not checked."""
         items = []
         for row in rows:
             with suppress(InputError):
-                items.append(self.item(row, check_links=False))
+                items.append(self.item(0, row, check_links=False))
         return items
 
     def diagnose(self, chunk: Chunk) -> dict[str, str]:
@@ -137,10 +139,12 @@ def _tokenize(
             "this record has no translation. Give a TRANSLATION file, or name the metadata "
             "key or JSON field that holds it with --translation-key"
         )
-    if not isinstance(given, str):
-        return given, None
-    refuse_past(len(given), 100 * MAX_TOKENS, "characters of translation")
-    return tokenizer(language)(given), given
+    text = None
+    if isinstance(given, str):
+        refuse_past(len(given), 100 * MAX_TOKENS, "characters of translation")
+        text, given = given, tokenizer(language)(given)
+    refuse_past(len(given), MAX_TOKENS, "translation tokens")
+    return given, text
 
 
 def open_corpus(

@@ -1,5 +1,6 @@
 """The weight of each signal, as printed by `python -m benchmarks.weights`."""
 
+SCORE_UNITS = 1000  # to one nat
 PLAUSIBLE = 0.02  # a span this likely has links proposed for it, and may cause a merge
 
 # In nats, on top of -log P(no span), for the same two cases. A missing span is a false O or a hole

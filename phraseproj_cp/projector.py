@@ -103,7 +103,7 @@ class Projector:
         """Align, score and merge. Where the model does not fit in the time, the links remain."""
         settings = self.settings
         tokens, phrases, translation, given, more = sentence
-        links = list(dict.fromkeys(chain(given or (), *more)))
+        links = [*dict.fromkeys(chain(given or (), *more) if more else given or ())]
         has_links = given is not None or more
         scored = settings.objective == "logprob"
         units, owner = outermost(phrases, len(tokens))

@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 
 from phraseproj_cp.fragments import parent
+from phraseproj_cp.limits import MAX_PHRASES
 from phraseproj_cp.sentence import COREFERENCE, Phrase
 
 Unit = tuple[int, ...]
 
+_ALONE: list[Unit] = [(index,) for index in range(MAX_PHRASES)]
+
 
 def outermost(phrases: Sequence[Phrase], size: int) -> tuple[list[Unit], list[int]]:
     """A unit for each phrase that no longer one overlaps, and each token's unit (or -1)."""
-    units: list[Unit] = list(zip(range(len(phrases))))
+    units = _ALONE[: len(phrases)]
     owner = [-1] * size
     covered = 0
     for number, (start, end, _, _) in enumerate(phrases):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import amr_graph, amr_phrases, amr_rules
@@ -108,15 +109,13 @@ class Jamr(Format):
         own = [f"# ::annotated-{k} {v}\n" for k, v in block.own.items() if k != "alignments"]
         items, node_spans = _alignments(annotated.phrases, projected.spans)
         date = block.own.get("alignments", "").partition("::date ")[2] or _NO_DATE
-        cells = iter(block.nodes)
-        nodes = [
-            f"# ::node\t{at}\t{concept}\t{node_spans.get(at, '')}\n"
-            for at, concept, _ in zip(cells, cells, cells)
-        ]
+        cells = block.nodes.copy()
+        cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
+        nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
         return (
             f"{name}{block.other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
             f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
-            f"{''.join(nodes)}{block.edges}{block.graph}\n\n"
+            f"{nodes}{block.edges}{block.graph}\n\n"
         )
 
     def describe(self, annotated: Annotated) -> list[str]:

@@ -80,7 +80,7 @@ def phrase_choices(corpus: Labelled, settings: Settings) -> Iterator[tuple[np.nd
         capacity = candidate_count(owner, [links] * len(units), len(sentence.translation))
         rows, values = reading.signals(owner, len(units), links, capacity)
         # The gold files do not say which span belongs to which phrase of the same label.
-        both = reading.alignment.forward + reading.alignment.backward
+        both = reading.alignment.forward.T + reading.alignment.backward
         fit = [
             [
                 both[p.start : p.end, s:e].sum() + 0.01 if label == p.label else -1

@@ -6,11 +6,19 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from phraseproj_cp.aligners.hmm import Matrix, posteriors
+from phraseproj_cp.aligners.hmm import Doubles, Matrix, to_posteriors
 
 Ids = NDArray[np.signedinteger[Any]]
 
 NO_PAIR = np.iinfo(np.int64).max  # the last key of every table; its lifts are zero
+
+# A sentence is an array of these. The last three fields are for the span model.
+_LEARNED = ("form_backoff", "stem_backoff", "empty", "common", "opens", "closes")
+TOKEN = np.dtype([("form", "i4"), ("stem", "i4"), *((name, "f4") for name in _LEARNED)])
+Tokens = NDArray[Any]
+
+_SLOT = np.dtype([("key", "i8"), ("forward", "f4"), ("backward", "f4")])
+_SCATTER = 0x1E3779B97F4A7C15  # the golden ratio's bits, which spread neighbouring keys apart
 
 
 class Side(NamedTuple):
@@ -22,7 +30,7 @@ class Side(NamedTuple):
     empty: Matrix
     """How much more often than most words it is left unaligned."""
     commonness: Matrix
-    jumps: NDArray[np.float64]
+    jumps: Doubles
     """Of the HMM that emits this language."""
 
 
@@ -37,85 +45,76 @@ class Lexicon(NamedTuple):
 
 
 class Alignment(NamedTuple):
-    """Matrices are indexed [annotated token, translation token]."""
+    """Of annotated tokens i and translation tokens j."""
 
     forward: Matrix
-    """The probability that the translation token comes from the annotated one."""
+    """At [j, i], the probability that j comes from i."""
     backward: Matrix
-    """The probability that the annotated token comes from the translation one."""
+    """At [i, j], the probability that i comes from j."""
     association: Matrix
-    """The positive part of the mean log lift."""
+    """At [i, j], the positive part of the mean log lift."""
 
 
 def pair_keys(annotated: Ids, translation: Ids) -> Ids:
     return annotated << 32 | translation
 
 
-def align(lexicon: Lexicon, annotated: Matrix, translation: Matrix, evidence: Matrix) -> Alignment:
-    """Align two non-empty sentences. `evidence` holds log odds from outside the lexicon.
+class Aligner:
+    """A lexicon with a hash table of its pairs."""
 
-    A sentence is a row for each token, which starts with the ids of its form and its stem.
-    """
-    a, b, *pairs = lexicon
-    emissions = _emissions(
-        annotated, translation, evidence, *pairs, a.backoff, b.backoff, a.empty, b.empty
-    )
-    forward, backward, association, a_empty, b_empty = emissions
-    unused = np.zeros(len(a.jumps))
-    return Alignment(
-        posteriors(forward, b_empty, b.jumps, unused).T.copy(),
-        posteriors(backward, a_empty, a.jumps, unused),
-        association,
-    )
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._jumps = lexicon.annotated.jumps, lexicon.translation.jumps
+        keys = lexicon.keys
+        self._table = np.zeros(1 << (2 * len(keys)).bit_length(), _SLOT)
+        self._table["key"] = NO_PAIR
+        _fill(self._table, keys[:-1], lexicon.forward, lexicon.backward)
+
+    def align(self, a: Tokens, b: Tokens, evidence: Matrix) -> Alignment:
+        """Align two non-empty sentences. `evidence` holds log odds from outside the lexicon."""
+        n, m = evidence.shape
+        forward, backward = np.empty((m, n), np.float32), np.empty((n, m), np.float32)
+        association = np.empty((n, m), np.float32)
+        _emissions(self._table, a, b, evidence, forward, backward, association)
+        to_posteriors(forward, b["empty"].copy(), self._jumps[1], None)
+        to_posteriors(backward, a["empty"].copy(), self._jumps[0], None)
+        return Alignment(forward, backward, association)
+
+
+@njit(inline="always")  # type: ignore[untyped-decorator]
+def _slot(table: NDArray[Any], key: int) -> int:
+    """Where the key is, or else a free slot, whose lifts are zero. The table is never full."""
+    last = len(table) - 1
+    slot = (key * _SCATTER >> 32) & last
+    while (table[slot].key != key) & (table[slot].key != NO_PAIR):
+        slot = (slot + 1) & last
+    return slot
+
+
+@njit(cache=True)  # type: ignore[untyped-decorator]
+def _fill(table: NDArray[Any], keys: Ids, forward: Matrix, backward: Matrix) -> None:
+    for k in range(len(keys)):
+        slot = table[_slot(table, keys[k])]
+        slot.key, slot.forward, slot.backward = keys[k], forward[k], backward[k]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def _emissions(
-    a: Matrix,
-    b: Matrix,
+    table: NDArray[Any],
+    a: Tokens,
+    b: Tokens,
     evidence: Matrix,
-    keys: Ids,
     forward: Matrix,
     backward: Matrix,
-    a_backoff: Matrix,
-    b_backoff: Matrix,
-    a_empties: Matrix,
-    b_empties: Matrix,
-) -> tuple[Matrix, Matrix, Matrix, Matrix, Matrix]:
+    association: Matrix,
+) -> None:
     """emit = exp(evidence) * geometric mean, over form and stem, of (pair's lift + backoff)."""
-    n, m = evidence.shape
-    ahead, back = np.ones((m, n), np.float32), np.ones((n, m), np.float32)
-    association = np.zeros((n, m), np.float32)
-    a_empty, b_empty = np.zeros(n, np.float32), np.zeros(m, np.float32)
-    for j in range(m):
-        b_empty[j] = b_empties[int(b[j, 0])]
-    for i in range(n):
-        a_empty[i] = a_empties[int(a[i, 0])]
-        for view in range(2):
-            own = np.int64(a[i, view])
-            low = _find(keys, own << 32, 0, len(keys))
-            size = _find(keys, (own + 1) << 32, low, len(keys) - low) + 1 - low
-            for j in range(m):
-                other = np.int64(b[j, view])
-                pair = _find(keys, own << 32 | other, low, size)
-                pair = pair if keys[pair] == own << 32 | other else len(keys) - 1
-                ahead[j, i] *= np.sqrt(forward[pair] + a_backoff[own])
-                back[i, j] *= np.sqrt(backward[pair] + b_backoff[other])
-        for j in range(m):
-            if ahead[j, i] * back[i, j] > 1:
-                association[i, j] = np.log(ahead[j, i] * back[i, j]) / 2
-            if evidence[i, j]:
-                boost = np.exp(evidence[i, j])
-                ahead[j, i] *= boost
-                back[i, j] *= boost
-    return ahead, back, association, a_empty, b_empty
-
-
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def _find(keys: Ids, key: int, low: int, size: int) -> int:
-    """The first of keys[low : low + size] that is at least `key`; the last one must be."""
-    while size > 1:
-        half = size >> 1
-        low += half * (keys[low + half - 1] < key)
-        size -= half
-    return low
+    for i in range(len(a)):
+        for j in range(len(b)):
+            x, y = a[i], b[j]
+            form = table[_slot(table, np.int64(x.form) << 32 | y.form)]
+            stem = table[_slot(table, np.int64(x.stem) << 32 | y.stem)]
+            ahead = np.sqrt((form.forward + x.form_backoff) * (stem.forward + x.stem_backoff))
+            back = np.sqrt((form.backward + y.form_backoff) * (stem.backward + y.stem_backoff))
+            association[i, j] = np.log(ahead * back) / 2 if ahead * back > 1 else 0
+            boost = np.exp(evidence[i, j]) if evidence[i, j] else 1
+            forward[j, i], backward[i, j] = ahead * boost, back * boost

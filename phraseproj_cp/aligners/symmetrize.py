@@ -42,7 +42,7 @@ METHODS: dict[str, Callable[[set[Link], set[Link]], set[Link]]] = {
 def hard_links(alignment: "Alignment", method: str) -> list[Link]:
     """Each token's likeliest partner, where that is likelier than having none, symmetrised."""
     directions = []
-    for posterior in (alignment.forward.T, alignment.backward):
+    for posterior in (alignment.forward, alignment.backward):
         linked = posterior.max(axis=1) > 1 - posterior.sum(axis=1)
         directions.append(zip(linked.nonzero()[0].tolist(), posterior.argmax(1)[linked].tolist()))
     return sorted(METHODS[method]({(i, j) for j, i in directions[0]}, set(directions[1])))

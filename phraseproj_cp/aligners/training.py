@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phraseproj_cp.aligners.hmm import EMPTY, Matrix, initial_jumps, posteriors
+from phraseproj_cp.aligners.hmm import EMPTY, Matrix, initial_jumps, to_posteriors
 from phraseproj_cp.aligners.lexicon import NO_PAIR, Ids, Lexicon, Side, pair_keys
 from phraseproj_cp.aligners.words import Word
 
@@ -115,7 +115,7 @@ class Bitext:
         ), agreed
 
     def _emissions(self, lexicon: Lexicon, boost: Matrix) -> tuple[Matrix, Matrix, Matrix, Matrix]:
-        """As `lexicon.align` computes them for one sentence."""
+        """As `Aligner.align` computes them for one sentence."""
         a, b = self.a.tokens, self.b.tokens
         forward, backward = boost.copy(), boost.copy()
         for view, pairs in enumerate(self.pairs):
@@ -141,10 +141,10 @@ class Bitext:
         stretches = (pairwise(side.offsets.tolist()) for side in (self, self.a, self.b))
         for (c0, c1), (a0, a1), (b0, b1) in zip(*stretches):
             shape = (a1 - a0, b1 - b0)
-            emit = forward[c0:c1].reshape(shape).T.copy()
-            one = posteriors(emit, b_empty[b0:b1], b_jumps, jumps[1]).T
-            other = posteriors(backward[c0:c1].reshape(shape), a_empty[a0:a1], a_jumps, jumps[0])
-            agreed[c0:c1] = (one * other).ravel()
+            one, other = forward[c0:c1].reshape(shape).T.copy(), backward[c0:c1].reshape(shape)
+            to_posteriors(one, b_empty[b0:b1], b_jumps, jumps[1])
+            to_posteriors(other, a_empty[a0:a1], a_jumps, jumps[0])
+            agreed[c0:c1] = (one.T * other).ravel()
         return agreed
 
     def _maximise(self, agreed: Matrix, jumps: Counts) -> Lexicon:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phraseproj_cp.aligners.hmm import Matrix
-from phraseproj_cp.aligners.words import Word, likeness
+from phraseproj_cp.aligners.spelling import likeness
 from phraseproj_cp.problem import Link
 
 # Log odds of a link, for identical spelling, a unit of vote, and a standard deviation of cosine.
@@ -47,10 +47,12 @@ def vote(
     return votes
 
 
-def log_odds(annotated: Sequence[Word], translation: Sequence[Word], z: Matrix | None) -> Matrix:
-    """From spelling and the encoder. An encoder sees spelling too, so beside one it counts half."""
-    spelling = likeness(annotated, translation) * np.float32(SPELLING_WEIGHT)
-    return spelling if z is None else spelling / 2 + np.float32(SIMILARITY_WEIGHT) * (z - 1)
+def log_odds(annotated: bytes, translation: bytes, z: Matrix | None) -> Matrix:
+    """From spellings and the encoder, which sees spelling too, so that it then counts half."""
+    if z is None:
+        return likeness(annotated, translation, SPELLING_WEIGHT)
+    spelt = likeness(annotated, translation, SPELLING_WEIGHT / 2)
+    return spelt + np.float32(SIMILARITY_WEIGHT) * (z - 1)
 
 
 def mutual_choice(z: Matrix) -> Matrix:

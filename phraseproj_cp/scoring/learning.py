@@ -7,7 +7,7 @@ import numpy as np
 
 from phraseproj_cp.aligners.hmm import Matrix
 from phraseproj_cp.aligners.training import Bitext
-from phraseproj_cp.aligners.words import word
+from phraseproj_cp.aligners.words import Word, word
 from phraseproj_cp.scoring import evidence
 from phraseproj_cp.scoring.model import (
     PRIOR_AGREEMENT,
@@ -16,7 +16,6 @@ from phraseproj_cp.scoring.model import (
     candidate_count,
     weights,
 )
-from phraseproj_cp.scoring.signals import FORM
 from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.units import outermost
 
@@ -57,21 +56,23 @@ def learn(examples: Sequence[Example], entries: Sequence[Entry], neural: bool) -
     scale = _scale(examples) if neural else None
     texts = [([*map(word, s.tokens)], [*map(word, s.translation)]) for s, _ in examples]
     bitext = Bitext(texts, [(word(a), word(b), probability) for a, b, probability in entries])
-    log_odds = _flat(
-        [
-            evidence.log_odds(a, b, None if not scale or cos is None else scale.standardise(cos))
-            for (a, b), (_, cos) in zip(texts, examples)
-        ]
-    )
+    log_odds = _flat([_log_odds(*text, cos, scale) for text, (_, cos) in zip(texts, examples)])
     lexicon, agreed = bitext.train(log_odds)
     boundaries = np.zeros((2, len(lexicon.translation.empty)), np.float32)
     model = SpanModel(lexicon, _agreement(examples, bitext, agreed > _SURE), boundaries, scale)
-    if model.agreement:
-        trust = model.trust(len(model.agreement))
+    trust = model.trust(len(model.agreement))
+    if any(trust):
         votes = _flat([evidence.vote(s.link_sets, trust, _shape(s)) for s, _ in examples])
         lexicon, _ = bitext.train(log_odds + np.float32(evidence.VOTE_WEIGHT) * votes)
         model = model._replace(lexicon=lexicon)
     return model._replace(boundaries=_boundaries(model, examples))
+
+
+def _log_odds(
+    a: Sequence[Word], b: Sequence[Word], cosines: Matrix | None, scale: evidence.Scale | None
+) -> Matrix:
+    z = None if cosines is None or scale is None else scale.standardise(cosines)
+    return evidence.log_odds(b"".join(w.spelling for w in a), b"".join(w.spelling for w in b), z)
 
 
 def _shape(sentence: Sentence) -> tuple[int, int]:
@@ -126,7 +127,7 @@ def _boundaries(model: SpanModel, examples: Sequence[Example]) -> Matrix:
         for i, j in links:
             positions[owner[i]].append(j)
         reading = reader.read(sentence, similarity)
-        ids = reading.translation[:, FORM].astype(int).tolist()
+        ids = reading.translation["form"].tolist()
         capacity = candidate_count(owner, positions[:-1], len(ids))
         rows, values = reading.signals(owner, len(units), links, capacity)
         for table in reading.scores(rows, values, first_pass, recover=True):

@@ -1,7 +1,6 @@
 """P(span | phrase): a softmax over a phrase's candidate spans and its omission."""
 
 import math
-from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import chain, repeat
@@ -10,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.aligners.hmm import Matrix
-from phraseproj_cp.aligners.lexicon import Alignment, Lexicon, Side, align
-from phraseproj_cp.aligners.words import Word, word
+from phraseproj_cp.aligners.lexicon import TOKEN, Aligner, Alignment, Lexicon, Side, Tokens
+from phraseproj_cp.aligners.words import word
 from phraseproj_cp.problem import Link, Span
 from phraseproj_cp.scoring import evidence
 from phraseproj_cp.scoring.signals import (
     MAX_ENDPOINTS,
     SIGNALS,
     SPARE_ENDPOINTS,
-    TRAITS,
     Rows,
     shortlist,
     signals,
@@ -78,31 +76,32 @@ class Reader:
         self.model = model
         self._annotated = _lookup(model.lexicon.annotated, None)
         self._translation = _lookup(model.lexicon.translation, model.boundaries)
+        self._aligner = Aligner(model.lexicon)
         self._trust = cache(model.trust)
 
     def read(self, sentence: Sentence, similarity: Matrix | None) -> "Reading":
         """Both sides must have tokens."""
-        a_words, a_traits = zip(*map(self._annotated, sentence.tokens))
-        b_words, b_traits = zip(*map(self._translation, sentence.translation))
-        a, b = (
-            np.frombuffer(b"".join(t), np.float32).reshape(-1, TRAITS) for t in (a_traits, b_traits)
-        )
+        a_spelt, a_packed = map(b"".join, zip(*map(self._annotated, sentence.tokens)))
+        b_spelt, b_packed = map(b"".join, zip(*map(self._translation, sentence.translation)))
+        a, b = np.frombuffer(a_packed, TOKEN), np.frombuffer(b_packed, TOKEN)
         link_sets, scale = sentence.link_sets, self.model.scale
         votes = evidence.vote(link_sets, self._trust(len(link_sets)), (len(a), len(b)))
         z = None if similarity is None or scale is None else scale.standardise(similarity)
         similar = np.zeros(votes.shape, np.float32) if z is None else evidence.mutual_choice(z)
-        log_odds = evidence.log_odds(a_words, b_words, z) + evidence.VOTE_WEIGHT * votes
-        return Reading(align(self.model.lexicon, a, b, log_odds), votes, similar, a, b)
+        log_odds = evidence.log_odds(a_spelt, b_spelt, z)
+        log_odds += evidence.VOTE_WEIGHT * votes
+        return Reading(self._aligner.align(a, b, log_odds), votes, similar, a, b)
 
 
-def _lookup(side: Side, boundaries: Matrix | None) -> Callable[[str], tuple[Word, bytes]]:
+def _lookup(side: Side, boundaries: Matrix | None) -> Callable[[str], tuple[bytes, bytes]]:
     @lru_cache(maxsize=1 << 16)
-    def look_up(token: str) -> tuple[Word, bytes]:
+    def look_up(token: str) -> tuple[bytes, bytes]:
+        """Its spelling, and its `TOKEN`."""
         own = word(token)
         form, stem = side.ids.get(own.form, 0), side.ids.get(own.stem, 0)
+        learned = side.backoff[form], side.backoff[stem], side.empty[form], side.commonness[form]
         edges = (0, 0) if boundaries is None else boundaries[:, form].tolist()
-        traits = (form, stem, side.commonness[form], *edges)
-        return own, array("f", traits).tobytes()  # ids are far below 2 ** 24, so they stay exact
+        return own.spelling, np.array((form, stem, *learned, *edges), TOKEN).tobytes()
 
     return look_up
 
@@ -113,8 +112,8 @@ class Reading(NamedTuple):
     alignment: Alignment
     votes: Matrix
     similar: Matrix
-    annotated: Matrix
-    translation: Matrix
+    annotated: Tokens
+    translation: Tokens
 
     def signals(
         self, owner: Sequence[int], units: int, links: Sequence[Link], capacity: int
@@ -149,4 +148,4 @@ class Reading(NamedTuple):
         if len(tokens) == 1:
             return tokens[0], position
         forward, backward, _ = self.alignment
-        return max(tokens, key=lambda i: forward[i, position] + backward[i, position]), position
+        return max(tokens, key=lambda i: forward[position, i] + backward[i, position]), position

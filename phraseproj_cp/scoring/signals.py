@@ -9,6 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from phraseproj_cp.aligners.hmm import Matrix
+from phraseproj_cp.aligners.lexicon import Tokens
 
 Rows = NDArray[np.int64]
 
@@ -19,10 +20,6 @@ SIGNALS = (
     "omitted_despite_match",
 )  # fmt: skip
 _WIDTH = len(SIGNALS)
-
-# A sentence comes as a row of these for each token.
-TRAITS = 5
-FORM, STEM, COMMON, OPENS, CLOSES = range(TRAITS)
 
 SPARE_ENDPOINTS = 5  # tried beyond the phrase's own length
 MAX_ENDPOINTS = 40  # apart from linked tokens, which are always tried
@@ -39,11 +36,11 @@ def signals(
     votes: Matrix,
     similar: Matrix,
     linked: NDArray[np.bool_],
-    a: Matrix,
-    b: Matrix,
+    a: Tokens,
+    b: Tokens,
 ) -> tuple[Rows, Matrix]:
     """Sums over a span are differences of prefix sums, so a candidate costs O(phrase length)."""
-    n, m = forward.shape
+    n, m = backward.shape
     rows = np.zeros((capacity, 5), np.int64)
     out = np.zeros((capacity, _WIDTH), np.float32)
     totals = np.zeros((2, m))
@@ -74,9 +71,9 @@ def signals(
             vote[j] = is_linked[j] = 0
             for k in range(size):
                 i = members[k]
-                ahead += forward[i, j]
+                ahead += forward[j, i]
                 back += backward[i, j]
-                both += forward[i, j] * backward[i, j]
+                both += forward[j, i] * backward[i, j]
                 soft += similar[i, j]
                 lift = max(lift, association[i, j])
                 vote[j] = max(vote[j], votes[i, j])
@@ -130,19 +127,19 @@ def signals(
                 out[row, 2] = anchor[x] + anchor[y]
                 out[row, 3] = max(stretch, 0.0)
                 out[row, 4] = max(-stretch, 0.0)
-                out[row, 5] = max(0.0, b[u, COMMON] - a[first, COMMON])
-                out[row, 6] = max(0.0, b[v, COMMON] - a[last, COMMON])
+                out[row, 5] = max(0.0, b[u].common - a[first].common)
+                out[row, 6] = max(0.0, b[v].common - a[last].common)
                 out[row, 8] = top_vote if u == hull_first and v == hull_last else 0.0
                 out[row, 9] = cover
-                out[row, 10] = b[u, OPENS]
-                out[row, 11] = b[v, CLOSES]
+                out[row, 10] = b[u].opens
+                out[row, 11] = b[v].closes
                 out[row, 14] = sums[2, v + 1] - sums[2, u]
                 out[row, 15] = sums[3, v + 1] - sums[3, u]
                 if u > 0:
-                    out[row, 12] = b[u - 1, OPENS]
+                    out[row, 12] = b[u - 1].opens
                 if v + 1 < m:
-                    out[row, 7] = b[v + 1, COMMON]
-                    out[row, 13] = b[v + 1, CLOSES]
+                    out[row, 7] = b[v + 1].common
+                    out[row, 13] = b[v + 1].closes
                 row += 1
         rows[row, 0] = unit
         out[row, 16] = 1.0

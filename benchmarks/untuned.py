@@ -13,7 +13,7 @@ from phraseproj_cp.projector import Projector
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
     projector = Projector(Settings(objective="links", on_infeasible="drop"), None)
-    return [projector.project(sentence).problem for sentence in sentences]
+    return [projector.project(s, projector.look(s, None)).problem for s in sentences]
 
 
 def solve(problem: Problem, seconds: float = 60) -> int | None:

@@ -43,7 +43,8 @@ def project_stream(
     projector = Projector(settings, model)
     for batch in chain(held, batches):
         cosines = known.pop(0) if known else similarities(batch, settings, model)
-        yield from map(explain, map(projector.project, batch, cosines))
+        for sentence, similarity in zip(batch, cosines):
+            yield explain(projector.project(sentence, projector.look(sentence, similarity)))
 
 
 def _checked(sentence: Sentence, number: int, settings: Settings) -> Sentence:

@@ -31,7 +31,6 @@ class Posed:
     complete: bool
     """False if there was no time to align or score, so that nothing proved of it may be claimed."""
     scores: Sequence[Scores] | None = None
-    """A unit's best span comes first."""
 
     def claims(self) -> dict[int, int]:
         """The token that a unit competes for: its only linked one, or a plausible best span."""

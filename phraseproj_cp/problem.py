@@ -23,7 +23,8 @@ class Problem(NamedTuple):
     """Whether a phrase may be left without a span."""
     scores: Sequence[Scores] | None = None
     """Under `logprob`, each phrase's score for every span between two of its linked positions,
-    and for `None`, leaving it out. Under `links`, None."""
+    and last for `None`, leaving it out. The spans come in the order that breaks ties: the highest
+    score, then the shortest, then the leftmost. Under `links`, None."""
 
 
 class Answer(NamedTuple):

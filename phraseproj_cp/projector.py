@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import chain
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from phraseproj_cp.aligners.symmetrize import hard_links
 from phraseproj_cp.errors import InputError
@@ -42,6 +42,18 @@ def similarities(
     return encoder(settings).similarities(sentences)
 
 
+class Look(NamedTuple):
+    """The model's view of a sentence, which is the first of the work on it."""
+
+    reading: "Reading | None"
+    complete: bool
+    """False if a reading is needed, but does not fit in the time limit."""
+    seconds: float
+
+
+_NO_NEED = Look(None, True, 0.0)
+
+
 class Projector:
     """NumPy and the compiled kernels are imported only if there is a model to apply."""
 
@@ -58,7 +70,8 @@ class Projector:
             self._weights = [scoring.weights(model.scale is not None, m) for m in (False, True)]
             self._omission_cost = OMISSION_COST[model.scale is not None]
             # Load the kernels now, so that no sentence's time limit pays for it.
-            self.pose(Sentence(["a"], [Phrase(0, 1)], ["a"]), None, Effort(math.inf))
+            sentence = Sentence(["a"], [Phrase(0, 1)], ["a"])
+            self._pose(sentence, Look(self.read(sentence, None), True, 0.0), Effort(math.inf))
 
     def read(self, sentence: Sentence, similarity: "Matrix | None") -> "Reading":
         if self.model is None:
@@ -68,22 +81,30 @@ class Projector:
             )
         return self._reader.read(sentence, similarity)
 
-    def project(
-        self, sentence: Sentence, similarity: "Matrix | None" = None, budget: float = math.inf
-    ) -> Outcome:
-        """`budget` is what is left of the whole run's time."""
+    def look(self, sentence: Sentence, similarity: "Matrix | None") -> Look:
+        tokens, phrases, translation, given, more = sentence
+        scored = self.settings.objective == "logprob" and phrases
+        if not ((scored or (given is None and not more)) and tokens and translation):
+            return _NO_NEED
+        if _SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation) > self.settings.time_limit:
+            return Look(None, False, 0.0)
         started = perf_counter()
+        return Look(self.read(sentence, similarity), True, perf_counter() - started)
+
+    def project(self, sentence: Sentence, look: Look, run_deadline: float = math.inf) -> Outcome:
+        """`run_deadline` is when the whole run's time is up, by `perf_counter`."""
+        started = perf_counter() - look.seconds
         settings = self.settings
         effort = Effort(settings.time_limit, settings.max_nodes)
-        posed = self.pose(sentence, similarity, effort)
+        posed = self._pose(sentence, look, effort)
         problem = Problem(posed.with_proposals(), settings.on_infeasible != "skip", posed.scores)
         solving = perf_counter()
-        if budget <= 0 or not posed.complete:
+        if solving >= run_deadline or not posed.complete:
             answer = greedy.solve(problem, effort)
-            effort.clock_fired |= budget <= 0
+            effort.clock_fired |= solving >= run_deadline
         else:
-            if started + budget < effort.deadline:
-                effort.deadline = started + budget
+            if run_deadline < effort.deadline:
+                effort.deadline = run_deadline
             answer = SOLVERS[settings.solver](problem, effort)
         solved = perf_counter()
         check(problem, answer)
@@ -99,22 +120,19 @@ class Projector:
             effort.clock_fired, perf_counter() - started, solved - solving, solutions,
         )  # fmt: skip
 
-    def pose(self, sentence: Sentence, similarity: "Matrix | None", effort: Effort) -> Posed:
-        """Align, score and merge. Where the model does not fit in the time, the links remain."""
+    def _pose(self, sentence: Sentence, look: Look, effort: Effort) -> Posed:
+        """Score and merge. Where the model does not fit in the time, the links remain."""
         settings = self.settings
         tokens, phrases, translation, given, more = sentence
+        reading, complete, seconds = look
         links = [*dict.fromkeys(chain(given or (), *more) if more else given or ())]
-        has_links = given is not None or more
+        if reading:
+            effort.left -= _SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation)
+            effort.deadline -= seconds
+            if given is None and not more:
+                links = hard_links(reading.alignment, settings.symmetrize)
         scored = settings.objective == "logprob"
         units, owner = outermost(phrases, len(tokens))
-
-        reading = None
-        complete = True
-        if ((scored and units) or not has_links) and tokens and translation:
-            complete = effort.spend(_SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation))
-            if complete:
-                reading = self.read(sentence, similarity)
-                links = links if has_links else hard_links(reading.alignment, settings.symmetrize)
         own = positions(links, owner, len(units))
         posed = Posed(phrases, units, owner, links, own, reading, complete)
         if scored and complete:

@@ -3,7 +3,7 @@
 import gc
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 Cosines = Sequence["Matrix | None"]
 Texts = tuple[bytes, bytes]  # of one sentence, for the first and the second output
+
+_BATCH_PAIRS = 12_000
 
 
 def collect_garbage_rarely() -> None:
@@ -80,16 +82,23 @@ class Job:
     def _project(
         self, writer: Format, items: Sequence[Item], cosines: Cosines, deadline: float
     ) -> tuple[list[Texts], Counter[str]]:
-        project = self.projector.project
-        outcomes, texts = [], []
-        try:
-            for item, similarity in zip(items, cosines):
-                outcomes.append(project(item.sentence, similarity, deadline - perf_counter()))
-            for item, outcome in zip(items, outcomes):
-                texts.append(self._write(writer, item, outcome))
-        except InputError as error:
-            raise error.at(self.layout.inputs.annotated, item.line) from None
-        return texts, count(outcomes)
+        """Each step runs on a whole batch, which keeps its code in the processor's cache."""
+        look, project = self.projector.look, self.projector.project
+        texts = []
+        tally: Counter[str] = Counter()
+        for batch in _batches(items):
+            looks, outcomes = [], []
+            try:
+                for item, similarity in zip(items[batch], cosines[batch]):
+                    looks.append(look(item.sentence, similarity))
+                for item, seen in zip(items[batch], looks):
+                    outcomes.append(project(item.sentence, seen, deadline))
+                for item, outcome in zip(items[batch], outcomes):
+                    texts.append(self._write(writer, item, outcome))
+            except InputError as error:
+                raise error.at(self.layout.inputs.annotated, item.line) from None
+            tally.update(count(outcomes))
+        return texts, tally
 
     def _write(self, writer: Format, item: Item, outcome: Outcome) -> Texts:
         settings = self.layout.settings
@@ -132,3 +141,13 @@ class Job:
             )
             texts.append((pharaoh.render(links).encode(), f"{' ||| '.join(words)}\n".encode()))
         return texts, tally
+
+
+def _batches(items: Sequence[Item]) -> Iterator[slice]:
+    """A batch's matrices are all in memory at once, so it is bounded by its token pairs."""
+    start = pairs = 0
+    for stop, item in enumerate(items, 1):
+        pairs += len(item.sentence.tokens) * len(item.sentence.translation)
+        if pairs > _BATCH_PAIRS or stop == len(items):
+            yield slice(start, stop)
+            start, pairs = stop, 0

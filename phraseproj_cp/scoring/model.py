@@ -21,7 +21,7 @@ from phraseproj_cp.scoring.signals import (
     shortlist,
     signals,
 )
-from phraseproj_cp.scoring.weights import PLAUSIBLE, WEIGHTS
+from phraseproj_cp.scoring.weights import PLAUSIBLE, SCORE_UNITS, WEIGHTS
 from phraseproj_cp.sentence import Sentence
 
 PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise
@@ -85,11 +85,13 @@ class Reader:
         b_spelt, b_packed = map(b"".join, zip(*map(self._translation, sentence.translation)))
         a, b = np.frombuffer(a_packed, TOKEN), np.frombuffer(b_packed, TOKEN)
         link_sets, scale = sentence.link_sets, self.model.scale
-        votes = evidence.vote(link_sets, self._trust(len(link_sets)), (len(a), len(b)))
+        trust = self._trust(len(link_sets))
+        votes = evidence.vote(link_sets, trust, (len(a), len(b)))
         z = None if similarity is None or scale is None else scale.standardise(similarity)
         similar = np.zeros(votes.shape, np.float32) if z is None else evidence.mutual_choice(z)
         log_odds = evidence.log_odds(a_spelt, b_spelt, z)
-        log_odds += evidence.VOTE_WEIGHT * votes
+        if any(trust):
+            log_odds += evidence.VOTE_WEIGHT * votes
         return Reading(self._aligner.align(a, b, log_odds), votes, similar, a, b)
 
 
@@ -130,11 +132,11 @@ class Reading(NamedTuple):
     ) -> list[dict[Span | None, int]]:
         """Each unit's score for every span between its linked and proposed tokens, best first."""
         propose_from = _PROPOSE_FROM if recover else 1.0
-        cost = round(1000 * omission_cost)
+        cost = round(SCORE_UNITS * omission_cost)
         tables: list[dict[Span | None, int]] = []
         table: dict[Span | None, int] = {}
         listed = shortlist(rows, values, weights, self.votes.shape[1], propose_from)
-        for start, end, score in listed.tolist():
+        for start, end, score in zip(*listed.tolist()):
             if end:
                 table[start, end] = score
             else:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from phraseproj_cp.aligners.hmm import Matrix
 from phraseproj_cp.aligners.lexicon import Tokens
+from phraseproj_cp.scoring.weights import SCORE_UNITS
 
 Rows = NDArray[np.int64]
 
@@ -150,14 +151,15 @@ def signals(
 
 @njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def shortlist(rows: Rows, values: Matrix, weights: Matrix, m: int, propose_from: float) -> Rows:
-    """Rows of (start, end, score), score being 1000 log P, rounded.
+    """The starts, the ends and the scores of spans, a score being 1000 log P, rounded.
 
-    Only spans between usable tokens are listed, each unit's best first. A token is usable if it is
-    linked, or ends the best span or one with log P of at least `propose_from` (none, above 0).
+    Only spans between usable tokens are listed, as `Problem.scores` orders them. A token is
+    usable if it is linked, or ends the best span or one with log P of at least `propose_from`
+    (none, above 0).
     """
     score = np.zeros(len(rows))
     usable = np.zeros(m + 1, np.int64)  # holds unit + 1
-    listed = np.zeros((len(rows), 3), np.int64)
+    ranks = np.empty(len(rows), np.int64)  # loss, length and start, packed so that they sort
     count = begin = 0
     for stop in range(len(rows)):
         for k in range(_WIDTH):
@@ -185,11 +187,14 @@ def shortlist(rows: Rows, values: Matrix, weights: Matrix, m: int, propose_from:
         lead = count
         for r in range(begin, stop + 1):
             if r == stop or usable[rows[r, 1]] == usable[rows[r, 2] - 1] == unit + 1:
-                listed[count, 0], listed[count, 1] = rows[r, 1], rows[r, 2]
-                listed[count, 2] = np.floor(1000 * score[r] + 0.5)
-                if r < stop and listed[count, 2] > listed[lead, 2]:
-                    for k in range(3):
-                        listed[lead, k], listed[count, k] = listed[count, k], listed[lead, k]
+                loss = -int(np.floor(SCORE_UNITS * score[r] + 0.5))
+                ranks[count] = loss << 32 | (rows[r, 2] - rows[r, 1]) << 16 | rows[r, 1]
                 count += 1
+        ranks[lead : count - 1].sort()
         begin = stop + 1
-    return listed[:count]
+    listed = np.empty((3, count), np.int64)
+    for r in range(count):
+        listed[0, r] = ranks[r] & 0xFFFF
+        listed[1, r] = listed[0, r] + (ranks[r] >> 16 & 0xFFFF)
+        listed[2, r] = -(ranks[r] >> 32)
+    return listed

@@ -9,7 +9,6 @@ from phraseproj_cp.solvers.candidates import (
     Candidate,
     candidates,
     count_candidates,
-    first_choice,
 )
 from phraseproj_cp.solvers.effort import Effort
 
@@ -19,6 +18,8 @@ _STEPS_PER_PHRASE = 200
 _SECONDS_PER_STEP = 6e-7
 _FEW_LINKS = 6
 _IMPOSSIBLE = -(1 << 60)
+
+_Picks = tuple[int, tuple[Candidate, ...]]  # a value, and a candidate for each phrase
 
 
 class _TooHardError(Exception):
@@ -40,19 +41,26 @@ def _resolve_collisions(problem: Problem, effort: Effort) -> Answer:
     Invariant: the phrases so far are split into sets, each at its own optimum, and no two sets
     share a token. The union of such optima is the optimum.
     """
-    all_links = problem.links
-    by_links = problem.scores is None
+    all_links, may_drop, scores = problem
     spans: list[Span | None] = [None] * len(all_links)
     settled: list[tuple[int, int, list[int]]] = []  # tokens, value, members
     taken = value = steps = 0
     for phrase, links in enumerate(all_links):
-        if not by_links:
-            worth, mask, spans[phrase] = first_choice(problem, phrase)
-        elif links:
-            start, end = spans[phrase] = (links[0], links[-1] + 1)
-            worth, mask = PHRASE_WORTH + len(links), (1 << end) - (1 << start)
-        else:
+        if not links:
+            value += scores[phrase][None] if scores else 0
             continue
+        if scores is None:
+            span = (links[0], links[-1] + 1)
+            worth = PHRASE_WORTH + len(links)
+        else:
+            table = scores[phrase]
+            span = next(filter(None, table))
+            worth = table[span]
+            if may_drop and worth < table[None]:
+                value += table[None]
+                continue
+        spans[phrase] = span
+        mask = (1 << span[1]) - (1 << span[0])
         members = [phrase]
         while mask & taken:
             for hit in [entry for entry in settled if entry[0] & mask]:
@@ -67,8 +75,8 @@ def _resolve_collisions(problem: Problem, effort: Effort) -> Answer:
             if not picks:
                 return unanswered(problem, "infeasible", "auto", steps)
             mask = 0
-            for member, (_, tokens, span) in zip(members, picks):
-                spans[member] = span
+            for member, (_, tokens, picked) in zip(members, picks):
+                spans[member] = picked
                 mask |= tokens
         settled.append((mask, worth, members))
         taken |= mask
@@ -90,57 +98,59 @@ def _solve_together(
             if count > allowed or not effort.spend(count * SECONDS_PER_CANDIDATE):
                 raise _TooHardError
         tables.append(candidates(problem, member))
-    worth, picks, steps = _search(tables, min(allowed, int(effort.left / _SECONDS_PER_STEP)))
-    if not effort.spend(_SECONDS_PER_STEP * (steps + len(problem.links) / 10)):
+    search = _Search(tables, min(allowed, effort.left / _SECONDS_PER_STEP))
+    worth, picks = search.best(0, 0)
+    if not effort.spend(_SECONDS_PER_STEP * (search.steps + len(problem.links) / 10)):
         raise _TooHardError
-    return worth, picks, steps
+    return worth, picks, search.steps
 
 
-def _search(tables: list[list[Candidate]], allowed: int) -> tuple[int, Sequence[Candidate], int]:
+class _Search:
     """best(k, taken) = max over phrase k's free candidates c of gain(c) + best(k + 1, taken | c).
 
     A state keeps only the taken tokens that later phrases can reach. Candidates come best first
     and only a strict gain replaces a pick, which is the rule for ties.
     """
-    last = len(tables) - 1
-    reach = [0] * len(tables)  # of the phrases after k
-    ceiling = [0] * len(tables)
-    steps = 0
-    for k in range(last, 0, -1):
-        tokens = reach[k]
-        for candidate in tables[k]:
-            tokens |= candidate[1]
-        reach[k - 1] = tokens
-        ceiling[k - 1] = ceiling[k] + tables[k][0][0]
-        steps += len(tables[k])
-    known: dict[tuple[int, int], tuple[int, tuple[Candidate, ...]]] = {}
 
-    def best(k: int, taken: int) -> tuple[int, tuple[Candidate, ...]]:
-        nonlocal steps
-        steps += len(tables[k])
-        if steps > allowed:
+    __slots__ = ("allowed", "known", "levels", "steps")
+
+    def __init__(self, tables: list[list[Candidate]], allowed: float) -> None:
+        self.allowed = allowed
+        self.known: dict[tuple[int, int], _Picks] = {}
+        # For each phrase: its candidates, and the reach and the best gains of those after it.
+        self.levels = [(tables[-1], 0, 0)]
+        reach = ceiling = self.steps = 0
+        for k in range(len(tables) - 1, 0, -1):
+            for candidate in tables[k]:
+                reach |= candidate[1]
+            ceiling += tables[k][0][0]
+            self.steps += len(tables[k])
+            self.levels.append((tables[k - 1], reach, ceiling))
+        self.levels.reverse()
+
+    def best(self, k: int, taken: int) -> _Picks:
+        table, reach, ceiling = self.levels[k]
+        self.steps += len(table)
+        if self.steps > self.allowed:
             raise _TooHardError
         top = _IMPOSSIBLE
         picks: tuple[Candidate, ...] = ()
-        for candidate in tables[k]:
+        for candidate in table:
             worth, mask, _ = candidate
-            if worth + ceiling[k] <= top:
+            if worth + ceiling <= top:
                 break
             if mask & taken:
                 continue
-            if k == last:
+            if k + 1 == len(self.levels):
                 return worth, (candidate,)
-            state = (k + 1, (taken | mask) & reach[k])
-            if state not in known:
-                known[state] = best(*state)
-            later, rest = known[state]
+            state = (k + 1, (taken | mask) & reach)
+            found = self.known.get(state)
+            if found is None:
+                found = self.known[state] = self.best(*state)
+            later, rest = found
             if rest and worth + later > top:
                 top, picks = worth + later, (candidate, *rest)
         return top, picks
-
-    worth, picks = best(0, 0)
-    known.clear()  # `best` refers to itself, so the table would otherwise wait for the collector
-    return worth, picks, steps
 
 
 def _solve_groups(problem: Problem, effort: Effort) -> Answer:

@@ -1,5 +1,6 @@
 """The spans that a phrase can get, and what each is worth."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
@@ -45,20 +46,15 @@ def candidates(problem: Problem, phrase: int) -> list[Candidate]:
         build = _short_patterns if len(links) <= _CACHED_LINKS else _by_links
         return build(links, problem.may_drop)
     scores = problem.scores[phrase]
-    floor = scores[None] if problem.may_drop else float("-inf")
-    ranked = [(-g, s[1] - s[0], s) for s, g in scores.items() if s and g >= floor]
-    return _in_order(ranked, scores[None] if problem.may_drop else None)
-
-
-def first_choice(problem: Problem, phrase: int) -> Candidate:
-    """The first of `candidates` under `logprob`, without ranking the rest unless there is a tie."""
-    assert problem.scores is not None
-    scores = problem.scores[phrase]
-    top = max(scores.values())
-    best = [span for span, score in scores.items() if score == top]
-    if len(best) == 1 and (span := best[0]):
-        return top, (1 << span[1]) - (1 << span[0]), span
-    return candidates(problem, phrase)[0]
+    floor = scores[None] if problem.may_drop else -math.inf
+    table: list[Candidate] = []
+    for span, score in scores.items():
+        if span is None or score < floor:
+            break
+        table.append((score, (1 << span[1]) - (1 << span[0]), span))
+    if problem.may_drop:
+        table.append((scores[None], 0, None))
+    return table
 
 
 def _by_links(links: tuple[int, ...], may_drop: bool) -> list[Candidate]:
@@ -70,19 +66,15 @@ def _by_links(links: tuple[int, ...], may_drop: bool) -> list[Candidate]:
             if last >= first:
                 ranked.append((before - count - PHRASE_WORTH, last + 1 - first, (first, last + 1)))
         before = reached
-    return _in_order(ranked, 0 if may_drop else None)
+    ranked.sort()
+    table: list[Candidate] = [(-loss, ((1 << size) - 1) << s[0], s) for loss, size, s in ranked]
+    if may_drop:
+        table.append((0, 0, None))
+    return table
 
 
 # Most phrases have one of a few thousand patterns, such as (3,) or (3, 4).
 _short_patterns = lru_cache(maxsize=8192)(_by_links)
-
-
-def _in_order(ranked: list[tuple[int, int, Span]], omission: int | None) -> list[Candidate]:
-    ranked.sort()
-    table: list[Candidate] = [(-loss, ((1 << size) - 1) << s[0], s) for loss, size, s in ranked]
-    if omission is not None:
-        table.append((omission, 0, None))
-    return table
 
 
 def answer_for(

@@ -23,7 +23,9 @@ def problems(draw, logprob, may_drop):
     scores = []
     for own in links:
         spans = [(a, b + 1) for a, b in combinations_with_replacement(sorted(set(own)), 2)]
-        scores.append({span: draw(st.integers(-6, 0)) for span in [*spans, None]})
+        drawn = [(draw(st.integers(0, 6)), end - start, (start, end)) for start, end in spans]
+        scores.append({span: -loss for loss, _, span in sorted(drawn)})
+        scores[-1][None] = draw(st.integers(-6, 0))
     return Problem(links, may_drop, scores)
 
 

@@ -21,7 +21,7 @@ def test_bfs_lists_both_repairs_and_never_drops_an_only_link():
 
 
 def test_bfs_goes_on_below_a_conforming_set_under_logprob():
-    scores = {(0, 1): -1, (0, 2): -5, (1, 2): -3, None: -9}
+    scores = {(0, 1): -1, (1, 2): -3, (0, 2): -5, None: -9}
     assert bfs.solve(Problem([(0, 1)], False, [scores]), Effort(10)).spans == [(0, 1)]
 
 

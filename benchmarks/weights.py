@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment, minimize
 
 from benchmarks.corpora import Labelled, labelled
 from phraseproj_cp import Settings
+from phraseproj_cp.posed import positions
 from phraseproj_cp.preparation import prepare
 from phraseproj_cp.scoring.model import Reader, candidate_count, weights
 from phraseproj_cp.scoring.signals import SIGNALS
@@ -76,9 +77,9 @@ def phrase_choices(corpus: Labelled, settings: Settings) -> Iterator[tuple[np.nd
         if not units:
             continue
         reading = reader.read(sentence, cosines[k % 2][k // 2] if cosines else None)
-        links = sentence.links or []
-        capacity = candidate_count(owner, [links] * len(units), len(sentence.translation))
-        rows, values = reading.signals(owner, len(units), links, capacity)
+        linked = positions(sentence.links or [], owner, len(units))
+        capacity = candidate_count(owner, linked, len(sentence.translation))
+        rows, values = reading.signals(owner, linked, capacity)
         # The gold files do not say which span belongs to which phrase of the same label.
         both = reading.alignment.forward.T + reading.alignment.backward
         fit = [

@@ -50,8 +50,12 @@ class Posed:
             return self.positions
         found = []
         for own, table in zip(self.positions, self.scores):
-            if len(table) > 2 or not own:  # more than its one linked token, and leaving it out
-                own = tuple(sorted([*own, *{span[0] for span in table if span}.difference(own)]))
+            count = len(table)  # one for leaving the unit out, and one for each pair of tokens
+            if count > 2:
+                new = {span[0] for span in table if span}.difference(own)
+                own = tuple(sorted([*own, *new])) if new else own
+            elif count == 2 and not own:
+                own = next(filter(None, table))[:1]
             found.append(own)
         return found
 

@@ -1,6 +1,7 @@
 """The problem that every solver takes, the answer that it gives, and the checker."""
 
 from collections.abc import Mapping, Sequence
+from operator import getitem
 from typing import Literal, NamedTuple
 
 from phraseproj_cp.limits import MAX_LINKS
@@ -54,15 +55,18 @@ def check(problem: Problem, answer: Answer) -> None:
         return
     value = 0
     placed = []
-    for links, span in zip(problem.links, answer.spans, strict=True):
+    all_links, may_drop, scores = problem
+    for links, span in zip(all_links, answer.spans, strict=True):
         if span is None:
-            if not problem.may_drop:
+            if not may_drop:
                 raise BrokenAnswerError(f"a phrase keeps no link: {answer}")
             continue
         start, end = span
-        if start >= end or start not in links or end - 1 not in links:
+        last = end - 1
+        if start > last or start not in links or last not in links:
             raise BrokenAnswerError(f"span {span} does not start and end on kept links")
-        value += PHRASE_WORTH + links.index(end - 1) + links.count(end - 1) - links.index(start)
+        if scores is None:
+            value += PHRASE_WORTH + links.index(last) + links.count(last) - links.index(start)
         placed.append(span)
     placed.sort()
     free_from = 0
@@ -70,8 +74,8 @@ def check(problem: Problem, answer: Answer) -> None:
         if start < free_from:
             raise BrokenAnswerError(f"two spans share token {start}")
         free_from = end
-    if problem.scores is not None:
-        value = sum(scores[span] for scores, span in zip(problem.scores, answer.spans))
+    if scores is not None:
+        value = sum(map(getitem, scores, answer.spans))
     if value != answer.value or answer.bound is None or answer.bound < value:
         raise BrokenAnswerError(f"the spans are worth {value}: {answer}")
     if answer.status == "optimal" and answer.bound != value:

@@ -136,7 +136,7 @@ class Projector:
         own = positions(links, owner, len(units))
         posed = Posed(phrases, units, owner, links, own, reading, complete)
         if scored and complete:
-            posed.scores = self._score(posed, owner, own, effort)
+            posed.scores = self._score(reading, owner, own, effort)
         if settings.on_infeasible == "merge":
             self._merge(posed, effort)
         if scored and posed.scores is None:
@@ -154,15 +154,19 @@ class Projector:
             known = dict(zip(before, posed.scores))
             new = {unit: own for unit, own in zip(units, posed.positions) if unit not in known}
             owner = owners(phrases, list(new), size)
-            tables = self._score(posed, owner, list(new.values()), effort, merged=True)
+            tables = self._score(posed.reading, owner, list(new.values()), effort, merged=True)
             known.update(zip(new, tables or ()))
             posed.scores = tables and [known[unit] for unit in units]
 
     def _score(
-        self, posed: Posed, owner: list[int], own: Positions, effort: Effort, merged: bool = False
+        self,
+        reading: "Reading | None",
+        owner: list[int],
+        own: Positions,
+        effort: Effort,
+        merged: bool = False,
     ) -> Sequence[Scores] | None:
         """The scores of the units that `owner` marks; None if they do not fit in the time."""
-        reading = posed.reading
         if reading is None or not own:
             return [{None: 0}] * len(own)
         n, m = reading.votes.shape
@@ -170,6 +174,6 @@ class Projector:
         cost = _SECONDS_PER_CANDIDATE * count * (1 + n / 2000) + _SECONDS_PER_OWNED_PAIR * n * m
         if count > _MAX_CANDIDATES or not effort.spend(cost):
             return None
-        rows, values = reading.signals(owner, len(own), posed.links, count)
+        rows, values = reading.signals(owner, own, count)
         recover = self.settings.recover is not False
         return reading.scores(rows, values, self._weights[merged], recover, self._omission_cost)

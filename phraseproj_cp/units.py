@@ -56,23 +56,17 @@ def merge(phrases: Sequence[Phrase], units: list[Unit], claims: Mapping[int, int
     """
     if len(set(claims.values())) == len(claims):
         return units
-    rivals: dict[int, list[int]] = {}
+    holder: dict[tuple[int, str], int] = {}  # the phrase that has a node and claims a token
     for number, token in claims.items():
-        rivals.setdefault(token, []).append(number)
+        (index,) = units[number]
+        if phrases[index].label != COREFERENCE:
+            for node in phrases[index].nodes:
+                holder[token, node] = index
     joined: dict[int, Unit] = {}
-    for numbers in rivals.values():
-        if len(numbers) < 2:
-            continue
-        holder = {
-            node: index
-            for number in numbers
-            for index in units[number]
-            if phrases[index].label != COREFERENCE
-            for node in phrases[index].nodes
-        }
-        for node, index in holder.items():
-            above = holder.get(parent(node), index)
-            if above != index:
-                both = {*joined.get(index, (index,)), *joined.get(above, (above,))}
-                joined.update(dict.fromkeys(both, tuple(sorted(both))))
+    for (token, node), index in holder.items():
+        above = holder.get((token, parent(node)), index)
+        if above != index:
+            both = tuple(sorted({*joined.get(index, (index,)), *joined.get(above, (above,))}))
+            for member in both:
+                joined[member] = both
     return sorted({joined.get(unit[0], unit) for unit in units}) if joined else units

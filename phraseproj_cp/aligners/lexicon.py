@@ -7,14 +7,21 @@ from numba import njit
 from numpy.typing import NDArray
 
 from phraseproj_cp.aligners.hmm import Doubles, Matrix, to_posteriors
+from phraseproj_cp.aligners.spelling import SPELLING_BYTES
 
 Ids = NDArray[np.signedinteger[Any]]
 
 NO_PAIR = np.iinfo(np.int64).max  # the last key of every table; its lifts are zero
 
-# A sentence is an array of these. The last three fields are for the span model.
-_LEARNED = ("form_backoff", "stem_backoff", "empty", "common", "opens", "closes")
-TOKEN = np.dtype([("form", "i4"), ("stem", "i4"), *((name, "f4") for name in _LEARNED)])
+# A sentence is an array of these.
+TOKEN = np.dtype(
+    [
+        ("spelling", f"S{SPELLING_BYTES}"),
+        *((name, "i4") for name in ("form", "stem")),
+        *((name, "f4") for name in ("form_backoff", "stem_backoff", "empty")),
+        *((name, "f4") for name in ("common", "opens", "closes")),  # for the span model
+    ]
+)
 Tokens = NDArray[Any]
 
 _SLOT = np.dtype([("key", "i8"), ("forward", "f4"), ("backward", "f4")])

@@ -7,7 +7,7 @@ from numba import njit
 from phraseproj_cp.aligners.hmm import Matrix
 
 _LETTERS = 46  # that are compared; each is one bit of a machine word
-_SIZE = 2 + _LETTERS
+SPELLING_BYTES = 2 + _LETTERS
 _CHANCE = 0.45  # unrelated words are often this much alike
 
 
@@ -18,9 +18,12 @@ def spelling(form: str) -> bytes:
     return bytes((len(letters), sixths)) + letters.encode("ascii").ljust(_LETTERS)
 
 
-def likeness(annotated: bytes, translation: bytes, scale: float) -> Matrix:
-    """For two sentences' spellings, joined: 0 for no more alike than by chance, up to `scale`."""
-    alike = np.zeros((len(annotated) // _SIZE, len(translation) // _SIZE), np.float32)
+def likeness(annotated: bytes, translation: bytes, shape: tuple[int, int], scale: float) -> Matrix:
+    """0 for a pair that is no more alike than by chance, up to `scale`.
+
+    A sentence is a record for each token; they are of one size, and start with its spelling.
+    """
+    alike = np.empty(shape, np.float32)
     _compare(annotated, translation, scale, alike)
     return alike
 
@@ -32,13 +35,14 @@ def _compare(a: bytes, b: bytes, scale: float, alike: Matrix) -> None:
     It is found with a bit for each letter of one word (Hyyrö, 2004): for each letter c of the
     other, u = v & places[c] and v = (v + u) | (v - u). The zeros of v then count its length.
     """
+    size = len(a) // len(alike)
     places = np.zeros(256, np.int64)
     for i in range(alike.shape[0]):
-        x = i * _SIZE
+        x = i * size
         for k in range(a[x]):
             places[a[x + 2 + k]] |= 1 << k
         for j in range(alike.shape[1]):
-            y = j * _SIZE
+            y = j * size
             v = (1 << a[x]) - 1
             for k in range(b[y]):
                 u = v & places[b[y + 2 + k]]

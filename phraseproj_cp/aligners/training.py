@@ -86,6 +86,8 @@ class Bitext:
         self.keys: Ids = merged[np.append(True, merged[1:] != merged[:-1])]
         for view, keys in enumerate(known):
             self.pairs[view] = self.keys.searchsorted(keys)[self.pairs[view]]
+        self.pair_ids = np.stack([self.keys >> 32, self.keys & 0xFFFFFFFF])
+        self.pair_ids[:, -1] = 0
         self.listed_lift = np.zeros(len(self.keys), np.float32)
         lifts = np.tile([_ENTRY_LIFT * probability for _, _, probability in entries], 2)
         np.maximum.at(self.listed_lift, self.keys.searchsorted(listed.ravel()), lifts)
@@ -152,8 +154,7 @@ class Bitext:
         for pairs in self.pairs:
             count += np.bincount(pairs, agreed, len(self.keys))
         believed = count * count / (count + _DISCOUNT)
-        a_ids, b_ids = self.keys >> 32, self.keys & 0xFFFFFFFF
-        a_ids[-1] = b_ids[-1] = 0
+        a_ids, b_ids = self.pair_ids
         sides, lifts = [], []
         for given, ids, cells, other, other_ids, own_jumps in (
             (self.a, a_ids, self.row, self.b, b_ids, jumps[0]),
@@ -162,6 +163,6 @@ class Bitext:
             mass = np.bincount(ids, count, given.size) + _UNSEEN_MASS
             backoff = 1 - np.bincount(ids, believed, given.size) / mass
             sides.append(given.side(backoff, np.bincount(cells, agreed), own_jumps))
-            lift = believed / mass[ids] * other.rarity[other_ids]
+            lift = believed / mass.take(ids) * other.rarity.take(other_ids)
             lifts.append(lift.astype(np.float32) + self.listed_lift)
         return Lexicon(sides[0], sides[1], self.keys, lifts[0], lifts[1])

@@ -1,5 +1,6 @@
 """The work on one chunk, from raw records to bytes. Workers and the cluster run the same code."""
 
+import atexit
 import gc
 import math
 from collections import Counter
@@ -35,6 +36,7 @@ _BATCH_PAIRS = 12_000
 def collect_garbage_rarely() -> None:
     """For processes of our own: a chunk makes many short-lived objects, and hardly any cycles."""
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # or the last collections walk every library that was imported
 
 
 class Result(NamedTuple):

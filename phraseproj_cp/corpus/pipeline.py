@@ -91,7 +91,7 @@ def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "Span
     def is_new(row: Row) -> bool:
         """A repeated record teaches nothing. The encoder's results, though, are kept by place."""
         before = len(seen)
-        seen.add(tuple(text for _, text in row))
+        seen.add(tuple([text for _, text in row]))
         return len(seen) > before or layout.settings.aligner == "neural"
 
     def batches() -> Iterator[list[Sentence]]:

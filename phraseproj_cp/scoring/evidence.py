@@ -47,11 +47,13 @@ def vote(
     return votes
 
 
-def log_odds(annotated: bytes, translation: bytes, z: Matrix | None) -> Matrix:
+def log_odds(
+    annotated: bytes, translation: bytes, shape: tuple[int, int], z: Matrix | None
+) -> Matrix:
     """From spellings and the encoder, which sees spelling too, so that it then counts half."""
     if z is None:
-        return likeness(annotated, translation, SPELLING_WEIGHT)
-    spelt = likeness(annotated, translation, SPELLING_WEIGHT / 2)
+        return likeness(annotated, translation, shape, SPELLING_WEIGHT)
+    spelt = likeness(annotated, translation, shape, SPELLING_WEIGHT / 2)
     return spelt + np.float32(SIMILARITY_WEIGHT) * (z - 1)
 
 

@@ -1,6 +1,7 @@
 """Learning the span model from a sample of the corpus, without labels on the translation."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from phraseproj_cp.aligners.hmm import Matrix
 from phraseproj_cp.aligners.training import Bitext
 from phraseproj_cp.aligners.words import Word, word
+from phraseproj_cp.posed import positions
 from phraseproj_cp.scoring import evidence
 from phraseproj_cp.scoring.model import (
     PRIOR_AGREEMENT,
@@ -72,7 +74,8 @@ def _log_odds(
     a: Sequence[Word], b: Sequence[Word], cosines: Matrix | None, scale: evidence.Scale | None
 ) -> Matrix:
     z = None if cosines is None or scale is None else scale.standardise(cosines)
-    return evidence.log_odds(b"".join(w.spelling for w in a), b"".join(w.spelling for w in b), z)
+    a_spelt, b_spelt = (b"".join(w.spelling for w in side) for side in (a, b))
+    return evidence.log_odds(a_spelt, b_spelt, (len(a), len(b)), z)
 
 
 def _shape(sentence: Sentence) -> tuple[int, int]:
@@ -122,14 +125,10 @@ def _boundaries(model: SpanModel, examples: Sequence[Example]) -> Matrix:
         units, owner = outermost(sentence.phrases, len(sentence.tokens))
         if not units:
             continue
-        links = [link for links in sentence.link_sets for link in links]
-        positions: list[list[int]] = [[] for _ in range(len(units) + 1)]
-        for i, j in links:
-            positions[owner[i]].append(j)
+        own = positions([*chain(*sentence.link_sets)], owner, len(units))
         reading = reader.read(sentence, similarity)
         ids = reading.translation["form"].tolist()
-        capacity = candidate_count(owner, positions[:-1], len(ids))
-        rows, values = reading.signals(owner, len(units), links, capacity)
+        rows, values = reading.signals(owner, own, candidate_count(owner, own, len(ids)))
         for table in reading.scores(rows, values, first_pass, recover=True):
             span = max(table, key=table.__getitem__)
             if span is None:

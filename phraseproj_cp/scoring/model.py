@@ -1,8 +1,8 @@
 """P(span | phrase): a softmax over a phrase's candidate spans and its omission."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from phraseproj_cp.sentence import Sentence
 
 PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise
 _USELESS_AGREEMENT = 0.65  # links no better than this add nothing to the corpus's own lexicon
+_REMEMBERED_TOKENS = 100_000
 _PROPOSE_FROM = math.log(PLAUSIBLE)
 
 
@@ -74,38 +75,42 @@ class Reader:
 
     def __init__(self, model: SpanModel) -> None:
         self.model = model
-        self._annotated = _lookup(model.lexicon.annotated, None)
-        self._translation = _lookup(model.lexicon.translation, model.boundaries)
+        self._annotated = _Tokens(model.lexicon.annotated, None)
+        self._translation = _Tokens(model.lexicon.translation, model.boundaries)
         self._aligner = Aligner(model.lexicon)
         self._trust = cache(model.trust)
 
     def read(self, sentence: Sentence, similarity: Matrix | None) -> "Reading":
         """Both sides must have tokens."""
-        a_spelt, a_packed = map(b"".join, zip(*map(self._annotated, sentence.tokens)))
-        b_spelt, b_packed = map(b"".join, zip(*map(self._translation, sentence.translation)))
+        a_packed = b"".join(map(self._annotated.__getitem__, sentence.tokens))
+        b_packed = b"".join(map(self._translation.__getitem__, sentence.translation))
         a, b = np.frombuffer(a_packed, TOKEN), np.frombuffer(b_packed, TOKEN)
         link_sets, scale = sentence.link_sets, self.model.scale
         trust = self._trust(len(link_sets))
         votes = evidence.vote(link_sets, trust, (len(a), len(b)))
         z = None if similarity is None or scale is None else scale.standardise(similarity)
         similar = np.zeros(votes.shape, np.float32) if z is None else evidence.mutual_choice(z)
-        log_odds = evidence.log_odds(a_spelt, b_spelt, z)
+        log_odds = evidence.log_odds(a_packed, b_packed, (len(a), len(b)), z)
         if any(trust):
             log_odds += evidence.VOTE_WEIGHT * votes
         return Reading(self._aligner.align(a, b, log_odds), votes, similar, a, b)
 
 
-def _lookup(side: Side, boundaries: Matrix | None) -> Callable[[str], tuple[bytes, bytes]]:
-    @lru_cache(maxsize=1 << 16)
-    def look_up(token: str) -> tuple[bytes, bytes]:
-        """Its spelling, and its `TOKEN`."""
-        own = word(token)
+class _Tokens(dict[str, bytes]):
+    """Each token's `TOKEN` record. A bare table is much faster here than `lru_cache`."""
+
+    def __init__(self, side: Side, boundaries: Matrix | None) -> None:
+        self._side, self._boundaries = side, boundaries
+
+    def __missing__(self, token: str) -> bytes:
+        side, own = self._side, word(token)
         form, stem = side.ids.get(own.form, 0), side.ids.get(own.stem, 0)
         learned = side.backoff[form], side.backoff[stem], side.empty[form], side.commonness[form]
-        edges = (0, 0) if boundaries is None else boundaries[:, form].tolist()
-        return own.spelling, np.array((form, stem, *learned, *edges), TOKEN).tobytes()
-
-    return look_up
+        edges = (0, 0) if self._boundaries is None else self._boundaries[:, form].tolist()
+        if len(self) >= _REMEMBERED_TOKENS:
+            self.clear()
+        record = np.array((own.spelling, form, stem, *learned, *edges), TOKEN)
+        return self.setdefault(token, record.tobytes())
 
 
 class Reading(NamedTuple):
@@ -118,14 +123,21 @@ class Reading(NamedTuple):
     translation: Tokens
 
     def signals(
-        self, owner: Sequence[int], units: int, links: Sequence[Link], capacity: int
+        self, owner: Sequence[int], positions: Sequence[Sequence[int]], capacity: int
     ) -> tuple[Rows, Matrix]:
-        linked = evidence.link_mask(links, self.votes.shape)
-        rows, values = signals(
-            np.array(owner, np.int64), units, capacity, *self.alignment,
-            self.votes, self.similar, linked, self.annotated, self.translation,
+        """`positions` are each unit's linked ones, and `capacity` is their `candidate_count`."""
+        m = len(self.translation)
+        linked = bytearray(len(positions) * m)
+        for unit, own in enumerate(positions):
+            for j in own:
+                linked[unit * m + j] = 1
+        rows = np.zeros((capacity, 5), np.int64)
+        values = np.zeros((capacity, len(SIGNALS)), np.float32)
+        count = signals(
+            np.array(owner, np.int64), linked, *self.alignment,
+            self.votes, self.similar, self.annotated, self.translation, rows, values,
         )  # fmt: skip
-        return rows, values
+        return rows[:count], values[:count]
 
     def scores(
         self, rows: Rows, values: Matrix, weights: Matrix, recover: bool, omission_cost: float = 0

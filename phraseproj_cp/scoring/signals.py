@@ -29,21 +29,23 @@ MAX_ENDPOINTS = 40  # apart from linked tokens, which are always tried
 @njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def signals(
     owner: Rows,
-    units: int,
-    capacity: int,
+    linked: bytearray,
     forward: Matrix,
     backward: Matrix,
     association: Matrix,
     votes: Matrix,
     similar: Matrix,
-    linked: NDArray[np.bool_],
     a: Tokens,
     b: Tokens,
-) -> tuple[Rows, Matrix]:
-    """Sums over a span are differences of prefix sums, so a candidate costs O(phrase length)."""
+    rows: Rows,
+    out: Matrix,
+) -> int:
+    """Fill `rows` and `out`, which start as zeros, and give the number of rows.
+
+    `linked` has a flag for each unit and translation token.
+    Sums over a span are differences of prefix sums, so a candidate costs O(phrase length).
+    """
     n, m = backward.shape
-    rows = np.zeros((capacity, 5), np.int64)
-    out = np.zeros((capacity, _WIDTH), np.float32)
     totals = np.zeros((2, m))
     for i in range(n):
         for j in range(m):
@@ -58,7 +60,7 @@ def signals(
     is_linked, ends = np.zeros(m, np.int64), np.zeros(m, np.int64)
     sums = np.zeros((4, m + 1))
     row = 0
-    for unit in range(units):
+    for unit in range(len(linked) // m):
         size = 0
         for i in range(n):
             if owner[i] == unit:
@@ -69,7 +71,7 @@ def signals(
         match = top_vote = 0.0
         for j in range(m):
             ahead = back = both = lift = soft = 0.0
-            vote[j] = is_linked[j] = 0
+            vote[j], is_linked[j] = 0, linked[unit * m + j]
             for k in range(size):
                 i = members[k]
                 ahead += forward[j, i]
@@ -78,7 +80,6 @@ def signals(
                 soft += similar[i, j]
                 lift = max(lift, association[i, j])
                 vote[j] = max(vote[j], votes[i, j])
-                is_linked[j] |= linked[i, j]
             affinity[j] = (ahead + min(back, 1.0)) / 2
             appeal[j] = affinity[j] + soft / 2
             match, top_vote = max(match, both), max(top_vote, vote[j])
@@ -108,7 +109,7 @@ def signals(
             if vote[j] > top_vote / 2:
                 hull_first, hull_last = (j if hull_first < 0 else hull_first), j
 
-        assert row + count * (count + 1) // 2 < capacity  # compiled code checks no bounds itself
+        assert row + count * (count + 1) // 2 < len(rows)  # compiled code checks no bounds itself
         for x in range(count):
             u = ends[x]
             cover = 0.0
@@ -146,7 +147,7 @@ def signals(
         out[row, 16] = 1.0
         out[row, 17] = match
         row += 1
-    return rows[:row], out[:row]
+    return row
 
 
 @njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from phraseproj_cp.aligners.hmm import EMPTY, REACH, initial_jumps, posteriors
+from phraseproj_cp.aligners.hmm import EMPTY, REACH, initial_jumps, to_posteriors
 from phraseproj_cp.aligners.symmetrize import grow_diag_final_and
 
 
@@ -44,7 +44,8 @@ def test_forward_backward_equals_a_sum_over_all_paths(shape):
     jumps = initial_jumps()
     counts = np.zeros_like(jumps)
     expected = by_enumeration(emit, empty, jumps)
-    np.testing.assert_allclose(posteriors(emit, empty, jumps, counts), expected, rtol=1e-4)
+    to_posteriors(emit, empty, jumps, counts)
+    np.testing.assert_allclose(emit, expected, rtol=1e-4)
     assert counts.sum() == pytest.approx(expected.sum(), rel=1e-4)
 
 

@@ -100,8 +100,9 @@ def test_the_kernels_follow_the_documented_formulas():
         sentences[0], None
     )
     forward, backward, association = reading.alignment
-    rows, values = reading.signals([-1, 0, 0, -1, -1], 1, sentences[0].links, 100)
-    affinity = (forward[1:3].sum(0) + np.minimum(backward[1:3].sum(0), 1)) / 2
+    linked = [j for i, j in sentences[0].links if i in (1, 2)]
+    rows, values = reading.signals([-1, 0, 0, -1, -1], [linked], 100)
+    affinity = (forward[:, 1:3].sum(1) + np.minimum(backward[1:3].sum(0), 1)) / 2
     assert len(rows) == 15 + 1
     for (_, start, end, _, _), row in zip(rows[:-1], values):
         plain = {
@@ -120,6 +121,9 @@ def test_the_kernels_follow_the_documented_formulas():
     }
     (table,) = reading.scores(rows, values, weights, recover=True)
     assert table == pytest.approx({span: exact[span] for span in table}, abs=0.51)
+    *listed, last = table
+    assert last is None
+    assert listed == sorted(listed, key=lambda span: (-table[span], span[1] - span[0], span))
 
 
 AMBIGUOUS = [{"tokens": ["dog", "eats"], "spans": [[0, 1, "X"]], "translation": ["frisst", "Hund"]}]

@@ -6,11 +6,12 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import untuned
-from benchmarks.corpora import command, read, timed
+from benchmarks.corpora import Cost, command, prince_files, read, timed
 from benchmarks.large_corpus import build
 from phraseproj_cp.corpus.reading import Inputs
 
 LINKS = ("--objective", "links")
+GROWTH = "{:.1f} s to {:.1f} s ({:.1f} times); {:.0f} MiB to {:.0f} MiB ({:.2f} times)"
 
 
 def vocabulary(inputs: Inputs) -> int:
@@ -18,28 +19,29 @@ def vocabulary(inputs: Inputs) -> int:
         return len({token for line in lines for token in line.split()})
 
 
-def throughput(inputs: Inputs, size: int, output: Path) -> None:
-    """Three rounds, each with the baseline beside it."""
-    posed = untuned.problems(read(inputs._replace(first=1500)))
+def links(small: Inputs, large: Inputs, size: int, output: Path) -> None:
+    """Medians of three rounds. The baseline runs before and after the command that it measures."""
+    posed = untuned.problems(read(large._replace(first=5000)))
     rounds = []
     for _ in range(3):
-        slow, _ = untuned.rate(posed)
-        one = size / timed(command(inputs, *LINKS, "-o", output), one_core=True).seconds
-        two = size / timed(command(inputs, *LINKS, "-o", output, "--workers", 2)).seconds
-        rounds.append((slow, one, two, one / slow, two / one))
-    slow, one, two, gain, speedup = map(median, zip(*rounds))
-    print(f"links, one core: {one:,.0f}/s, untuned {slow:,.0f}/s: {gain:.1f} times")
-    print(f"links, two workers: {two:,.0f}/s: {speedup:.2f} times one", flush=True)
+        before, _ = untuned.rate(posed)
+        one = timed(command(large, *LINKS, "-o", output), one_core=True).seconds
+        slow = (before + untuned.rate(posed)[0]) / 2
+        a, b = with_two_workers(small, large, *LINKS, "-o", output)
+        rounds.append((size / one, slow, size / one / slow, one / b.seconds, *figures(a, b)))
+    fast, slow, gain, speedup, *growth = map(median, zip(*rounds))
+    print(f"links, one core: {fast:,.0f}/s, untuned {slow:,.0f}/s: {gain:.1f} times")
+    print(f"links, two workers: {speedup:.2f} times one")
+    print("links:", GROWTH.format(*growth), flush=True)
 
 
-def growth(small: Inputs, large: Inputs, output: Path) -> None:
-    for name, flags in (("links", LINKS), ("defaults", ())):
-        a, b = (timed(command(x, *flags, "-o", output, "--workers", 2)) for x in (small, large))
-        print(
-            f"{name}: {a.seconds:.1f} s to {b.seconds:.1f} s ({b.seconds / a.seconds:.1f} times); "
-            f"{a.peak_mib:.0f} MiB to {b.peak_mib:.0f} MiB ({b.peak_mib / a.peak_mib:.2f} times)",
-            flush=True,
-        )
+def with_two_workers(small: Inputs, large: Inputs, *flags: object) -> list[Cost]:
+    return [timed(command(inputs, *flags, "--workers", 2)) for inputs in (small, large)]
+
+
+def figures(a: Cost, b: Cost) -> tuple[float, ...]:
+    times = a.seconds, b.seconds, b.seconds / a.seconds
+    return *times, a.peak_mib, b.peak_mib, b.peak_mib / a.peak_mib
 
 
 if __name__ == "__main__":
@@ -50,5 +52,7 @@ if __name__ == "__main__":
         folder = Path(scratch)
         small, large = build(folder, size), build(folder, 10 * size)
         print(f"translation vocabulary: {vocabulary(small):,} to {vocabulary(large):,} words")
-        throughput(small, size, folder / "out")
-        growth(small, large, folder / "out")
+        output = folder / "out"
+        links(small, large, 10 * size, output)
+        timed(command(prince_files("gdfa"), "-o", output))  # the kernels compile once per install
+        print("defaults:", GROWTH.format(*figures(*with_two_workers(small, large, "-o", output))))

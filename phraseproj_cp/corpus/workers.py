@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -10,10 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain, islice
 from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from phraseproj_cp.corpus.job import Job, Result, collect_garbage_rarely
 from phraseproj_cp.corpus.reading import Chunk
@@ -21,6 +22,7 @@ from phraseproj_cp.errors import InputError
 from phraseproj_cp.settings import Settings
 
 _TRIES = 3
+_BROKEN = (EOFError, OSError, pickle.UnpicklingError)  # how a pipe to a dead process fails
 
 
 class Pool(NamedTuple):
@@ -76,6 +78,20 @@ def _local_pool(job: Job, size: int) -> Iterator[Pool]:
         processes.stop()
 
 
+class _Pipe:
+    """Pickles, streamed in small frames. A `Connection` makes whole copies of each message."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self.write = end.sendall
+        self._incoming = end.makefile("rb")
+
+    def send(self, message: object) -> None:
+        pickle.dump(message, self, pickle.HIGHEST_PROTOCOL)
+
+    def receive(self) -> Any:
+        return pickle.load(self._incoming)
+
+
 class _Processes:
     """A process and a private pipe for each calling thread.
 
@@ -92,10 +108,10 @@ class _Processes:
     def run(self, chunk: Chunk, budget: float) -> Result:
         for _ in range(_TRIES):
             try:
-                pipe: Connection = getattr(self._own, "pipe", None) or self._start()
+                pipe: _Pipe = getattr(self._own, "pipe", None) or self._start()
                 pipe.send((chunk, budget))
-                reply: Result | InputError = pipe.recv()
-            except (EOFError, OSError):
+                reply: Result | InputError = pipe.receive()
+            except _BROKEN:
                 self._own.pipe = None
                 continue
             if isinstance(reply, InputError):
@@ -106,21 +122,23 @@ class _Processes:
             "perhaps for lack of memory. Try fewer --workers"
         )
 
-    def _start(self) -> Connection:
+    def _start(self) -> _Pipe:
         context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        with self._lock, theirs:
+        with self._lock:
             if self._stopped:
                 raise EOFError
             if os.name == "posix":  # the child inherits this, so only the parent sees Ctrl-C
                 resource_tracker.ensure_running()
                 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            ours, theirs = socket.socketpair()
+            pipe = _Pipe(ours)
             process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            process.start()
+            with theirs:
+                process.start()
             self._started.append(process)
-        ours.send(self._job)
-        self._own.pipe = ours
-        return ours
+        pipe.send(self._job)
+        self._own.pipe = pipe
+        return pipe
 
     def stop(self) -> None:
         with self._lock:
@@ -130,14 +148,15 @@ class _Processes:
                 process.join()
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(end: socket.socket) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     collect_garbage_rarely()
-    with suppress(EOFError, OSError):
-        job: Job = pipe.recv()
+    pipe = _Pipe(end)
+    with suppress(*_BROKEN):
+        job: Job = pipe.receive()
         while True:
             try:
-                pipe.send(job.run(*pipe.recv()))
+                pipe.send(job.run(*pipe.receive()))
             except InputError as error:
                 pipe.send(error)
 

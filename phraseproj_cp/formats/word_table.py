@@ -1,9 +1,12 @@
 """Tables of word translations: a plain dictionary, or fast_align's or Moses's probabilities."""
 
+import csv
 import heapq
+import logging
 import math
 import re
 from collections.abc import Iterator, Set
+from contextlib import suppress
 
 from phraseproj_cp.aligners.words import word
 from phraseproj_cp.errors import InputError
@@ -15,7 +18,11 @@ MAX_ENTRIES = 300_000  # past this, the likeliest are kept
 _LEAST_PROBABILITY = 0.01
 _EMPTY_WORDS = {"<eps>", "NULL"}
 _SEPARATORS = (" ||| ", "\t", " @ ", " = ", ";", ",")
-_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?|-inf", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(?:[0-9]*[.,])?[0-9]+(e[-+]?[0-9]+)?|-inf", re.IGNORECASE)
+_LOGARITHM = re.compile(r"""[ \t,;"]-[0-9][0-9.,]*+(e[-+]?[0-9]+)?[ \t,;"]*$""", re.MULTILINE)
+_HEADING_LINES = 3
+
+log = logging.getLogger("phraseproj_cp")
 
 
 def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> list[Entry]:
@@ -29,34 +36,62 @@ def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> li
 
 
 def _entries(source: Source) -> Iterator[Entry]:
-    logarithms = bool(re.search(r"[ \t]-[0-9.]+(e[-+]?[0-9]+)?[ \t]*$", source.head, re.MULTILINE))
-    for line, text in source.lines():
-        if not text.strip(" \t,;") or text.startswith("# "):
-            continue
-        try:
-            require_utf8(text)
-            a, b, probability = _entry(text.strip(" \t"), logarithms)
-        except InputError as error:
-            raise error.at(source.path, line) from None
+    for a, b, probability in _rows(source):
         if probability >= _LEAST_PROBABILITY and not _EMPTY_WORDS.intersection((a, b)):
             left, right = on_spaces(a)[:8], on_spaces(b)[:8]
             yield from ((x, y, probability / (len(left) * len(right))) for x in left for y in right)
 
 
+def _rows(source: Source) -> Iterator[Entry]:
+    """A title and a header may come first. Those hold no entry, or one that no corpus matches."""
+    logarithms = bool(_LOGARITHM.search(source.head))
+    heading: list[InputError] = []
+    begun = False
+    for line, text in source.lines():
+        if not text.strip(" \t,;") or text.startswith("# "):
+            continue
+        try:
+            require_utf8(text)
+            entry = _entry(text.strip(" \t"), logarithms)
+        except InputError as error:
+            heading.append(error.at(source.path, line))
+            if begun or len(heading) > _HEADING_LINES:
+                raise heading[-1 if begun else 0] from None
+            continue
+        if heading and not begun:
+            log.info(f"{source.path}: the lines before line {line} are taken for a heading")
+        begun = True
+        yield entry
+    if heading and not begun:
+        raise heading[0]
+
+
 def _entry(text: str, logarithms: bool) -> Entry:
-    cells = on_spaces(text)
-    if len(cells) != 3 or not _NUMBER.fullmatch(cells[2]):
-        separator = next((s for s in _SEPARATORS if s in text), None)
-        cells = text.split(separator) if separator else cells
+    cells = _cells(text)
     if len(cells) == 2:
         return cells[0], cells[1], 1.0
     # A phrase table has four scores; the third is the direct translation probability.
-    scores = on_spaces(cells[2]) if len(cells) == 3 or " ||| " in text else []
+    scores = on_spaces(cells[2]) if len(cells) == 3 or (cells[2:] and " ||| " in text) else []
     if scores and all(map(_NUMBER.fullmatch, scores)):
-        score = float(scores[2 if len(scores) > 2 else 0])
+        score = float(scores[2 if len(scores) > 2 else 0].replace(",", "."))
         if score <= 0 if logarithms else 0 <= score <= 1.001:
             return cells[0], cells[1], math.exp(score) if logarithms else score
     raise InputError(
         f"'{text[:60]}' is not an entry. Give a word, a tab, its translation and, "
         "if you have one, a tab and a probability or its logarithm"
     )
+
+
+def _cells(text: str) -> list[str]:
+    cells = on_spaces(text)
+    separator = next((s for s in _SEPARATORS if s in text), None)
+    if separator is None or (len(cells) == 3 and _NUMBER.fullmatch(cells[2])):
+        return cells
+    cells = text.split(separator)
+    if '"' in text and len(separator) == 1:
+        with suppress(csv.Error):  # or else the quotation mark is a word
+            quoted = next(csv.reader([text], delimiter=separator, strict=True))
+            cells = quoted if len(quoted) > 1 else cells
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells

@@ -134,6 +134,10 @@ AMBIGUOUS = [{"tokens": ["dog", "eats"], "spans": [[0, 1, "X"]], "translation": 
     [
         ("--dictionary", "dog\tHund\n"),
         ("--dictionary", "\ufeffEnglish;German\r\n\r\nDOG;hund\r\n"),
+        ("--dictionary", 'Animals,,\nword,translation,p\n"dog","Hund","0.9",\n'),
+        ("--dictionary", "dog;Hund;0,9\neats;Hund;0,001\n"),
+        ("--dictionary", '"\t"\ndog\tHund\n'),
+        ("--lexicon", "dog,Hund,-0.1\ndog,frisst,-6\n"),
         ("--lexicon", "<eps>\tHund\t-3.1\ndog\tHund\t-0.1\ndog\tfrisst\t-6\n"),
         ("--lexicon", "Hund dog 0.9\nfrisst NULL 0.2\n"),
         ("--lexicon", "dog ||| Hund ||| 0.1 0.1 0.9 0.5 ||| 0-0\n"),
@@ -146,10 +150,13 @@ def test_a_table_in_either_direction_overrules_word_order(desk, flag, table):
     assert desk.records("out")[0]["spans"] == [[1, 2, "X"]]
 
 
-def test_a_bad_table_is_refused_with_its_line(desk):
-    desk.write("table", "dog\tHund\nalone\n")
-    assert "table:2: 'alone' is not an entry" in desk.refused(
-        "project", desk.write("in", AMBIGUOUS), "-o", "out", "--lexicon", "table"
+@pytest.mark.parametrize(
+    ("table", "line"),
+    [("dog\tHund\nalone\n", 2), ("\nalone\n", 2), ("alone\nb\nc\nd\ndog\tHund\n", 1)],
+)
+def test_a_bad_table_is_refused_with_its_line(desk, table, line):
+    assert f"table:{line}: 'alone' is not an entry" in desk.refused(
+        "project", desk.write("in", AMBIGUOUS), "-o", "out", "--lexicon", desk.write("table", table)
     )
 
 

@@ -21,8 +21,10 @@ from phraseproj_cp.scoring.signals import SIGNALS
 from phraseproj_cp.units import outermost
 
 # Signals may only count the way that their meaning says, which keeps them sane on other corpora.
-FOR = {"association", "anchored", "link_hull", "link_cover", "opens", "closes", "similar"}
+FOR = {"association", "anchored", "opens", "closes", "similar"}
 EITHER_WAY = {"longer", "omitted"}
+# Set by F1, with trust. The fit would raise them, which loses with poor links on small corpora.
+HELD = {"link_hull", "link_cover"}
 
 
 class Choices(NamedTuple):
@@ -108,7 +110,7 @@ def gather(neural: bool) -> list[Choices]:
     return gathered
 
 
-def fit(gathered: list[Choices], start: np.ndarray, without: tuple[str, ...] = ()) -> np.ndarray:
+def fit(gathered: list[Choices], start: np.ndarray) -> np.ndarray:
     """Maximise the mean log probability of the gold spans, with a floor for faults in the gold."""
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
@@ -125,10 +127,10 @@ def fit(gathered: list[Choices], start: np.ndarray, without: tuple[str, ...] = (
         return total, gradient
 
     bounds = [
-        (0, 0)
-        if name in without
+        (w, w)
+        if name in HELD
         else (0 if name in FOR else None, None if name in FOR | EITHER_WAY else 0)
-        for name in SIGNALS
+        for name, w in zip(SIGNALS, start.astype(float))
     ]
     return minimize(loss, start.astype(float), jac=True, method="L-BFGS-B", bounds=bounds).x
 

@@ -25,6 +25,7 @@ MAX_CELLS = 4_000_000  # token pairs in a sample; this is what bounds the memory
 MAX_SENTENCE_CELLS = 250_000
 _SURE = 0.8
 _PRIOR_LINKS = 30
+_WORST_JUDGE = 0.4  # how far right links agree with a lexicon that is sure of almost nothing
 
 Entry = tuple[str, str, float]  # annotated word, translation word, probability
 
@@ -99,20 +100,24 @@ def _agreement(examples: Sequence[Example], bitext: Bitext, sure: np.ndarray) ->
     """Judge each aligner's links where the lexicon, learned without them, is sure.
 
     The verdict is the worse of their precision there, and their recall where word order changes:
-    links that merely follow word order are right elsewhere, but have nothing to add.
+    links that merely follow word order are right elsewhere, but have nothing to add. A lexicon
+    that is sure of few tokens is often wrong about those too, so less agreement is asked for.
     """
     places = np.flatnonzero(sure)
     steps_back = np.flatnonzero(np.diff(bitext.column[places]) < 0)
     reordered = places[np.union1d(steps_back, steps_back + 1)]
     judged = (np.bincount(bitext.row, sure) > 0)[bitext.row]
     judged |= (np.bincount(bitext.column, sure) > 0)[bitext.column]
+    tokens = int(bitext.a.offsets[-1] + bitext.b.offsets[-1])
+    attainable = min(1.0, _WORST_JUDGE + 2 * len(places) / max(tokens, 1))
     shares = []
     for k in range(max((len(s.link_sets) for s, _ in examples), default=0)):
         sets = [(s.link_sets[k] if k < len(s.link_sets) else (), _shape(s)) for s, _ in examples]
         given = _flat([evidence.link_mask(links, shape) for links, shape in sets]) > 0
         tests = (sure[given & judged], given[reordered])
         prior = PRIOR_AGREEMENT * _PRIOR_LINKS
-        shares.append(min((int(t.sum()) + prior) / (len(t) + _PRIOR_LINKS) for t in tests))
+        share = min((int(t.sum()) + prior) / (len(t) + _PRIOR_LINKS) for t in tests)
+        shares.append(min(share / attainable, PRIOR_AGREEMENT))
     return tuple(shares)
 
 

@@ -24,7 +24,7 @@ from phraseproj_cp.scoring.signals import (
 from phraseproj_cp.scoring.weights import PLAUSIBLE, SCORE_UNITS, WEIGHTS
 from phraseproj_cp.sentence import Sentence
 
-PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise
+PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise; it is also the most
 _USELESS_AGREEMENT = 0.65  # links no better than this add nothing to the corpus's own lexicon
 _REMEMBERED_TOKENS = 100_000
 _PROPOSE_FROM = math.log(PLAUSIBLE)
@@ -43,7 +43,7 @@ class SpanModel(NamedTuple):
     def trust(self, link_sets: int) -> list[float]:
         shares = zip(range(link_sets), chain(self.agreement, repeat(PRIOR_AGREEMENT)))
         return [
-            1.5 * max(0.0, _log_odds(share) - _log_odds(_USELESS_AGREEMENT)) for _, share in shares
+            0.75 * max(0.0, _log_odds(share) - _log_odds(_USELESS_AGREEMENT)) for _, share in shares
         ]
 
 

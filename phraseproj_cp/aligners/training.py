@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from phraseproj_cp.aligners import em
 from phraseproj_cp.aligners.hmm import EMPTY, Matrix, initial_jumps, to_posteriors
 from phraseproj_cp.aligners.lexicon import NO_PAIR, Ids, Lexicon, Side, pair_keys
 from phraseproj_cp.aligners.words import Word
@@ -86,7 +87,7 @@ class Bitext:
         self.keys: Ids = merged[np.append(True, merged[1:] != merged[:-1])]
         for view, keys in enumerate(known):
             self.pairs[view] = self.keys.searchsorted(keys)[self.pairs[view]]
-        self.pair_ids = np.stack([self.keys >> 32, self.keys & 0xFFFFFFFF])
+        self.pair_ids = np.array([self.keys >> 32, self.keys & 0xFFFFFFFF], np.int32)
         self.pair_ids[:, -1] = 0
         self.listed_lift = np.zeros(len(self.keys), np.float32)
         lifts = np.tile([_ENTRY_LIFT * probability for _, _, probability in entries], 2)
@@ -117,23 +118,23 @@ class Bitext:
         ), agreed
 
     def _emissions(self, lexicon: Lexicon, boost: Matrix) -> tuple[Matrix, Matrix, Matrix, Matrix]:
-        """As `Aligner.align` computes them for one sentence."""
-        a, b = self.a.tokens, self.b.tokens
-        forward, backward = boost.copy(), boost.copy()
-        for view, pairs in enumerate(self.pairs):
-            a_backoff = lexicon.annotated.backoff[a[view]].take(self.row)
-            forward *= np.sqrt(lexicon.forward.take(pairs) + a_backoff)
-            b_backoff = lexicon.translation.backoff[b[view]].take(self.column)
-            backward *= np.sqrt(lexicon.backward.take(pairs) + b_backoff)
-        return forward, backward, lexicon.annotated.empty[a[0]], lexicon.translation.empty[b[0]]
+        a, b = lexicon.annotated, lexicon.translation
+        a_backoff, b_backoff = a.backoff.take(self.a.tokens), b.backoff.take(self.b.tokens)
+        return (
+            em.emissions(self.pairs, self.row, lexicon.forward, a_backoff, boost),
+            em.emissions(self.pairs, self.column, lexicon.backward, b_backoff, boost),
+            a.empty[self.a.tokens[0]],
+            b.empty[self.b.tokens[0]],
+        )
 
     def _expect_in_any_order(self, lexicon: Lexicon, boost: Matrix) -> Matrix:
         """IBM model 1."""
         forward, backward, a_empty, b_empty = self._emissions(lexicon, boost)
-        b_total = np.bincount(self.column, forward) + b_empty * self.b_empty_odds
-        a_total = np.bincount(self.row, backward) + a_empty * self.a_empty_odds
-        forward /= b_total.astype(np.float32)[self.column]
-        backward /= a_total.astype(np.float32)[self.row]
+        a_total, b_total = a_empty * self.a_empty_odds, b_empty * self.b_empty_odds
+        em.add_up(self.column, forward, b_total)
+        em.add_up(self.row, backward, a_total)
+        forward /= b_total.astype(np.float32).take(self.column)
+        backward /= a_total.astype(np.float32).take(self.row)
         return np.sqrt(forward * backward)
 
     def _expect_in_order(self, lexicon: Lexicon, boost: Matrix, jumps: Counts) -> Matrix:
@@ -152,17 +153,18 @@ class Bitext:
     def _maximise(self, agreed: Matrix, jumps: Counts) -> Lexicon:
         count = np.zeros(len(self.keys))
         for pairs in self.pairs:
-            count += np.bincount(pairs, agreed, len(self.keys))
-        believed = count * count / (count + _DISCOUNT)
+            em.add_up(pairs, agreed, count)
         a_ids, b_ids = self.pair_ids
         sides, lifts = [], []
         for given, ids, cells, other, other_ids, own_jumps in (
             (self.a, a_ids, self.row, self.b, b_ids, jumps[0]),
             (self.b, b_ids, self.column, self.a, a_ids, jumps[1]),
         ):
-            mass = np.bincount(ids, count, given.size) + _UNSEEN_MASS
-            backoff = 1 - np.bincount(ids, believed, given.size) / mass
-            sides.append(given.side(backoff, np.bincount(cells, agreed), own_jumps))
-            lift = believed / mass.take(ids) * other.rarity.take(other_ids)
-            lifts.append(lift.astype(np.float32) + self.listed_lift)
+            mass = np.full(given.size, _UNSEEN_MASS)
+            lift, backoff = em.lifts(count, ids, other_ids, other.rarity, mass, _DISCOUNT)
+            aligned = np.zeros(given.tokens.shape[1])
+            em.add_up(cells, agreed, aligned)
+            sides.append(given.side(backoff, aligned, own_jumps))
+            lift += self.listed_lift
+            lifts.append(lift)
         return Lexicon(sides[0], sides[1], self.keys, lifts[0], lifts[1])

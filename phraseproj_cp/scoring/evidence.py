@@ -1,10 +1,10 @@
 """What is known of a sentence's token pairs before the lexicon is asked."""
 
+from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phraseproj_cp.aligners.hmm import Matrix
 from phraseproj_cp.aligners.spelling import likeness
@@ -28,23 +28,17 @@ class Scale(NamedTuple):
         return np.clip(np.nan_to_num(z), -6, 6)
 
 
-def link_mask(links: Sequence[Link], shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    height, width = shape
-    cells = bytearray(height * width)
-    for i, j in links:
-        cells[i * width + j] = 1
-    return np.ndarray(shape, np.bool_, cells)
-
-
 def vote(
     link_sets: Sequence[Sequence[Link]], trust: Sequence[float], shape: tuple[int, ...]
 ) -> Matrix:
     """Each pair's mean trust, over the aligners that gave links."""
-    votes = np.zeros(shape, np.float32)
+    height, width = shape
+    cells = array("f", bytes(4 * height * width))
     for links, weight in zip(link_sets, trust):
-        if weight:
-            votes[link_mask(links, shape)] += weight / len(link_sets)
-    return votes
+        share = weight / len(link_sets)
+        for i, j in set(links):
+            cells[i * width + j] += share
+    return np.ndarray(shape, np.float32, cells)
 
 
 def log_odds(

@@ -113,7 +113,7 @@ def _agreement(examples: Sequence[Example], bitext: Bitext, sure: np.ndarray) ->
     shares = []
     for k in range(max((len(s.link_sets) for s, _ in examples), default=0)):
         sets = [(s.link_sets[k] if k < len(s.link_sets) else (), _shape(s)) for s, _ in examples]
-        given = _flat([evidence.link_mask(links, shape) for links, shape in sets]) > 0
+        given = _flat([evidence.vote([links], [1], shape) for links, shape in sets]) > 0
         tests = (sure[given & judged], given[reordered])
         prior = PRIOR_AGREEMENT * _PRIOR_LINKS
         share = min((int(t.sum()) + prior) / (len(t) + _PRIOR_LINKS) for t in tests)

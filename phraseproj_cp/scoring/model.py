@@ -91,8 +91,7 @@ class Reader:
         z = None if similarity is None or scale is None else scale.standardise(similarity)
         similar = np.zeros(votes.shape, np.float32) if z is None else evidence.mutual_choice(z)
         log_odds = evidence.log_odds(a_packed, b_packed, (len(a), len(b)), z)
-        if any(trust):
-            log_odds += evidence.VOTE_WEIGHT * votes
+        log_odds += evidence.VOTE_WEIGHT * votes
         return Reading(self._aligner.align(a, b, log_odds), votes, similar, a, b)
 
 

@@ -4,6 +4,8 @@ import logging
 import tempfile
 import time
 import warnings
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import simalign
@@ -16,11 +18,14 @@ from phraseproj_cp.corpus.reading import Inputs
 from phraseproj_cp.settings import DEFAULT_MODEL
 
 NEURAL = Settings(aligner="neural", device="cpu", workers=2)
+MODELS = ("google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-base", DEFAULT_MODEL)
 
 
-def argmax_links(corpus: Labelled, layer: int) -> tuple[list[list[tuple[int, int]]], float]:
+def argmax_links(
+    corpus: Labelled, layer: int, model: str = DEFAULT_MODEL
+) -> tuple[list[list[tuple[int, int]]], float]:
     """With argmax only, simalign's fastest method. The seconds leave out loading the model."""
-    aligner = simalign.SentenceAligner(DEFAULT_MODEL, matching_methods="a", layer=layer)
+    aligner = simalign.SentenceAligner(model, matching_methods="a", layer=layer)
     started = time.perf_counter()
     links = [
         aligner.get_word_aligns(list(s.tokens), list(s.translation))["inter"] for s, _ in corpus
@@ -36,8 +41,9 @@ def min_max_f1(corpus: Labelled, links: list[list[tuple[int, int]]]) -> float:
     return f1(corpus, spans)
 
 
-def our_f1(corpus: Labelled) -> float:
-    return f1(corpus, [p.spans for p in project_stream((s for s, _ in corpus), NEURAL)])
+def our_f1(corpus: Labelled, model: str = DEFAULT_MODEL) -> float:
+    settings = replace(NEURAL, model=model)
+    return f1(corpus, [p.spans for p in project_stream((s for s, _ in corpus), settings)])
 
 
 def speed(folder: Path) -> None:
@@ -53,15 +59,15 @@ def speed(folder: Path) -> None:
 
 
 def slots() -> None:
-    names = ("xsid-zh", "xsid-de")
+    cases = list(product(MODELS, ("xsid-zh", "xsid-de")))
     # Ours runs last, because it sets PyTorch to one thread.
     theirs = [
-        [min_max_f1(corpus, argmax_links(corpus, layer)[0]) for layer in (4, 8)]
-        for corpus in map(labelled, names)
+        [min_max_f1(labelled(name), argmax_links(labelled(name), k, model)[0]) for k in (4, 8)]
+        for model, name in cases
     ]
-    for name, (low, high) in zip(names, theirs):
-        ours = our_f1(labelled(name))
-        print(f"{name}: F1 {ours:.1f}; min-max {low:.1f} at layer 4, {high:.1f} at 8", flush=True)
+    for (model, name), (low, high) in zip(cases, theirs):
+        ours = our_f1(labelled(name), model)
+        print(f"{model}, {name}: F1 {ours:.1f}; min-max {low:.1f} at layer 4, {high:.1f} at 8")
 
 
 def quantised() -> None:

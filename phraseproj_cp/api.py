@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from phraseproj_cp.corpus.reading import CHUNK_SENTENCES
+from phraseproj_cp.corpus.chunks import CHUNK_SENTENCES
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.explanation import explain
 from phraseproj_cp.projection import Projection

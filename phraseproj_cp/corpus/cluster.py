@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from phraseproj_cp.corpus.chunks import Chunk
 from phraseproj_cp.corpus.job import Job, Result
-from phraseproj_cp.corpus.reading import Chunk
 from phraseproj_cp.corpus.workers import Pool
 from phraseproj_cp.errors import InputError, import_extra
 from phraseproj_cp.version import __version__

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from phraseproj_cp.aligners.symmetrize import hard_links
 from phraseproj_cp.corpus import mismatch, report
-from phraseproj_cp.corpus.reading import Chunk, Item, Layout
+from phraseproj_cp.corpus.chunks import Chunk
+from phraseproj_cp.corpus.reading import Item, Layout
 from phraseproj_cp.corpus.summary import count
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.explanation import explain

@@ -8,10 +8,11 @@ from itertools import islice
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from phraseproj_cp.corpus.chunks import Chunk, Row
 from phraseproj_cp.corpus.job import Job
 from phraseproj_cp.corpus.outputs import Outputs, require_writable
 from phraseproj_cp.corpus.progress import log, with_progress
-from phraseproj_cp.corpus.reading import Chunk, Inputs, Layout, Row, open_corpus
+from phraseproj_cp.corpus.reading import Inputs, Layout, open_corpus
 from phraseproj_cp.corpus.summary import Summary
 from phraseproj_cp.corpus.workers import results, worker_count
 from phraseproj_cp.errors import InputError

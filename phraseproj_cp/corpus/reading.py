@@ -1,32 +1,24 @@
-"""Reading the input files in step, as chunks of raw records, and making sentences of those."""
+"""Opening a corpus, and making sentences of its raw records."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 
 from phraseproj_cp.corpus import mismatch
+from phraseproj_cp.corpus.chunks import Chunk, Row, in_chunks, rows_in_step
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import amr_rules, pharaoh, recognise
 from phraseproj_cp.formats.base import Annotated, Format, Options
 from phraseproj_cp.formats.jamr import Jamr
-from phraseproj_cp.formats.source import Record, Source
+from phraseproj_cp.formats.source import Source
 from phraseproj_cp.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.problem import Link
 from phraseproj_cp.projector import needs_model
 from phraseproj_cp.sentence import Sentence, validate_links, validate_whole
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
-
-if TYPE_CHECKING:
-    from phraseproj_cp.aligners.hmm import Matrix
-
-Row = Sequence[Record]  # one record of each input file
-
-# A resumed run counts finished chunks, so where chunks end depends on the input alone.
-CHUNK_SENTENCES = 256
-_CHUNK_CHARS = 1 << 20
 
 
 class Inputs(NamedTuple):
@@ -39,15 +31,6 @@ class Inputs(NamedTuple):
     @property
     def paths(self) -> list[str]:
         return [path for path in (self.annotated, self.translation, *self.links) if path]
-
-
-class Chunk(NamedTuple):
-    first: int
-    """The number of its first sentence, counted from 1."""
-    rows: list[Row]
-    share_read: float | None = None
-    similarities: "list[Matrix] | None" = None
-    """Of its valid sentences, if learning has already run the encoder on them."""
 
 
 @dataclass(slots=True)
@@ -178,7 +161,7 @@ def open_corpus(
     layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams = [form.records(source) for form, source in zip(formats, sources)]
     streams += [source.lines() for source in sources[len(formats) :]]
-    chunks = _chunks(islice(_rows_in_step(inputs.paths, streams), inputs.first), sources[0])
+    chunks = in_chunks(islice(rows_in_step(inputs.paths, streams), inputs.first), sources[0])
     first = next(chunks, None)
     if first is None:
         raise InputError(
@@ -186,48 +169,6 @@ def open_corpus(
         )
     _require_segmented(layout, first)
     return layout, chain([first], chunks)
-
-
-def _rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Record]]) -> Iterator[Row]:
-    """The first file sets the count; blank lines beyond it are ignored."""
-    count = 0
-    last: Row = [(0, "")] * len(paths)
-    advice = (
-        "Each file needs the same sentences in the same order. Look for a title or a stray blank "
-        "line, which ends a sentence in CoNLL and counts as one in text and links"
-    )
-    for row in zip_longest(*streams):
-        if None not in row:
-            count += 1
-            last = row
-            yield row
-        elif row[0] is not None:
-            k = row.index(None)
-            total = count + 1 + sum(1 for _ in streams[0])
-            length = f"ends after {count:,} sentences" if count else "is empty"
-            message = f"the file {length}, but {paths[0]} has {total:,} sentences. {advice}"
-            raise InputError(message, paths[k], max(last[k][0], 1))
-        elif not count:
-            return
-        else:
-            for path, record in zip(paths, row):
-                if record and record[1].strip():
-                    message = f"the file goes on after the {count:,} sentences of {paths[0]}"
-                    raise InputError(f"{message}. {advice}", path, record[0])
-
-
-def _chunks(rows: Iterator[Row], source: Source) -> Iterator[Chunk]:
-    first, size = 1, 0
-    held: list[Row] = []
-    for row in rows:
-        if len(held) == CHUNK_SENTENCES or size > _CHUNK_CHARS:
-            yield Chunk(first, held, source.share_read())
-            first, size, held = first + len(held), 0, []
-        held.append(row)
-        for record in row:
-            size += len(record[1])
-    if held:
-        yield Chunk(first, held, 1.0)
 
 
 def _require_segmented(layout: Layout, chunk: Chunk) -> None:

@@ -16,8 +16,8 @@ from multiprocessing.process import BaseProcess
 from time import monotonic
 from typing import Any, NamedTuple
 
+from phraseproj_cp.corpus.chunks import Chunk
 from phraseproj_cp.corpus.job import Job, Result, collect_garbage_rarely
-from phraseproj_cp.corpus.reading import Chunk
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.settings import Settings
 

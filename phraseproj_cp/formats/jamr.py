@@ -4,23 +4,19 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import repeat
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import amr_graph, amr_phrases, amr_rules
 from phraseproj_cp.formats.amr_block import GRAPH_START, Block, split_block
+from phraseproj_cp.formats.amr_writing import write_block
 from phraseproj_cp.formats.base import Annotated, Format, Projected
 from phraseproj_cp.formats.source import Record, Source, require_utf8
 from phraseproj_cp.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.problem import Span
-from phraseproj_cp.sentence import COREFERENCE, Phrase
+from phraseproj_cp.sentence import Phrase
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 
 _ALIGNED = re.compile(r"::alignments|^# ::node\s.*\s[0-9]+-[0-9]+\s*$|~e\.[0-9]", re.MULTILINE)
 _SENTENCE_AND_STRAY_LINE = re.compile(r"# ::(?:snt|tok) .*\n(?:#.*\n)*+[^#]")
-_LINE_BREAK = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
-_NO_DATE = "1970-01-01T00:00:00.000"
 
 
 @dataclass(frozen=True)
@@ -103,20 +99,7 @@ class Jamr(Format):
         )
 
     def render(self, annotated: Annotated, projected: Projected) -> str:
-        block: Block = annotated.rest
-        name = "" if projected.id is None else f"# ::id {projected.id}\n"
-        snt, tok = _sentence(projected)
-        own = [f"# ::annotated-{k} {v}\n" for k, v in block.own.items() if k != "alignments"]
-        items, node_spans = _alignments(annotated.phrases, projected.spans)
-        date = block.own.get("alignments", "").partition("::date ")[2] or _NO_DATE
-        cells = block.nodes.copy()
-        cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
-        nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
-        return (
-            f"{name}{block.other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
-            f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
-            f"{nodes}{block.edges}{block.graph}\n\n"
-        )
+        return write_block(annotated.rest, annotated.phrases, projected)
 
     def describe(self, annotated: Annotated) -> list[str]:
         block: Block = annotated.rest
@@ -159,53 +142,3 @@ def _with_jamr_addresses(phrases: list[Phrase], block: Block) -> list[Phrase]:
     block.nodes[::3] = [addresses.get(name, name) for name in names]
     block.edges = ""
     return amr_phrases.from_node_lines(block.nodes)
-
-
-def _sentence(projected: Projected) -> tuple[str, str]:
-    """The values of `::snt` and `::tok`."""
-    tokens, text = projected.tokens, projected.text
-    tok = " ".join(tokens)
-    if tok.count(" ") >= len(tokens) or "" in tokens or not tok.isprintable():
-        tok = " ".join(_LINE_BREAK.sub("_", token).replace(" ", "_") or "_" for token in tokens)
-    elif text == tok:
-        text = None
-    tok = _escape(tok)
-    return tok if text is None else _escape(_LINE_BREAK.sub(" ", text).strip(" ")), tok
-
-
-def _alignments(
-    phrases: Sequence[Phrase], spans: Sequence[Span | None]
-) -> tuple[str, dict[str, str]]:
-    """The items, and each aligned node's span. Merged phrases share a span, and so an item."""
-    items: dict[str, str] = {}
-    node_spans = {}
-    merged = False
-    for (_, _, label, nodes), span in zip(phrases, spans):
-        if span:
-            where = _written(span)
-            if where in items:
-                items[where] += "+" + "+".join(nodes)
-                merged = True
-            else:
-                items[where] = f"{label}{where}|{'+'.join(nodes)}"
-            if label != COREFERENCE:
-                for node in nodes:
-                    node_spans[node] = where
-    return " ".join(map(_top_first, items.values()) if merged else items.values()), node_spans
-
-
-@lru_cache(maxsize=1 << 12)
-def _written(span: Span) -> str:
-    return f"{span[0]}-{span[1]}"
-
-
-def _escape(text: str) -> str:
-    """JAMR's metadata reader removes `#` and splits at `::`, so both become full-width."""
-    return text.replace("#", "＃").replace("::", "：：")
-
-
-def _top_first(item: str) -> str:
-    if "+" not in item:
-        return item
-    where, _, nodes = item.partition("|")
-    return f"{where}|{'+'.join(sorted(dict.fromkeys(nodes.split('+')), key=len))}"

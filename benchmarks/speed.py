@@ -17,18 +17,22 @@ from phraseproj_cp.solvers.effort import Effort
 
 def real_problems() -> None:
     posed = untuned.problems(read(prince_files("union")))
-    slow, optima = untuned.rate(posed)
-    rates = []
+    rounds = []
     for _ in range(5):
-        candidates._short_patterns.cache_clear()
-        started = time.perf_counter()
-        answers = [auto.solve(problem, Effort(10)) for problem in posed]
-        rates.append(len(posed) / (time.perf_counter() - started))
-        assert [answer.value for answer in answers] == optima
-    fast = median(rates)
-    print(
-        f"union links, solving: auto {fast:,.0f}/s, untuned {slow:,.0f}/s: {fast / slow:.0f} times"
-    )
+        slow, optima = untuned.rate(posed)
+        fast = median(auto_rate(posed, optima) for _ in range(21))
+        rounds.append((fast, slow, fast / slow))
+    fast, slow, ratio = map(median, zip(*rounds))
+    print(f"union links, solving: auto {fast:,.0f}/s, untuned {slow:,.0f}/s: {ratio:.0f} times")
+
+
+def auto_rate(posed: list[Problem], optima: list[int | None]) -> float:
+    candidates._short_patterns.cache_clear()
+    started = time.perf_counter()
+    values = [auto.solve(problem, Effort(10)).value for problem in posed]
+    seconds = time.perf_counter() - started
+    assert values == optima
+    return len(posed) / seconds
 
 
 def uniform(phrases: int, seed: int) -> Problem:
@@ -61,7 +65,7 @@ def whole_command(folder: Path) -> None:
     posed = untuned.problems(read(inputs))
     repeated = Inputs(copies[0], copies[1], copies[2:])
     rounds = []
-    for _ in range(3):
+    for _ in range(5):
         slow, _ = untuned.rate(posed)
         cost = timed(command(repeated, "-o", folder / "out"))
         fast = 20 * len(posed) / cost.seconds

@@ -17,6 +17,7 @@ _BASE_STEPS = 20_000  # about the cost of a call to CP-SAT
 _STEPS_PER_PHRASE = 200
 _SECONDS_PER_STEP = 6e-7
 _FEW_LINKS = 6
+_FEW_PAIRS = 100
 _IMPOSSIBLE = -(1 << 60)
 
 _Picks = tuple[int, tuple[Candidate, ...]]  # a value, and a candidate for each phrase
@@ -98,11 +99,28 @@ def _solve_together(
             if count > allowed or not effort.spend(count * SECONDS_PER_CANDIDATE):
                 raise _TooHardError
         tables.append(candidates(problem, member))
-    search = _Search(tables, min(allowed, effort.left / _SECONDS_PER_STEP))
-    worth, picks = search.best(0, 0)
-    if not effort.spend(_SECONDS_PER_STEP * (search.steps + len(problem.links) / 10)):
+    if len(tables) == 2 and (steps := len(tables[0]) * len(tables[1])) <= _FEW_PAIRS:
+        worth, picks = _best_pair(*tables)
+    else:
+        search = _Search(tables, min(allowed, effort.left / _SECONDS_PER_STEP))
+        worth, picks = search.best(0, 0)
+        steps = search.steps
+    if not effort.spend(_SECONDS_PER_STEP * (steps + len(problem.links) / 10)):
         raise _TooHardError
-    return worth, picks, search.steps
+    return worth, picks, steps
+
+
+def _best_pair(first: list[Candidate], second: list[Candidate]) -> _Picks:
+    """`_Search` for the commonest collision, which is too small to repay its tables."""
+    top = _IMPOSSIBLE
+    picks: tuple[Candidate, ...] = ()
+    for one in first:
+        for other in second:
+            if one[0] + other[0] <= top:
+                break
+            if not one[1] & other[1]:
+                top, picks = one[0] + other[0], (one, other)
+    return top, picks
 
 
 class _Search:
@@ -128,12 +146,12 @@ class _Search:
             self.levels.append((tables[k - 1], reach, ceiling))
         self.levels.reverse()
 
-    def best(self, k: int, taken: int) -> _Picks:
+    def best(self, k: int, taken: int, top: int = _IMPOSSIBLE) -> _Picks:
+        """Only values above `top` are of use. If there is none, it gives `top` and no picks."""
         table, reach, ceiling = self.levels[k]
         self.steps += len(table)
         if self.steps > self.allowed:
             raise _TooHardError
-        top = _IMPOSSIBLE
         picks: tuple[Candidate, ...] = ()
         for candidate in table:
             worth, mask, _ = candidate
@@ -145,8 +163,8 @@ class _Search:
                 return worth, (candidate,)
             state = (k + 1, (taken | mask) & reach)
             found = self.known.get(state)
-            if found is None:
-                found = self.known[state] = self.best(*state)
+            if found is None or (not found[1] and found[0] > top - worth):
+                found = self.known[state] = self.best(*state, top - worth)
             later, rest = found
             if rest and worth + later > top:
                 top, picks = worth + later, (candidate, *rest)

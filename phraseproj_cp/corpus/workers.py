@@ -69,10 +69,16 @@ def results(job: Job, chunks: Iterator[Chunk], deadline: float) -> Generator[Res
 def _local_pool(job: Job, size: int) -> Iterator[Pool]:
     """A thread for each worker. With an encoder they do the work, to share its weights."""
     processes = _Processes(job)
-    run = job.run if job.layout.settings.aligner == "neural" else processes.run
     threads = ThreadPoolExecutor(size)
+
+    def submit(chunk: Chunk, budget: Callable[[], float]) -> Callable[[], Result]:
+        if job.layout.settings.aligner == "neural":
+            return threads.submit(lambda: job.run(chunk, budget())).result
+        # Packed now, while its records are in the processor's cache, and not when its turn comes.
+        return threads.submit(processes.run, pickle.dumps(chunk), chunk.first, budget).result
+
     try:
-        yield Pool(size, lambda chunk, budget: threads.submit(lambda: run(chunk, budget())).result)
+        yield Pool(size, submit)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         processes.stop()
@@ -105,11 +111,12 @@ class _Processes:
         self._lock = threading.Lock()
         self._stopped = False
 
-    def run(self, chunk: Chunk, budget: float) -> Result:
+    def run(self, packed_chunk: bytes, first: int, budget: Callable[[], float]) -> Result:
         for _ in range(_TRIES):
             try:
                 pipe: _Pipe = getattr(self._own, "pipe", None) or self._start()
-                pipe.send((chunk, budget))
+                pipe.write(packed_chunk)
+                pipe.send(budget())
                 reply: Result | InputError = pipe.receive()
             except _BROKEN:
                 self._own.pipe = None
@@ -118,7 +125,7 @@ class _Processes:
                 raise reply
             return reply
         raise ChildProcessError(
-            f"a worker died {_TRIES} times on the sentences from number {chunk.first:,}, "
+            f"a worker died {_TRIES} times on the sentences from number {first:,}, "
             "perhaps for lack of memory. Try fewer --workers"
         )
 
@@ -156,7 +163,7 @@ def _serve(end: socket.socket) -> None:
         job: Job = pipe.receive()
         while True:
             try:
-                pipe.send(job.run(*pipe.receive()))
+                pipe.send(job.run(chunk=pipe.receive(), budget=pipe.receive()))
             except InputError as error:
                 pipe.send(error)
 

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from unittest.mock import patch
 
 from benchmarks.corpora import Labelled, f1, labelled
@@ -25,24 +26,44 @@ def without_stem(token: str) -> words.Word:
     return words.word(token)._replace(stem=" " + words.word(token).form)
 
 
+def with_diagonal_links(corpus: Labelled) -> Labelled:
+    """Links that only follow word order, as a weak aligner's do."""
+    linked = []
+    for sentence, gold in corpus:
+        n, m = len(sentence.tokens), len(sentence.translation)
+        linked.append((sentence._replace(links=[(i, i * m // n) for i in range(n)]), gold))
+    return linked
+
+
+def score(parts: list[Labelled], settings: Settings) -> float:
+    """Each part is a corpus of its own."""
+    spans = [p.spans for part in parts for p in project_stream((s for s, _ in part), settings)]
+    return f1([*chain(*parts)], spans)
+
+
 def row(
-    name: str, corpora: list[Labelled], change: AbstractContextManager, **settings: object
+    name: str, corpora: list[list[Labelled]], change: AbstractContextManager, **settings: object
 ) -> None:
     with change:
-        runs = (project_stream((s for s, _ in c), Settings(**settings)) for c in corpora)
-        figures = [f1(corpus, [p.spans for p in run]) for corpus, run in zip(corpora, runs)]
+        figures = [score(parts, Settings(**settings)) for parts in corpora]
     cells = [*(f"{x:.1f}" for x in figures), f"{sum(figures) / len(figures):.2f}"]
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
-    print("| without | ru awesome | ru mgiza | ru | europarl | xsid-de | xsid-zh | mean |")
-    given = [labelled("opinion-ru", aligner)[:700] for aligner in ("awesome", "mgiza")]
-    corpora = [
-        *given,
-        labelled("opinion-ru")[:700],
-        *map(labelled, ("europarl-es", "xsid-de", "xsid-zh")),
-    ]
+    awesome = labelled("opinion-ru", "awesome")[:700]
+    columns = {
+        "ru, awesome": [awesome],
+        "the same, in fives": [awesome[k : k + 5] for k in range(0, 700, 5)],
+        "ru, mgiza": [labelled("opinion-ru", "mgiza")[:700]],
+        "zh, diagonal": [with_diagonal_links(labelled("xsid-zh"))],
+        "ru": [labelled("opinion-ru")[:700]],
+        "Europarl": [labelled("europarl-es")],
+        "xSID de": [labelled("xsid-de")],
+        "xSID zh": [labelled("xsid-zh")],
+    }
+    print(f"| without | {' | '.join(columns)} | mean |")
+    corpora = list(columns.values())
     row("nothing", corpora, nullcontext())
     for name, signals in SIGNAL_GROUPS.items():
         row(name, corpora, patch.dict(WEIGHTS, dict.fromkeys(signals, (0.0, 0.0))))
@@ -55,7 +76,7 @@ def main() -> None:
     singles = [
         labelled("opinion-ru", aligner)[:700] for aligner in ("simalign", "mgiza", "fast_align")
     ]
-    row("simalign, mgiza, fast_align, all three", [*singles, three], nullcontext())
+    row("simalign, mgiza, fast_align, all three", [[c] for c in (*singles, three)], nullcontext())
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ _OWN_LINE = re.compile(rf"[ \t]*#[ \t]*::({_OWN_KEYS})(?:\s|$)")
 _NODE = re.compile(r"# ::node\t([^\t]*)\t?([^\t]*)\t?([^\t]*)")
 _STRUCTURE = ("# ::edge\t", "# ::root\t")
 
-# The order of lines that JAMR itself writes. One match takes it apart, which is five times as fast.
+# The order of lines that JAMR itself writes. One match takes it apart, twice as fast.
 _OTHER = r"((?:# ::(?!(?:snt|tok|alignments|node|root|edge)\s).*+(?<![ \t])\n)*+)"
 _AS_JAMR_WRITES = re.compile(
     rf"{_OTHER}# ::snt (.*)\n# ::tok (.*)\n{_OTHER}# ::alignments (.*)\n"

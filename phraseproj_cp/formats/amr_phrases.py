@@ -33,7 +33,7 @@ def from_items(items: str) -> list[Phrase]:
 
 
 def is_isi(items: str) -> bool:
-    return bool(_ISI_ITEM.match(items.lstrip()))
+    return "|" not in items and bool(_ISI_ITEM.match(items.lstrip()))
 
 
 def from_isi_items(items: str, nodes: Sequence[Node]) -> list[Phrase]:

@@ -85,7 +85,7 @@ class Jamr(Format):
             return amr_rules.align(_nodes(block), tokens)
         if "alignments" in block.own:
             items = block.own["alignments"].partition("::")[0]
-            if "|" not in items and amr_phrases.is_isi(items):
+            if amr_phrases.is_isi(items):
                 return amr_phrases.from_isi_items(items, _nodes(block))
             if items.strip() or not amr_graph.has_markers(block.graph):
                 return _in_graph(amr_phrases.from_items(items), block)

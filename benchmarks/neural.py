@@ -59,14 +59,15 @@ def speed(folder: Path) -> None:
 
 
 def slots() -> None:
-    cases = list(product(MODELS, ("xsid-zh", "xsid-de")))
+    corpora = {name: labelled(name) for name in ("xsid-zh", "xsid-de")}
+    cases = list(product(MODELS, corpora))
     # Ours runs last, because it sets PyTorch to one thread.
     theirs = [
-        [min_max_f1(labelled(name), argmax_links(labelled(name), k, model)[0]) for k in (4, 8)]
+        [min_max_f1(corpora[name], argmax_links(corpora[name], k, model)[0]) for k in (4, 8)]
         for model, name in cases
     ]
     for (model, name), (low, high) in zip(cases, theirs):
-        ours = our_f1(labelled(name), model)
+        ours = our_f1(corpora[name], model)
         print(f"{model}, {name}: F1 {ours:.1f}; min-max {low:.1f} at layer 4, {high:.1f} at 8")
 
 

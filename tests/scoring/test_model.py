@@ -6,11 +6,10 @@ import random
 import numpy as np
 import pytest
 
-from benchmarks.corpora import read
+from benchmarks.corpora import prince_files, read
 from phraseproj_cp import Phrase, Sentence, Settings, project, project_stream
 from phraseproj_cp.aligners.training import Bitext
 from phraseproj_cp.aligners.words import word
-from phraseproj_cp.corpus.reading import Inputs
 from phraseproj_cp.scoring.learning import Example, learn
 from phraseproj_cp.scoring.model import Reader
 from phraseproj_cp.scoring.signals import SIGNALS
@@ -54,7 +53,8 @@ def test_each_aligners_links_are_trusted_as_far_as_they_deserve():
     good, _ = invented(300)
     both = [s._replace(more_links=[[(i, (j + 1) % 5) for i, j in s.links]]) for s in good]
     right, wrong = learn([Example(s, None) for s in both], [], neural=False).agreement
-    assert wrong < 0.1 < 0.85 < right
+    assert wrong < 0.1
+    assert right == 0.9  # the most that any links get
 
 
 def test_links_that_only_follow_word_order_earn_no_trust():
@@ -71,10 +71,7 @@ def test_links_that_only_follow_word_order_earn_no_trust():
 
 @pytest.mark.parametrize("size", [100, 700])
 def test_a_lexicon_that_knows_little_does_not_overrule_the_links(corpora, size):
-    prince = corpora / "little-prince"
-    names = ("en.jamr.amr", "zh.tok.txt", "en-zh.gdfa.links")
-    annotated, translation, links = (str(prince / name) for name in names)
-    sentences = read(Inputs(annotated, translation, [links], size))
+    sentences = read(prince_files("gdfa")._replace(first=size))
     assert learn([Example(s, None) for s in sentences], [], neural=False).trust(1)[0] > 0
 
 

@@ -7,9 +7,9 @@ from unittest.mock import patch
 
 from benchmarks.corpora import Labelled, f1, labelled
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.aligners import words
-from phraseproj_cp.scoring import evidence, learning, model
-from phraseproj_cp.scoring.weights import WEIGHTS
+from phraseproj_cp.model import words
+from phraseproj_cp.model import evidence, learning, model
+from phraseproj_cp.model.weights import WEIGHTS
 
 SIGNAL_GROUPS = {
     "association": ["association"],

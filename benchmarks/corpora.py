@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseproj_cp import Sentence, Settings
-from phraseproj_cp.corpus.reading import Inputs, open_corpus
-from phraseproj_cp.experiments.evaluation import Mark, read_marked
+from phraseproj_cp.reading.layout import Inputs, open_corpus
+from phraseproj_cp.evaluation import Mark, read_marked
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

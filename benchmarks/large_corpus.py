@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.corpora import prince_files, read
-from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.reading.layout import Inputs
 
 _SPAN = re.compile(r"(?<=[ \t])([0-9]+)-([0-9]+)(?=\||$)", re.MULTILINE)
 

@@ -13,8 +13,8 @@ import torch
 
 from benchmarks.corpora import GOLD, Labelled, command, f1, labelled, path, timed
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.aligners.neural import encoder
-from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.model.encoder import encoder
+from phraseproj_cp.reading.layout import Inputs
 from phraseproj_cp.settings import DEFAULT_MODEL
 
 NEURAL = Settings(aligner="neural", device="cpu", workers=2)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.corpora import command, path, prince_files, timed
 from phraseproj_cp.corpus import report
-from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.reading.layout import Inputs
 
 LABELS = Path(__file__).with_name("prince_labels.json")
 SAMPLE = 200

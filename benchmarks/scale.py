@@ -8,7 +8,7 @@ from statistics import median
 from benchmarks import untuned
 from benchmarks.corpora import Cost, command, prince_files, read, timed
 from benchmarks.large_corpus import build
-from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.reading.layout import Inputs
 
 LINKS = ("--objective", "links")
 GROWTH = "{:.1f} s to {:.1f} s ({:.1f} times); {:.0f} MiB to {:.0f} MiB ({:.2f} times)"

@@ -8,7 +8,7 @@ from statistics import median
 
 from benchmarks import untuned
 from benchmarks.corpora import command, prince_files, read, timed
-from phraseproj_cp.corpus.reading import Inputs
+from phraseproj_cp.reading.layout import Inputs
 from phraseproj_cp.experiments.generator import Recipe, generate
 from phraseproj_cp.problem import Problem, check
 from phraseproj_cp.solvers import auto, candidates

@@ -16,8 +16,8 @@ from benchmarks.corpora import Labelled, labelled
 from phraseproj_cp import Settings
 from phraseproj_cp.posed import positions
 from phraseproj_cp.preparation import prepare
-from phraseproj_cp.scoring.model import Reader, candidate_count, weights
-from phraseproj_cp.scoring.signals import SIGNALS
+from phraseproj_cp.model.span_model import Reader, candidate_count, weights
+from phraseproj_cp.model.signals import SIGNALS
 from phraseproj_cp.units import outermost
 
 # Signals may only count the way that their meaning says, which keeps them sane on other corpora.

@@ -1,19 +1,43 @@
 """Project phrase annotation onto translations. The public API is `__all__`; see docs/api.md."""
 
-from phraseproj_cp.api import project, project_stream
-from phraseproj_cp.errors import InputError
-from phraseproj_cp.projection import Projection
-from phraseproj_cp.sentence import Phrase, Sentence
-from phraseproj_cp.settings import Settings
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from phraseproj_cp.version import __version__
+
+if TYPE_CHECKING:
+    from phraseproj_cp.api import evaluate, read, write
+    from phraseproj_cp.errors import InputError
+    from phraseproj_cp.projection.projection import Projection
+    from phraseproj_cp.projector import Projector, project, project_stream
+    from phraseproj_cp.sentence import Phrase, Sentence
+    from phraseproj_cp.settings import Settings
 
 __all__ = [
     "InputError",
     "Phrase",
     "Projection",
+    "Projector",
     "Sentence",
     "Settings",
     "__version__",
+    "evaluate",
     "project",
     "project_stream",
+    "read",
+    "write",
 ]
+
+# A name is imported when it is first used, as the kernels take most of a second to load.
+_HOMES = ("errors", "sentence", "settings", "projector", "api")
+
+
+def __getattr__(name: str) -> object:
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__]

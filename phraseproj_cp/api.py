@@ -1,63 +1,94 @@
-"""Projecting sentences that are held in memory."""
+"""Reading, writing and evaluating files, for programs."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from phraseproj_cp.corpus.chunks import CHUNK_SENTENCES
-from phraseproj_cp.errors import InputError
-from phraseproj_cp.explanation import explain
-from phraseproj_cp.projection import Projection
-from phraseproj_cp.projector import Projector, needs_model, similarities
-from phraseproj_cp.sentence import Phrase, Sentence, validate
+from phraseproj_cp import evaluation
+from phraseproj_cp.corpus.outputs import Outputs
+from phraseproj_cp.corpus.writing import Writing
+from phraseproj_cp.errors import InputError, log
+from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.destination import require_writable
+from phraseproj_cp.formats.jsonl.lines import JsonLines
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.reading.chunks import CHUNK_SENTENCES
+from phraseproj_cp.reading.layout import Inputs, Item, open_corpus
+from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.settings import Settings
 
-
-def project(sentence: Sentence, settings: Settings | None = None) -> Projection:
-    """Project one sentence. One sentence teaches little, so give it links or a saved lexicon."""
-    return next(project_stream([sentence], settings))
+Path = str | os.PathLike[str]
 
 
-def project_stream(
-    sentences: Iterable[Sentence], settings: Settings | None = None
-) -> Iterator[Projection]:
-    """Project sentences lazily and in order, after learning from the first of them if need be."""
+def read(
+    annotated: Path,
+    translation: Path | None = None,
+    links: Path | Sequence[Path] = (),
+    settings: Settings | None = None,
+) -> Iterator[Sentence]:
+    """The sentences of the files that the command takes. Each remembers its record, for `write`."""
+    files = [links] if isinstance(links, str | os.PathLike) else links
+    second = None if translation is None else os.fspath(translation)
+    inputs = Inputs(os.fspath(annotated), second, [os.fspath(path) for path in files])
+    with ExitStack() as stack:
+        layout, chunks = open_corpus(inputs, settings or Settings(), stack, may_be_text=True)
+        for chunk in chunks:
+            items, skipped = layout.items(chunk)
+            for _, error in skipped.values():
+                log.warning(f"skipped: {error}")
+            for item in items:
+                sentence = item.sentence._replace()
+                sentence._origin = layout.annotated, item
+                yield sentence
+
+
+def write(
+    path: Path,
+    sentences: Iterable[Sentence],
+    projections: Iterable[Projection],
+    settings: Settings | None = None,
+    report: Path | None = None,
+) -> None:
+    """Write the translations as the command does. Sentences not from `read` become JSON Lines."""
     settings = settings or Settings()
-    checked = (_checked(sentence, number, settings) for number, sentence in enumerate(sentences, 1))
-    batches = iter(lambda: list(islice(checked, CHUNK_SENTENCES)), [])
-    held = deque(islice(batches, 1))
-    model = None
-    known: list[list[Any]] = []  # the similarities that learning has already computed
-    if held and needs_model(settings, all(sentence.link_sets for sentence in held[0])):
-        from phraseproj_cp.preparation import prepare, save_model
-
-        def remembered() -> Iterator[list[Sentence]]:
-            yield held[0]
-            for batch in batches:
-                held.append(batch)
-                yield batch
-
-        model, known = prepare(remembered(), settings, settings.workers or 1)
-        save_model(model, settings)
-    projector = Projector(settings, model)
-    for batch in chain(held, batches):
-        cosines = known.pop(0) if known else similarities(batch, settings, model)
-        for sentence, similarity in zip(batch, cosines):
-            yield explain(projector.project(sentence, projector.look(sentence, similarity)))
+    pairs = enumerate(zip(sentences, projections, strict=True), 1)
+    pending = list(islice(pairs, CHUNK_SENTENCES))
+    origin = pending and pending[0][1][0]._origin
+    reader = origin[0] if origin else JsonLines(Options(comments=settings.comments))
+    second = None if report is None else os.fspath(report)
+    writing = Writing.of(reader, os.fspath(path), second, settings, own_records=bool(origin))
+    require_writable(writing.paths, [])
+    notes: set[str] = set()
+    with Outputs(writing, None, replace(settings, resume=False)) as outputs:
+        while pending:
+            rows = []
+            for number, (sentence, projection) in pending:
+                item = _item(number, sentence, projection)
+                rows.append(writing.texts(item, projection.spans, projection.accepted, projection))
+                notes |= item.record.notes
+            outputs.write(writing.pieces(rows))
+            pending = list(islice(pairs, CHUNK_SENTENCES))
+    for note in sorted(notes):
+        log.info(note)
 
 
-def _checked(sentence: Sentence, number: int, settings: Settings) -> Sentence:
-    try:
-        if isinstance(sentence.tokens, str) or isinstance(sentence.translation, str):
-            raise InputError("tokens and translation must be lists of tokens, not strings")
-        link_sets = [[(int(i), int(j)) for i, j in links] for links in sentence.link_sets]
-        sentence = sentence._replace(
-            phrases=[Phrase(*phrase) for phrase in sentence.phrases],
-            links=link_sets[0] if link_sets else None,
-            more_links=link_sets[1:],
-        )
-        validate(sentence, needs_model(settings, bool(link_sets)))
-    except InputError as error:
-        raise InputError(f"sentence {number}: {error}") from None
-    return sentence
+def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
+    if len(projection.spans) != len(sentence.phrases):
+        raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
+    tokens = projection.translation
+    origin: Item | None = sentence._origin and sentence._origin[1]
+    if origin and origin.sentence[:2] == sentence[:2] and origin.sentence.translation == tokens:
+        return origin
+    text = sentence.translation if isinstance(sentence.translation, str) else None
+    record = Record(sentence.tokens, sentence.phrases, sentence.id)
+    return Item(number, 0, record, Record(tokens, text=text), sentence._replace(translation=tokens))
+
+
+def evaluate(predicted: Path, gold: Path, settings: Settings | None = None) -> dict[str, Any]:
+    """What `phraseproj evaluate --json` prints."""
+    paths = os.fspath(predicted), os.fspath(gold)
+    return evaluation.evaluate(*paths, settings or Settings()).as_json()

@@ -1,7 +1,17 @@
-"""The one error that users can cause, and the import of optional features."""
+"""Telling the user: the one error that they can cause, the log, and missing extras."""
 
+import difflib
 import importlib
+import logging
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from types import ModuleType
+
+log = logging.getLogger("phraseproj_cp")
+
+_CONTROL = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 class InputError(ValueError):
@@ -22,6 +32,35 @@ class InputError(ValueError):
             return self.message
         place = f"{self.path}:{self.line}" if self.line else self.path
         return f"{place}: {self.message}"
+
+
+def printable(text: str) -> str:
+    """One line for a terminal, to which control characters would be commands."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(line: str) -> None:
+    """A closed standard error is no reason to fail, nor to print among the data."""
+    with suppress(OSError):
+        if sys.stderr:
+            print(printable(line), file=sys.stderr)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"{'warning' if record.levelno >= logging.WARNING else 'note'}: {record.getMessage()}")
+
+
+def print_messages() -> None:
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+
+
+def nearest(given: object, choices: Iterable[str]) -> str:
+    """The end of a message about a name that is not among the choices."""
+    options = list(choices)
+    close = difflib.get_close_matches(str(given).lower(), options, n=1, cutoff=0.5)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(options)}"
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -5,6 +5,7 @@ from phraseproj_cp.errors import InputError
 MAX_TOKENS = 5_000  # on each side of a sentence
 MAX_TOKEN_PAIRS = 10_000_000  # annotated tokens times translation tokens, where pairs are scored
 MAX_PHRASES = 2_500
+MAX_OVERLAPS = 100  # phrases that hold one token, where all are kept
 MAX_LINKS = 20_000
 MAX_RECORD_CHARS = 4_000_000  # a line, or a block of lines
 MAX_GRAPH_DEPTH = 200

@@ -1,179 +1,179 @@
-"""One sentence's way from links to spans: align, merge, score, solve, check."""
+"""The one driver, for the Python API and the command alike."""
 
 import math
-from collections.abc import Sequence
-from itertools import chain
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, Self
 
-from phraseproj_cp.aligners.symmetrize import hard_links
+import numpy as np
+
+from phraseproj_cp import fitting
+from phraseproj_cp.arrays import runs
+from phraseproj_cp.batch import Batch
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.outcome import Outcome, by_phrase, confident
-from phraseproj_cp.posed import Posed, Positions, positions
-from phraseproj_cp.problem import Problem, Scores, check
-from phraseproj_cp.scoring.weights import OMISSION_COST
-from phraseproj_cp.sentence import Phrase, Sentence
+from phraseproj_cp.formats.source import Source
+from phraseproj_cp.model import storage
+from phraseproj_cp.model.evidence import Cosines
+from phraseproj_cp.model.pieces import whole
+from phraseproj_cp.model.span_model import Reader, SpanModel
+from phraseproj_cp.model.symmetrize import hard_links
+from phraseproj_cp.projection.explanation import explain, links_by_sentence
+from phraseproj_cp.projection.outcome import Outcome
+from phraseproj_cp.projection.posing import Allowance, pose
+from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.projection.solving import solve
+from phraseproj_cp.reading.chunks import CHUNK_SENTENCES
+from phraseproj_cp.reading.given import NO_LINKS, checked_sentence
+from phraseproj_cp.sentence import Link, Phrase, Sentence
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.solvers import SOLVERS, backend, bfs, greedy
+from phraseproj_cp.solvers import backend, costs
 from phraseproj_cp.solvers.effort import Effort
-from phraseproj_cp.units import merge, outermost, owners
 
-if TYPE_CHECKING:
-    from phraseproj_cp.aligners.hmm import Matrix
-    from phraseproj_cp.scoring.model import Reading, SpanModel
-
-_SECONDS_PER_TOKEN_PAIR = 6e-7  # to align
-_SECONDS_PER_OWNED_PAIR = 4e-8  # to score
-_SECONDS_PER_CANDIDATE = 3e-6
-_MAX_CANDIDATES = 500_000
-
-
-def needs_model(settings: Settings, has_links: bool) -> bool:
-    return settings.objective == "logprob" or not has_links
-
-
-def similarities(
-    sentences: Sequence[Sentence], settings: Settings, model: "SpanModel | None"
-) -> "Sequence[Matrix | None]":
-    if model is None or settings.aligner != "neural":
-        return [None] * len(sentences)
-    from phraseproj_cp.aligners.neural import encoder
-
-    return encoder(settings).similarities(sentences)
-
-
-class Look(NamedTuple):
-    """The model's view of a sentence, which is the first of the work on it."""
-
-    reading: "Reading | None"
-    complete: bool
-    """False if a reading is needed, but does not fit in the time limit."""
-    seconds: float
-
-
-_NO_NEED = Look(None, True, 0.0)
+_BATCH_TOKEN_PAIRS = 100_000  # a batch's matrices are all in memory at once
 
 
 class Projector:
-    """NumPy and the compiled kernels are imported only if there is a model to apply."""
+    """Settings, and what has been learned under them. `fit` and `load` make one."""
 
-    def __init__(self, settings: Settings, model: "SpanModel | None") -> None:
+    def __init__(self, settings: Settings, model: SpanModel | None = None) -> None:
         self.settings = settings
-        self.model = model
-        if settings.report_times:  # so that the import is in no sentence's time
-            backend.new_model(Effort(0))
-        if model is not None:
-            from phraseproj_cp.scoring import model as scoring
+        self._model = model
 
-            self._reader = scoring.Reader(model)
-            self._candidate_count = scoring.candidate_count
-            self._weights = [scoring.weights(model.scale is not None, m) for m in (False, True)]
-            self._omission_cost = OMISSION_COST[model.scale is not None]
-            # Load the kernels now, so that no sentence's time limit pays for it.
-            sentence = Sentence(["a"], [Phrase(0, 1)], ["a"])
-            self._pose(sentence, Look(self.read(sentence, None), True, 0.0), Effort(math.inf))
+    @classmethod
+    def fit(cls, sentences: Iterable[Sentence], settings: Settings | None = None) -> Self:
+        """Learn from sentences. They need no phrases, and no annotation of the translation."""
+        settings = settings or Settings()
+        return cls._fit(_checked(sentences, settings, True), settings, settings.workers or 1)[0]
 
-    def read(self, sentence: Sentence, similarity: "Matrix | None") -> "Reading":
-        if self.model is None:
-            raise InputError(
-                "a sentence has no links, though the first ones all do. Give links for every "
-                "sentence (an empty list will do), or use --objective logprob"
-            )
-        return self._reader.read(sentence, similarity)
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the settings and what was learned. `load` and `--lexicon` read the file."""
+        if self._model is None:
+            raise InputError("this projector has learned nothing. Make it with Projector.fit")
+        storage.save(self._model, self.settings.portable(), os.fspath(path))
 
-    def look(self, sentence: Sentence, similarity: "Matrix | None") -> Look:
-        tokens, phrases, translation, given, more = sentence
-        scored = self.settings.objective == "logprob" and phrases
-        if not ((scored or (given is None and not more)) and tokens and translation):
-            return _NO_NEED
-        if _SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation) > self.settings.time_limit:
-            return Look(None, False, 0.0)
-        started = perf_counter()
-        return Look(self.read(sentence, similarity), True, perf_counter() - started)
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], settings: Settings | None = None) -> Self:
+        """Read a saved projector or lexicon. `settings` replace those that were saved."""
+        with Source(os.fspath(path)) as source:
+            model, stored = storage.load(source)
+        try:
+            settings = settings or Settings(**stored)
+            return cls(settings, fitting.suited(model, settings))
+        except (InputError, TypeError) as error:
+            raise InputError(str(error), os.fspath(path), 1) from None
 
-    def project(self, sentence: Sentence, look: Look, run_deadline: float = math.inf) -> Outcome:
-        """`run_deadline` is when the whole run's time is up, by `perf_counter`."""
-        started = perf_counter() - look.seconds
+    def project(self, sentence: Sentence) -> Projection:
+        return next(self.stream([sentence]))
+
+    def stream(self, sentences: Iterable[Sentence]) -> Iterator[Projection]:
+        """Project lazily and in order. Unless it is fitted, it learns from them if need be."""
         settings = self.settings
-        effort = Effort(settings.time_limit, settings.max_nodes)
-        posed = self._pose(sentence, look, effort)
-        problem = Problem(posed.with_proposals(), settings.on_infeasible != "skip", posed.scores)
-        solving = perf_counter()
-        if solving >= run_deadline or not posed.complete:
-            answer = greedy.solve(problem, effort)
-            effort.clock_fired |= solving >= run_deadline
-        else:
-            if run_deadline < effort.deadline:
-                effort.deadline = run_deadline
-            answer = SOLVERS[settings.solver](problem, effort)
-        solved = perf_counter()
-        check(problem, answer)
+        batches = _checked(sentences, settings, False)
+        held = deque(islice(batches, 1))
+        projector, known = self, deque[Cosines]()
+        linked = all(sentence.link_sets for batch in held for sentence in batch)
+        if held and self._model is None and settings.needs_model(linked):
 
-        least = settings.min_confidence
-        spans = by_phrase(posed, confident(problem, answer, least) if least else answer.spans, None)
-        accepted = answer.value is not None
-        if settings.min_coverage and spans:
-            accepted &= (len(spans) - spans.count(None)) / len(spans) >= settings.min_coverage
-        solutions = bfs.solutions(problem, effort) if settings.list_solutions else None
-        return Outcome(
-            posed, problem, answer, spans, accepted,
-            effort.clock_fired, perf_counter() - started, solved - solving, solutions,
-        )  # fmt: skip
+            def remembered() -> Iterator[list[Sentence]]:
+                yield held[0]
+                for batch in batches:
+                    held.append(batch)
+                    yield batch
 
-    def _pose(self, sentence: Sentence, look: Look, effort: Effort) -> Posed:
-        """Score and merge. Where the model does not fit in the time, the links remain."""
-        settings = self.settings
-        tokens, phrases, translation, given, more = sentence
-        reading, complete, seconds = look
-        links = [*dict.fromkeys(chain(given or (), *more) if more else given or ())]
-        if reading:
-            effort.left -= _SECONDS_PER_TOKEN_PAIR * len(tokens) * len(translation)
-            effort.deadline -= seconds
-            if given is None and not more:
-                links = hard_links(reading.alignment, settings.symmetrize)
-        scored = settings.objective == "logprob"
-        units, owner = outermost(phrases, len(tokens))
-        own = positions(links, owner, len(units))
-        posed = Posed(phrases, units, owner, links, own, reading, complete)
-        if scored and complete:
-            posed.scores = self._score(reading, owner, own, effort)
-        if settings.on_infeasible == "merge":
-            self._merge(posed, effort)
-        if scored and posed.scores is None:
-            posed.complete = False
-        return posed
+            projector, cosines = self._fit(remembered(), settings, settings.workers or 1)
+            known += cosines
+            if settings.save_lexicon:
+                projector.save(settings.save_lexicon)
+        for batch in chain(held, batches):
+            for outcome in projector._outcomes(batch, known.popleft() if known else None):
+                yield from explain(outcome)
 
-    def _merge(self, posed: Posed, effort: Effort) -> None:
-        before, phrases, size = posed.units, posed.phrases, len(posed.owner)
-        units = merge(phrases, before, posed.claims())
-        if units is before:
-            return
-        posed.units, posed.owner = units, owners(phrases, units, size)
-        posed.positions = positions(posed.links, posed.owner, len(units))
-        if posed.scores:  # a unit's scores do not depend on the other units
-            known = dict(zip(before, posed.scores))
-            new = {unit: own for unit, own in zip(units, posed.positions) if unit not in known}
-            owner = owners(phrases, list(new), size)
-            tables = self._score(posed.reading, owner, list(new.values()), effort, merged=True)
-            known.update(zip(new, tables or ()))
-            posed.scores = tables and [known[unit] for unit in units]
+    # The rest is for the package: its sentences are already checked.
 
-    def _score(
-        self,
-        reading: "Reading | None",
-        owner: list[int],
-        own: Positions,
-        effort: Effort,
-        merged: bool = False,
-    ) -> Sequence[Scores] | None:
-        """The scores of the units that `owner` marks; None if they do not fit in the time."""
-        if reading is None or not own:
-            return [{None: 0}] * len(own)
-        n, m = reading.votes.shape
-        count = self._candidate_count(owner, own, m)
-        cost = _SECONDS_PER_CANDIDATE * count * (1 + n / 2000) + _SECONDS_PER_OWNED_PAIR * n * m
-        if count > _MAX_CANDIDATES or not effort.spend(cost):
-            return None
-        rows, values = reading.signals(owner, own, count)
-        recover = self.settings.recover is not False
-        return reading.scores(rows, values, self._weights[merged], recover, self._omission_cost)
+    @classmethod
+    def _fit(
+        cls, batches: Iterator[Sequence[Sentence]], settings: Settings, threads: int
+    ) -> tuple[Self, list[Cosines]]:
+        model, cosines = fitting.fit(batches, settings, threads)
+        return cls(settings, model), cosines
+
+    def _outcomes(
+        self, sentences: Sequence[Sentence], cosines: Cosines | None, deadline: float = math.inf
+    ) -> Iterator[Outcome]:
+        """`deadline` is when the whole run's time is up, by `perf_counter`."""
+        if self.settings.report_times:
+            _ = self._warmed_up
+        for batch, own in self._batches(sentences, cosines):
+            yield self._outcome(batch, own, deadline)
+
+    def _outcome(self, batch: Batch, cosines: Cosines, deadline: float) -> Outcome:
+        started, settings = perf_counter(), self.settings
+        wanted = batch.link_set_counts == 0
+        if settings.objective == "logprob":
+            wanted[batch.sentence_of] = True
+        allowance = Allowance(np.full(len(batch), settings.time_limit), np.ones(len(batch), bool))
+        allowance.spend(costs.ALIGN_TOKEN_PAIR * batch.token_pairs * wanted)
+        pieces = whole(batch, wanted & allowance.complete)
+        seen = None
+        if len(pieces) or settings.objective == "logprob":
+            seen = self._reader.align(batch, pieces, cosines)
+        return solve(pose(batch, seen, allowance, settings), settings, started, deadline)
+
+    def _links(
+        self, sentences: Sequence[Sentence], cosines: Cosines | None
+    ) -> Iterator[list[Link]]:
+        bare = [Sentence(s.tokens, (), s.translation) for s in sentences]
+        for batch, own in self._batches(bare, cosines):
+            seen = self._reader.align(batch, whole(batch, np.ones(len(batch), bool)), own)
+            keys = hard_links(seen.pieces, seen.forward, seen.backward, self.settings.symmetrize)
+            yield from links_by_sentence(batch, keys)
+
+    def _batches(
+        self, sentences: Sequence[Sentence], cosines: Cosines | None
+    ) -> Iterator[tuple[Batch, Cosines]]:
+        """A sentence whose time is to be reported is a batch of its own."""
+        name = self._model.encoder if self._model else None
+        cosines = cosines or fitting.cosines(sentences, name, self.settings.device)
+        least = _BATCH_TOKEN_PAIRS // (1 if self.settings.report_times else 2 * CHUNK_SENTENCES)
+        pairs = [max(len(s[0]) * len(s[2]), least) for s in sentences]
+        for some in runs(pairs, _BATCH_TOKEN_PAIRS):
+            yield Batch(sentences[some]), cosines[some]
+
+    @cached_property
+    def _reader(self) -> Reader:
+        if self._model is None:
+            raise InputError(NO_LINKS)
+        return Reader(self._model)
+
+    @cached_property
+    def _warmed_up(self) -> Outcome:
+        """So that loading the libraries and the kernels is in no sentence's time."""
+        backend.new_model(Effort(0))
+        sentence = Sentence(["a"], [Phrase(0, 1)], ["a"], None if self._model else [])
+        return self._outcome(Batch([sentence]), [None], math.inf)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.settings, self._model)
+
+
+def _checked(
+    sentences: Iterable[Sentence], settings: Settings, to_learn: bool
+) -> Iterator[list[Sentence]]:
+    checked = (checked_sentence(s, k, settings, to_learn) for k, s in enumerate(sentences, 1))
+    return iter(lambda: list(islice(checked, CHUNK_SENTENCES)), [])
+
+
+def project(sentence: Sentence, settings: Settings | None = None) -> Projection:
+    """Project one sentence. One sentence teaches little, so give it links or a saved lexicon."""
+    return Projector(settings or Settings()).project(sentence)
+
+
+def project_stream(
+    sentences: Iterable[Sentence], settings: Settings | None = None
+) -> Iterator[Projection]:
+    """Project sentences lazily and in order, learning from them if need be."""
+    return Projector(settings or Settings()).stream(sentences)

@@ -1,33 +1,88 @@
 """A sentence pair held in memory."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKEN_PAIRS, MAX_TOKENS, refuse_past
-from phraseproj_cp.problem import Link
+from phraseproj_cp.limits import (
+    MAX_LINKS,
+    MAX_OVERLAPS,
+    MAX_PHRASES,
+    MAX_TOKEN_PAIRS,
+    MAX_TOKENS,
+    refuse_past,
+)
+
+Span = tuple[int, int]
+Link = tuple[int, int]
 
 COREFERENCE = "*"  # the label of an AMR phrase that mentions a node again
 
 
-class Phrase(NamedTuple):
-    """Annotated tokens `start` to `end` (exclusive), with a label or with AMR node addresses."""
-
+class _Phrase(NamedTuple):
     start: int
     end: int
     label: str = ""
     nodes: tuple[str, ...] = ()
 
 
-class Sentence(NamedTuple):
-    """An annotated sentence and its translation. Without `links`, the aligner makes them."""
+class Phrase(_Phrase):
+    """Annotated tokens `start` to `end` (exclusive), with a label or with AMR node addresses.
 
+    `layer` is an attribute and no item, so that a phrase always unpacks into four.
+    """
+
+    layer = ""
+
+    def __new__(
+        cls, start: int, end: int, label: str = "", nodes: tuple[str, ...] = (), *, layer: str = ""
+    ) -> Self:
+        phrase = tuple.__new__(cls, (start, end, label, nodes))
+        if layer:
+            phrase.layer = layer
+        return phrase
+
+    def _replace(self, **changes: Any) -> Self:
+        return type(self)(**(self._asdict() | vars(self) | changes))
+
+
+class _Sentence(NamedTuple):
     tokens: Sequence[str]
     phrases: Sequence[Phrase]
     translation: Sequence[str]
     links: Sequence[Link] | None = None
     more_links: Sequence[Sequence[Link]] = ()
     """The links of further aligners."""
+
+
+class Sentence(_Sentence):
+    """An annotated sentence and its translation. Without `links`, the aligner makes them.
+
+    `id` is an attribute and no item, so that a sentence always unpacks into five.
+    """
+
+    id: str | int | None = None
+    _origin: Any = None  # its format and its record, if it was read from a file
+
+    def __new__(
+        cls,
+        tokens: Sequence[str],
+        phrases: Sequence[Phrase],
+        translation: Sequence[str],
+        links: Sequence[Link] | None = None,
+        more_links: Sequence[Sequence[Link]] = (),
+        *,
+        id: str | int | None = None,
+    ) -> Self:
+        sentence = tuple.__new__(cls, (tokens, phrases, translation, links, more_links))
+        sentence.id = id
+        return sentence
+
+    def _replace(self, **changes: Any) -> Self:
+        sentence = type(self)(**(self._asdict() | changes))
+        vars(sentence).update(vars(self), id=changes.get("id", self.id))
+        return sentence
 
     @property
     def link_sets(self) -> list[Sequence[Link]]:
@@ -72,18 +127,22 @@ def validate_links(links: Sequence[Link], annotated: int, translation: int) -> N
     )
 
 
-def validate_whole(sentence: Sentence, scored: bool) -> None:
+def validate_whole(sentence: Sentence, scored: bool, overlaps: bool) -> None:
     """The limits that no one part can break. `scored` says whether the span model will see it."""
     if sentence.more_links:
         refuse_past(sum(map(len, sentence.link_sets)), MAX_LINKS, "links")
+    if overlaps and len(sentence.phrases) > MAX_OVERLAPS:
+        edges = sorted((p[side], 1 - 2 * side) for p in sentence.phrases for side in (0, 1))
+        deepest = max(accumulate(step for _, step in edges))
+        refuse_past(deepest, MAX_OVERLAPS, "phrases on one token")
     if scored:
         pairs = len(sentence.tokens) * len(sentence.translation)
         refuse_past(pairs, MAX_TOKEN_PAIRS, "token pairs")
 
 
-def validate(sentence: Sentence, scored: bool) -> None:
+def validate(sentence: Sentence, scored: bool, overlaps: bool) -> None:
     validate_annotation(sentence.tokens, sentence.phrases)
     refuse_past(len(sentence.translation), MAX_TOKENS, "translation tokens")
     for links in sentence.link_sets:
         validate_links(links, len(sentence.tokens), len(sentence.translation))
-    validate_whole(sentence, scored)
+    validate_whole(sentence, scored, overlaps)

@@ -1,19 +1,17 @@
 """One settings object for the Python API, the flags and the YAML keys."""
 
-import difflib
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, TypeVar
 
-from phraseproj_cp.aligners.symmetrize import METHODS
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.errors import InputError, nearest
+from phraseproj_cp.formats import with_role
+from phraseproj_cp.model import DEFAULT_ENCODER, SYMMETRIZATIONS
 from phraseproj_cp.solvers import SOLVERS
 
 T = TypeVar("T")
-
-DEFAULT_MODEL = "sentence-transformers/LaBSE"
 
 
 class Option(NamedTuple):
@@ -46,6 +44,10 @@ class Settings:
         "merge", "projection", str,
         "leave the sentence out, give up phrases, or first join AMR phrases that share a token",
         choices=("merge", "drop", "skip"))
+    overlaps: str | None = _setting(
+        None, "projection", str,
+        "place phrases that overlap jointly, or only the longest (default: by the format)",
+        choices=("keep", "outermost"))
     min_confidence: float = _setting(
         0.0, "projection", float, "withhold spans with a lower confidence", "P", most=1)
     min_coverage: float = _setting(
@@ -67,7 +69,7 @@ class Settings:
         choices=("statistical", "neural"))
     symmetrize: str = _setting(
         "grow-diag-final-and", "alignment", str, "how the aligner's two directions become links",
-        choices=tuple(METHODS))
+        choices=SYMMETRIZATIONS)
     parallel_text: tuple[str, str] | None = _setting(
         None, "alignment", tuple, "two more files to learn from, a sentence to a line", "FILE")
     dictionary: str | None = _setting(
@@ -77,7 +79,8 @@ class Settings:
     save_lexicon: str | None = _setting(
         None, "alignment", str, "save what is learned, for --lexicon", "FILE")
     model: str = _setting(
-        DEFAULT_MODEL, "alignment", str, "the neural aligner's encoder: a name or a folder", "NAME")
+        DEFAULT_ENCODER, "alignment", str, "the neural aligner's encoder: a name or a folder",
+        "NAME")
     layer: int | None = _setting(
         None, "alignment", int, "its layer (default: 4 of LaBSE, two thirds of other models)", "N",
         least=1)
@@ -92,12 +95,13 @@ class Settings:
         "the AMR metadata key or JSON field that holds the translation", "KEY")
     annotated_format: str | None = _setting(
         None, "files", str, "default: recognised from the first records",
-        choices=("jamr", "unaligned-amr", "conll", "jsonl", "text"))
+        choices=tuple(with_role("annotated")))
     translation_format: str | None = _setting(
         None, "files", str, "default: recognised from the first records",
-        choices=("text", "conll", "jsonl"))
+        choices=tuple(with_role("translation")))
     output_format: str | None = _setting(
-        None, "files", str, "default: the annotated file's", choices=("jamr", "conll", "jsonl"))
+        None, "files", str, "default: the annotated file's", choices=tuple(with_role("output")))
+    comments: bool = _setting(True, "files", bool, "write comment lines in CoNLL")
     token_column: int | None = _setting(
         None, "files", int, "of the annotated CoNLL file, counted from 1", "N", least=1)
     tag_column: int | None = _setting(
@@ -129,6 +133,21 @@ class Settings:
     def input_paths(self) -> list[str]:
         return [p for p in (*(self.parallel_text or ()), self.dictionary, self.lexicon) if p]
 
+    @property
+    def may_leave_out(self) -> bool:
+        return self.on_infeasible == "skip" or self.skip_invalid or self.min_coverage > 0
+
+    def needs_model(self, has_links: bool) -> bool:
+        return self.objective == "logprob" or not has_links
+
+    def portable(self) -> dict[str, Any]:
+        """What a saved projector keeps: no default, file or fact of this machine."""
+        return {
+            name: value
+            for name, value in self.decisive().items()
+            if value != DEFAULTS[name] and OPTIONS[name].metavar != "FILE" and name != "device"
+        }
+
     def decisive(self) -> dict[str, Any]:
         """The settings that decide what is written, as opposed to how it is computed."""
         incidental = ("workers", "cluster", "resume", "time_budget", "save_lexicon")
@@ -137,13 +156,6 @@ class Settings:
 
 OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
 DEFAULTS: Mapping[str, Any] = {f.name: f.default for f in fields(Settings)}
-
-
-def nearest(given: object, choices: Iterable[str]) -> str:
-    """The end of a message about a name that is not among the choices."""
-    options = list(choices)
-    close = difflib.get_close_matches(str(given).lower(), options, n=1, cutoff=0.5)
-    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(options)}"
 
 
 def checked(name: str, value: Any) -> Any:

@@ -1,72 +1,115 @@
-"""What the solvers see as one phrase: a unit, which is the indexes of one or more phrases."""
+"""What is scored and placed as one: a unit, which is a phrase or several merged ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, groupby
 
-from phraseproj_cp.fragments import parent
-from phraseproj_cp.limits import MAX_PHRASES
+import numpy as np
+
+from phraseproj_cp.addresses import parent
+from phraseproj_cp.arrays import Flags, Ids, Lists, distinct, offsets_of, owners, sizes
+from phraseproj_cp.batch import Batch, link_keys
 from phraseproj_cp.sentence import COREFERENCE, Phrase
 
-Unit = tuple[int, ...]
-
-_ALONE: list[Unit] = [(index,) for index in range(MAX_PHRASES)]
+Group = tuple[int, ...]
 
 
-def outermost(phrases: Sequence[Phrase], size: int) -> tuple[list[Unit], list[int]]:
-    """A unit for each phrase that no longer one overlaps, and each token's unit (or -1)."""
-    units = _ALONE[: len(phrases)]
-    owner = [-1] * size
-    covered = 0
-    for number, (start, end, _, _) in enumerate(phrases):
-        covered += end - start
-        if covered > size:
-            break
-        owner[start] = number
-        if end - start > 1:
-            owner[start:end] = [number] * (end - start)
-    if owner.count(-1) == size - covered:
-        return units, owner
-    taken = bytearray(size)
-    kept = []
-    for unit in sorted(units, key=lambda u: _precedence(phrases[u[0]])):
-        start, end, _, _ = phrases[unit[0]]
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * (end - start)
-            kept.append(unit)
-    kept.sort()
-    return kept, owners(phrases, kept, size)
+class Units:
+    def __init__(self, batch: Batch, phrases: Lists) -> None:
+        self.batch = batch
+        self.phrases = phrases
+        self.first = phrases.items[phrases.starts[:-1]]
+        self.sentence = batch.sentence_of[self.first]
+        self.merged = sizes(phrases.starts) > 1
+
+    @classmethod
+    def plain(cls, batch: Batch, phrases: Ids) -> "Units":
+        return cls(batch, Lists(np.arange(len(phrases) + 1), phrases))
+
+    @classmethod
+    def grouped(cls, batch: Batch, groups: Sequence[Group]) -> "Units":
+        return cls(batch, Lists(offsets_of(groups), np.fromiter(chain(*groups), np.int64)))
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def take(self, numbers: Ids) -> "Units":
+        return Units(self.batch, self.phrases.take(numbers))
+
+    def then(self, more: "Units") -> "Units":
+        return Units(self.batch, self.phrases.then(more.phrases))
+
+    @cached_property
+    def tokens(self) -> Lists:
+        """Of each unit, from left to right."""
+        starts, phrases = self.phrases
+        phrases = phrases[np.lexsort((self.batch.starts[phrases], owners(starts)))]
+        by_phrase = Lists.ranges(self.batch.starts[phrases], self.batch.ends[phrases])
+        return Lists(by_phrase.starts[starts], by_phrase.items)
+
+    @cached_property
+    def overlapping(self) -> Flags:
+        found = np.zeros(len(self), np.bool_)
+        found[~self.merged] = self.batch.overlapping(self.first[~self.merged])
+        return found
+
+    def links_by_token(self, links: Ids) -> Lists:
+        """For each item of `tokens`, its keys among the sorted `links`."""
+        tokens, none = self.tokens.items, np.zeros(1, np.int64)
+        starts, places = Lists.ranges(
+            links.searchsorted(link_keys(tokens, none)),
+            links.searchsorted(link_keys(tokens + 1, none)),
+        )
+        return Lists(starts, links[places])
+
+    def links(self, links: Ids) -> Lists:
+        starts, keys = self.links_by_token(links)
+        return Lists(starts[self.tokens.starts], keys)
+
+
+def outermost(batch: Batch) -> Ids:
+    """The phrases that no longer one of their layer overlaps."""
+    kept = np.ones(len(batch.phrases), np.bool_)
+    crowded = np.flatnonzero(batch.overlapping(np.arange(len(kept))))
+    for number in distinct(batch.sentence_of[crowded]).tolist():
+        tokens, phrases, *_ = batch.sentences[number]
+        taken = {phrase.layer: bytearray(len(tokens)) for phrase in phrases}
+        for k, phrase in sorted(enumerate(phrases), key=lambda pair: _precedence(pair[1])):
+            start, end, _, _ = phrase
+            if taken[phrase.layer].find(1, start, end) < 0:
+                taken[phrase.layer][start:end] = b"\1" * (end - start)
+            else:
+                kept[batch.first_phrase[number] + k] = False
+    return np.flatnonzero(kept)
 
 
 def _precedence(phrase: Phrase) -> tuple[bool, int]:
     return phrase.label == COREFERENCE, phrase.start - phrase.end
 
 
-def owners(phrases: Sequence[Phrase], units: Sequence[Unit], size: int) -> list[int]:
-    owner = [-1] * size
-    for number, unit in enumerate(units):
-        for index in unit:
-            start, end, _, _ = phrases[index]
-            owner[start:end] = [number] * (end - start)
-    return owner
+def mergers(units: Units, claimants: Ids, positions: Ids) -> list[Group]:
+    """Groups of phrases that claim one position, where an edge runs between their nodes."""
+    apart = ~units.overlapping[claimants]
+    order = np.argsort(positions[apart], kind="stable")
+    phrases, positions = units.first[claimants[apart][order]], positions[apart][order]
+    shared = positions[1:] == positions[:-1]
+    rivals = np.flatnonzero(np.append(shared, False) | np.append(False, shared))
+    claims = zip(positions[rivals].tolist(), phrases[rivals].tolist())
+    return [
+        group
+        for _, same in groupby(claims, key=lambda claim: claim[0])
+        for group in _connected({k: units.batch.phrases[k] for _, k in same})
+    ]
 
 
-def merge(phrases: Sequence[Phrase], units: list[Unit], claims: Mapping[int, int]) -> list[Unit]:
-    """Join units that claim the same token, where an edge of the tree runs between their nodes.
-
-    `claims` maps the number of a unit to a translation token.
-    """
-    if len(set(claims.values())) == len(claims):
-        return units
-    holder: dict[tuple[int, str], int] = {}  # the phrase that has a node and claims a token
-    for number, token in claims.items():
-        (index,) = units[number]
-        if phrases[index].label != COREFERENCE:
-            for node in phrases[index].nodes:
-                holder[token, node] = index
-    joined: dict[int, Unit] = {}
-    for (token, node), index in holder.items():
-        above = holder.get((token, parent(node)), index)
+def _connected(phrases: Mapping[int, Phrase]) -> Iterator[Group]:
+    holder = {
+        n: k for k, (_, _, label, own) in phrases.items() if label != COREFERENCE for n in own
+    }
+    joined: dict[int, Group] = {}
+    for node, index in holder.items():
+        above = holder.get(parent(node), index)
         if above != index:
             both = tuple(sorted({*joined.get(index, (index,)), *joined.get(above, (above,))}))
-            for member in both:
-                joined[member] = both
-    return sorted({joined.get(unit[0], unit) for unit in units}) if joined else units
+            joined |= dict.fromkeys(both, both)
+    return iter(dict.fromkeys(joined.values()))

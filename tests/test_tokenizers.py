@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +16,14 @@ from phraseproj_cp.tokenizers import libraries, looks_unsegmented, offsets, toke
         ("ZH-cn", "我喜欢 北京。", ["我", "喜欢", "北京", "。"]),
         ("es", "¿Vive en R&D, Lima?", ["¿", "Vive", "en", "R", "&", "D", ",", "Lima", "?"]),
         ("en", "I do n't .", ["I", "do", "n't", "."]),
+        ("en", "Bo 's dog, Rex.", ["Bo", "'s", "dog", ",", "Rex", "."]),
+        ("yo", "Ọ̀la ń bọ̀.", ["Ọ̀la", "ń", "bọ̀", "."]),
+        ("fa", "می\u200cروم.", ["می\u200cروم", "."]),
+        ("de", "Fahr\u00adrad!", ["Fahr\u00adrad", "!"]),
+        ("zh", "去Malmö玩", ["去", "Malmö", "玩"]),
+        ("tr", "Saat 7'ye kur.", ["Saat", "7'ye", "kur", "."]),
+        ("fra", "l'eau", ["l'", "eau"]),
+        ("th", "ฉันรักแมว", ["ฉัน", "รัก", "แมว"]),
         ("char", "猫 e\u0301x", ["猫", "e\u0301", "x"]),
     ],
 )
@@ -30,17 +39,46 @@ def test_japanese_is_split_into_words():
 def test_a_missing_extra_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "unidic_lite", None)
     with pytest.raises(InputError, match=r'pip install "\.\[ja\]"'):
-        libraries.japanese()
+        libraries.japanese("ja")
 
 
-@pytest.mark.parametrize("name", ["none", "char", "zh", "fr"])
-@given(
-    pieces=st.lists(st.sampled_from([*"a.'<é猫 \u3000\x01\t𠮷", "...", "DOTMULTI"]), max_size=12)
-)
-def test_tokens_are_pieces_of_the_untouched_text(name, pieces):
+PIECES = [
+    *"a.'’<é猫の \u3000\x01\t𠮷7-ßקя",
+    "...",
+    "DOTMULTI",
+    "e\u0301",
+    "\u0323",
+    "\u200c",
+    "\u200d",
+    "\u00ad",
+    "कि",
+    "क्ष",
+    "น้ำ",
+    "ខ្មែ",
+    "မြ",
+    "می",
+    "한",
+    "👩\u200d👧",
+    "🇳🇴",
+    "ሰ",
+]
+
+
+@pytest.mark.parametrize("name", ["char", "zh", "ja", "fr", "en", "tr", "hi", "th", "km", "my"])
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=12))
+def test_tokens_keep_all_the_text_and_split_no_grapheme_cluster(name, pieces):
+    if name == "ja":
+        pytest.importorskip("fugashi", reason="needs the ja extra")
     text = "".join(pieces)
     tokens = tokenizer(name)(text)
-    assert [text[start:end] for start, end in offsets(tokens, text)] == tokens
+    assert "".join(tokens) == "".join(text.split())
+    edges = {
+        at
+        for word in regex.finditer(r"\S+", text)
+        for cluster in regex.finditer(r"\X", word[0])
+        for at in (word.start() + cluster.start(), word.start() + cluster.end())
+    }
+    assert {edge for span in offsets(tokens, text) for edge in span} <= edges
 
 
 def test_only_long_runs_of_an_unspaced_script_look_unsegmented():

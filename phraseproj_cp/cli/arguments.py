@@ -6,7 +6,7 @@ from collections.abc import Collection
 from phraseproj_cp.settings import DEFAULTS, OPTIONS
 from phraseproj_cp.version import __version__
 
-_NOT_FOR_ALIGN = ("output_format", "time_budget")
+_NOT_FOR_ALIGN = ("output_format", "time_budget", "comments")
 _FOR_READING = ("annotated_format", "token_column", "tag_column")
 
 

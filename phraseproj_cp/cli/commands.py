@@ -1,15 +1,21 @@
 """Each command, from parsed arguments to an exit status. Each imports only what it runs."""
 
 import json
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from phraseproj_cp.errors import printable, say
+from phraseproj_cp.formats.destination import require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
     from phraseproj_cp.corpus.summary import Summary
+
+
+def _show(text: str) -> None:
+    lines = (f"{printable(line)}\n" for line in text.split("\n"))
+    write_whole("-", "".join(lines).encode(errors="replace"))
 
 
 def _settings(arguments: Namespace) -> Settings:
@@ -25,9 +31,8 @@ def _settings(arguments: Namespace) -> Settings:
 
 
 def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> "Summary":
-    from phraseproj_cp.corpus.outputs import require_writable
     from phraseproj_cp.corpus.pipeline import run_files
-    from phraseproj_cp.corpus.reading import Inputs
+    from phraseproj_cp.reading.layout import Inputs
 
     inputs = Inputs(arguments.annotated, arguments.translation, getattr(arguments, "links", ()))
     outputs = [arguments.output] if second is None else [arguments.output, second]
@@ -35,7 +40,7 @@ def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> 
         require_writable(outputs, [arguments.config])
     summary = run_files(inputs, outputs, settings, for_links=arguments.command == "align")
     for warning in summary.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        say(f"warning: {warning}")
     return summary
 
 
@@ -44,23 +49,24 @@ def _project(arguments: Namespace) -> int:
 
     settings = _settings(arguments)
     summary = _run_files(arguments, arguments.report, settings)
-    print(*summary_lines(summary, settings), sep="\n", file=sys.stderr)
+    for line in summary_lines(summary, settings):
+        say(line)
     return 0
 
 
 def _align(arguments: Namespace) -> int:
-    tally, _, seconds, _ = _run_files(arguments, arguments.tokens, _settings(arguments))
+    tally, _, seconds, *_ = _run_files(arguments, arguments.tokens, _settings(arguments))
     invalid = f" ({tally['invalid']:,} invalid, left blank)" if tally["invalid"] else ""
     counts = f"{tally['sentences']:,} sentences{invalid}, {tally['links']:,} links"
-    print(f"{counts}, {seconds:.1f} s", file=sys.stderr)
+    say(f"{counts}, {seconds:.1f} s")
     return 0
 
 
 def _evaluate(arguments: Namespace) -> int:
-    from phraseproj_cp.experiments.evaluation import evaluate
+    from phraseproj_cp.evaluation import evaluate
 
     result = evaluate(arguments.predicted, arguments.gold, _settings(arguments))
-    print(json.dumps(result.as_json(), indent=2) if arguments.json else result.as_table())
+    _show(json.dumps(result.as_json(), indent=2) if arguments.json else result.as_table())
     return 0
 
 
@@ -70,7 +76,7 @@ def _view(arguments: Namespace) -> int:
     if arguments.id is None:
         html.write_page(arguments.report, arguments.gold, arguments.output)
     else:
-        print(terminal.show(arguments.report, arguments.gold, arguments.id))
+        _show(terminal.show(arguments.report, arguments.gold, arguments.id))
     return 0
 
 
@@ -78,9 +84,9 @@ def _run(arguments: Namespace) -> int:
     from phraseproj_cp.experiments.runner import run_experiment
 
     outcome = run_experiment(arguments.experiment, arguments.output)
-    print(outcome.table)
+    _show(outcome.table)
     if outcome.disagreement:
-        print(f"phraseproj: error: {outcome.disagreement}", file=sys.stderr)
+        say(f"phraseproj: error: {outcome.disagreement}")
     return 1 if outcome.disagreement else 0
 
 

@@ -1,43 +1,27 @@
 """The entry point, and the one place where errors are printed."""
 
 import argparse
-import io
-import logging
-import os
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 from phraseproj_cp.cli.arguments import parser
 from phraseproj_cp.cli.commands import COMMANDS
-from phraseproj_cp.corpus.job import collect_garbage_rarely
-from phraseproj_cp.errors import InputError
-
-
-class _Messages(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        kind = "warning" if record.levelno >= logging.WARNING else "note"
-        print(f"{kind}: {record.getMessage()}", file=sys.stderr)
+from phraseproj_cp.corpus.pool import collect_garbage_rarely
+from phraseproj_cp.errors import InputError, print_messages, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     collect_garbage_rarely()
-    log = logging.getLogger("phraseproj_cp")
-    log.handlers, log.propagate = [_Messages()], False
-    log.setLevel(logging.INFO)
+    print_messages()
     try:
         status = COMMANDS[arguments.command](arguments)
-        sys.stdout.flush()
     except InputError as error:
         return _fail(str(error), error, 2)
     except KeyboardInterrupt as error:
         return _fail("interrupted", error, 130)
+    except MemoryError as error:
+        return _fail("memory ran out. Give it more, or use fewer --workers", error, 1)
     except BrokenPipeError:  # the reader, such as head, has all that it wants
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
@@ -58,5 +42,5 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def _fail(message: str, error: BaseException, status: int) -> int:
     notes = getattr(error, "__notes__", []) if status != 2 else []
-    print(". ".join([f"phraseproj: error: {message}", *notes]), file=sys.stderr)
+    say(". ".join([f"phraseproj: error: {message}", *notes]))
     return status

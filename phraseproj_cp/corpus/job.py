@@ -1,43 +1,24 @@
 """The work on one chunk, from raw records to bytes. Workers and the cluster run the same code."""
 
-import atexit
-import gc
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from time import perf_counter
+from itertools import pairwise, repeat
+from time import perf_counter, time
 from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.aligners.symmetrize import hard_links
-from phraseproj_cp.corpus import mismatch, report
-from phraseproj_cp.corpus.chunks import Chunk
-from phraseproj_cp.corpus.reading import Item, Layout
-from phraseproj_cp.corpus.summary import count
+from phraseproj_cp.corpus.writing import Texts, Writing
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.explanation import explain
-from phraseproj_cp.formats import pharaoh
-from phraseproj_cp.formats.base import Format, Projected
-from phraseproj_cp.formats.source import compress
-from phraseproj_cp.outcome import Outcome
-from phraseproj_cp.projector import Projector, similarities
-from phraseproj_cp.sentence import Sentence
+from phraseproj_cp.reading import mismatch
+from phraseproj_cp.reading.chunks import Chunk
+from phraseproj_cp.reading.given import NO_LINKS
+from phraseproj_cp.reading.layout import Item, Layout
 
 if TYPE_CHECKING:
-    from phraseproj_cp.aligners.hmm import Matrix
-    from phraseproj_cp.scoring.model import SpanModel
-
-Cosines = Sequence["Matrix | None"]
-Texts = tuple[bytes, bytes]  # of one sentence, for the first and the second output
-
-_BATCH_PAIRS = 12_000
-
-
-def collect_garbage_rarely() -> None:
-    """For processes of our own: a chunk makes many short-lived objects, and hardly any cycles."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # or the last collections walk every library that was imported
+    from phraseproj_cp.model.evidence import Cosines
+    from phraseproj_cp.projector import Projector
 
 
 class Result(NamedTuple):
@@ -45,112 +26,67 @@ class Result(NamedTuple):
     """For each output file."""
     tally: Counter[str]
     warnings: dict[str, str]
+    notes: set[str]
     share_read: float | None
 
 
 @dataclass(frozen=True)
 class Job:
+    """The kernels are imported where it runs, so that a process that only reads is small."""
+
     layout: Layout
-    model: "SpanModel | None"
-    writer: Format | None
-    """None to write links and tokens, where otherwise annotation and a report are written."""
-    outputs: Sequence[str]
+    writing: Writing
+    fitted: "Projector | None"
 
     @cached_property
-    def projector(self) -> Projector:
-        return Projector(self.layout.settings, self.model)
+    def projector(self) -> "Projector":
+        from phraseproj_cp.projector import Projector
 
-    def run(self, chunk: Chunk, budget: float = math.inf) -> Result:
-        """`budget` is what is left of the whole run's time."""
-        deadline = perf_counter() + budget
+        return self.fitted or Projector(self.layout.settings)
+
+    def run(self, chunk: Chunk, deadline: float = math.inf) -> Result:
+        """`deadline` is when the whole run's time is up, by `time.time`."""
         items, skipped = self.layout.items(chunk)
         sentences = [item.sentence for item in items]
-        cosines = chunk.similarities or similarities(sentences, self.layout.settings, self.model)
-        if self.writer:
-            texts, tally = self._project(self.writer, items, cosines, deadline)
+        tally = Counter(sentences=len(chunk.rows), invalid=len(skipped))
+        if self.writing.writer:
+            rows = self._project(items, chunk.cosines, deadline - time() + perf_counter(), tally)
         else:
-            texts, tally = self._align(sentences, cosines)
-        tally.update(sentences=len(chunk.rows), invalid=len(skipped))
+            links = list(self.projector._links(sentences, chunk.cosines))
+            rows = list(map(self.writing.links, items, links))
+            tally["links"] = sum(map(len, links))
         if skipped:
             warnings = self.layout.diagnose(chunk)
-            warnings["invalid"] = f"the first bad record skipped: {skipped[min(skipped)]}"
+            warnings["invalid"] = f"the first bad record skipped: {skipped[min(skipped)][1]}"
         else:
             warnings = mismatch.suspicions(sentences, chunk.first)
-        for number, error in skipped.items():
-            entry = report.dump(report.invalid_entry(number, error))
-            texts.insert(number - chunk.first, (b"", entry) if self.writer else (b"\n", b"\n"))
-        pieces = [compress(b"".join(t), path) for path, t in zip(self.outputs, zip(*texts))]
-        return Result(pieces, tally, warnings, chunk.share_read)
+        for number, (name, error) in skipped.items():
+            rows.insert(number - chunk.first, self.writing.invalid(name, number, error))
+        notes = {note for item in items for note in item.record.notes}
+        return Result(self.writing.pieces(rows), tally, warnings, notes, chunk.share_read)
 
     def _project(
-        self, writer: Format, items: Sequence[Item], cosines: Cosines, deadline: float
-    ) -> tuple[list[Texts], Counter[str]]:
-        """Each step runs on a whole batch, which keeps its code in the processor's cache."""
-        look, project = self.projector.look, self.projector.project
-        texts = []
-        tally: Counter[str] = Counter()
-        for batch in _batches(items):
-            looks, outcomes = [], []
-            try:
-                for item, similarity in zip(items[batch], cosines[batch]):
-                    looks.append(look(item.sentence, similarity))
-                for item, seen in zip(items[batch], looks):
-                    outcomes.append(project(item.sentence, seen, deadline))
-                for item, outcome in zip(items[batch], outcomes):
-                    texts.append(self._write(writer, item, outcome))
-            except InputError as error:
-                raise error.at(self.layout.inputs.annotated, item.line) from None
-            tally.update(count(outcomes))
-        return texts, tally
+        self, items: Sequence[Item], cosines: "Cosines | None", deadline: float, tally: Counter[str]
+    ) -> list[Texts]:
+        from phraseproj_cp.projection.explanation import explain
+        from phraseproj_cp.projection.tally import count
+        from phraseproj_cp.solvers.batch import as_spans
 
-    def _write(self, writer: Format, item: Item, outcome: Outcome) -> Texts:
-        settings = self.layout.settings
-        annotated, sentence = item.annotated, item.sentence
-        name = item.number if annotated.id is None else annotated.id
-        if outcome.accepted:
-            if annotated.id is None:  # where sentences may go missing, each says which one it is
-                skips = settings.on_infeasible == "skip" or settings.skip_invalid
-                named = skips or settings.min_coverage > 0
-            else:
-                named = writer is not self.layout.annotated
-            projected = Projected(
-                sentence.translation, item.text, outcome.spans, name if named else None
-            )
-            output = writer.render(annotated, projected)
-        else:
-            output = writer.render_left_out(annotated)
-        if len(self.outputs) == 1:
-            return output.encode(), b""
-        labels = self.layout.annotated.describe(annotated)
-        record = report.entry(
-            name, item.number, sentence, labels, explain(outcome), settings.report_times
-        )
-        return output.encode(), report.dump(record)
-
-    def _align(
-        self, sentences: Sequence[Sentence], cosines: Cosines
-    ) -> tuple[list[Texts], Counter[str]]:
-        texts = []
-        tally: Counter[str] = Counter()
-        for (tokens, _, translation, _, _), similarity in zip(sentences, cosines):
-            links = []
-            if tokens and translation:
-                reading = self.projector.read(Sentence(tokens, (), translation), similarity)
-                links = hard_links(reading.alignment, self.layout.settings.symmetrize)
-            tally["links"] += len(links)
-            words = (
-                " ".join("_".join(token.split()) or "_" for token in side)
-                for side in (tokens, translation)
-            )
-            texts.append((pharaoh.render(links).encode(), f"{' ||| '.join(words)}\n".encode()))
-        return texts, tally
-
-
-def _batches(items: Sequence[Item]) -> Iterator[slice]:
-    """A batch's matrices are all in memory at once, so it is bounded by its token pairs."""
-    start = pairs = 0
-    for stop, item in enumerate(items, 1):
-        pairs += len(item.sentence.tokens) * len(item.sentence.translation)
-        if pairs > _BATCH_PAIRS or stop == len(items):
-            yield slice(start, stop)
-            start, pairs = stop, 0
+        if not self.fitted and (bare := [i for i in items if i.sentence.links is None]):
+            raise InputError(NO_LINKS, self.layout.inputs.annotated, bare[0].line)
+        rows: list[Texts] = []
+        try:
+            for outcome in self.projector._outcomes([i.sentence for i in items], cosines, deadline):
+                spans = as_spans(outcome.spans)
+                for (first, end), accepted, why in zip(
+                    pairwise(outcome.batch.first_phrase.tolist()),
+                    outcome.accepted.tolist(),
+                    explain(outcome) if self.writing.reports else repeat(None),
+                ):
+                    rows.append(
+                        self.writing.texts(items[len(rows)], spans[first:end], accepted, why)
+                    )
+                tally.update(count(outcome))
+        except InputError as error:
+            raise error.at(self.layout.inputs.annotated, items[len(rows)].line) from None
+        return rows

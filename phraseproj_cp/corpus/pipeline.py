@@ -5,26 +5,24 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
-from time import monotonic
+from time import time
 from typing import TYPE_CHECKING
 
-from phraseproj_cp.corpus.chunks import Chunk, Row
 from phraseproj_cp.corpus.job import Job
-from phraseproj_cp.corpus.outputs import Outputs, require_writable
-from phraseproj_cp.corpus.progress import log, with_progress
-from phraseproj_cp.corpus.reading import Inputs, Layout, open_corpus
+from phraseproj_cp.corpus.outputs import Outputs
+from phraseproj_cp.corpus.progress import with_progress
 from phraseproj_cp.corpus.summary import Summary
 from phraseproj_cp.corpus.workers import results, worker_count
-from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.conll import Conll
-from phraseproj_cp.formats.jsonl import JsonLines
-from phraseproj_cp.projector import needs_model
+from phraseproj_cp.corpus.writing import Writing
+from phraseproj_cp.errors import log
+from phraseproj_cp.formats.destination import require_writable
+from phraseproj_cp.reading.chunks import Chunk, Row
+from phraseproj_cp.reading.layout import Inputs, Layout, open_corpus
 from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.settings import Settings
 
 if TYPE_CHECKING:
-    from phraseproj_cp.scoring.model import SpanModel
+    from phraseproj_cp.projector import Projector
 
 _MAX_HELD_CHARS = 40_000_000  # of raw records that wait while the model is learned
 
@@ -33,44 +31,36 @@ def run_files(
     inputs: Inputs, outputs: Sequence[str], settings: Settings, for_links: bool = False
 ) -> Summary:
     """Write the annotation and perhaps a report; or, `for_links`, links and perhaps tokens."""
-    started = monotonic()
+    started = time()
     deadline = started + (math.inf if settings.time_budget is None else settings.time_budget)
     saved = [settings.save_lexicon] if settings.save_lexicon else []
-    require_writable([*outputs, *saved], [*inputs.paths, *settings.input_paths])
     with ExitStack() as stack:
         layout, chunks = open_corpus(inputs, settings, stack, for_links)
-        writer = None if for_links else _writer(layout)
-        sink = Outputs(outputs, inputs.paths, settings)
+        if for_links:
+            writing = Writing(outputs, settings, layout.annotated)
+        else:
+            writing = Writing.of(layout.annotated, outputs[0], [*outputs, None][1], settings)
+        require_writable([*writing.paths, *saved], [*inputs.paths, *settings.input_paths])
+        sink = stack.enter_context(Outputs(writing, inputs.paths, settings))
         resumed = sink.tally["sentences"]
         held = deque([next(chunks)])
-        model = None
-        if for_links or saved or needs_model(settings, _has_links(layout, held[0])):
-            model = _learn(layout, held, chunks)
+        fitted = None
+        if for_links or saved or settings.needs_model(_has_links(layout, held[0])):
+            fitted = _learn(layout, held, chunks)
         todo = islice(_drain(held, chunks), sink.chunks_done, None)
-        with sink, closing(results(Job(layout, model, writer, outputs), todo, deadline)) as done:
+        sink.begin()
+        with closing(results(Job(layout, writing, fitted), todo, deadline)) as done:
             for result in with_progress(done, resumed):
                 sink.append(result)
-            if model and saved:
-                from phraseproj_cp.preparation import save_model
-
-                save_model(model, settings)
-    return Summary(sink.tally, list(sink.warnings.values()), monotonic() - started, resumed)
-
-
-def _writer(layout: Layout) -> Format:
-    given = layout.annotated.name
-    wanted = layout.settings.output_format or given
-    if given == "text":
-        raise InputError(
-            "plain text has no annotation to project. For links, use 'phraseproj align'"
-        )
-    if wanted == given:
-        return layout.annotated
-    if wanted == "jsonl":
-        return JsonLines()
-    if (given, wanted) == ("jsonl", "conll"):
-        return Conll()
-    raise InputError(f"{given} cannot be written as {wanted}. Use --output-format {given} or jsonl")
+        if fitted and saved:
+            fitted.save(saved[0])
+    warnings = list(sink.warnings.values())
+    if not (for_links or sink.tally["phrases"]):
+        warnings.append(f"no phrase was found in {inputs.annotated}, read as {layout.annotated}")
+    formats = f"{layout.annotated}" + f"; translation: {layout.translation}" * bool(
+        inputs.translation
+    )
+    return Summary(sink.tally, warnings, time() - started, resumed, sorted(sink.notes), formats)
 
 
 def _has_links(layout: Layout, first: Chunk) -> bool:
@@ -83,9 +73,9 @@ def _drain(held: deque[Chunk], chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     yield from chunks
 
 
-def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "SpanModel":
+def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "Projector":
     """Learn from the first chunks, which wait in `held`, since a pipe cannot be read twice."""
-    from phraseproj_cp.preparation import prepare
+    from phraseproj_cp.projector import Projector
 
     seen: set[tuple[str, ...]] = set()
 
@@ -106,7 +96,7 @@ def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "Span
                 return
             yield layout.sentences(chunk._replace(rows=list(filter(is_new, chunk.rows))))
 
-    model, similarities = prepare(batches(), layout.settings, worker_count(layout.settings))
-    for k, matrices in enumerate(similarities):
-        held[k] = held[k]._replace(similarities=matrices)
-    return model
+    fitted, cosines = Projector._fit(batches(), layout.settings, worker_count(layout.settings))
+    for k, matrices in enumerate(cosines):
+        held[k] = held[k]._replace(cosines=matrices)
+    return fitted

@@ -1,19 +1,17 @@
 """A progress bar on a terminal; elsewhere, a line a minute."""
 
-import logging
 import sys
 from collections.abc import Iterator
 from time import monotonic
 
 from phraseproj_cp.corpus.job import Result
+from phraseproj_cp.errors import log
 
 _LOG_EVERY = 60
 
-log = logging.getLogger("phraseproj_cp")
-
 
 def with_progress(results: Iterator[Result], done: int) -> Iterator[Result]:
-    if sys.stderr.isatty():
+    if sys.stderr and sys.stderr.isatty():
         from tqdm import tqdm
 
         with tqdm(initial=done, unit=" sentences", leave=False, dynamic_ncols=True) as bar:

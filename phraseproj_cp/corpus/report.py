@@ -6,9 +6,9 @@ from typing import Any
 import orjson
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats.jsonl import load_object
+from phraseproj_cp.formats.jsonl.values import load_object
 from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.projection import Projection
+from phraseproj_cp.projection.projection import Projection
 from phraseproj_cp.sentence import Sentence
 
 FORMAT = 1
@@ -22,7 +22,6 @@ def entry(
     sentence: Sentence,
     labels: Sequence[str],
     projection: Projection,
-    with_times: bool,
 ) -> Entry:
     record: Entry = {
         "format": FORMAT,
@@ -43,6 +42,7 @@ def entry(
         "phrases": [
             {"start": p.start, "end": p.end, "label": label}
             | ({"nodes": p.nodes} if p.nodes else {})
+            | ({"layer": p.layer} if p.layer else {})
             for p, label in zip(sentence.phrases, labels)
         ],
         "links": projection.links,
@@ -55,15 +55,17 @@ def entry(
     if projection.solutions is not None:
         record["solutions"] = projection.solutions
         record["solutions_complete"] = projection.solutions_complete
-    if with_times:
-        record["seconds"], record["solve_seconds"] = projection.seconds, projection.solve_seconds
     return record
 
 
-def invalid_entry(number: int, error: InputError) -> Entry:
+def times(projection: Projection) -> Entry:
+    return {"seconds": projection.seconds, "solve_seconds": projection.solve_seconds}
+
+
+def invalid_entry(name: str | int, number: int, error: InputError) -> Entry:
     return {
         "format": FORMAT,
-        "id": number,
+        "id": name,
         "number": number,
         "status": "invalid",
         "written": False,
@@ -74,8 +76,8 @@ def invalid_entry(number: int, error: InputError) -> Entry:
     }
 
 
-def dump(record: Entry) -> bytes:
-    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+def dump(record: Entry) -> str:
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE).decode()
 
 
 def read(path: str) -> Iterator[tuple[int, Entry]]:

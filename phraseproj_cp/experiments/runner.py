@@ -12,16 +12,15 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from phraseproj_cp.corpus.outputs import digest, require_writable
-from phraseproj_cp.corpus.progress import log
-from phraseproj_cp.corpus.reading import Inputs
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.errors import InputError, log
 from phraseproj_cp.experiments import plots, tables
 from phraseproj_cp.experiments.agreement import save_disagreement
 from phraseproj_cp.experiments.cells import FORMAT, Cell, finish, folder_name
 from phraseproj_cp.experiments.config import VERSION, Dataset, Experiment, read_experiment
 from phraseproj_cp.experiments.generator import generate
-from phraseproj_cp.formats.source import write_whole
+from phraseproj_cp.formats.destination import require_writable, write_whole
+from phraseproj_cp.formats.source import digest
+from phraseproj_cp.reading.layout import Inputs
 from phraseproj_cp.settings import Settings
 
 _LIBRARIES = ("phraseproj-cp", "ortools", "numpy", "numba", "torch", "transformers")

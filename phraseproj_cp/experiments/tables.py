@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from phraseproj_cp.errors import printable
+from phraseproj_cp.evaluation import scores
 from phraseproj_cp.experiments.cells import Finished
-from phraseproj_cp.experiments.evaluation import scores
 
 Row = dict[str, Any]
 
@@ -117,7 +118,10 @@ def as_csv(table: Sequence[Row]) -> str:
 
 def as_markdown(table: Sequence[Row]) -> str:
     header, *body = (
-        [re.sub(r"[\\|<>`*\[\]&~$]|\b_|_\b", r"\\\g<0>", " ".join(str(c).split())) for c in row]
+        [
+            re.sub(r"[\\|<>`*\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(" ".join(str(c).split())))
+            for c in row
+        ]
         for row in _cells(table)
     )
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))

@@ -1,23 +1,29 @@
 """A YAML file whose every value knows its place, so that an error can name it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.errors import InputError, nearest
 from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.settings import nearest
 
 _MAX_CHARS = 200_000
+_MAX_MERGES = 20
 
 
 @dataclass(frozen=True)
 class Entry:
     node: yaml.Node
     path: str
+    shared: frozenset[int]
+    """The nodes of the file that an alias names."""
+    _known: dict[Any, dict[str, "Entry"]]
+
+    def _at(self, node: yaml.Node) -> "Entry":
+        return replace(self, node=node)
 
     @classmethod
     def load(cls, path: str) -> Self:
@@ -42,12 +48,14 @@ class Entry:
             cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
             message = f"this is not YAML: {cause}. Check the brackets, and indent with spaces"
             raise InputError(message, path, mark.line + 1 if mark else 1) from None
-        return cls(node, path)
+        return cls(node, path, _shared(node), {})
 
     def error(self, message: str) -> InputError:
         return InputError(message, self.path, self.node.start_mark.line + 1)
 
-    def fields(self, allowed: Collection[str]) -> dict[str, "Entry"]:
+    def fields(
+        self, allowed: Collection[str], seen: frozenset[int] = frozenset()
+    ) -> dict[str, "Entry"]:
         """A key may be written as its flag is, with hyphens, and in any case."""
         if self.node.tag.endswith(":null"):
             return {}
@@ -56,21 +64,39 @@ class Entry:
                 f"expected lines of 'key: value' here, such as '{next(iter(allowed))}:'"
             )
         found: dict[str, Entry] = {}
+        merged: dict[str, Entry] = {}
         for key_node, value in self.node.value:
-            key = Entry(key_node, self.path)
+            key = self._at(key_node)
+            if key_node.tag.endswith(":merge"):
+                for other in self._at(value).items():
+                    merged = other._merged(allowed, seen | {id(self.node)}) | merged
+                continue
             name = key.text().lower().lstrip("-").replace("-", "_")
+            if name not in allowed and id(value) in self.shared and _defines(key_node, value):
+                continue  # it only holds an anchor
             if name not in allowed:
                 raise key.error(f"'{key.text()}' is not a key here. {nearest(name, allowed)}")
             if name in found:
                 raise key.error(f"'{key.text()}' is given twice. Remove one")
-            found[name] = Entry(value, self.path)
-        return found
+            found[name] = self._at(value)
+        self._known[id(self.node), tuple(allowed)] = merged | found
+        return merged | found
+
+    def _merged(self, allowed: Collection[str], seen: frozenset[int]) -> dict[str, "Entry"]:
+        if id(self.node) in seen or len(seen) > _MAX_MERGES:
+            raise self.error("these merges ('<<') go round, or too deep. Write the keys out")
+        known = self._known.get((id(self.node), tuple(allowed)))
+        return self.fields(allowed, seen) if known is None else known
 
     def pairs(self) -> dict[str, "Entry"]:
         """A mapping whose keys are the user's own."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error("expected lines of 'name: value' here")
-        return {Entry(k, self.path).text(): Entry(v, self.path) for k, v in self.node.value}
+        try:
+            yaml.SafeLoader("").flatten_mapping(self.node)
+        except (yaml.YAMLError, RecursionError):
+            raise self.error("only 'name: value' lines can be merged here") from None
+        return {self._at(k).text(): self._at(v) for k, v in self.node.value}
 
     def items(self) -> list["Entry"]:
         """A single value is a list of one."""
@@ -78,7 +104,7 @@ class Entry:
             return [self]
         if not self.node.value:
             raise self.error("this list is empty. Give at least one value")
-        return [Entry(node, self.path) for node in self.node.value]
+        return [self._at(node) for node in self.node.value]
 
     def text(self) -> str:
         if not isinstance(self.node, yaml.ScalarNode) or "\0" in self.node.value:
@@ -110,3 +136,24 @@ class Entry:
     def file(self) -> str:
         """Paths are relative to the config."""
         return str((Path(self.path).parent / Path(self.text()).expanduser()).resolve())
+
+
+def _defines(key: yaml.Node, value: yaml.Node) -> bool:
+    """An alias is the node that it names, which stands earlier in the file."""
+    return bool(value.start_mark.index > key.start_mark.index)
+
+
+def _shared(root: yaml.Node) -> frozenset[int]:
+    """The nodes that are reached twice, and the mappings that hold nothing else."""
+    nodes, seen, twice = [root], {id(root)}, set()
+    for node in nodes:
+        pairs = isinstance(node, yaml.MappingNode)
+        listed = node.value if isinstance(node, yaml.CollectionNode) else ()
+        for child in [value for _, value in listed] if pairs else listed:
+            if id(child) in seen:
+                twice.add(id(child))
+            else:
+                seen.add(id(child))
+                nodes.append(child)
+    holders = (n for n in nodes if isinstance(n, yaml.MappingNode) and n.value)
+    return frozenset(twice | {id(n) for n in holders if all(id(v) in twice for _, v in n.value)})

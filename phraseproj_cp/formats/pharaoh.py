@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.problem import Link
+from phraseproj_cp.sentence import Link
 
 _LINK = re.compile(r"([0-9]{1,9})[-?pP]([0-9]{1,9})")
 

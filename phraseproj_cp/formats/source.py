@@ -1,7 +1,8 @@
-"""Reading a text file once, as a stream of lines or blocks, and writing one."""
+"""Reading a text file once, as a stream of lines or blocks."""
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import os
@@ -9,19 +10,23 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate, chain
 from operator import methodcaller
-from pathlib import Path
 from types import TracebackType
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.limits import MAX_RECORD_CHARS
 
-Record = tuple[int, str]  # the number of its first line, and its text
+Raw = tuple[int, str]  # a record: the number of its first line, and its text
 
 _CODECS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _PIECE = 1 << 18
+_TOO_LONG = (
+    f"a sentence runs past the limit of {MAX_RECORD_CHARS:,} characters. "
+    "Check the format, and that sentences are separated"
+)
 
 
 def compress(data: bytes, path: str) -> bytes:
@@ -30,6 +35,14 @@ def compress(data: bytes, path: str) -> bytes:
     if codec is gzip:
         return gzip.compress(data, compresslevel=6, mtime=0)
     return bytes(codec.compress(data)) if codec else data
+
+
+def digest(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}. Check the path", path) from None
 
 
 def require_utf8(text: str) -> None:
@@ -41,11 +54,24 @@ def require_utf8(text: str) -> None:
         raise InputError("this is not UTF-8 text. Save the file as UTF-8", line=line) from None
 
 
-class Source:
-    """An open file or pipe; `-` is standard input. `head` is its start, for recognising it."""
+def require_readable(text: str) -> None:
+    if len(text) > MAX_RECORD_CHARS:
+        raise InputError(_TOO_LONG)
+    if not text.isascii():
+        require_utf8(text)
 
-    def __init__(self, path: str) -> None:
+
+class Source:
+    """An open file or pipe; `-` is standard input.
+
+    If it is `lenient`, a record that is too long is cut short, and left for its parser to refuse.
+    """
+
+    def __init__(self, path: str, lenient: bool = False) -> None:
         self.path = path
+        self._lenient = lenient
+        if path == "-" and sys.stdin is None:
+            raise InputError("standard input is closed. Give a path")
         try:
             self._raw = open(sys.stdin.fileno() if path == "-" else path, "rb")  # noqa: SIM115
         except OSError as error:
@@ -54,18 +80,19 @@ class Source:
         self._text = io.TextIOWrapper(
             codec.open(self._raw) if codec else self._raw, "utf-8-sig", errors="surrogateescape"
         )
-        try:
-            self.head = self._piece()
-            if "\0" in self.head[:8] or "\udc80" <= self.head[:1] <= "\udcff":
-                raise InputError(
-                    "this is not UTF-8 text. Save it as UTF-8; if it is compressed, "
-                    "end its name in .gz, .xz or .bz2",
-                    path,
-                    1,
-                )
-        except InputError:
-            self._raw.close()
-            raise
+
+    @cached_property
+    def head(self) -> str:
+        """Its start, for recognising it."""
+        head = self._piece()
+        if "\0" in head[:8] or "\udc80" <= head[:1] <= "\udcff":
+            raise InputError(
+                "this is not UTF-8 text. Save it as UTF-8; if it is compressed, "
+                "end its name in .gz, .xz or .bz2",
+                self.path,
+                1,
+            )
+        return head
 
     def __enter__(self) -> Self:
         return self
@@ -96,14 +123,14 @@ class Source:
     def whole(self) -> str:
         return self.head + "".join(iter(self._piece, ""))
 
-    def lines(self) -> Iterator[Record]:
+    def lines(self) -> Iterator[Raw]:
         return chain.from_iterable(self._split(methodcaller("split", "\n"), 1))
 
-    def blocks(self, blank: str = " \t") -> Iterator[Record]:
+    def blocks(self, blank: str = " \t") -> Iterator[Raw]:
         """Runs of lines between lines that hold nothing but `blank` characters."""
         leading = re.compile(f"[{blank}]*\n")
         empty = blank + "\n"
-        for records in self._split(re.compile(f"\n[{blank}]*+\n").split, 2):
+        for records in self._split(re.compile(f"\n[{blank}]*\n").split, 2):
             for record in records:
                 line, text = record
                 if text[:1] not in empty:
@@ -112,47 +139,22 @@ class Source:
                     gap = leading.match(text)
                     yield (line + 1, text[gap.end() :]) if gap else record
 
-    def _split(
-        self, split: Callable[[str], list[str]], newlines: int
-    ) -> Iterator[Iterable[Record]]:
+    def _split(self, split: Callable[[str], list[str]], newlines: int) -> Iterator[Iterable[Raw]]:
         """The records that end in each piece of the file. `newlines` stand between two."""
         line, rest, piece = 1, "", self.head
+        cut_lines = 0  # of the middle of a record that is too long
         while piece:
             *texts, rest = split(rest + piece)
-            if len(texts[0] if texts else rest) > MAX_RECORD_CHARS:
-                raise InputError(
-                    f"a sentence runs past the limit of {MAX_RECORD_CHARS:,} characters. "
-                    "Check the format, and that sentences are separated",
-                    self.path,
-                    line,
-                )
-            *starts, line = accumulate([t.count("\n") + newlines for t in texts], initial=line)
+            if len(texts[0] if texts else rest) > MAX_RECORD_CHARS and not self._lenient:
+                raise InputError(_TOO_LONG, self.path, line)
+            sizes = [text.count("\n") + newlines for text in texts]
+            if texts:
+                sizes[0], cut_lines = sizes[0] + cut_lines, 0
+            elif len(rest) > MAX_RECORD_CHARS + 2 * _PIECE:
+                cut_lines += rest.count("\n", MAX_RECORD_CHARS, -_PIECE)
+                rest = f"{rest[:MAX_RECORD_CHARS]}…{rest[-_PIECE:]}"
+            *starts, line = accumulate(sizes, initial=line)
             yield zip(starts, texts)
             piece = self._piece()
         if rest:
             yield [(line, rest)]
-
-
-def is_stream(path: str) -> bool:
-    """Standard input or output, a pipe or a device."""
-    return path == "-" or (os.path.exists(path) and not os.path.isfile(path))
-
-
-def open_stream(path: str) -> BinaryIO:
-    return open(os.dup(sys.stdout.fileno()) if path == "-" else path, "wb")
-
-
-def write_whole(path: str, data: bytes) -> None:
-    """Replace a file at once, so that a failure leaves the earlier one intact."""
-    data = compress(data, path)
-    if is_stream(path):
-        with open_stream(path) as stream:
-            stream.write(data)
-        return
-    target = os.path.realpath(path)
-    unfinished = Path(f"{target}.partial")
-    try:
-        unfinished.write_bytes(data)
-        unfinished.replace(target)
-    finally:
-        unfinished.unlink(missing_ok=True)

@@ -1,24 +1,64 @@
-"""A sentence to a line."""
+"""A sentence, or a sentence and its translation, to a line."""
 
+import re
 from collections.abc import Iterator
 
-from phraseproj_cp.formats.base import Annotated, Format, Projected
-from phraseproj_cp.formats.source import Record, Source, require_utf8
+from phraseproj_cp.errors import InputError, log
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.source import Raw, Source
 from phraseproj_cp.tokenizers import on_spaces
+
+_BARS = re.compile(r"(?:^|[ \t])\|\|\|(?:[ \t]|$)")
+
+
+def _first_lines(source: Source) -> list[str]:
+    return [line for line in source.head.split("\n", 100)[:100] if line.strip()]
 
 
 class Text(Format):
     name = "text"
+    roles = ("annotated", "translation")
+    holds = ()
 
-    def records(self, source: Source) -> Iterator[Record]:
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        return options.tokens_only or options.may_be_text
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        lines = _first_lines(source)
+        tabs = {line.strip().count("\t") for line in lines}
+        if len(lines) > 1 and len(tabs) == 1 and any(tabs) and any(" " in x for x in lines):
+            log.warning(
+                f"{source.path} looks like a table, and all its columns are read as one sentence. "
+                "If one is an id or the other language, cut it out first"
+            )
         return source.lines()
 
-    def parse(self, text: str) -> Annotated:
-        return Annotated(on_spaces(text), (), None, text)
+    def parse(self, text: str) -> Record:
+        return Record(() if self.options.tokens_only else on_spaces(text), (), None, text, True)
 
-    def translation(self, text: str) -> str:
-        require_utf8(text)
-        return text
 
-    def render(self, annotated: Annotated, projected: Projected) -> str:
-        return " ".join(projected.tokens) + "\n"
+class Bitext(Text):
+    """`annotated ||| translation`, as fast_align reads and `align --tokens` writes."""
+
+    name = "bitext"
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        lines = _first_lines(source)
+        barred = sum(bool(_BARS.search(line)) for line in lines)
+        return Text.claims(source, options) and 2 * barred > len(lines)
+
+    def __str__(self) -> str:
+        return self.name + " (the right side of '|||')" * self.options.tokens_only
+
+    def parse(self, text: str) -> Record:
+        sides = _BARS.split(text) if text.strip() else ["", ""]
+        if len(sides) != 2:
+            raise InputError(
+                f"this line has {len(sides) - 1} '|||'. Write 'annotated ||| translation'"
+            )
+        record = super().parse(sides[self.options.tokens_only])
+        record.translation = sides[1]
+        return record

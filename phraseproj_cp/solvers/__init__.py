@@ -1,14 +1,6 @@
-"""Solvers know no file, format or language. A new one is a file here and a line in `SOLVERS`."""
+"""Solvers know no file, format or language.
 
-from collections.abc import Callable
+A new one is a file here with `solve(problem, effort)`, and its name in `SOLVERS`.
+"""
 
-from phraseproj_cp.problem import Answer, Problem
-from phraseproj_cp.solvers import auto, bfs, cpsat, greedy
-from phraseproj_cp.solvers.effort import Effort
-
-SOLVERS: dict[str, Callable[[Problem, Effort], Answer]] = {
-    "auto": auto.solve,
-    "cpsat": cpsat.solve,
-    "bfs": bfs.solve,
-    "greedy": greedy.solve,
-}
+SOLVERS = ("auto", "cpsat", "bfs", "greedy")

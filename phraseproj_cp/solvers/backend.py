@@ -25,26 +25,20 @@ def new_model(effort: Effort) -> "CpModel":
     return CpModel()
 
 
-def maximise(
-    model: "CpModel", effort: Effort, seconds_per_unit: float, **parameters: object
-) -> Search:
-    """`seconds_per_unit` is a generous estimate of a unit of deterministic time on this model."""
+def maximise(model: "CpModel", effort: Effort, **parameters: object) -> Search:
+    """It searches until it has a proof or the clock stops it, so what it proves is repeatable."""
     from ortools.sat.python import cp_model
 
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1  # with the fixed default seed, this makes it repeatable
+    solver.parameters.num_workers = 1  # with the fixed default seed, it takes one path
     solver.parameters.catch_sigint_signal = False
-    solver.parameters.max_deterministic_time = units = effort.left / seconds_per_unit
     solver.parameters.max_time_in_seconds = max(effort.clock_left(), 0.0)
     for name, value in parameters.items():
         setattr(solver.parameters, name, value)
     status = solver.solve(model)
     if status == cp_model.MODEL_INVALID:
         raise AssertionError(model.validate())
-    unfinished = status in (cp_model.FEASIBLE, cp_model.UNKNOWN)
-    if unfinished and solver.deterministic_time < units:
-        effort.clock_fired = True
-    effort.left = max(0.0, effort.left - solver.deterministic_time * seconds_per_unit)
+    effort.clock_fired |= status in (cp_model.FEASIBLE, cp_model.UNKNOWN)
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         bound = math.floor(solver.best_objective_bound + 1e-3)
         return Search(solver, bound, False, solver.num_branches)

@@ -3,18 +3,17 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement
 
-from phraseproj_cp.problem import PHRASE_WORTH, Answer, Problem, Span, Status, unanswered
-from phraseproj_cp.solvers import greedy
+from phraseproj_cp.sentence import Span
+from phraseproj_cp.solvers import costs, greedy
 from phraseproj_cp.solvers.candidates import answer_for
 from phraseproj_cp.solvers.effort import Effort
+from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, Spans, Status, unanswered
 
-LinkSet = tuple[tuple[int, ...], ...]  # the kept positions of each phrase
-
-_SECONDS_PER_NODE = 1e-5
-_SECONDS_PER_ITEM = 1.5e-6  # a phrase, a link or a candidate that a node looks at
-_SECONDS_PER_COPY = 5e-8  # a phrase or a link that a child copies
+# A link is its position and its phrases: links that agree in both are interchangeable.
+_Links = tuple[tuple[int, tuple[int, ...]], ...]
+_Node = tuple[_Links, ...]  # the kept links of each phrase
 
 
 class _Frontier:
@@ -23,16 +22,18 @@ class _Frontier:
     def __init__(self, problem: Problem, effort: Effort) -> None:
         self.may_drop = problem.may_drop
         self.effort = effort
-        self.size = len(problem.links) + sum(map(len, problem.links))
-        self.node_cost = _SECONDS_PER_NODE + _SECONDS_PER_ITEM * (
-            self.size + sum(map(len, problem.scores or ()))
+        self.size = len(problem.own) + sum(map(len, problem.own))
+        self.node_cost = costs.BFS_NODE + costs.BFS_ITEM * (
+            self.size + sum(len(phrase.scores) for phrase in problem.phrases)
         )
-        self.queue = deque([tuple(problem.links)] if self.may_drop or all(problem.links) else [])
+        links = [(j, tuple(holders)) for (_, j), holders in zip(problem.links, problem.holders)]
+        root = tuple(tuple(sorted(links[k] for k in own)) for own in problem.own)
+        self.queue = deque([root] if self.may_drop or all(root) else [])
         self.seen = set(self.queue)
         self.nodes = 0
         self.cut_short = False
 
-    def __iter__(self) -> Iterator[LinkSet]:
+    def __iter__(self) -> Iterator[_Node]:
         while self.queue and not self.cut_short:
             if self.nodes >= self.effort.max_nodes or not self.effort.spend(self.node_cost):
                 self.cut_short = True
@@ -40,32 +41,36 @@ class _Frontier:
             self.nodes += 1
             yield self.queue.popleft()
 
-    def expand(self, node: LinkSet, phrases: Iterable[int]) -> None:
+    def expand(self, node: _Node, phrases: Iterable[int]) -> None:
         """Each child drops one link of one of `phrases`; a last link only under `may_drop`."""
         for phrase in phrases:
-            links = node[phrase]
-            if len(links) == 1 and not self.may_drop:
+            if len(node[phrase]) == 1 and not self.may_drop:
                 continue
-            if not self.effort.spend(_SECONDS_PER_COPY * len(links) * self.size):
+            if not self.effort.spend(costs.BFS_COPY * len(node[phrase]) * self.size):
                 self.cut_short = True
                 return
-            for k in range(len(links)):
-                child = (*node[:phrase], links[:k] + links[k + 1 :], *node[phrase + 1 :])
+            for link in node[phrase]:
+                kept = list(node)
+                for holder in link[1]:
+                    k = kept[holder].index(link)
+                    kept[holder] = kept[holder][:k] + kept[holder][k + 1 :]
+                child = tuple(kept)
                 # A queue longer than the budget is never emptied, so the search is unproved anyway.
-                if len(self.seen) <= self.effort.max_nodes and child not in self.seen:
+                room = len(self.seen) <= self.effort.max_nodes
+                if room and child not in self.seen and (self.may_drop or all(child)):
                     self.seen.add(child)
                     self.queue.append(child)
 
 
-def solutions(problem: Problem, effort: Effort) -> tuple[list[LinkSet], bool]:
-    """Every conforming set that the search reaches, fewest drops first, and whether it finished."""
+def solutions(problem: Problem, effort: Effort) -> tuple[list[Spans], bool]:
+    """The spans of every conforming set reached, fewest drops first, and whether it finished."""
     frontier = _Frontier(problem, effort)
-    found = []
+    found: list[Spans] = []
     for node in frontier:
-        conforms = not _overlapping_pair(node)
+        conforms = not _culprits(problem, node)
         if conforms:
-            found.append(node)
-        if not conforms or problem.scores is not None:
+            found.append(list(map(_span, node)))
+        if not conforms or problem.objective == "logprob":
             frontier.expand(node, range(len(node)))
     return found, not frontier.cut_short
 
@@ -73,20 +78,21 @@ def solutions(problem: Problem, effort: Effort) -> tuple[list[LinkSet], bool]:
 def solve(problem: Problem, effort: Effort) -> Answer:
     """The same search, without the children that cannot lead to a better solution."""
     frontier = _Frontier(problem, effort)
-    best: LinkSet | None = None
+    best: _Node | None = None
     best_value = 0
     worth_of = cache(partial(_worth, problem))
     for node in frontier:
         worth = list(map(worth_of, range(len(node)), node))
         if best is not None and sum(ceiling for _, ceiling in worth) <= best_value:
             continue
-        # Every solution below this node drops a link of one of an overlapping pair.
-        culprits = _overlapping_pair(node)
+        culprits = _culprits(problem, node)
         if not culprits:
             value = sum(now for now, _ in worth)
             if best is None or value > best_value:
                 best, best_value = node, value
-            culprits = [p for p, (now, ceiling) in enumerate(worth) if now < ceiling][:1]
+            # A phrase that shares no link can shrink without harm, so the first will do.
+            culprits = [p for p, (now, ceiling) in enumerate(worth) if now < ceiling]
+            culprits = culprits if problem.shares_tokens else culprits[:1]
         frontier.expand(node, culprits)
     if best is not None:
         bound = None if frontier.cut_short else best_value
@@ -97,20 +103,32 @@ def solve(problem: Problem, effort: Effort) -> Answer:
     return unanswered(problem, status, "bfs", frontier.nodes)
 
 
-def _span(links: tuple[int, ...]) -> Span | None:
-    return (links[0], links[-1] + 1) if links else None
+def _span(links: _Links) -> Span | None:
+    return (links[0][0], links[-1][0] + 1) if links else None
 
 
-def _overlapping_pair(node: LinkSet) -> list[int]:
-    order = sorted((links[0], phrase) for phrase, links in enumerate(node) if links)
-    return next(([a, b] for (_, a), (start, b) in pairwise(order) if node[a][-1] >= start), [])
+def _culprits(problem: Problem, node: _Node) -> list[int]:
+    """Phrases that break a constraint, so that every solution below drops a link of one."""
+    order = sorted((links[0][0], phrase) for phrase, links in enumerate(node) if links)
+    for rank, (_, a) in enumerate(order):
+        for later in range(rank + 1, len(order)):
+            start, b = order[later]
+            if start > node[a][-1][0]:
+                break
+            if problem.apart(a, b):
+                return [a, b]
+        if not problem.allows(a, _span(node[a])):
+            return [a]
+    placed = ([phrase for phrase in rivals if node[phrase]] for rivals in problem.rivals)
+    return next((rivals[:2] for rivals in placed if len(rivals) > 1), [])
 
 
-def _worth(problem: Problem, phrase: int, links: tuple[int, ...]) -> tuple[int, int]:
+def _worth(problem: Problem, phrase: int, links: _Links) -> tuple[int, int]:
     """What these kept links are worth, and the most that any subset of them is."""
-    if problem.scores is None:
-        now = PHRASE_WORTH + len(links) if links else 0
+    if problem.objective == "links":  # a shared link counts for its first phrase
+        now = PHRASE_WORTH + sum(holders[0] == phrase for _, holders in links) if links else 0
         return now, now
-    scores = problem.scores[phrase]
-    options = [scores[a, b + 1] for a, b in combinations_with_replacement(dict.fromkeys(links), 2)]
+    scores = problem.phrases[phrase].scores
+    ends = combinations_with_replacement(dict.fromkeys(position for position, _ in links), 2)
+    options = [scores[a, b + 1] for a, b in ends]
     return scores[_span(links)], max([*options, scores[None]] if problem.may_drop else options)

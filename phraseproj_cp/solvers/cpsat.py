@@ -1,20 +1,17 @@
 """The model that defines the project: a keep-variable per removable link."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.problem import PHRASE_WORTH, Answer, Problem, Scores, Span, unanswered
-from phraseproj_cp.solvers import backend, greedy
-from phraseproj_cp.solvers.candidates import answer_for
+from phraseproj_cp.sentence import Span
+from phraseproj_cp.solvers import backend, costs, greedy
+from phraseproj_cp.solvers.candidates import answer_for, kept_links
 from phraseproj_cp.solvers.effort import Effort
+from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, Scores, unanswered
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar, LinearExprT
-
-# To build the model, and for CP-SAT to load it, which no limit of its own interrupts.
-_SECONDS_PER_LINK = 2e-4
-_SECONDS_PER_PAIR = 2e-4
-_SECONDS_PER_ROW = 1e-4
 
 
 class _Phrase(NamedTuple):
@@ -28,7 +25,7 @@ class _Phrase(NamedTuple):
 
 
 def solve(problem: Problem, effort: Effort) -> Answer:
-    if not problem.may_drop and not all(problem.links):
+    if not problem.may_drop and not all(problem.own):
         return unanswered(problem, "infeasible", "cpsat")
     held = greedy.solve(problem, effort)
     pairs = _affordable_pairs(problem, effort)
@@ -36,22 +33,29 @@ def solve(problem: Problem, effort: Effort) -> Answer:
         return held
 
     model = backend.new_model(effort)
-    beyond = max((links[-1] + 1 for links in problem.links if links), default=0)
-    phrases = [_variables(model, links, problem.may_drop, beyond) for links in problem.links]
-    for phrase, span in zip(phrases, held.spans):
+    beyond = max((position + 1 for _, position in problem.links), default=0)
+    keep: dict[int, IntVar] = {}
+    phrases = [_variables(model, problem, p, keep, beyond) for p in range(len(problem.phrases))]
+    for number, phrase in enumerate(phrases):
         _at_least_one_link(model, phrase)
         _endpoints_follow_links(model, phrase, beyond)
-        if held.value is not None and (problem.may_drop or len(phrase.links) > 1):
-            _hint(model, phrase, span)
+        off, inside = problem.bounds(number)
+        _keep_off_fixed_spans(model, phrase, off)
+        _stay_inside_fixed_spans(model, phrase, inside)
     for a, b in pairs:
         _no_overlap(model, phrases[a], phrases[b])
-    if problem.scores is None:
-        model.maximize(sum(PHRASE_WORTH * phrase.placed + sum(phrase.keep) for phrase in phrases))
+    for rivals in problem.rivals:
+        _merged_or_apart(model, [phrases[rival] for rival in rivals])
+    if held.value is not None:
+        kept = kept_links(problem, held.spans)
+        for link in filter(partial(_is_removable, problem), keep):
+            model.add_hint(keep[link], kept[link])
+    if problem.objective == "links":
+        model.maximize(PHRASE_WORTH * sum(p.placed for p in phrases) + sum(keep.values()))
     else:
-        model.maximize(sum(_score(model, p, s, beyond) for p, s in zip(phrases, problem.scores)))
-    # Deterministic time counts little of the work on min and max, so its unit grows with the model.
-    unit = max(3.0, 0.15 * sum(map(len, problem.links)))
-    search = backend.maximise(model, effort, unit, symmetry_level=0, cp_model_probing_level=0)
+        tables = [phrase.scores for phrase in problem.phrases]
+        model.maximize(sum(_score(model, p, s, beyond) for p, s in zip(phrases, tables)))
+    search = backend.maximise(model, effort, symmetry_level=0, cp_model_probing_level=0)
 
     if search.infeasible:
         return unanswered(problem, "infeasible", "cpsat", search.nodes)
@@ -65,19 +69,21 @@ def solve(problem: Problem, effort: Effort) -> Answer:
 
 
 def _affordable_pairs(problem: Problem, effort: Effort) -> list[tuple[int, int]] | None:
-    """The pairs of phrases that can meet, or None if the model is too large for the time limit."""
-    cost = _SECONDS_PER_LINK * sum(map(len, problem.links))
-    cost += _SECONDS_PER_ROW * sum(map(len, problem.scores or ()))
+    """The pairs of phrases that can collide, or None if the model is too large for the limit."""
+    cost = costs.KEEP_MODEL_LINK * sum(map(len, problem.own))
+    cost += costs.KEEP_MODEL_ROW * sum(len(phrase.scores) for phrase in problem.phrases)
+    cost += costs.KEEP_MODEL_PAIR * len(problem.fixed) * len(problem.phrases)
     pairs = []
-    for pair in _pairs_that_can_meet(problem.links):
-        cost += _SECONDS_PER_PAIR
+    for pair in pairs_that_can_meet(problem.positions):
+        cost += costs.KEEP_MODEL_PAIR
         if cost > effort.left:
             return None
-        pairs.append(pair)
+        if problem.apart(*pair):
+            pairs.append(pair)
     return pairs if effort.spend(cost) else None
 
 
-def _pairs_that_can_meet(links: Sequence[tuple[int, ...]]) -> Iterator[tuple[int, int]]:
+def pairs_that_can_meet(links: Sequence[tuple[int, ...]]) -> Iterator[tuple[int, int]]:
     order = sorted((p for p in range(len(links)) if links[p]), key=lambda p: links[p][0])
     for rank, a in enumerate(order):
         for b in order[rank + 1 :]:
@@ -86,18 +92,35 @@ def _pairs_that_can_meet(links: Sequence[tuple[int, ...]]) -> Iterator[tuple[int
             yield a, b
 
 
-def _variables(model: "CpModel", links: tuple[int, ...], may_drop: bool, beyond: int) -> _Phrase:
+def _is_removable(problem: Problem, link: int) -> bool:
+    return problem.may_drop or all(len(problem.own[p]) > 1 for p in problem.holders[link])
+
+
+def _variables(
+    model: "CpModel", problem: Problem, phrase: int, keep: dict[int, "IntVar"], beyond: int
+) -> _Phrase:
     """Endpoints range over the linked positions only; a link that cannot go is a constant."""
     from ortools.sat.python.cp_model import Domain
 
+    positions = problem.positions[phrase]
+
     def endpoint(unplaced: int) -> "IntVar":
-        values = [*links, unplaced] if may_drop else list(links)
+        values = [*positions, unplaced] if problem.may_drop else list(positions)
         return model.new_int_var_from_domain(Domain.from_values(values), "")
 
-    removable = may_drop or len(links) > 1
-    keep = [model.new_bool_var("") if removable else model.new_constant(1) for _ in links]
-    placed = model.new_bool_var("") if may_drop else model.new_constant(1)
-    return _Phrase(links, keep, placed, endpoint(beyond), endpoint(-1))
+    own = [_one_variable_for_all_phrases(model, problem, k, keep) for k in problem.own[phrase]]
+    placed = model.new_bool_var("") if problem.may_drop else model.new_constant(1)
+    return _Phrase(positions, own, placed, endpoint(beyond), endpoint(-1))
+
+
+def _one_variable_for_all_phrases(
+    model: "CpModel", problem: Problem, link: int, keep: dict[int, "IntVar"]
+) -> "IntVar":
+    """A link is kept or dropped for all its phrases at once."""
+    if link not in keep:
+        removable = _is_removable(problem, link)
+        keep[link] = model.new_bool_var("") if removable else model.new_constant(1)
+    return keep[link]
 
 
 def _at_least_one_link(model: "CpModel", phrase: _Phrase) -> None:
@@ -127,6 +150,21 @@ def _score(model: "CpModel", phrase: _Phrase, scores: Scores, beyond: int) -> "L
     return score
 
 
-def _hint(model: "CpModel", phrase: _Phrase, span: Span | None) -> None:
+def _merged_or_apart(model: "CpModel", rivals: Sequence[_Phrase]) -> None:
+    """A phrase is placed at most once: alone, or in one merged phrase."""
+    model.add_at_most_one(rival.placed for rival in rivals)
+
+
+def _keep_off_fixed_spans(model: "CpModel", phrase: _Phrase, spans: Sequence[Span]) -> None:
+    """A span ends before, or starts after, that of a corrected phrase that it must not meet."""
+    for start, end in spans:
+        before = model.new_bool_var("")
+        model.add(phrase.last < start).only_enforce_if(before)
+        model.add(phrase.first >= end).only_enforce_if(~before)
+
+
+def _stay_inside_fixed_spans(model: "CpModel", phrase: _Phrase, spans: Sequence[Span]) -> None:
+    """A phrase inside a corrected one keeps no link outside that one's span."""
     for position, keep in zip(phrase.links, phrase.keep):
-        model.add_hint(keep, span is not None and span[0] <= position < span[1])
+        if any(not start <= position < end for start, end in spans):
+            model.add(keep == 0)

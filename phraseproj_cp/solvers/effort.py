@@ -2,19 +2,19 @@
 
 from time import perf_counter
 
-# The clock is only a backstop, so it allows a little more than the counted work does.
-_BACKSTOP = 1.2
-
 
 class Effort:
-    """Work is counted in estimated seconds, so that a run stops at the same point every time."""
+    """Work is counted in estimated seconds, so that a run stops at the same point every time.
+
+    The clock stops CP-SAT's search, and is a backstop for the rest.
+    """
 
     __slots__ = ("clock_fired", "deadline", "left", "max_nodes")
 
     def __init__(self, seconds: float, max_nodes: int = 100_000) -> None:
         self.left = seconds
         self.max_nodes = max_nodes
-        self.deadline = perf_counter() + _BACKSTOP * seconds
+        self.deadline = perf_counter() + seconds
         self.clock_fired = False
 
     def spend(self, seconds: float) -> bool:

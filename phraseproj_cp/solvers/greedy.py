@@ -1,33 +1,108 @@
 """The fast valid answer, which every solver holds in case its time runs out."""
 
-from phraseproj_cp.problem import PHRASE_WORTH, Answer, Problem, Span, unanswered
+from collections.abc import Sequence
+
+from phraseproj_cp.sentence import Span
+from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.candidates import answer_for, best_gain, gain
 from phraseproj_cp.solvers.effort import Effort
-from phraseproj_cp.solvers.matching import match
+from phraseproj_cp.solvers.matching import match_apart
+from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, overlap, unanswered
+
+_TRIED_SPANS = 20  # of a phrase that overlaps another
 
 
 def solve(problem: Problem, effort: Effort) -> Answer:
-    """Start from a token for each phrase, then let each take its best span that is still free."""
-    spans: list[Span | None] = [None] * len(problem.links)
+    """Start from a token for each phrase, then let each take its best span that is still free.
+
+    Phrases that overlap get their spans link by link in between. Merged ones get none.
+    """
+    count = len(problem.phrases)
+    spans: list[Span | None] = [None] * count
+    overlapping = _overlapping(problem)
     bound = None
-    if problem.scores is None or not problem.may_drop:
-        matching = match(problem.links, effort)
-        if None in matching.tokens and not problem.may_drop:
-            return unanswered(problem, "infeasible" if matching.stuck else "timeout", "greedy")
-        spans = [None if token is None else (token, token + 1) for token in matching.tokens]
-        if problem.scores is None and matching.finished:
-            most_phrases = len(spans) - spans.count(None)
-            bound = PHRASE_WORTH * most_phrases + sum(map(len, problem.links))
-    taken = bytearray(max((links[-1] + 1 for links in problem.links if links), default=0))
-    for span in spans:
-        _mark(taken, span, b"\1")
-    for phrase in sorted(
-        range(len(spans)), key=lambda p: gain(problem, p, spans[p]) - best_gain(problem, p)
-    ):
-        _mark(taken, spans[phrase], b"\0")
-        spans[phrase] = _best_free(problem, phrase, taken)
-        _mark(taken, spans[phrase], b"\1")
+    if problem.objective == "links" or not problem.may_drop:
+        matching = match_apart(problem, effort)
+        if matching.stuck and not problem.may_drop:
+            return unanswered(problem, "infeasible", "greedy")
+        for phrase, token in matching.tokens.items():
+            if token is not None and phrase not in overlapping:
+                spans[phrase] = (token, token + 1)
+        if problem.objective == "links" and matching.finished:
+            unplaced = [*matching.tokens.values()].count(None)
+            bound = PHRASE_WORTH * (count - unplaced) + len(problem.links)
+    _place_by_links(problem, overlapping, spans, effort)
+    if None in spans and not problem.may_drop:
+        return unanswered(problem, "timeout", "greedy")
+
+    size = max((position + 1 for _, position in problem.links), default=0)
+    taken = {phrase.layer: bytearray(size) for phrase in problem.phrases}
+    for demand, span in zip(problem.phrases, spans):
+        _mark(taken[demand.layer], span, b"\1")
+    plain = [p for p in range(count) if p not in overlapping and not problem.phrases[p].parts]
+    for p in sorted(plain, key=lambda p: gain(problem, p, spans[p]) - best_gain(problem, p)):
+        row = taken[problem.phrases[p].layer]
+        _mark(row, spans[p], b"\0")
+        spans[p] = _best_free(problem, p, row)
+        _mark(row, spans[p], b"\1")
     return answer_for(problem, spans, bound, "greedy")
+
+
+def _overlapping(problem: Problem) -> set[int]:
+    found: set[int] = set()
+    reach = longest = -1
+    for start, end, phrase in sorted((*p[:2], k) for k, p in enumerate(problem.phrases)):
+        if start < reach:
+            found |= {phrase, longest}
+        if end > reach:
+            reach, longest = end, phrase
+    return found
+
+
+def _place_by_links(
+    problem: Problem, phrases: set[int], spans: list[Span | None], effort: Effort
+) -> None:
+    """The shortest phrases first, as a link that places one places those around it too."""
+    order = sorted(phrases, key=lambda p: (problem.phrases[p].end - problem.phrases[p].start, p))
+    for phrase in order:
+        own = problem.own[phrase]
+        tries: list[Sequence[int]] = [] if spans[phrase] else [[link] for link in own]
+        if problem.objective == "logprob":
+            # Of the links to a position, the one that moves the fewest other phrases.
+            fewest = sorted(own, key=lambda link: -len(problem.holders[link]))
+            at = {problem.links[link][1]: link for link in fewest}
+            best = [span for span in problem.phrases[phrase].scores if span][:_TRIED_SPANS]
+            tries = [*([at[start], at[end - 1]] for start, end in best), *tries]
+        any(_keep(problem, links, spans, effort) for links in tries)
+    for phrase in order if problem.objective == "links" else ():
+        for link in problem.own[phrase]:
+            _keep(problem, [link], spans, effort)
+
+
+def _keep(problem: Problem, links: Sequence[int], spans: list[Span | None], effort: Effort) -> bool:
+    """Stretch the spans of the links' phrases over them, if that breaks nothing."""
+    new: dict[int, Span] = {}
+    for link in links:
+        position = problem.links[link][1]
+        for phrase in problem.holders[link]:
+            start, end = new.get(phrase) or spans[phrase] or (position, position + 1)
+            new[phrase] = min(start, position), max(end, position + 1)
+    if not effort.spend(costs.GREEDY_COMPARISON * len(new) * len(spans)):
+        return False
+    for phrase, span in new.items():
+        if not problem.allows(phrase, span) or any(
+            (theirs := new.get(other, old))
+            and overlap(span, theirs)
+            and problem.apart(phrase, other)
+            for other, old in enumerate(spans)
+        ):
+            return False
+    change = sum(gain(problem, p, span) - gain(problem, p, spans[p]) for p, span in new.items())
+    if change < 0 and (problem.may_drop or all(spans[phrase] for phrase in new)):
+        return False
+    for phrase, span in new.items():
+        spans[phrase] = span
+    return True
 
 
 def _mark(taken: bytearray, span: Span | None, flag: bytes) -> None:
@@ -36,19 +111,17 @@ def _mark(taken: bytearray, span: Span | None, flag: bytes) -> None:
 
 
 def _best_free(problem: Problem, phrase: int, taken: bytearray) -> Span | None:
-    free: list[Span | None] = []
-    if problem.scores is not None:
-        free += [s for s in problem.scores[phrase] if s and taken.find(1, s[0], s[1]) < 0]
+    def is_free(span: Span) -> bool:
+        return taken.find(1, *span) < 0 and problem.allows(phrase, span)
+
+    runs: list[Span] = []
+    if problem.objective == "logprob":
+        runs += [span for span in problem.phrases[phrase].scores if span and is_free(span)]
     else:  # more links are always better, so only the longest free runs matter
-        runs: list[Span] = []
-        for token in problem.links[phrase]:
-            if taken[token]:
-                continue
-            if runs and taken.find(1, runs[-1][1], token) < 0:
+        for token in problem.positions[phrase]:
+            if runs and is_free((runs[-1][0], token + 1)):
                 runs[-1] = (runs[-1][0], token + 1)
-            else:
+            elif is_free((token, token + 1)):
                 runs.append((token, token + 1))
-        free += runs
-    if problem.may_drop:
-        free.append(None)
+    free = [*runs, None] if problem.may_drop else [*runs]
     return max(free, key=lambda span: gain(problem, phrase, span))

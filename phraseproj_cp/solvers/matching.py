@@ -1,34 +1,56 @@
 """Give as many phrases as possible a linked token of their own.
 
-Any span can shrink to one linked token, so this matching decides feasibility, and its size is the
-most phrases that any answer can place.
+Where no phrases overlap, any span can shrink to one linked token, so this matching decides
+feasibility, and its size is the most phrases that any answer can place. Where they do, it is taken
+over some that do not. Those that it cannot place then still prove a bound, or infeasibility.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.effort import Effort
-
-_SECONDS_PER_LINK = 1e-7
+from phraseproj_cp.solvers.problem import Problem
 
 
 class Matching(NamedTuple):
-    tokens: list[int | None]
+    tokens: dict[int, int | None]
+    """Of the phrases that took part."""
     stuck: set[int]
     """Phrases that, between them, are linked to fewer tokens than they number."""
     finished: bool
 
 
-def match(links: Sequence[Sequence[int]], effort: Effort) -> Matching:
-    tokens: list[int | None] = [None] * len(links)
+def match_apart(problem: Problem, effort: Effort) -> Matching:
+    """In each layer, of phrases that share no token: the shortest, and those with no link."""
+    layers: dict[int, dict[int, Sequence[int]]] = defaultdict(dict)
+    used: set[tuple[int, int]] = set()
+    by_size = sorted(enumerate(problem.phrases), key=lambda pair: pair[1].end - pair[1].start)
+    for phrase, (start, end, layer, _, parts) in by_size:
+        own = [j for j in problem.positions[phrase] if problem.allows(phrase, (j, j + 1))]
+        tokens = [(layer, i) for i in range(start, end)] if own and problem.shares_tokens else []
+        if not parts and used.isdisjoint(tokens):
+            used.update(tokens)
+            layers[layer][phrase] = own
+    found = [match(dict(sorted(links.items())), effort) for links in layers.values()]
+    return Matching(
+        {phrase: token for own in found for phrase, token in own.tokens.items()},
+        {phrase for own in found for phrase in own.stuck},
+        all(own.finished for own in found),
+    )
+
+
+def match(links: Mapping[int, Sequence[int]], effort: Effort) -> Matching:
+    tokens: dict[int, int | None] = dict.fromkeys(links)
     owner: dict[int, int] = {}
-    for phrase in sorted(range(len(links)), key=lambda p: len(links[p])):
+    for phrase in sorted(links, key=lambda p: len(links[p])):
         free = next((token for token in links[phrase] if token not in owner), None)
         if free is not None:
             tokens[phrase], owner[free] = free, phrase
     stuck: set[int] = set()
     dead: set[int] = set()  # tokens from which no free token can ever be reached
-    for phrase in [p for p, token in enumerate(tokens) if token is None]:
+    for phrase in [p for p, token in tokens.items() if token is None]:
         reached_by: dict[int, int] = {}
         queue = [phrase]
         free = None
@@ -48,6 +70,6 @@ def match(links: Sequence[Sequence[int]], effort: Effort) -> Matching:
         while free is not None:
             member = owner[free] = reached_by[free]
             tokens[member], free = free, tokens[member]
-        if not effort.spend(_SECONDS_PER_LINK * sum(len(links[member]) for member in queue)):
+        if not effort.spend(costs.MATCH_LINK * sum(len(links[member]) for member in queue)):
             return Matching(tokens, stuck, False)
     return Matching(tokens, stuck, True)

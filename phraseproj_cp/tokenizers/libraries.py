@@ -1,46 +1,71 @@
-"""The field's tokenisers, imported on first use."""
+"""The field's tokenisers, imported on first use. Each takes the language's code."""
 
-import re
 import threading
+import unicodedata
 from collections.abc import Callable
+from functools import lru_cache, partial
+
+import regex
 
 from phraseproj_cp.errors import import_extra
+from phraseproj_cp.tokenizers.clusters import tokenize
 
-_CONTROL = re.compile("[\0-\x1f]")
-_CLITIC = re.compile(r"(?i)n't|'(?:s|m|d|re|ve|ll)")
+_CLITIC = regex.compile(r"(?i)n['’]t|['’](?:s|m|d|re|ve|ll)")
+_ELIDING = {"en": "en", "fr": "fr", "it": "it", "ca": "fr", "oc": "fr"}  # whose apostrophe rule
+_INNER_APOSTROPHE = regex.compile(r"(?<=[\p{L}\p{M}\p{N}])['’](?=\p{L})")
+_INNER_SIGN = regex.compile(r"(?<=l)·(?=l)|(?<=\p{Hebrew})[\"״](?=\p{Hebrew})|(?<=\p{Hebrew})׳")
+_LETTER = "א"  # stands in for what belongs in a word; it has no case, on which Moses's rules turn
+_CONTROL = dict.fromkeys(range(32), "?")  # Moses deletes these, and MeCab stops at one
 
 
-def chinese() -> Callable[[str], list[str]]:
+def chinese(language: str) -> Callable[[str], list[str]]:
     import rjieba
 
-    return lambda text: [token for token in rjieba.cut(text) if not token.isspace()]
+    return partial(tokenize, cut=rjieba.cut)
 
 
-def japanese() -> Callable[[str], list[str]]:
+def japanese(language: str) -> Callable[[str], list[str]]:
     import_extra("unidic_lite", "ja", "--tokenize ja")
     tagger = import_extra("fugashi", "ja", "--tokenize ja").Tagger()
     lock = threading.Lock()  # its nodes point into a buffer that the next call reuses
 
-    def tokenize(text: str) -> list[str]:
+    def cut(text: str) -> list[str]:
         with lock:
-            surfaces = [node.surface for node in tagger(_CONTROL.sub(" ", text))]
-        return [surface for surface in surfaces if surface.strip()]
+            return [node.surface for node in tagger(text)]
 
-    return tokenize
+    return partial(tokenize, cut=cut, stand_in=lambda cluster: cluster.translate(_CONTROL))
+
+
+def icu(language: str) -> Callable[[str], list[str]]:
+    from icu4py.breakers import WordBreaker
+
+    return partial(tokenize, cut=lambda text: WordBreaker(text, language))
 
 
 def moses(language: str) -> Callable[[str], list[str]]:
     from sacremoses import MosesTokenizer
 
     splitter = MosesTokenizer(language)
+    splitter.lang = _ELIDING.get(language, language)
+    known = set(splitter.IsAlnum)
 
-    def tokenize(text: str) -> list[str]:
-        pieces = _CONTROL.sub(" ", text).split()
-        # Text with clitics set apart is tokenised already, and Moses would split them again.
-        if language == "en" and any(map(_CLITIC.fullmatch, pieces)):
-            return pieces
-        tokens: list[str] = splitter.tokenize(" ".join(pieces), escape=False)
-        # Moses rewrites a few strings that it uses as placeholders; tokens must stay the text's.
-        return tokens if "".join(tokens) == "".join(pieces) else pieces
+    @lru_cache(maxsize=1 << 14)
+    def stand_in(cluster: str) -> str:
+        """Moses cuts around every character that its tables lack."""
+        composed = unicodedata.normalize("NFC", cluster)
+        if known.issuperset(composed):
+            return composed
+        if composed[0] not in known and unicodedata.category(composed[0])[0] in "LM":
+            return _LETTER
+        return composed[0].translate(_CONTROL)
 
-    return tokenize
+    def cut(text: str) -> list[str]:
+        """The signs that are replaced here are put back, by their places."""
+        shown = _INNER_APOSTROPHE.sub("'" if language in _ELIDING else _LETTER, text)
+        tokens = splitter.tokenize(_INNER_SIGN.sub(_LETTER, shown), escape=False)
+        letters = iter(text.replace(" ", ""))
+        return ["".join([next(letters, "") for _ in token]) for token in tokens]
+
+    # A clitic that stands apart has been tokenised already.
+    keep_whole = _CLITIC.fullmatch if language == "en" else lambda piece: None
+    return partial(tokenize, cut=cut, stand_in=stand_in, keep_whole=keep_whole)

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from phraseproj_cp.corpus import report
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.experiments.evaluation import Marked, read_marked
-from phraseproj_cp.problem import Link, Span
-from phraseproj_cp.sentence import stray_link
+from phraseproj_cp.evaluation import Marked, read_marked
+from phraseproj_cp.sentence import Link, Span, stray_link
 from phraseproj_cp.settings import Settings
 
 REASONS = {

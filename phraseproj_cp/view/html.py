@@ -9,9 +9,8 @@ from string import Template
 
 import orjson
 
-from phraseproj_cp.corpus.outputs import require_writable
-from phraseproj_cp.corpus.progress import log
-from phraseproj_cp.formats.source import write_whole
+from phraseproj_cp.errors import log
+from phraseproj_cp.formats.destination import require_writable, write_whole
 from phraseproj_cp.view.cards import Card, read_cards
 
 MAX_SENTENCES = 20_000

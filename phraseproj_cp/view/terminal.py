@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from wcwidth import wcswidth
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.problem import Span
+from phraseproj_cp.sentence import Span
 from phraseproj_cp.view.cards import Card, read_cards
 
 

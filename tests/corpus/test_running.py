@@ -172,3 +172,32 @@ def test_a_killed_run_leaves_no_orphan(desk):
     for pid in workers:
         stat = Path(f"/proc/{pid}/stat")
         wait_until(lambda stat=stat: not stat.exists() or ") Z " in stat.read_text())
+
+
+@pytest.fixture
+def cluster():
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, **options) as running:
+        yield running
+
+
+@linux_only
+def test_a_run_waits_aloud_for_a_worker_that_joins_late(unbroken, cluster):
+    process = start("--cluster", cluster.scheduler_address, "--solver", "bfs")
+    wait_for_chunks(1)
+    cluster.scale(0)
+    assert "has no workers left" in process.stderr.readline()
+    cluster.scale(2)
+    assert f"{SENTENCES:,} written" in process.communicate(timeout=120)[1]
+
+
+@linux_only
+def test_a_dead_scheduler_is_named(unbroken, cluster):
+    process = start("--cluster", cluster.scheduler_address, "--solver", "cpsat")
+    wait_for_chunks(0)
+    wait_for_chunks(1)
+    cluster.close()
+    message = process.communicate(timeout=120)[1]
+    assert (process.returncode, "Traceback" in message) == (1, False), message
+    assert "no longer answers" in message

@@ -6,7 +6,7 @@ import pytest
 
 from phraseproj_cp.experiments import plots
 from phraseproj_cp.experiments.tables import paired_bootstrap
-from phraseproj_cp.solvers import SOLVERS, greedy
+from phraseproj_cp.solvers import bfs, greedy
 
 CONFIG = """\
 settings: {objective: links, time-limit: 1e1}
@@ -69,7 +69,7 @@ def test_a_disagreement_fails_the_run_and_saves_a_record_that_can_be_projected(d
         answer = greedy.solve(problem, effort)
         return answer._replace(status="optimal", bound=answer.value)
 
-    monkeypatch.setitem(SOLVERS, "bfs", boastful)
+    monkeypatch.setattr(bfs, "solve", boastful)
     desk.write(
         "c.yaml",
         "objective: links\ngrid: {solver: [auto, bfs]}\ndatasets: [{name: g, generate: {phrases: [3, 5], noise: 1}}]",

@@ -2,11 +2,6 @@ import re
 
 import penman
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
-from phraseproj_cp import InputError
-from phraseproj_cp.formats.amr_block import split_block, split_by_line
 
 GRAPH = '(w / want-01\n   :ARG0 (c / cat :name "a) #b")\n   :ARG1 (e / eat-01 :ARG0 c :polarity -))'
 TOK = "# ::tok cat wants not eat\n"
@@ -180,24 +175,6 @@ LINES = [
     *["# ::alignments 0-1|0", "# ::alignments", "# ::node\t0\ta\t0-1", "# ::node\t0\ta", "# ::node 0 a"],
     *["# ::node\t0\ta\t\t\t\t\t", "# ::root\t0\ta", "# ::edge\ta\tb", "# note", "(a / a)", "  :x 1)"],
 ]  # fmt: skip
-AS_JAMR_WRITES = [LINES[k] for k in (0, 1, 2, 6, 8, 8, 12, 13, 15)]
-
-
-@settings(max_examples=1000)
-@given(
-    st.lists(st.tuples(st.integers(0, 9), st.integers(0, 1), st.sampled_from(LINES)), max_size=3)
-)
-def test_a_block_taken_in_one_match_equals_one_taken_line_by_line(edits):
-    lines = list(AS_JAMR_WRITES)
-    for place, replaced, line in edits:
-        lines[place : place + replaced] = [line]
-    results = []
-    for split in (split_block, split_by_line):
-        try:
-            results.append(split("\n".join(lines)))
-        except InputError as error:
-            results.append(error.args)
-    assert results[0] == results[1]
 
 
 @pytest.mark.parametrize("line", ["# ::zh ::date today", "# ::zh", "# ::date today ::zh "])

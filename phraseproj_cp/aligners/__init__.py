@@ -1,1 +1,0 @@
-"""Word alignment: the lexicon and its HMM, the neural encoder, symmetrisation."""

@@ -1,0 +1,1 @@
+"""AMR graphs with their alignments."""

@@ -1,0 +1,95 @@
+"""The text of an AMR graph: a quick check of it, and its nodes where they are needed."""
+
+import logging
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.limits import MAX_GRAPH_DEPTH
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_STRINGS = re.compile(_STRING)
+_MARKER = r"~(?:[A-Za-z]\.?)?([0-9]{1,9}(?:,[0-9]{1,9})*)"
+_MARKERS = re.compile(f"({_STRING})|{_MARKER}")
+_MARKED = re.compile(f"(.*?){_MARKER}", re.DOTALL)
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"()"))
+
+
+class Node(NamedTuple):
+    address: str
+    """As JAMR counts. A variable that is mentioned again has the address of its definition."""
+    isi_address: str
+    concept: str
+    role: str
+    variable: str
+    """Its own; for a constant, its parent's."""
+    tokens: tuple[int, ...]
+    """From a marker such as `~e.3,4`."""
+    kind: str
+    """`concept`, `constant` or `mention`."""
+
+
+def require_one_tree(graph: str) -> None:
+    """Check the brackets without parsing: each round takes away the leaves."""
+    bare = _STRINGS.sub("", graph) if '"' in graph else graph
+    brackets = bare.encode().translate(None, _NOT_BRACKETS)
+    inner = brackets[1:-1]
+    for _ in range(MAX_GRAPH_DEPTH):
+        if not inner and brackets[-1:] == b")" == bare[-1].encode():
+            return
+        inner, before = inner.replace(b"()", b""), inner
+        if inner == before:
+            raise InputError(
+                f"the graph is unbalanced, or is not one graph: it has {brackets.count(b'(')} '(' "
+                f"and {brackets.count(b')')} ')'. Fix the brackets, and keep blank lines between "
+                "graphs and out of them"
+            )
+    raise InputError(f"the graph is nested deeper than the limit of {MAX_GRAPH_DEPTH}. Split it")
+
+
+def has_markers(graph: str) -> bool:
+    return "~" in graph and without_markers(graph) != graph
+
+
+def without_markers(graph: str) -> str:
+    return _MARKERS.sub(lambda found: found[1] or "", graph)
+
+
+def nodes(graph: str) -> list[Node]:
+    import penman
+
+    logging.getLogger("penman").setLevel(logging.ERROR)
+    try:
+        tree = penman.parse(graph)
+    except penman.DecodeError as error:
+        line = (error.lineno or 1) - 1
+        raise InputError(f"the graph is not PENMAN: {error.message}. Fix it", line=line) from None
+    variables = {variable for variable, _ in tree.nodes()}
+    found = list(_walk(tree.node, "0", "1", "", variables))
+    defined = {node.variable: node.address for node in found if node.kind == "concept"}
+    return [n._replace(address=defined[n.concept]) if n.kind == "mention" else n for n in found]
+
+
+def _walk(
+    node: Any, address: str, isi_address: str, role: str, variables: set[str]
+) -> Iterator[Node]:
+    variable, branches = node
+    concept, tokens = _unmark(next((value for name, value in branches if name == "/"), ""))
+    yield Node(address, isi_address, concept, role, variable, tokens, "concept")
+    counted = 0
+    for place, (name, child) in enumerate((b for b in branches if b[0] != "/"), 1):
+        here = f"{address}.{counted}", f"{isi_address}.{place}"
+        if isinstance(child, tuple):
+            yield from _walk(child, *here, _unmark(name)[0], variables)
+            counted += 1
+        else:
+            value, tokens = _unmark(child)
+            kind = "mention" if value in variables else "constant"
+            yield Node(*here, value, _unmark(name)[0], variable, tokens, kind)
+            counted += kind == "constant"
+
+
+def _unmark(value: str | None) -> tuple[str, tuple[int, ...]]:
+    found = _MARKED.fullmatch(value or "")
+    return (found[1], tuple(map(int, found[2].split(",")))) if found else (value or "", ())

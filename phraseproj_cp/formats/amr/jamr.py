@@ -1,0 +1,193 @@
+"""AMR in: JAMR, ISI, amrlib or unaligned. AMR out: always JAMR."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.amr import graph as amr_graph
+from phraseproj_cp.formats.amr import phrases as amr_phrases
+from phraseproj_cp.formats.amr import rules
+from phraseproj_cp.formats.amr.block import GRAPH_START, Block, split_block
+from phraseproj_cp.formats.amr.writing import write_block
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.conll.columns import is_tagged
+from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.source import Raw, Source, require_utf8
+from phraseproj_cp.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.sentence import Phrase
+from phraseproj_cp.tokenizers import on_spaces, tokenizer
+
+_GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/]+\s*/", re.MULTILINE)
+_ALIGNED = re.compile(r"::alignments|^# ::node\s.*\s[0-9]+-[0-9]+\s*$", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_SENTENCE = re.compile(r"^[ \t]*#(?:.*[ \t])?::(?:id|snt|tok|tokens|alignments)\s", re.MULTILINE)
+_ID = re.compile(r"::id (\S+)")
+
+
+def _is_amr(head: str) -> bool:
+    """A tagged corpus may have a line '(' and soon after it a line '/'."""
+    return "# ::tok " in head or bool(_GRAPH.search(head) and not is_tagged(head))
+
+
+def _is_marked(head: str) -> bool:
+    return "~" in head and amr_graph.has_markers(_COMMENT.sub("", head))
+
+
+@dataclass(frozen=True)
+class Jamr(Format):
+    name = "jamr"
+    roles: ClassVar[Sequence[str]] = ("annotated", "output")
+    holds = ("graphs",)
+
+    marked: bool = False
+    """The file's alignments are markers, so a graph with none is merely unaligned."""
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        head = source.head
+        return _is_amr(head) and bool(
+            options.has_links or _ALIGNED.search(head) or _is_marked(head)
+        )
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        return cls(options, _is_marked(source.head))
+
+    def __str__(self) -> str:
+        return self.name + " (with markers in the graphs)" * self.marked
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        """A header is no sentence. A sentence with no graph is one, and will be refused."""
+        for raw in source.blocks():
+            text = raw[1]
+            if text.rfind("\n(") > 0 or GRAPH_START.search(text) or _SENTENCE.search(text):
+                yield raw
+
+    def id_in(self, text: str) -> str | None:
+        found = _ID.search(text)
+        return found[1] if found else None
+
+    def fields(self, record: Record) -> dict[str, Any]:
+        spent = ("id", self.options.translation_key)
+        return {key: value for key, value in record.rest.fields().items() if key not in spent}
+
+    def parse(self, text: str) -> Record:
+        block = split_block(text)
+        try:
+            amr_graph.require_one_tree(block.graph)
+        except InputError as error:
+            raise InputError(error.message, line=block.graph_line) from None
+        tokens = self._tokens(block)
+        try:
+            phrases = self._phrases(block, tokens)
+        except InputError as error:
+            raise InputError(error.message, line=block.alignments_line + error.line) from None
+        if "~" in block.graph:
+            block.graph = amr_graph.without_markers(block.graph)
+        key = self.options.translation_key
+        translation = block.value(key) if key else None
+        return Record(tokens, phrases, block.value("id"), translation=translation, rest=block)
+
+    def line_of_phrases(self, record: Record) -> int:
+        return record.rest.alignments_line
+
+    def _tokens(self, block: Block) -> list[str]:
+        own = block.own
+        if "tok" in own:
+            return on_spaces(own["tok"])
+        if "tokens" in own:
+            try:
+                tokens = json.loads(own["tokens"])
+            except (ValueError, RecursionError):
+                tokens = None
+            if not isinstance(tokens, list) or not all(isinstance(t, str) for t in tokens):
+                raise InputError(
+                    "'::tokens' is not a JSON list of strings. Fix it, or give '::tok'"
+                )
+            require_utf8("".join(tokens))
+            return tokens
+        raise InputError("this graph has no '# ::tok' line. Add the tokens that it is aligned to")
+
+    def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
+        if "alignments" in block.own:
+            items = block.own["alignments"].partition("::")[0]
+            if amr_phrases.is_isi(items):
+                return amr_phrases.from_isi_items(items, _nodes(block))
+            if items.strip() or not amr_graph.has_markers(block.graph):
+                return _in_graph(amr_phrases.from_items(items), block)
+        if amr_graph.has_markers(block.graph):
+            return amr_phrases.from_markers(_nodes(block))
+        if phrases := amr_phrases.from_node_lines(block.nodes):
+            return _in_graph(_with_jamr_addresses(phrases, block), block)
+        if self.marked:
+            return []
+        raise InputError(
+            "this graph has no '# ::alignments' line. Add one, or have every graph aligned here "
+            "with --annotated-format unaligned-amr"
+        )
+
+    def render(self, record: Record, placement: Placement) -> str:
+        return write_block(record.rest, record.phrases, placement)
+
+    def describe(self, record: Record) -> list[str]:
+        block: Block = record.rest
+        concepts = dict(zip(block.nodes[::3], block.nodes[1::3])) or {
+            node.address: node.concept for node in _nodes(block) if node.kind != "mention"
+        }
+        return [p.label + " + ".join(concepts.get(n, n) for n in p.nodes) for p in record.phrases]
+
+
+class UnalignedAmr(Jamr):
+    name = "unaligned-amr"
+    roles = ("annotated",)
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        return _is_amr(source.head)
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        rules.libraries()
+        return cls(options)
+
+    def _tokens(self, block: Block) -> list[str]:
+        if "snt" in block.own and not block.own.keys() & {"tok", "tokens"}:
+            return tokenizer("en")(block.own["snt"])
+        return super()._tokens(block)
+
+    def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
+        refuse_past(len(tokens), MAX_TOKENS, "tokens")
+        return rules.align(_nodes(block), tokens)
+
+
+def _nodes(block: Block) -> list[amr_graph.Node]:
+    try:
+        return amr_graph.nodes(block.graph)
+    except InputError as error:
+        line = block.graph_line + error.line - block.alignments_line
+        raise InputError(error.message, line=line) from None
+
+
+def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
+    """Check the addresses; against `::node` lines if they list them all, as parsing is slow."""
+    unknown = {node for phrase in phrases for node in phrase.nodes}.difference(block.nodes[::3])
+    if unknown and (unknown := unknown.difference(node.address for node in _nodes(block))):
+        raise InputError(
+            f"the graph has no node {min(unknown)}. Check that the alignments belong to it; "
+            "the root is 0, and a variable's second mention does not count as a child"
+        )
+    return phrases
+
+
+def _with_jamr_addresses(phrases: list[Phrase], block: Block) -> list[Phrase]:
+    """Some parsers name a node in its `::node` line by its variable, not by its address."""
+    names = block.nodes[::3]
+    if names[0] == "0" and all(name[:2] == "0." for name in names[1:]):
+        return phrases
+    addresses = {node.variable: node.address for node in _nodes(block) if node.kind == "concept"}
+    block.nodes[::3] = [addresses.get(name, name) for name in names]
+    block.edges = ""
+    return amr_phrases.from_node_lines(block.nodes)

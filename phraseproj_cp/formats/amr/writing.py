@@ -1,0 +1,79 @@
+"""The JAMR block of a translation."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
+
+from phraseproj_cp.formats.amr.block import Block
+from phraseproj_cp.formats.record import Placement
+from phraseproj_cp.sentence import COREFERENCE, Phrase, Span
+
+_LINE_BREAK = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_NO_DATE = "1970-01-01T00:00:00.000"
+
+
+def write_block(block: Block, phrases: Sequence[Phrase], placement: Placement) -> str:
+    name = "" if placement.id is None else f"# ::id {placement.id}\n"
+    snt, tok = _sentence(placement)
+    own = [f"# ::annotated-{k} {v}\n" for k, v in block.own.items() if k != "alignments"]
+    items, node_spans = _alignments(phrases, placement.spans)
+    date = block.own.get("alignments", "").partition("::date ")[2] or _NO_DATE
+    cells = block.nodes.copy()
+    cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
+    nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
+    return (
+        f"{name}{block.other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
+        f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
+        f"{nodes}{block.edges}{block.graph}\n\n"
+    )
+
+
+def _sentence(placement: Placement) -> tuple[str, str]:
+    """The values of `::snt` and `::tok`."""
+    tokens, text = placement.translation.tokens, placement.translation.text
+    tok = " ".join(tokens)
+    if tok.count(" ") >= len(tokens) or "" in tokens or not tok.isprintable():
+        tok = " ".join(_LINE_BREAK.sub("_", token).replace(" ", "_") or "_" for token in tokens)
+    elif text == tok:
+        text = None
+    tok = _escape(tok)
+    return tok if text is None else _escape(_LINE_BREAK.sub(" ", text).strip(" ")), tok
+
+
+def _alignments(
+    phrases: Sequence[Phrase], spans: Sequence[Span | None]
+) -> tuple[str, dict[str, str]]:
+    """The items, and each aligned node's span. Merged phrases share a span, and so an item."""
+    items: dict[str, str] = {}
+    node_spans = {}
+    merged = False
+    for (_, _, label, nodes), span in zip(phrases, spans):
+        if span:
+            where = _written(span)
+            if where in items:
+                items[where] += "+" + "+".join(nodes)
+                merged = True
+            else:
+                items[where] = f"{label}{where}|{'+'.join(nodes)}"
+            if label != COREFERENCE:
+                for node in nodes:
+                    node_spans[node] = where
+    return " ".join(map(_top_first, items.values()) if merged else items.values()), node_spans
+
+
+@lru_cache(maxsize=1 << 12)
+def _written(span: Span) -> str:
+    return f"{span[0]}-{span[1]}"
+
+
+def _escape(text: str) -> str:
+    """JAMR's metadata reader removes `#` and splits at `::`, so both become full-width."""
+    return text.replace("#", "＃").replace("::", "：：")
+
+
+def _top_first(item: str) -> str:
+    if "+" not in item:
+        return item
+    where, _, nodes = item.partition("|")
+    return f"{where}|{'+'.join(sorted(dict.fromkeys(nodes.split('+')), key=len))}"

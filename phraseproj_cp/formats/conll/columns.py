@@ -1,0 +1,203 @@
+"""Finding the separator, the token column and the tag columns of a CoNLL file."""
+
+import csv
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import tags
+from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.tags import TAG
+
+DOCSTART = "-DOCSTART-"
+
+Rows = list[list[str]]
+
+_NUMBER = re.compile(r"[0-9]+([-.][0-9]+)?")
+_TAG_HEADING = re.compile(
+    r"(?i)(gold|ner?|bio|iob)?[-_ ]?(tags?|labels?|slots?|ner|bio|iob2?|entity)"
+)
+_TOKEN_HEADING = re.compile(r"(?i)(tokens?|words?|form|text)")
+_ROWS_SEEN = 5000
+
+
+class Columns(NamedTuple):
+    separator: str = ""
+    """A comma or semicolon; if empty, tabs on a line that has any, or else spaces."""
+    width: int = 2
+    token: int = 0
+    tags: tuple[int, ...] = (1,)
+    schemes: tuple[str, ...] = ("IOB2",)
+    numbered: bool = False
+    """The first column counts the tokens, so that a row 2-3 or 2.1 is no token."""
+    sentence: int | None = None
+    """A column of ids, in which a new one starts a sentence."""
+
+    def cells(self, line: str) -> list[str]:
+        row = cells(line, self.separator)
+        if line[0] == " " and self.token == 0 and len(row) == self.width - 1 and self.tags:
+            return ["", *row] if self.has_tags(["", *row]) else row  # the token is a space
+        return row
+
+    def has_tags(self, row: list[str]) -> bool:
+        return all(k < len(row) and tags.is_tag(row[k], s) for k, s in zip(self.tags, self.schemes))
+
+    def is_comment(self, line: str) -> bool:
+        """`#` starts a comment, unless the line is a row whose token starts with it."""
+        if line[0] != "#":
+            return False
+        if self.token > 0 or (line.startswith("# ") and not self.tags):
+            return True
+        row = cells(line, self.separator)
+        prose = line.startswith("# ") and "\t" not in line
+        if len(row) == self.width and "\t" in line and not line.startswith("# "):
+            return False
+        if len(row) != self.width and (prose or not self.tags):
+            return True
+        return not self.has_tags(row)
+
+    def is_header(self, line: str) -> bool:
+        prose = line.startswith("# ") and "\t" not in line
+        return not prose and _is_header(cells(line, self.separator), self.tags)
+
+    def is_title(self, block: str) -> bool:
+        """A line or two of words with no tag, in a file whose rows have tags."""
+        rows = [cells(line, self.separator) for line in block.split("\n")]
+        tagged = any(TAG.fullmatch(cell) for row in rows for cell in row)
+        tagged |= any(len(row) == self.width and self.has_tags(row) for row in rows)
+        return bool(self.tags) and len(rows) <= 2 and not tagged and block[0] not in "#-"
+
+
+def cells(line: str, separator: str) -> list[str]:
+    line = line.rstrip(" \t")
+    if separator:
+        try:
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        except csv.Error as error:
+            raise InputError(f"cannot split this row: {error}. Use tabs between columns") from None
+    if "\t" in line:
+        row = [cell.strip(" ") for cell in line.split("\t")]
+        if line[0] == '"' and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row):
+            return [cell[1:-1].replace('""', '"') for cell in row]  # a spreadsheet's export
+        return row
+    return [cell for cell in line.split(" ") if cell]
+
+
+def _is_header(row: list[str], tagged: tuple[int, ...]) -> bool:
+    heads = [row[k] for k in tagged if 0 < k < len(row)]
+    if any(map(_TAG_HEADING.fullmatch, heads)):
+        return True
+    untagged = heads and not any(map(TAG.fullmatch, heads))
+    return bool(untagged) and any(map(_TOKEN_HEADING.fullmatch, row))
+
+
+def _column(rows: Rows, k: int) -> list[str]:
+    return [row[k] for row in rows if len(row) > max(k, 1)]
+
+
+def _table(head: str) -> tuple[str, Rows, list[int]]:
+    """The first separator that yields columns of tags, the rows, and those columns."""
+    lines = [line[:1000] for line in head.split("\n")[:_ROWS_SEEN] if line.strip(" \t")]
+    lines = [line for line in lines if not line.startswith(DOCSTART)]
+    lines = [line for line in lines if line[0] != "#"] or lines
+    tables = []
+    for separator in ("", ",", ";"):
+        rows = [cells(line, separator) for line in lines if line.strip(separator + " \t")]
+        tagged = Counter(
+            k for row in rows if len(row) > 1 for k, c in enumerate(row) if TAG.fullmatch(c)
+        )
+        found = sorted(k for k in tagged if 2 * tagged[k] >= len(rows))
+        tables.append((separator, rows, found or _dense_labels(rows, tagged)))
+    return next((table for table in tables if table[2]), tables[0])
+
+
+def _dense_labels(rows: Rows, tagged: Counter[int]) -> list[int]:
+    """The last column, if it holds bare labels on most tokens and O on some."""
+    last = max(map(len, rows), default=0) - 1
+    labels = sum(bool(tags.BARE.fullmatch(cell)) for cell in _column(rows, last))
+    return [last] if 5 * tagged[last] >= len(rows) > 0 and labels >= 0.9 * len(rows) else []
+
+
+def _is_numbering(rows: Rows, column: int) -> bool:
+    numbers = sum(len(row) > column + 1 and bool(_NUMBER.fullmatch(row[column])) for row in rows)
+    return numbers > 0.9 * len(rows)
+
+
+def _is_id(rows: Rows, column: int) -> bool:
+    """Words seldom follow themselves. An id does, or stands only in its sentence's first row."""
+    pairs = list(pairwise(_column(rows, column)))
+    return 2 * sum(after in (before, "") for before, after in pairs) >= max(len(pairs), 1)
+
+
+def is_tagged(head: str) -> bool:
+    _, rows, tagged = _table(head)
+    return bool(tagged) and _share_tagged(rows, tagged[-1]) >= 0.9
+
+
+def _share_tagged(rows: Rows, k: int) -> float:
+    column = _column(rows, k)
+    scheme = tags.scheme_of([column])
+    return sum(tags.is_tag(cell, scheme) for cell in column) / len(rows)
+
+
+def looks_like_conll(head: str, options: Options) -> bool:
+    _, rows, tagged = _table(head)
+    if not (options.tokens_only or options.may_be_text):
+        return bool(tagged)
+    # Plain text is possible too, and "O" and "I" are words, so every row must be like the others.
+    widths = Counter(map(len, rows))
+    if not rows or widths.most_common(1)[0][1] < 0.9 * len(rows):
+        return False
+    if tagged:
+        marked = _share_tagged(rows, tagged[-1]) >= 0.9
+        return tagged[-1] > 0 and marked and (len(rows) > 1 or "\t" in head)
+    if len(rows) > 1 and "\t" in head and _is_numbering(rows, 0):
+        return not all(" " in row[-1] for row in rows)  # or else they are numbered sentences
+    blocks = len(re.findall(r"\S[ \t]*\n[ \t]*\n", head[:10_000].rstrip())) + 1
+    short = sum(len(row[0]) for row in rows) < 8 * len(rows)
+    one_token = set(widths) == {1} and short
+    return one_token and blocks > 1 and 2 * blocks <= len(head[:10_000].split()) < 200 * blocks
+
+
+def find_columns(head: str, options: Options) -> Columns:
+    separator, rows, tagged = _table(head)
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
+    width = max(width, *(k + 1 for k in tagged), 1)
+    for flag, column in (("token", options.token_column), ("tag", options.tag_column)):
+        if column and column > width:
+            raise InputError(f"--{flag}-column {column}: the rows have only {width} columns")
+    used = [k for k in tagged if any(cell[1:2] == "-" for cell in _column(rows, k))] or tagged[-1:]
+    if options.tag_column:
+        used = [options.tag_column - 1]
+    elif len(used) != 1 and not options.tokens_only:
+        found = (
+            f"columns {' and '.join(str(k + 1) for k in used)} all hold"
+            if used
+            else "no column holds"
+        )
+        raise InputError(
+            f"{found} tags. Name the right one with --tag-column N (and --token-column N)"
+        )
+    header = next((k for k, row in enumerate(rows[:3]) if _is_header(row, tuple(used))), -1)
+    headings, rows = rows[header] if header >= 0 else [], rows[header + 1 :]
+    token = (options.token_column or _token_column(rows, headings, width, used) + 1) - 1
+    whole = sum(row[0].isdigit() for row in rows if row)
+    return Columns(
+        separator,
+        width,
+        token,
+        tuple(used),
+        tuple(tags.scheme_of([_column(rows, k)]) for k in used),
+        token > 0 and 2 * whole > len(rows),
+        next((k for k in reversed(range(token)) if k not in used and _is_id(rows, k)), None),
+    )
+
+
+def _token_column(rows: Rows, headings: list[str], width: int, tagged: list[int]) -> int:
+    """The one with that heading, or else the first that holds neither numbers nor ids."""
+    others = [k for k in range(width) if k not in tagged] or [0]
+    named = [k for k in others if k < len(headings) and _TOKEN_HEADING.fullmatch(headings[k])]
+    words = [k for k in others if not _is_numbering(rows, k)]
+    return (named or [k for k in words if not _is_id(rows, k)] or words or others)[0]

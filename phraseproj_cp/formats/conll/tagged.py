@@ -1,0 +1,143 @@
+"""CoNLL: a token and its tags to a line, and blank lines between sentences."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import tags
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.conll import comments
+from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
+from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.source import Raw, Source
+from phraseproj_cp.limits import MAX_RECORD_CHARS
+
+_MULTIWORD = re.compile(r"[0-9]+[-.][0-9]+")  # CoNLL-U rows that are no token of their own
+
+
+class Lead(NamedTuple):
+    """What stands above a sentence's rows."""
+
+    documents: int
+    comments: list[str]
+
+    @classmethod
+    def of(cls, record: Record) -> "Lead":
+        return record.rest if isinstance(record.rest, Lead) else Lead(0, [])
+
+
+@dataclass(frozen=True)
+class Conll(Format):
+    name = "conll"
+
+    columns: Columns = field(default_factory=Columns)
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        named = options.token_column or options.tag_column
+        return bool(named) or looks_like_conll(source.head, options)
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        return cls(options, find_columns(source.head, options))
+
+    def __str__(self) -> str:
+        columns = self.columns
+        parts = [f"tokens in column {columns.token + 1}"]
+        if not self.options.tokens_only:
+            parts += [f"{s} tags in column {k + 1}" for k, s in zip(columns.tags, columns.schemes)]
+        return f"{self.name} ({', '.join(parts)})"
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        """A block without tokens, such as -DOCSTART-, leads the next sentence."""
+        lead_line, lead = 0, ""
+        first = True
+        for line, text in self._blocks(source):
+            top = text.partition("\n")[0]
+            if line == 1 and self.columns.is_title(text[:1000]):
+                continue
+            if first and self.columns.is_header(top):
+                line, text = line + 1, text[len(top) + 1 :]
+            first = False
+            if lead and len(lead) < MAX_RECORD_CHARS // 100:
+                line, text = lead_line, lead + "\n" * (line - lead_line - lead.count("\n")) + text
+            if text[:1] in "#-" and not any(map(self._is_row, text.split("\n"))):
+                lead_line, lead = line, text
+            else:
+                lead = ""
+                yield line, text
+
+    def _blocks(self, source: Source) -> Iterator[Raw]:
+        blank, column = " \t" + self.columns.separator, self.columns.sentence
+        if column is None or re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:]):
+            yield from source.blocks(blank)
+            return
+        # A table from a data frame has no blank lines, but an id for each sentence.
+        start, name, size = 0, "", 0
+        held: list[str] = []
+        for number, line in source.lines():
+            is_row = self._is_row(line) and not (number < 4 and self.columns.is_header(line))
+            own = "".join(self.columns.cells(line)[column : column + 1]) if is_row else ""
+            if held and (not line.strip(blank) or (own and name and own != name)):
+                yield start, "\n".join(held)
+                held, name, size = [], "", 0
+            if line.strip(blank) and size <= MAX_RECORD_CHARS:
+                start, name, size = start if held else number, own or name, size + len(line)
+                held.append(line)
+        if held:
+            yield start, "\n".join(held)
+
+    def _is_row(self, line: str) -> bool:
+        return bool(line.strip(" \t" + self.columns.separator)) and not (
+            line.startswith(DOCSTART) or self.columns.is_comment(line)
+        )
+
+    def parse(self, text: str) -> Record:
+        columns = self.columns
+        untagged = self.options.tokens_only
+        rows, notes = [], []
+        documents = 0
+        for number, line in enumerate(text.split("\n")):
+            if not self._is_row(line):
+                documents += line.startswith(DOCSTART)
+                notes += [line.rstrip()] if line.startswith("#") else []
+                continue
+            row = columns.cells(line)
+            if columns.numbered and _MULTIWORD.fullmatch(row[0]):
+                continue
+            if len(row) <= columns.token or not (untagged or columns.has_tags(row)):
+                raise InputError(
+                    f"'{line[:60]}' is not a row of {columns.width} columns of {self}. "
+                    "Fix it, or start it with '# ' if it is a title",
+                    line=number,
+                )
+            rows.append(row)
+        phrases = [
+            phrase
+            for k, scheme in zip(() if untagged else columns.tags, columns.schemes)
+            for phrase in tags.decode([row[k] for row in rows], scheme)
+        ]
+        tokens = [row[columns.token] for row in rows]
+        return Record(tokens, phrases, comments.id_among(notes), rest=Lead(documents, notes))
+
+    def id_in(self, text: str) -> str | None:
+        return comments.id_among(text.split("\n", 50)[:50])
+
+    def fields(self, record: Record) -> dict[str, Any]:
+        return comments.as_fields(record.rest.comments, record)
+
+    def render_left_out(self, record: Record) -> str:
+        return f"{DOCSTART}\tO\n\n" * Lead.of(record).documents
+
+    def render(self, record: Record, placement: Placement) -> str:
+        lines = []
+        if self.options.comments:
+            lines = comments.rewritten(Lead.of(record).comments, record, placement)
+        # An empty sentence is one empty token, which keeps the files in step.
+        tokens = placement.translation.tokens or [""]
+        marks = tags.marks(record.phrases, placement.spans, "")
+        columns = [tokens, tags.encode(marks, len(tokens), self.columns.schemes[0], record.notes)]
+        lines += ["\t".join([c.translate(comments.ONE_CELL) for c in row]) for row in zip(*columns)]
+        return self.render_left_out(record) + "\n".join(lines) + "\n\n"

@@ -1,0 +1,151 @@
+"""Writing a file so that it appears only when it is whole, and only one run writes it."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.source import compress
+
+_DESCRIPTORS = {"-": 1, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
+
+
+def _descriptor(path: str) -> int | None:
+    """Opening such a name afresh would empty the file that the shell has opened to append to."""
+    for name in (path, os.path.abspath(os.readlink(path)) if os.path.islink(path) else path):
+        numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", name)
+        if numbered or name in _DESCRIPTORS:
+            return int(numbered[1]) if numbered else _DESCRIPTORS[name]
+    return None
+
+
+def is_stream(path: str) -> bool:
+    """Standard input or output, a pipe or a device."""
+    plain = os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path)
+    return _descriptor(path) is not None or not plain
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """A failed write does not say which file it was."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or ("standard output" if path == "-" else path)
+        raise
+
+
+class Destination:
+    """A stream, or a file that grows as PATH.partial, which is locked from the start."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.partial = None if is_stream(path) else f"{os.path.realpath(path)}.partial"
+        with naming(path):
+            self._file = self._lock(self.partial) if self.partial else _open_stream(path)
+
+    def _lock(self, partial: str) -> BinaryIO:
+        file = open(partial, "ab")  # noqa: SIM115
+        if not _locked(file, partial):
+            file.close()
+            raise InputError(
+                "another run is writing this file. Wait for it, or choose another path", self.path
+            )
+        if os.path.isfile(self.path):
+            os.chmod(partial, os.stat(self.path).st_mode & 0o7777 | 0o200)
+        return file
+
+    @property
+    def size(self) -> int:
+        return os.fstat(self._file.fileno()).st_size
+
+    def truncate(self, size: int) -> None:
+        if self.partial:
+            self._file.truncate(size)
+
+    def write(self, data: bytes) -> None:
+        with naming(self.path):
+            self._file.write(data)
+            self._file.flush()
+
+    def finish(self) -> None:
+        if self.partial:
+            self._release_on_windows()
+            if os.path.isfile(self.path):
+                shutil.copymode(self.path, self.partial)
+            os.replace(self.partial, os.path.realpath(self.path))
+        self.close()
+
+    def discard(self) -> None:
+        if self.partial and not self._file.closed:
+            self._release_on_windows()
+            with suppress(FileNotFoundError):
+                os.remove(self.partial)
+        self.close()
+
+    def _release_on_windows(self) -> None:
+        """The lock is held until the name is gone, but Windows renames no open file."""
+        if os.name != "posix":
+            self.close()
+
+    def close(self) -> None:
+        with suppress(OSError):  # each write was flushed, so its failure is already known
+            self._file.close()
+
+
+def _locked(file: BinaryIO, path: str) -> bool:
+    if os.name != "posix":
+        return True
+    import fcntl
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # The run that held the lock may have renamed the file since it was opened.
+        return os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+    except OSError as error:  # any other means that this file system has no locks
+        return not isinstance(error, BlockingIOError | FileNotFoundError)
+
+
+def _open_stream(path: str) -> BinaryIO:
+    descriptor = _descriptor(path)
+    if descriptor == 1 and sys.stdout is None:
+        raise InputError("standard output is closed. Give -o a path")
+    return open(path if descriptor is None else os.dup(descriptor), "wb")
+
+
+def write_whole(path: str, data: bytes) -> None:
+    destination = Destination(path)
+    try:
+        destination.truncate(0)
+        destination.write(compress(data, path))
+        destination.finish()
+    finally:
+        destination.discard()
+
+
+def require_writable(outputs: Sequence[str], inputs: Sequence[str]) -> None:
+    taken = [(path, "an input") for path in inputs if not is_stream(path)]
+    if [*map(_descriptor, outputs)].count(1) > 1:
+        raise InputError("only one output can go to standard output. Give the other a path")
+    for path in outputs:
+        if not path or os.path.isdir(path):
+            raise InputError("this is a folder. Give the path of a file to write", path or ".")
+        if is_stream(path):
+            continue
+        folder = os.path.dirname(os.path.realpath(path))
+        if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+            raise InputError("its folder is missing or read-only. Choose another path", path)
+        for name in (path, f"{path}.partial", f"{path}.resume"):
+            for other, role in taken:
+                if _same_file(name, other):
+                    raise InputError(f"this output is also {role}. Choose another path", name)
+        taken.append((path, "another output"))
+
+
+def _same_file(a: str, b: str) -> bool:
+    exist = os.path.exists(a) and os.path.exists(b)
+    return os.path.samefile(a, b) if exist else os.path.realpath(a) == os.path.realpath(b)

@@ -1,0 +1,1 @@
+"""JSON records, in the dialects of the tools that write them."""

@@ -1,0 +1,187 @@
+"""JSON Lines, with token offsets, character offsets or tags."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import characters, tags
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.jsonl import parts, relations, spans, stale, values
+from phraseproj_cp.formats.jsonl.parts import Parts
+from phraseproj_cp.formats.jsonl.values import Json
+from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.source import Raw, Source
+from phraseproj_cp.sentence import Span
+
+_OBJECT = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"(?:[^"\n]*"\s*:|$)', re.MULTILINE)
+
+
+def starts_as_json(head: str) -> bool:
+    return bool(_OBJECT.search("\n".join(head.lstrip().split("\n", 4)[:4])))
+
+
+def first_objects(source: Source) -> list[Json]:
+    found = []
+    for line in source.head.split("\n"):
+        with suppress(InputError):  # reported when the record is parsed
+            found.append(values.load_object(line))
+    return found
+
+
+@dataclass(frozen=True)
+class JsonLines(Format):
+    name = "jsonl"
+    holds: ClassVar[Sequence[str]] = ("labels", "graphs", "overlaps", "relations")
+
+    scheme: str = "IOB2"
+    not_per_token: frozenset[str] = frozenset()
+    shape: str = ""
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        return starts_as_json(source.head)
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        return cls.for_records(first_objects(source), options)
+
+    @classmethod
+    def for_records(cls, records: Sequence[Json], options: Options) -> Self:
+        tagged = [record[key] for record in records if (key := parts.tag_field(record))]
+        scheme = tags.scheme_of(filter(values.is_strings, tagged))
+        shape = ""
+        for record in () if options.tokens_only else records[:1]:
+            unit = "characters" if parts.has_text_only(record) else "tokens"
+            field, tag_field = parts.span_field(record), parts.tag_field(record)
+            shape = f'"{field}" over {unit}' if field else f'{scheme} tags in "{tag_field}"'
+            shape = shape if field or tag_field else ""
+        return cls(options, scheme, stale.not_per_token(records), shape)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.shape})" if self.shape else self.name
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        return (raw for raw in source.lines() if raw[1].strip())
+
+    def id_in(self, text: str) -> str | int | None:
+        return values.id_in(text)
+
+    def parse(self, text: str) -> Record:
+        return self.from_object(values.load_object(text))
+
+    def from_object(self, given: Json) -> Record:
+        if self.options.tokens_only:
+            return parts.words_of(given)
+        record = parts.annotation_of(given, self.options, self.scheme)
+        record.id, record.links = values.id_of(given), values.links_of(given)
+        key = self._translation_field(given)
+        if isinstance(given.get(key), dict):  # by language, as in Hugging Face's parallel corpora
+            given, key = given[key], self.options.translation_key or ""
+        said = given.get(key)
+        plain = said is None or isinstance(said, str)
+        record.translation = said if plain else values.strings(given, key)
+        return record
+
+    def _translation_field(self, record: Json) -> str:
+        key = self.options.translation_key
+        return key if key and key in record else "translation"
+
+    def _still_true(self, record: Record) -> Json:
+        """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
+        own: Parts = record.rest
+        spent = ("links", "tokens", self._translation_field(own.record))
+        rewritten = ("id", "text", own.span_field, own.tag_field, *own.relations.fields)
+        size = len(record.text or " ".join(record.tokens))
+        kept = {}
+        for key, value in own.record.items():
+            count = None if record.raw or key in self.not_per_token else len(record.tokens)
+            if key in spent:
+                continue
+            if key not in rewritten and (
+                stale.is_stale(key, value, count, size)
+                or (value and relations.kind_of(key, value) in ("relation", "event"))
+                or (value and key in ("spans", "entities"))
+            ):
+                record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
+            else:
+                kept[key] = value
+        return kept
+
+    def fields(self, record: Record) -> Json:
+        own: Parts = record.rest
+        annotation = ("id", "text", own.span_field, own.tag_field, *own.relations.fields)
+        return {k: v for k, v in self._still_true(record).items() if k not in annotation}
+
+    def render(self, record: Record, placement: Placement) -> str:
+        return values.dump(self.as_object(record, placement))
+
+    def as_object(self, record: Record, placement: Placement) -> Json:
+        tokens, text = placement.translation.tokens, placement.text
+        own = record.rest if isinstance(record.rest, Parts) else None
+        written: Json = {} if placement.id is None else {"id": placement.id}
+        facts = self._still_true(record) if own else placement.fields or {}
+        written |= {key: value for key, value in facts.items() if key not in written}
+        places = placement.spans
+        if record.characters is not None:
+            places = characters.of_spans(record, placement)
+        if record.characters is not None or "text" in written:
+            written["text"] = text
+        if record.characters is None or (own and not record.raw):
+            written["tokens"] = list(tokens)
+        if own and own.tag_field:
+            marks = tags.marks(record.phrases[: own.listed or None], placement.spans, "")
+            written[own.tag_field] = tags.encode(marks, len(tokens), self.scheme, record.notes)
+        if not own or own.span_field:
+            written |= _spans_and_relations(record, placement, places, own)
+        return written
+
+
+def _spans_and_relations(
+    record: Record, placement: Placement, places: Sequence[Span | None], own: Parts | None
+) -> Json:
+    """Spans are sorted, so an argument that is an index follows its span."""
+    size = len(record.text or " ".join(record.tokens))
+
+    def moved(k: int, item: spans.Item) -> spans.Item:
+        span, (start, end, _, _) = places[k] or (0, 0), record.phrases[k]
+        if record.characters is None:
+            text = " ".join(placement.translation.tokens[slice(*span)])
+        else:
+            text = placement.text[slice(*span)]
+        return spans.moved(item, span, text, record.tokens[start:end], size)
+
+    items = own.relations.items[: own.listed] if own else _as_items(record)
+    order = [k for _, k in sorted((span, k) for k, span in zip(range(len(items)), places) if span)]
+    written: Json = {(own and own.span_field) or "spans": [moved(k, items[k]) for k in order]}
+    if not record.relations:
+        return written
+    rank, leaders = {k: n for n, k in enumerate(order)}, record.leaders(places)
+    lost = record.lost(places)
+
+    def index(k: int) -> int:
+        return rank[leaders[k] or 0]
+
+    def place(k: int, argument: Any) -> Any:
+        return moved(k, argument) if isinstance(argument, dict) else index(k)
+
+    for field in own.relations.fields if own else ():
+        assert own
+        written[field] = own.relations.rewritten(field, own.record[field], lost, place)
+    for field, item in () if own else relations.as_json(record.relations, lost, index):
+        written.setdefault(field, []).append(item)
+    return written
+
+
+def _as_items(record: Record) -> list[spans.Item]:
+    items: list[Json] = []
+    for phrase in record.phrases:
+        more = {"nodes": phrase.nodes, "layer": phrase.layer}
+        items.append({"start": 0, "end": 0, "label": phrase.label})
+        items[-1] |= {key: value for key, value in more.items() if value}
+    for number, group in enumerate(record.pieces):
+        for k in group:
+            items[k]["piece_of"] = number
+    return [*items]

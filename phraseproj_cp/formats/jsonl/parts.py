@@ -1,0 +1,130 @@
+"""Finding the words and the annotation of a JSON record."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import characters, tags
+from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.jsonl import spans
+from phraseproj_cp.formats.jsonl.relations import Relations
+from phraseproj_cp.formats.jsonl.values import Json, is_strings, strings
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.sentence import Phrase
+from phraseproj_cp.tokenizers import offsets
+
+_SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")
+_TAG_FIELDS = ("ner_tags", "tags", "labels", "ner", "slot_tags", "slots")
+
+
+class Parts(NamedTuple):
+    """A record, and where its annotation stands."""
+
+    record: Json
+    span_field: str | None
+    tag_field: str | None
+    listed: int
+    """How many phrases are in the list of spans."""
+    relations: Relations
+
+
+def span_field(record: Json) -> str | None:
+    """WikiANN has strings under "spans", and a classifier's "label" is no list of spans."""
+    lists = {k: record[k] for k in _SPAN_FIELDS if isinstance(record.get(k), list)}
+    filled = [key for key, value in lists.items() if value and spans.edges(value[0])]
+    if filled or tag_field(record):
+        return next(iter(filled or [k for k in _SPAN_FIELDS[:2] if lists.get(k) == []]), None)
+    empty = [key for key, value in lists.items() if not value]
+    return next(iter([key for key in _SPAN_FIELDS[:2] if key in record] or empty), None)
+
+
+def tag_field(record: Json) -> str | None:
+    tokens = record.get("tokens")
+    for key in _TAG_FIELDS:
+        value = record.get(key)
+        fits = isinstance(value, list) and isinstance(tokens, list) and len(value) == len(tokens)
+        if key == "ner_tags" and key in record:
+            return key
+        if fits and value and is_strings(value) and all(map(tags.TAG.fullmatch, value)):
+            return key
+    return None
+
+
+def has_text_only(record: Json) -> bool:
+    """Prodigy keeps `tokens` beside `text`, but as objects, and its offsets count characters."""
+    tokens = record.get("tokens")
+    described = isinstance(tokens, list) and bool(tokens) and isinstance(tokens[0], dict)
+    return isinstance(record.get("text"), str) and (tokens is None or described)
+
+
+def words_of(record: Json) -> Record:
+    if has_text_only(record):
+        return characters.from_text(record["text"], (), True)
+    return Record(strings(record, "tokens"))
+
+
+def annotation_of(record: Json, options: Options, scheme: str) -> Record:
+    field, tagged = span_field(record), tag_field(record)
+    if not (field or tagged or options.may_be_text):
+        raise InputError(
+            'the record has no "spans" or "ner_tags". If it has none, give "spans": []'
+        )
+    given: Any = record[field] if field else []
+    items: list[Any] = list(given) if isinstance(given, list) else [None]
+    marked = [spans.phrase_of(item, field or "") for item in items]
+    if tagged and not field:
+        tokens = strings(record, "tokens")
+        if not is_strings(record[tagged]):
+            raise InputError(
+                f'"{tagged}" must be a list of strings: export the tags\' names, not ids'
+            )
+        if len(record[tagged]) != len(tokens):
+            raise InputError(
+                f"{len(tokens)} tokens have {len(record[tagged])} {tagged}. Give one each"
+            )
+        parts = Parts(record, None, tagged, 0, Relations({}, []))
+        return Record(tokens, tags.decode(record[tagged], scheme), rest=parts)
+    listed = len(items)
+    relations = Relations(record, items)
+    marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
+    found = _placed(record, marked, [spans.text_of(item) for item in items], options)
+    found.relations = relations.found
+    found.rest = Parts(record, field, tagged, listed, relations)
+    groups: dict[int, list[int]] = {}
+    for k, item in enumerate(items):
+        if isinstance(item, dict) and type(item.get("piece_of")) is int:
+            groups.setdefault(item["piece_of"], []).append(k)
+    found.pieces = [tuple(group) for group in groups.values()]
+    return found
+
+
+def _placed(
+    record: Json, marked: list[Phrase], said: Sequence[str | None], options: Options
+) -> Record:
+    """Beside tokens, offsets count those, unless the spans' own texts show that they do not."""
+    text, places = record.get("text"), None
+    if not has_text_only(record):
+        tokens = strings(record, "tokens")
+        wrong = [
+            (phrase, own)
+            for phrase, own in zip(marked, said)
+            if own is not None and not characters.says(own, "".join(tokens[slice(*phrase[:2])]))
+        ]
+        if not wrong:
+            return Record(tokens, marked)
+        (start, end, _, _), own = wrong[0]
+        if isinstance(text, str) and characters.says(own, text[start:end]):
+            with suppress(ValueError):
+                places = offsets(tokens, text)
+        if places is None:
+            raise InputError(
+                f"the span '{own[:40]}' has the offsets {start}-{end}, where the tokens are "
+                f"'{' '.join(tokens[start:end])[:40]}'. Count tokens from zero, end exclusive"
+            )
+    keep_words = options.has_links or options.may_be_text or record.get("links") is not None
+    found = characters.from_text(record["text"], marked, keep_words, places)
+    for phrase, copy in zip(marked, said):
+        if copy is not None:
+            characters.require_text(copy, record["text"], phrase.start, phrase.end)
+    return found

@@ -1,0 +1,140 @@
+"""Relations, events and attributes in a JSON record.
+
+An argument is a span written out, or a span's id, or its index in the list of spans.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.jsonl import spans
+from phraseproj_cp.formats.jsonl.spans import Item
+from phraseproj_cp.formats.jsonl.stale import points
+from phraseproj_cp.formats.jsonl.values import Json, is_index
+from phraseproj_cp.formats.record import Relation
+
+_KIND = re.compile("relation|event|attribute")
+_REFERENCE = re.compile(
+    r"(?:head|tail|child|from|to|source|target|subj(?:ect)?|obj(?:ect)?|arg[0-9]?|e[12]|span|entity"
+    r"|trigger|mention|ref)(?:_?(?:id|idx|index))?"
+)
+_LABELS = ("type", "label", "relation", "relation_type", "event_type", "name")
+_NUMBERS = ("id", "score", "confidence", "value")  # that are no reference
+
+
+def kind_of(field: str, value: Any) -> str | None:
+    found = _KIND.search(field)
+    listed = isinstance(value, list) and all(isinstance(item, dict) for item in value)
+    return found[0] if found and listed else None
+
+
+def rewrite(item: Json, change: Callable[[str, Any], Any], role: str = "", depth: int = 0) -> Json:
+    """A copy, in which each argument is what `change` makes of its role and itself."""
+    role = item["role"] if isinstance(item.get("role"), str) else role
+    if spans.edges(item):
+        return change(role or "trigger", item)
+    copy = {}
+    for key, value in item.items():
+        if f"{key}_span" in item or (key == "text" and depth):
+            continue  # Prodigy's token beside its span; a copy of an argument's English
+        if isinstance(value, dict) and depth < 3:
+            value = rewrite(value, change, role or key.removesuffix("_span"), depth + 1)
+        elif _REFERENCE.fullmatch(key) and (is_index(value) or isinstance(value, str)):
+            value = change(role or key.removesuffix("_id"), value)
+        elif isinstance(value, list) and depth < 3:
+            value = [rewrite(v, change, "", depth + 1) if isinstance(v, dict) else v for v in value]
+        copy[key] = value
+    return copy
+
+
+class Relations:
+    """Spans that only a relation writes out, such as triggers, are added to `items`."""
+
+    def __init__(self, record: Json, items: list[Item]) -> None:
+        self.items = items
+        self.found: list[Relation] = []
+        self.fields: dict[str, range] = {}
+        """The relations of each field that was understood."""
+        self._listed = len(items)
+        self._ids = {name: k for k, item in enumerate(items) if (name := _id_of(item)) is not None}
+        self._places = {
+            spans.phrase_of(i, "spans")[:2]: k for k, i in reversed([*enumerate(items)])
+        }
+        self._by_id = bool(self._ids)
+        known = {f: v for f, v in record.items() if kind_of(f, v) and all(map(self._is_clear, v))}
+        for k, item in enumerate(item for value in known.values() for item in value):
+            if isinstance(item.get("id"), str):
+                self._ids.setdefault(item["id"], ~k)
+        for field, value in known.items():
+            self.fields[field] = range(len(self.found), len(self.found) + len(value))
+            self.found += [self._relation(item, field) for item in value]
+
+    def _is_clear(self, item: Json) -> bool:
+        """It has arguments, and no other number that may be one."""
+        arguments: list[Any] = []
+        rest = rewrite(item, lambda _, argument: arguments.append(argument)) or {}
+        words = not self._by_id and all(isinstance(a, str) for a in arguments)
+        numbers = any(type(v) is int and k not in _NUMBERS for k, v in rest.items())
+        return bool(arguments) and not (words or numbers or points(rest, 10**9))
+
+    def _relation(self, item: Json, field: str) -> Relation:
+        arguments: list[tuple[str, int]] = []
+        rewrite(item, lambda role, argument: arguments.append((role, self.target(argument))))
+        label = next((item[key] for key in _LABELS if isinstance(item.get(key), str)), "")
+        kind = kind_of(field, []) or ""
+        return Relation(kind, label, tuple(arguments), str(item.get("value", "")))
+
+    def target(self, argument: Any) -> int:
+        if isinstance(argument, dict):
+            place = spans.phrase_of(argument, "relations")[:2]
+            if place not in self._places:
+                self._places[place] = len(self.items)
+                self.items.append(argument)
+            return self._places[place]
+        if argument in self._ids:
+            return self._ids[argument]
+        if self._is_position(argument):
+            return int(argument)
+        raise InputError(
+            f"a relation names the span {argument!r}, and the record has no span with that id or "
+            "index. Fix the relation, or remove it"
+        )
+
+    def _is_position(self, argument: Any) -> bool:
+        numbered = any(not isinstance(name, str) for name in self._ids)
+        return is_index(argument) and not numbered and 0 <= argument < self._listed
+
+    def rewritten(
+        self, field: str, value: Sequence[Json], lost: set[int], place: Callable[[int, Any], Any]
+    ) -> list[Json]:
+        """`place` gives the new form of an argument that is not an id, from its phrase and form."""
+
+        def change(_: str, argument: Any) -> Any:
+            named = not isinstance(argument, dict) and argument in self._ids
+            return argument if named else place(self.target(argument), argument)
+
+        return [rewrite(v, change) for k, v in zip(self.fields[field], value) if k not in lost]
+
+
+def _id_of(item: Item) -> str | int | None:
+    name = item.get("id") if isinstance(item, dict) else None
+    return name if isinstance(name, str | int) else None
+
+
+def as_json(
+    relations: Sequence[Relation], lost: set[int], index: Callable[[int], int]
+) -> Iterator[tuple[str, Json]]:
+    """The field and the item of each relation that came in another format."""
+    named = {~k for relation in relations for _, k in relation.arguments if k < 0}
+    for number, (kind, label, arguments, value) in enumerate(relations):
+        if number in lost:
+            continue
+        item: Json = {"id": f"R{number + 1}"} if number in named else {}
+        item["type"] = label
+        targets = [index(k) if k >= 0 else f"R{-k}" for _, k in arguments]
+        if kind == "relation" and len(targets) == 2:
+            item["head"], item["tail"] = targets
+        else:
+            item["arguments"] = [{"role": r, "span": t} for (r, _), t in zip(arguments, targets)]
+        yield f"{kind}s", item | ({"value": value} if value else {})

@@ -1,0 +1,65 @@
+"""One span of a JSON record, under the names that different tools give its parts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.jsonl.stale import points
+from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
+from phraseproj_cp.sentence import Phrase, Span
+
+Item = Json | list[Any]
+
+_EDGES = (("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char"))
+_LABELS = ("label", "type", "labels", "entity_type", "entity_group", "entity", "tag", "category")
+_TEXTS = ("text", "word", "mention", "surface", "phrase")
+
+
+def edges(item: Any) -> tuple[Any, Any] | None:
+    """Where the item has its start and its end, if it is a span."""
+    if isinstance(item, list):
+        return (0, 1) if len(item) == 3 and all(map(is_index, item[:2])) else None
+    pairs = _EDGES if isinstance(item, dict) else ()
+    return next((pair for pair in pairs if all(is_index(item.get(key)) for key in pair)), None)
+
+
+def phrase_of(item: Any, field: str) -> Phrase:
+    keys = edges(item)
+    label = keys and (item[2] if isinstance(item, list) else _label(item))
+    if keys is None or not isinstance(label, str):
+        raise InputError(
+            f'"{field}" must be a list of spans such as {{"start": 0, "end": 2, "label": "X"}}'
+        )
+    layer = item.get("layer") if isinstance(item, dict) else None
+    layer = layer if isinstance(layer, str) else ""
+    return Phrase(int(item[keys[0]]), int(item[keys[1]]), label, layer=layer)
+
+
+def _label(item: Json) -> Any:
+    """Under a known name, or else the span's only other string."""
+    label = next((item[key] for key in _LABELS if key in item), None)
+    if label is None:
+        others = [k for k, v in item.items() if isinstance(v, str) and k not in _TEXTS]
+        others = [key for key in others if not key.endswith(("id", "layer"))]
+        return item[others[0]] if len(others) == 1 else ""
+    return label[0] if is_strings(label) and len(label) == 1 else label
+
+
+def text_of(item: Item) -> str | None:
+    said = item.get("text") if isinstance(item, dict) else None
+    return said if isinstance(said, str) else None
+
+
+def moved(item: Item, span: Span, text: str, original: Sequence[str], size: int) -> Item:
+    """Copies of the `original` words are rewritten, and other offsets are removed."""
+    if isinstance(item, list):
+        return [*span, item[2]]
+    new = dict(zip(edges(item) or (), span))
+    for key in item.keys() & _TEXTS:
+        if key == "text" or str(item[key]).replace(" ", "") == "".join(original):
+            new[key] = text  # type: ignore[assignment]
+    return {
+        key: new.get(key, value)
+        for key, value in item.items()
+        if key in new or not (points({key: value}, size) or key in ("tokens", "head"))
+    }

@@ -1,0 +1,1 @@
+"""From a batch to its problems, and from their answers to projections."""

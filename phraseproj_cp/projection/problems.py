@@ -1,0 +1,59 @@
+"""Units, their links and their scores, in the tables that the solvers take."""
+
+import numpy as np
+
+from phraseproj_cp.arrays import Flags, Ids, Lists, owners, table
+from phraseproj_cp.batch import link_ends, link_keys
+from phraseproj_cp.solvers.batch import FIXED, LINK, MAX_PARTS, PHRASE, SENTENCE, Problems
+from phraseproj_cp.units import Units
+
+
+def problems_of(
+    units: Units, links: list[Lists], candidates: Lists, scored: Flags, may_drop: bool
+) -> tuple[Problems, Ids]:
+    """The problems, and the key of each of their links. `links` are lists for each unit.
+
+    A merged unit's tokens may stand apart, so it gets a run of new ones past the batch's end.
+    """
+    batch, tokens = units.batch, units.tokens
+    past = batch.annotated[-1]
+    starts = np.where(units.merged, past + tokens.starts[:-1], batch.starts[units.first])
+    ends = np.where(units.merged, past + tokens.starts[1:], batch.ends[units.first])
+
+    keys = np.concatenate([own.items for own in links])
+    unit = np.concatenate([owners(own.starts) for own in links])
+    token, position = link_ends(keys)
+    moved = np.flatnonzero(units.merged[unit])
+    places = link_keys(owners(tokens.starts), tokens.items)
+    token[moved] = past + places.searchsorted(link_keys(unit[moved], token[moved]))
+    sentence = units.sentence[unit]
+    ranks = _rank(sentence, token) | position - batch.translation[sentence]
+    ranks, first = np.unique(ranks, return_index=True)
+
+    numbers = np.arange(len(batch) + 1)
+    first_unit, first_link = units.sentence.searchsorted(numbers), ranks.searchsorted(numbers << 48)
+    parts = np.full((len(units), MAX_PARTS), -1)
+    parts[:, 0] = np.arange(len(units)) - first_unit[units.sentence]
+    problems = Problems(
+        may_drop,
+        table(
+            SENTENCE, len(batch), scored=scored, first_phrase=first_unit[:-1],
+            end_phrase=first_unit[1:], first_link=first_link[:-1], end_link=first_link[1:],
+        ),
+        table(
+            PHRASE, len(units), start=starts, end=ends, layer=batch.layers[units.first],
+            first_link=ranks.searchsorted(_rank(units.sentence, starts)),
+            end_link=ranks.searchsorted(_rank(units.sentence, ends)),
+            first_candidate=candidates.starts[:-1], end_candidate=candidates.starts[1:],
+            parts=parts,
+        ),
+        table(LINK, len(ranks), token=token[first], position=ranks & 0xFFFF),
+        candidates.items,
+        np.zeros(0, FIXED),
+    )  # fmt: skip
+    return problems, keys[first]
+
+
+def _rank(sentence: Ids, token: Ids) -> Ids:
+    """It leaves room for a position."""
+    return sentence << 48 | token << 16

@@ -1,0 +1,46 @@
+"""What became of one sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from phraseproj_cp.sentence import Link, Span
+from phraseproj_cp.solvers.problem import Status
+
+
+@dataclass(slots=True)
+class Projection:
+    """Lists that speak of phrases follow the order of the sentence's phrases."""
+
+    status: Status
+    spans: list[Span | None]
+    """Merged phrases each show the span that they share."""
+    confidence: list[float | None]
+    reasons: list[str | None]
+    """Why a phrase has no span; docs/formats.md lists the reasons."""
+    merged: list[tuple[int, ...]]
+    """The groups of phrases that were joined into one."""
+    links: Sequence[Link]
+    """The given links, or else the aligner's."""
+    dropped_links: list[Link]
+    proposed_links: list[Link]
+    """Those that `recover` added and the answer kept."""
+    links_kept: int
+    """How many of `links` belong to a phrase and are kept."""
+    objective: float | None
+    bound: float | None
+    phrases_placed: int | None
+    """As the solver counts them: a merged group is one, and `min_confidence` comes later."""
+    phrases_bound: int | None
+    solver: str
+    nodes: int
+    accepted: bool
+    """False if the sentence has no answer or falls short of `min_coverage`."""
+    clock_fired: bool
+    """Whether a clock cut the work short, so that another run may answer differently."""
+    seconds: float
+    solve_seconds: float
+    solutions: list[list[Span | None]] | None = None
+    """With `list_solutions`, the distinct lists of spans that bfs reached."""
+    solutions_complete: bool | None = None
+    translation: Sequence[str] = ()
+    """The tokens that the spans count."""

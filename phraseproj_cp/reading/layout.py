@@ -1,0 +1,190 @@
+"""Opening a corpus, and making sentences of its raw records."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import pharaoh, recognise
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.source import Source, require_readable
+from phraseproj_cp.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.reading import mismatch
+from phraseproj_cp.reading.chunks import Chunk, Row, in_chunks, rows_in_step
+from phraseproj_cp.reading.given import tokenized
+from phraseproj_cp.sentence import Link, Sentence, validate_links, validate_whole
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
+
+Skipped = dict[int, tuple[str | int, InputError]]  # by number, each bad record's id and its fault
+
+
+class Inputs(NamedTuple):
+    annotated: str
+    translation: str | None = None
+    links: Sequence[str] = ()
+    first: int | None = None
+    """Read only this many sentences."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path in (self.annotated, self.translation, *self.links) if path]
+
+
+@dataclass(slots=True)
+class Item:
+    number: int
+    line: int
+    record: Record
+    translation: Record
+    sentence: Sentence
+
+
+class Layout(NamedTuple):
+    """How to make a sentence of a row."""
+
+    inputs: Inputs
+    settings: Settings
+    annotated: Format
+    translation: Format | None
+
+    def item(self, number: int, row: Row, check_links: bool = True) -> Item:
+        """Raises an InputError that names the file and line at fault."""
+        inputs, settings, annotated_format, translation_format = self
+        at = 0  # the file being read
+        try:
+            record = annotated_format.read(row[0][1])
+            if translation_format:
+                at = 1
+                translation = translation_format.translation(row[1][1])
+            else:
+                translation = _own_translation(record)
+            if translation.raw:
+                translation.tokens = tokenized(translation.text or "", settings.tokenize)
+            tokens = translation.tokens
+            refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
+            link_sets: list[list[Link]] = []
+            for _, line in row[at + 1 :]:
+                at += 1
+                require_readable(line)
+                link_sets.append(pharaoh.parse(line))
+                if check_links:
+                    validate_links(link_sets[-1], len(record.tokens), len(tokens))
+            at = 0
+            if not link_sets and record.links is not None:
+                link_sets.append(record.links)
+                validate_links(record.links, len(record.tokens), len(tokens))
+            links = link_sets[0] if link_sets else None
+            sentence = Sentence(
+                record.tokens, record.phrases, tokens, links, link_sets[1:], id=record.id
+            )
+            scored = settings.needs_model(links is not None)
+            validate_whole(sentence, scored, settings.overlaps == "keep")
+        except InputError as error:
+            raise error.at(inputs.paths[at], row[at][0]) from None
+        return Item(number, row[0][0], record, translation, sentence)
+
+    def items(self, chunk: Chunk) -> tuple[list[Item], Skipped]:
+        """Raises the error of the first bad row, unless those are to be skipped."""
+        items, skipped = [], {}
+        for number, row in enumerate(chunk.rows, chunk.first):
+            try:
+                items.append(self.item(number, row))
+            except InputError as error:
+                if not self.settings.skip_invalid:
+                    hints = (
+                        self.diagnose(chunk).values() if error.message.startswith("link ") else ()
+                    )
+                    message = ". Note: ".join([error.message, *hints])
+                    raise InputError(message, error.path, error.line) from None
+                name = self.annotated.id_in(row[0][1].encode(errors="replace").decode())
+                skipped[number] = number if name is None else name, error
+        return items, skipped
+
+    def sentences(self, chunk: Chunk) -> list[Sentence]:
+        return [item.sentence for item in self.items(chunk)[0]]
+
+    def skim(self, rows: Sequence[Row]) -> list[Item]:
+        """The rows that can be read if the range of their links is not checked."""
+        items = []
+        for row in rows:
+            with suppress(InputError):
+                items.append(self.item(0, row, check_links=False))
+        return items
+
+    def diagnose(self, chunk: Chunk) -> dict[str, str]:
+        """What a chunk's bad records may have in common."""
+        sentences = [item.sentence for item in self.skim(chunk.rows)]
+        found = mismatch.suspicions(sentences, chunk.first)
+        fault = mismatch.link_fault(sentences)
+        return found | {"links": fault} if fault else found
+
+
+def _own_translation(record: Record) -> Record:
+    given = record.translation
+    if given is None:
+        raise InputError(
+            "this record has no translation. Give a TRANSLATION file, or name the metadata "
+            "key or JSON field that holds it with --translation-key"
+        )
+    return Record((), text=given, raw=True) if isinstance(given, str) else Record(given)
+
+
+def reader_options(settings: Settings) -> Options:
+    return Options(
+        token_column=settings.token_column,
+        tag_column=settings.tag_column,
+        comments=settings.comments,
+    )
+
+
+def open_corpus(
+    inputs: Inputs, settings: Settings, stack: ExitStack, may_be_text: bool = False
+) -> tuple[Layout, Iterator[Chunk]]:
+    """Plain text will do where only the aligner is to run."""
+    if [*inputs.paths, *settings.input_paths].count("-") > 1:
+        raise InputError("only one input can be standard input. Give the others as files or pipes")
+    tokenizer(settings.tokenize)
+    sources = [stack.enter_context(Source(path, settings.skip_invalid)) for path in inputs.paths]
+    sources[0].require_content()
+    language = settings.tokenize if settings.tokenize != "id" else None  # Indonesian is no key
+    options = reader_options(settings)._replace(
+        may_be_text=may_be_text,
+        has_links=bool(inputs.links),
+        translation_key=None if inputs.translation else settings.translation_key or language,
+    )
+    formats = [recognise(sources[0], settings.annotated_format, options)]
+    if inputs.translation:
+        formats.append(
+            recognise(sources[1], settings.translation_format, Options(tokens_only=True))
+        )
+    layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
+    streams = [form.records(source) for form, source in zip(formats, sources)]
+    streams += [source.lines() for source in sources[len(formats) :]]
+    chunks = in_chunks(islice(rows_in_step(inputs.paths, streams), inputs.first), sources[0])
+    first = next(chunks, None)
+    if first is None:
+        raise InputError(
+            "no sentence was found. Check the file and its format", inputs.annotated, 1
+        )
+    _require_segmented(layout, first)
+    return layout, chain([first], chunks)
+
+
+def _require_segmented(layout: Layout, chunk: Chunk) -> None:
+    if layout.settings.tokenize is not None:
+        return
+    items = layout.skim(chunk.rows[:50])
+    tokens = [t for item in items if item.translation.raw for t in item.sentence.translation]
+    if looks_unsegmented(tokens):
+        at = 1 if layout.translation else 0
+        raise InputError(
+            "the translation looks unsegmented: its words have no spaces between them. Pass "
+            "--tokenize with its language (such as zh, ja or th) or char, or --tokenize none if "
+            "these really are its tokens",
+            layout.inputs.paths[at],
+            chunk.rows[0][at][0],
+        )

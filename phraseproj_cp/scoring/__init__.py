@@ -1,1 +1,0 @@
-"""The span model behind `logprob`, and the links that it proposes."""

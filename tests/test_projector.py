@@ -1,0 +1,52 @@
+"""Fitting, saving, and files, through the public names."""
+
+import pickle
+
+import pytest
+
+import phraseproj_cp
+from phraseproj_cp import InputError, Phrase, Projector, Sentence, Settings, evaluate, read, write
+
+SPANISH = Settings(tokenize="es")
+PETS = [("cat", "gato"), ("dog", "perro"), ("horse", "caballo"), ("bird", "ave")]
+COLOURS = [("black", "negro"), ("white", "blanco"), ("old", "viejo"), ("ugly", "feo")]
+TEXT = [Sentence([c, p], [], f"{q} {d}") for p, q in PETS for c, d in COLOURS]
+NEW = Sentence(["white", "dog", "!"], [Phrase(1, 2, "PET")], "perro blanco!")
+
+
+def test_a_fitted_projector_serves_new_raw_sentences_after_saving_or_pickling(tmp_path):
+    fitted = Projector.fit(TEXT, Settings(tokenize="es", min_coverage=0.5))
+    fitted.save(tmp_path / "saved")
+    loaded = Projector.load(tmp_path / "saved")
+    assert loaded.settings == fitted.settings
+    for projector in (fitted, loaded, pickle.loads(pickle.dumps(fitted))):
+        result = projector.project(NEW)
+        assert (result.translation, result.spans) == (["perro", "blanco", "!"], [(0, 1)])
+        assert result.confidence == fitted.project(NEW).confidence
+
+
+def test_a_file_that_is_no_projector_is_refused(desk):
+    with pytest.raises(InputError, match="words:1: this is not a saved lexicon"):
+        Projector.load(desk.write("words", "dog\tperro\n"))
+
+
+def test_a_notebook_writes_what_the_command_does(desk, examples):
+    files = examples / "en.conll", examples / "es.txt"
+    desk.ok("project", *files, "--tokenize", "es", "-o", "theirs", "--report", "their-report")
+    sentences = list(read(*files, settings=SPANISH))
+    write("ours", sentences, Projector.fit(sentences).stream(sentences), report="our-report")
+    assert desk.read("ours") == desk.read("theirs")
+    assert desk.read("our-report") == desk.read("their-report")
+    assert evaluate("ours", examples / "es.gold.conll")["gold"] == 9
+
+
+def test_sentences_from_memory_are_written_in_any_format(desk):
+    results = [Projector.fit(TEXT, SPANISH).project(NEW)]
+    write("out", [NEW], results, Settings(output_format="conll"))
+    assert desk.read("out") == "perro\tB-PET\nblanco\tO\n!\tO\n\n"
+
+
+def test_released_tuples_keep_their_length_and_every_public_name_exists():
+    assert (len(Phrase(0, 1, layer="x")), len(NEW._replace(id="a"))) == (4, 5)
+    assert pickle.loads(pickle.dumps(NEW._replace(id="a"))).id == "a"
+    assert all(getattr(phraseproj_cp, name) for name in phraseproj_cp.__all__)

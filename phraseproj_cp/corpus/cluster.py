@@ -93,6 +93,9 @@ class _Cluster:
         try:
             reply: Result | InputError = future.result()
         except Exception as error:  # Dask's own, or whatever a worker raised
+            if future.cancelled():  # as a scheduler that closes does to every task
+                with self._talking():
+                    raise
             self.threads(fresh=True)
             advice = f". Every worker needs phraseproj-cp {__version__}"
             raise ChildProcessError(

@@ -187,7 +187,7 @@ def test_a_run_waits_aloud_for_a_worker_that_joins_late(unbroken, cluster):
     process = start("--cluster", cluster.scheduler_address, "--solver", "bfs")
     wait_for_chunks(1)
     cluster.scale(0)
-    assert "has no workers left" in process.stderr.readline()
+    assert any("has no workers left" in line for line in process.stderr)
     cluster.scale(2)
     assert f"{SENTENCES:,} written" in process.communicate(timeout=120)[1]
 

@@ -74,7 +74,8 @@ def test_tags_decode_to_the_phrases_that_they_encode(shapes, scheme):
     phrases, end = [], 0
     for gap, size, label in shapes:
         phrases.append(Phrase(end + gap, end := end + gap + size, label))
-    assert tags.decode(tags.encode(phrases, [p[:2] for p in phrases], end, scheme)) == phrases
+    marks = [(p[:2], p.label) for p in phrases]
+    assert tags.decode(tags.encode(marks, end, scheme, set())) == phrases
 
 
 def test_documents_and_the_comments_that_still_hold_are_carried_over(desk):

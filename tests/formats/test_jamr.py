@@ -170,13 +170,6 @@ def test_the_little_prince_comes_out_as_valid_jamr(desk, corpora):
         assert dict(re.findall("(?m)^# ::node\t(.*)\t.*\t(.+)$", block)) == where
 
 
-LINES = [
-    *["# ::id 1 ::date x", "# ::snt a b ", "# ::tok a b", "# ::zh 甲 ", "# ::x 1 ::tok c", "# ::tokens []"],
-    *["# ::alignments 0-1|0", "# ::alignments", "# ::node\t0\ta\t0-1", "# ::node\t0\ta", "# ::node 0 a"],
-    *["# ::node\t0\ta\t\t\t\t\t", "# ::root\t0\ta", "# ::edge\ta\tb", "# note", "(a / a)", "  :x 1)"],
-]  # fmt: skip
-
-
 @pytest.mark.parametrize("line", ["# ::zh ::date today", "# ::zh", "# ::date today ::zh "])
 def test_an_empty_metadata_value_is_an_empty_translation(desk, line):
     desk.project(f"{line}\n{BLOCK}", None, "\n", "--translation-key zh")

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from unittest.mock import patch
 
+from phraseproj_cp.model.weights import WEIGHTS
+
 from benchmarks.corpora import Labelled, f1, labelled
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.model import words
-from phraseproj_cp.model import evidence, learning, model
-from phraseproj_cp.model.weights import WEIGHTS
+from phraseproj_cp.model import evidence, learning, model, words
 
 SIGNAL_GROUPS = {
     "association": ["association"],

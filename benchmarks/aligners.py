@@ -8,9 +8,9 @@ import systran_align
 
 from benchmarks.corpora import GOLD, f1, labelled
 from phraseproj_cp import Sentence, Settings, project_stream
+from phraseproj_cp.formats import pharaoh
 from phraseproj_cp.model.symmetrize import grow_diag_final_and
 from phraseproj_cp.model.words import word
-from phraseproj_cp.formats import pharaoh
 
 Links = list[list[tuple[int, int]]]
 

@@ -6,11 +6,12 @@ import time
 from pathlib import Path
 from statistics import median
 
+from phraseproj_cp.problem import Problem, check
+
 from benchmarks import untuned
 from benchmarks.corpora import command, prince_files, read, timed
-from phraseproj_cp.reading.layout import Inputs
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.problem import Problem, check
+from phraseproj_cp.reading.layout import Inputs
 from phraseproj_cp.solvers import auto, candidates
 from phraseproj_cp.solvers.effort import Effort
 

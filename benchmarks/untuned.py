@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from ortools.sat.python import cp_model
+from phraseproj_cp.problem import PHRASE_WORTH, Problem
 
 from phraseproj_cp import Sentence, Settings
-from phraseproj_cp.problem import PHRASE_WORTH, Problem
 from phraseproj_cp.projector import Projector
 
 

@@ -1,146 +1,169 @@
-"""Fit the span model's weights on the development corpora, and print them for scoring/weights.py.
+"""Fit the two networks on the development corpora, and write them to model/networks.json.
 
-Russian is never read here, so that it can check the result.
+Habits are counted with the network that is there, so a run starts from the last one's result.
 """
 
 import argparse
-import random
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment, minimize
+import orjson
+import torch
 
-from benchmarks.corpora import Labelled, labelled
-from phraseproj_cp import Settings
-from phraseproj_cp.posed import positions
-from phraseproj_cp.preparation import prepare
-from phraseproj_cp.model.span_model import Reader, candidate_count, weights
-from phraseproj_cp.model.signals import SIGNALS
-from phraseproj_cp.units import outermost
+from benchmarks.conditions import Condition, conditions
+from benchmarks.corpora import Labelled, more_text, remember_cosines, word_links
+from phraseproj_cp import Sentence, Settings, fitting
+from phraseproj_cp.arrays import among
+from phraseproj_cp.batch import Batch, link_keys
+from phraseproj_cp.model import linking, network, scoring, teaching
+from phraseproj_cp.model.learning import pair_of
+from phraseproj_cp.model.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.model.span_model import Reader
+from phraseproj_cp.sentence import Correction
 
-# Signals may only count the way that their meaning says, which keeps them sane on other corpora.
-FOR = {"association", "anchored", "opens", "closes", "similar"}
-EITHER_WAY = {"longer", "omitted"}
-# Set by F1, with trust. The fit would raise them, which loses with poor links on small corpora.
-HELD = {"link_hull", "link_cover"}
+SPAN_SIGNALS = [*OF_SPAN.names, *OF_TOKEN.names * len(ROLES), *OF_PHRASE.names]
+HABITS = ("opens", "closes", "label_opens", "label_closes", "agrees", "disagrees")
 
-
-class Choices(NamedTuple):
-    """Every phrase's candidates, stacked, with the row of the right one."""
-
-    values: np.ndarray
-    starts: np.ndarray
-    right: np.ndarray
+RIVALS = 20  # of each right span: the likeliest, and some drawn at random
+STEPS, BATCH = 2500, 384
+DECAY = 0.1
+HABIT_DROPOUT, DROPOUT = 0.3, 0.1
+FLOOR = 1e-3  # under the right span's probability, as the gold has faults too
 
 
-def with_omissions(corpus: Labelled, rate: float) -> Labelled:
-    """Cut some gold spans out of the translation: these corpora seldom omit a phrase."""
-    rng = random.Random(0)
-    changed = []
+class Examples(NamedTuple):
+    language: str
+    weight: float
+    signals: np.ndarray
+    answers: np.ndarray
+    """For spans, the first of each phrase's is right, and these say which exist."""
+
+
+def read_by(sentences: list[Sentence], aligner: str) -> tuple[Reader, list]:
+    run = fitting.Run(Settings(aligner=aligner, recover=False), 2)
+    fitted, seen = fitting.base(iter([(len(sentences), sentences)]), (), run)
+    return Reader(fitted.model), [seen.get(pair_of(sentence)) for sentence in sentences]
+
+
+def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
+    """A label that is a number only pairs a phrase with its gold."""
+    sentences = []
     for sentence, gold in corpus:
-        size = len(sentence.translation)
-        cut = [mark for mark in gold if rng.random() < rate]
-        keep = [not any(start <= j < end for start, end, _ in cut) for j in range(size)]
-        if not any(keep):
-            continue
-        place = list(accumulate(keep, initial=0))
-        links = sentence.links and [(i, place[j]) for i, j in sentence.links if keep[j]]
-        translation = [token for token, kept in zip(sentence.translation, keep) if kept]
-        marks = [(place[m[0]], place[m[1]], m[2]) for m in gold if m not in cut]
-        changed.append((sentence._replace(translation=translation, links=links), marks))
-    return changed
+        marked = Correction({}, gold)
+        if sentence.phrases and sentence.phrases[0].label.isdigit():
+            spans = {mark.label: mark[:2] for mark in gold}
+            marked = Correction({k: spans.get(p.label) for k, p in enumerate(sentence.phrases)})
+            sentence = sentence._replace(phrases=[p._replace(label="") for p in sentence.phrases])
+        sentences.append(sentence._replace())
+        sentences[-1]._correction = marked
+    reader, cosines = read_by(sentences, aligner)
+    rng = np.random.default_rng(0)
+    for found, _, scores, right in teaching.choices(reader, sentences, cosines, []):
+        spans = found.spans
+        roles = (found.of_tokens[spans[role]] for role in ROLES)
+        dense = np.hstack([found.of_spans, *roles, found.of_phrases[spans["unit"]]])
+        rank = (
+            np.maximum(scores, -12)
+            + rng.random(len(scores))
+            + 99 * right
+            + 50 * (spans["end"] == 0)
+        )
+        for unit in spans["unit"][right]:
+            own = np.flatnonzero(spans["unit"] == unit)
+            yield dense[own[np.argsort(-rank[own])[: RIVALS + 1]]]
 
 
-def conditions(neural: bool) -> Iterator[list[Labelled]]:
-    """Each counts equally, and is a list of corpora that are learned from apart."""
-    spanish, europarl = labelled("opinion-es"), labelled("europarl-es")
-    yield [spanish[:700]]
-    yield [with_omissions(spanish[700:1400], 0.2)]
-    yield [europarl]
-    yield [with_omissions(europarl, 0.15)]
-    yield [labelled("xsid-de")]
-    yield [labelled("xsid-zh")]
-    awesome = labelled("opinion-es", "awesome")
-    yield [with_omissions(awesome[1300:], 0.05)]
-    yield [labelled("opinion-es", "mgiza")[1300:]]
-    if not neural:
-        yield [labelled("opinion-es", "fast_align")[:700]]
-        yield [awesome[k : k + 8] for k in range(0, 700, 8)]
+def span_examples(chosen: Iterable[Condition]) -> Iterator[Examples]:
+    for language, weight, corpora, neural in chosen:
+        for aligner in ("statistical", "neural")[: 1 + neural]:
+            blocks = [block for corpus in corpora for block in phrase_examples(corpus, aligner)]
+            signals = np.zeros((len(blocks), RIVALS + 1, len(SPAN_SIGNALS)), np.float16)
+            for padded, block in zip(signals, blocks):
+                padded[: len(block)] = block
+            exist = np.arange(RIVALS + 1) < np.array([*map(len, blocks)])[:, None]
+            yield Examples(language, weight, signals, exist)
 
 
-def phrase_choices(corpus: Labelled, settings: Settings) -> Iterator[tuple[np.ndarray, int]]:
-    sentences = [sentence for sentence, _ in corpus]
-    model, cosines = prepare(iter([sentences[::2], sentences[1::2]]), settings, 2)
-    reader = Reader(model)
-    for k, (sentence, gold) in enumerate(corpus):
-        units, owner = outermost(sentence.phrases, len(sentence.tokens))
-        if not units:
-            continue
-        reading = reader.read(sentence, cosines[k % 2][k // 2] if cosines else None)
-        linked = positions(sentence.links or [], owner, len(units))
-        capacity = candidate_count(owner, linked, len(sentence.translation))
-        rows, values = reading.signals(owner, linked, capacity)
-        # The gold files do not say which span belongs to which phrase of the same label.
-        both = reading.alignment.forward.T + reading.alignment.backward
-        fit = [
-            [
-                both[p.start : p.end, s:e].sum() + 0.01 if label == p.label else -1
-                for s, e, label in gold
+def link_examples() -> Iterator[Examples]:
+    for language in ("es", "hu", "ru"):
+        gold = word_links(language)
+        back = [(Sentence(s.translation, [], s.tokens), {k[::-1] for k in own}) for s, own in gold]
+        for corpus, more, aligner, weight in (
+            (gold, [], "statistical", 1), (gold, more_text(language), "statistical", 1),
+            (gold, [], "neural", 2), (back, [], "statistical", 0.5), (back, [], "neural", 0.5),
+        ):  # fmt: skip
+            batch = Batch([sentence for sentence, _ in corpus])
+            reader, cosines = read_by([*batch.sentences, *more], aligner)
+            seen = reader.align(batch, np.ones(len(batch), bool), cosines)
+            keys, signals = map(np.concatenate, zip(*linking.candidates(seen, seen.pieces)))
+            right = [
+                link_keys(batch.annotated[k] + i, batch.translation[k] + j)
+                for k, (_, links) in enumerate(corpus)
+                for i, j in links
             ]
-            for p in sentence.phrases
-        ]
-        pairs = zip(*linear_sum_assignment(np.reshape(fit, (len(units), -1)), maximize=True))
-        answers = {unit: list(gold[g][:2]) for unit, g in pairs if fit[unit][g] > 0}
-        for unit in range(len(units)):
-            own = rows[:, 0] == unit
-            spans = rows[own, 1:3].tolist()
-            if answers.get(unit, [0, 0]) in spans:
-                yield values[own], spans.index(answers.get(unit, [0, 0]))
+            yield Examples(language, weight, signals, among(keys, np.sort(right)))
 
 
-def gather(neural: bool) -> list[Choices]:
-    settings = Settings(aligner="neural" if neural else "statistical")
-    gathered = []
-    for corpora in conditions(neural):
-        blocks, right = zip(*(c for corpus in corpora for c in phrase_choices(corpus, settings)))
-        starts = np.cumsum([0, *map(len, blocks)])[:-1]
-        gathered.append(Choices(np.concatenate(blocks).astype(float), starts, starts + right))
-    return gathered
+def fit(
+    examples: list[Examples], names: list[str], without: Iterable[str] = (), seed: int = 0
+) -> dict:
+    """Of either network. The signals `without` are held at zero."""
+    torch.manual_seed(seed)
+    rng, of_spans = np.random.default_rng(seed), examples[0].answers.ndim == 2
+    signals, answers = (np.concatenate([own[k] for own in examples]) for k in (2, 3))
+    chance = np.concatenate([np.full(len(e.answers), e.weight / len(e.answers)) for e in examples])
+    used = torch.tensor([name not in without for name in names])[:, None]
+    habit = torch.tensor([name in HABITS for name in names])
+    inner = (0.05 * torch.randn(len(names), network.HIDDEN)).requires_grad_()
+    output = (0.3 * torch.randn(network.HIDDEN)).requires_grad_()
+    optimiser = torch.optim.AdamW([inner, output], weight_decay=DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 0.02, total_steps=STEPS, pct_start=0.1
+    )
+    for rows in rng.choice(
+        len(chance), (STEPS, BATCH * (1 if of_spans else 4)), p=chance / chance.sum()
+    ):
+        values, wanted = torch.as_tensor(signals[rows]).float(), torch.as_tensor(answers[rows])
+        shape = (len(rows), *[1] * of_spans)
+        values[: int(HABIT_DROPOUT * len(rows))] *= ~habit
+        hidden = values @ (inner * used)
+        kept = (torch.rand(*shape, network.HIDDEN) > DROPOUT) / (1 - DROPOUT)
+        score = hidden[..., 0] + (hidden.relu() * (kept * output)).sum(-1)
+        if of_spans:
+            loss = -(score.masked_fill(~wanted, -1e4).softmax(1)[:, 0] + FLOOR).log().mean()
+        else:
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(score, wanted.float())
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    found: dict[str, list] = {}
+    for name, row in zip(names, (inner * used).detach().double().numpy().round(3).tolist()):
+        found.setdefault(name, []).append(row)
+    weights = {name: rows[0] if len(rows) == 1 else rows for name, rows in found.items()}
+    return weights | {"output": output.detach().double().numpy().round(3).tolist()}
 
 
-def fit(gathered: list[Choices], start: np.ndarray) -> np.ndarray:
-    """Maximise the mean log probability of the gold spans, with a floor for faults in the gold."""
-
-    def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = 1e-4 * w @ w, 2e-4 * w
-        for values, starts, right in gathered:
-            sizes = np.diff(starts, append=len(values))
-            score = values @ w
-            p = np.exp(score - np.repeat(np.maximum.reduceat(score, starts), sizes))
-            p /= np.repeat(np.add.reduceat(p, starts), sizes)
-            share = 1 / len(right) / len(gathered)
-            total -= share * np.log(p[right] + 1e-3).sum()
-            pull = p[right] / (p[right] + 1e-3)
-            gradient += share * ((p * np.repeat(pull, sizes)) @ values - pull @ values[right])
-        return total, gradient
-
-    bounds = [
-        (w, w)
-        if name in HELD
-        else (0 if name in FOR else None, None if name in FOR | EITHER_WAY else 0)
-        for name, w in zip(SIGNALS, start.astype(float))
-    ]
-    return minimize(loss, start.astype(float), jac=True, method="L-BFGS-B", bounds=bounds).x
+def use(**networks: dict) -> None:
+    """In this process, from now on."""
+    network.fitted().update(networks)
+    scoring._layers.cache_clear()
 
 
-def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    columns = [fit(gather(neural), weights(neural)) for neural in (False, True)]
-    for name, *pair in zip(SIGNALS, *columns):
-        print(f'    "{name}": {tuple(round(float(w), 2) + 0.0 for w in pair)},')
+def save() -> None:
+    parts = (
+        b'"%s": {\n%s\n}'
+        % (kind.encode(), b",\n".join(orjson.dumps({n: w})[1:-1] for n, w in own.items()))
+        for kind, own in network.fitted().items()
+    )
+    Path(network.__file__).with_name("networks.json").write_bytes(b"{%s}\n" % b",\n".join(parts))
 
 
 if __name__ == "__main__":
-    main()
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    remember_cosines()
+    use(links=fit(list(link_examples()), list(linking.OF_CELL.names)))
+    use(spans=fit(list(span_examples(conditions())), SPAN_SIGNALS))
+    save()

@@ -9,10 +9,9 @@ from typing import Any
 
 from phraseproj_cp import evaluation
 from phraseproj_cp.corpus.outputs import Outputs
-from phraseproj_cp.corpus.writing import Writing
+from phraseproj_cp.corpus.writing import Placed, Writing
 from phraseproj_cp.errors import InputError, log
 from phraseproj_cp.formats.base import Options
-from phraseproj_cp.formats.destination import require_writable
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.projection.projection import Projection
@@ -61,14 +60,17 @@ def write(
     reader = origin[0] if origin else JsonLines(Options(comments=settings.comments))
     second = None if report is None else os.fspath(report)
     writing = Writing.of(reader, os.fspath(path), second, settings, own_records=bool(origin))
-    require_writable(writing.paths, [])
+    writing.require_writable([], [])
     notes: set[str] = set()
     with Outputs(writing, None, replace(settings, resume=False)) as outputs:
         while pending:
             rows = []
             for number, (sentence, projection) in pending:
                 item = _item(number, sentence, projection)
-                rows.append(writing.texts(item, projection.spans, projection.accepted, projection))
+                placed = Placed(
+                    projection.accepted, projection.spans, projection.added, projection.corrected
+                )
+                rows.append(writing.texts(item, placed, projection))
                 notes |= item.record.notes
             outputs.write(writing.pieces(rows))
             pending = list(islice(pairs, CHUNK_SENTENCES))
@@ -81,8 +83,12 @@ def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
         raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
     tokens = projection.translation
     origin: Item | None = sentence._origin and sentence._origin[1]
-    if origin and origin.sentence[:2] == sentence[:2] and origin.sentence.translation == tokens:
-        return origin
+    if origin and origin.sentence[:2] == sentence[:2]:
+        if origin.sentence.translation == tokens:
+            return origin
+        if "".join(origin.sentence.translation) == "".join(tokens):  # a correction has cut one
+            cut = replace(origin.translation, tokens=tokens)
+            return replace(origin, translation=cut, sentence=sentence._replace(translation=tokens))
     text = sentence.translation if isinstance(sentence.translation, str) else None
     record = Record(sentence.tokens, sentence.phrases, sentence.id)
     return Item(number, 0, record, Record(tokens, text=text), sentence._replace(translation=tokens))

@@ -50,6 +50,24 @@ class Batch:
         return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
     @cached_property
+    def node_counts(self) -> Ids:
+        return np.fromiter(map(len, map(itemgetter(3), self.phrases)), np.int64)
+
+    @cached_property
+    def added(self) -> Ids:
+        """How many of each sentence's last tokens, and phrases, stand for unaligned nodes."""
+        return np.array([sentence._added for sentence in self.sentences], np.int64)
+
+    @cached_property
+    def is_added(self) -> Flags:
+        return self.starts >= (self.annotated[1:] - self.added)[self.sentence_of]
+
+    def written(self, links: Ids) -> Ids:
+        """The links of the tokens that are really in the sentences."""
+        tokens = link_ends(links)[0]
+        return links[tokens < (self.annotated[1:] - self.added)[self.sentence_at(tokens)]]
+
+    @cached_property
     def link_set_counts(self) -> Ids:
         return np.array([(s[3] is not None) + len(s[4]) for s in self.sentences], np.int64)
 

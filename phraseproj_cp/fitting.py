@@ -1,126 +1,154 @@
-"""Getting the span model for a job: loaded, or learned from the first sentences of the corpus."""
+"""Getting the span model for a job. The first block teaches the base, and later blocks adapt it."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
+from typing import NamedTuple
 
+from phraseproj_cp import encoding
+from phraseproj_cp.concepts import with_unaligned_nodes
 from phraseproj_cp.errors import InputError, log
 from phraseproj_cp.formats.source import Source
-from phraseproj_cp.model import DEFAULT_ENCODER, storage
-from phraseproj_cp.model.encoder import encoder
+from phraseproj_cp.model import habits, learning, storage, teaching, word_table
+from phraseproj_cp.model.counts import Counts, merged
+from phraseproj_cp.model.estimation import lexicon_of
 from phraseproj_cp.model.evidence import Cosines
-from phraseproj_cp.model.learning import Sample, learn
-from phraseproj_cp.model.span_model import EncoderName, SpanModel
-from phraseproj_cp.model.word_table import read_table
-from phraseproj_cp.model.words import word
+from phraseproj_cp.model.learning import Block, Learned, Seen, pair_of
+from phraseproj_cp.model.span_model import EncoderName, Reader, SpanModel
+from phraseproj_cp.model.words import form_of
 from phraseproj_cp.reading.layout import Inputs, open_corpus
 from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.settings import Settings
 
-_MAX_SENTENCES = 50_000  # that wait, repeats included, while the model is learned
+# Of the first block, repeats included. No output is written until it has been learned from.
+_BASE_SENTENCES = {"statistical": 32_768, "neural": 8_192}
 _ENOUGH_SENTENCES = 200
 _POOR_AGREEMENT = 0.3
 
 
-def fit(
-    batches: Iterator[Sequence[Sentence]], settings: Settings, threads: int
-) -> tuple[SpanModel, list[Cosines]]:
-    """Takes only as many batches as it learns from, and gives their cosines, if it has any."""
+class Fitted(NamedTuple):
+    model: SpanModel
+    counts: Counts | None = None
+    """What later blocks start from. A model that has none is used as it is."""
+
+
+class Run(NamedTuple):
+    settings: Settings
+    threads: int = 1
+    deadline: float = math.inf
+    """When the encoder stops, by `time.time`."""
+
+    def expanded(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+        return [*map(with_unaligned_nodes, sentences)] if self.settings.adds_nodes else sentences
+
+    def encode(self, sentences: Sequence[Sentence], name: EncoderName | None) -> Cosines:
+        return encoding.cosines(sentences, name, self.settings.device, self.threads, self.deadline)
+
+
+def base(
+    batches: Iterator[tuple[int, Sequence[Sentence]]], corrected: Sequence[Sentence], run: Run
+) -> tuple[Fitted, Seen]:
+    """Takes only the batches of the first block. Each comes after its size with any repeats."""
+    settings, corrected = run.settings, run.expanded(corrected)
     with ExitStack() as stack:
         paths = [path for path in (settings.lexicon, settings.dictionary) if path]
         tables = [stack.enter_context(Source(path)) for path in paths]
         if settings.lexicon and storage.is_saved_lexicon(tables[0]):
-            if settings.dictionary or settings.parallel_text:
-                log.warning("a saved lexicon is used as it is: no other table or text is read")
-            try:
-                return suited(storage.load(tables[0])[0], settings), []
-            except InputError as error:
-                raise error.at(settings.lexicon, 1) from None
-
-        sample = Sample()
-        taken: list[Sequence[Sentence]] = []
-        for batch in batches:
-            taken.append(batch)
-            sample.offer(batch)
-            if sample.full or sum(map(len, taken)) >= _MAX_SENTENCES:
+            return Fitted(_saved(tables[0], corrected, run)), {}
+        block, taken = Block(), 0
+        for size, batch in batches:
+            block.offer(run.expanded(batch))
+            taken += size
+            if block.full or taken >= _BASE_SENTENCES[settings.aligner]:
                 break
-        for batch in _parallel_text(settings, stack):
-            if sample.full:
-                break
-            sample.offer(batch)
-        if sample.full or sum(map(len, taken)) >= _MAX_SENTENCES:
-            log.info(
-                f"learning is bounded: it uses the first {len(sample.sentences):,} distinct pairs"
-            )
-        annotated = {word(token).form for s in sample.sentences for token in s.tokens}
-        translation = {word(token).form for s in sample.sentences for token in s.translation}
-        entries = [entry for table in tables for entry in read_table(table, annotated, translation)]
-
-    name = _encoder_name(settings)
-    known = _encode(taken, settings, name, threads)
-    by_sentence = {id(s): own for batch, row in zip(taken, known) for s, own in zip(batch, row)}
-    seen = [by_sentence.get(id(sentence)) for sentence in sample.sentences]
-    model = learn(sample.sentences, seen, entries, bool(name))._replace(encoder=name)
-    _warn(model, sample.sentences, bool(entries))
-    return model, known
+        block.insist(corrected)
+        prior = _parallel_text(block, settings, stack)
+        sides = zip(*map(pair_of, block.all)) if tables and block.all else ((), ())
+        a, b = ({*map(form_of, set().union(*side))} for side in sides)
+        if entries := [e for table in tables for e in word_table.read_table(table, a, b)]:
+            prior = merged(prior, word_table.as_counts(entries))
+    name = encoding.name_for(settings)
+    start = learning.blank()._replace(encoder=name)
+    (model, counts), seen = _learned(block, corrected, start, prior, run)
+    if corrected:
+        cosines = [seen.get(pair_of(sentence)) for sentence in corrected]
+        lessons, pairs = teaching.teach(Reader(model), corrected, cosines)
+        block.insist(pairs)
+        model, counts = learning.learn(block, seen, model._replace(lessons=lessons), prior)
+    _warn(model, block, bool(entries))
+    return Fitted(model, merged(prior, counts)), seen
 
 
-def suited(model: SpanModel, settings: Settings) -> SpanModel:
-    """A saved model, if the settings ask for the encoder that it was learned with."""
-    name, neural = model.encoder, settings.aligner == "neural"
-    if name and neural and name.layer is None:
-        whole = encoder(name.model, None, settings.device)
-        name = name._replace(
-            layer=whole.layer if name.model == DEFAULT_ENCODER else whole.two_thirds
-        )
-    asked = name and EncoderName(settings.model, settings.layer or name.layer)
-    if bool(name) != neural or name != asked:
-        raise InputError(
-            f"this lexicon was learned with {name.model if name else 'no neural model'}. "
-            "Use the same --aligner, --model and --layer, or learn a new one"
-        )
-    return model._replace(encoder=name)
+def adapted(fitted: Fitted, sentences: Sequence[Sentence], run: Run) -> tuple[Learned, Seen]:
+    block = Block()
+    block.offer(run.expanded(sentences))
+    return _learned(block, (), fitted.model, fitted.counts, run)
 
 
-def cosines(sentences: Sequence[Sentence], name: EncoderName | None, device: str) -> Cosines:
-    return encoder(*name, device).similarities(sentences) if name else [None] * len(sentences)
+def of_whole(fitted: Fitted, later: Counts | None) -> SpanModel:
+    """One model, given the sum of the later blocks' counts."""
+    if not (counts := later and merged(fitted.counts, later)):
+        return fitted.model
+    return fitted.model._replace(lexicon=lexicon_of(counts), habits=habits.telling(counts.habits))
 
 
-def _encoder_name(settings: Settings) -> EncoderName | None:
-    if settings.aligner != "neural":
-        return None
-    return EncoderName(
-        settings.model, encoder(settings.model, settings.layer, settings.device).layer
-    )
+def _learned(
+    block: Block, corrected: Sequence[Sentence], start: SpanModel, prior: Counts | None, run: Run
+) -> tuple[Learned, Seen]:
+    seen: Seen = {}
+    if start.encoder:
+        chosen, share = block.sentences, run.settings.encoder_share
+        if share < 1:
+            unaided = learning.learn(block, seen, start, prior).model
+            chosen = learning.most_doubtful(Reader(unaided), chosen, share)
+        chosen = [*{pair_of(s): s for s in (*corrected, *chosen)}.values()]
+        seen = dict.fromkeys(map(pair_of, block.sentences))
+        seen.update(zip(map(pair_of, chosen), run.encode(chosen, start.encoder)))
+        start = start._replace(scale=start.scale or learning.scale_of([*seen.values()]))
+    return learning.learn(block, seen, start, prior), seen
 
 
-def _parallel_text(settings: Settings, stack: ExitStack) -> Iterable[list[Sentence]]:
+def _saved(source: Source, corrected: Sequence[Sentence], run: Run) -> SpanModel:
+    if run.settings.dictionary or run.settings.parallel_text:
+        log.warning("a saved lexicon is used as it is: no other table or text is read")
+    try:
+        model = encoding.suited(storage.load(source)[0], run.settings)
+    except InputError as error:
+        raise error.at(source.path, 1) from None
+    if not corrected:
+        return model
+    lessons, _ = teaching.teach(Reader(model), corrected, run.encode(corrected, model.encoder))
+    return model._replace(lessons=lessons)
+
+
+def _parallel_text(block: Block, settings: Settings, stack: ExitStack) -> Counts | None:
+    """It fills the first block. The counts of the rest, which is learned block by block."""
     if not settings.parallel_text:
-        return ()
+        return None
     plain = Settings(tokenize=settings.tokenize, skip_invalid=settings.skip_invalid)
     layout, chunks = open_corpus(Inputs(*settings.parallel_text), plain, stack, may_be_text=True)
-    return map(layout.sentences, chunks)
+    sentences = (sentence for chunk in chunks for sentence in layout.sentences(chunk))
+    block.offer(sentences, aside=True)
+    counts = None
+    for more in _blocks(sentences):
+        counts = merged(counts, learning.learn(more, {}, learning.blank(), counts).counts)
+    return counts
 
 
-def _encode(
-    batches: list[Sequence[Sentence]], settings: Settings, name: EncoderName | None, threads: int
-) -> list[Cosines]:
-    if not name:
-        return []
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(pool.map(partial(cosines, name=name, device=settings.device), batches))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+def _blocks(sentences: Iterator[Sentence]) -> Iterable[Block]:
+    while True:
+        block = Block()
+        block.offer(sentences)
+        if not block.sentences:
+            return
+        yield block
 
 
-def _warn(model: SpanModel, sentences: Sequence[Sentence], has_dictionary: bool) -> None:
-    if len(sentences) < _ENOUGH_SENTENCES and not (
-        model.agreement or model.scale or has_dictionary
-    ):
+def _warn(model: SpanModel, block: Block, has_dictionary: bool) -> None:
+    size = sum(max(1, len(sentence.tokens) // 25) for sentence in block.all)
+    if size < _ENOUGH_SENTENCES and not (model.agreement or model.scale or has_dictionary):
         log.warning(
-            f"{len(sentences)} sentences are too few to learn word translations from, so spans "
+            f"{size} sentences are too few to learn word translations from, so spans "
             "rest on spelling and word order. Add --aligner neural, --parallel-text, "
             "--dictionary or --links"
         )

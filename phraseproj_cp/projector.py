@@ -2,58 +2,73 @@
 
 import math
 import os
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from itertools import chain, islice
-from time import perf_counter
+from time import perf_counter, time
 from typing import Any, Self
 
 import numpy as np
 
-from phraseproj_cp import fitting
+from phraseproj_cp import encoding, fitting
 from phraseproj_cp.arrays import runs
 from phraseproj_cp.batch import Batch
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.fitting import Fitted, Run
 from phraseproj_cp.formats.source import Source
-from phraseproj_cp.model import storage
+from phraseproj_cp.model import parallel, storage
+from phraseproj_cp.model.counts import Counts, merged
 from phraseproj_cp.model.evidence import Cosines
-from phraseproj_cp.model.pieces import whole
-from phraseproj_cp.model.span_model import Reader, SpanModel
-from phraseproj_cp.model.symmetrize import hard_links
+from phraseproj_cp.model.learning import Seen, pair_of
+from phraseproj_cp.model.linking import hard_links
+from phraseproj_cp.model.pieces import BATCH_TOKEN_PAIRS
+from phraseproj_cp.model.span_model import Reader
 from phraseproj_cp.projection.explanation import explain, links_by_sentence
 from phraseproj_cp.projection.outcome import Outcome
-from phraseproj_cp.projection.posing import Allowance, pose
+from phraseproj_cp.projection.posing import pose
 from phraseproj_cp.projection.projection import Projection
 from phraseproj_cp.projection.solving import solve
-from phraseproj_cp.reading.chunks import CHUNK_SENTENCES
-from phraseproj_cp.reading.given import NO_LINKS, checked_sentence
+from phraseproj_cp.reading.chunks import BLOCK_CHUNKS, CHUNK_SENTENCES
+from phraseproj_cp.reading.corrections import Corrections
+from phraseproj_cp.reading.given import NO_LINKS, checked_batches, corrected_batches
+from phraseproj_cp.reading.layout import reader_options
 from phraseproj_cp.sentence import Link, Phrase, Sentence
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.solvers import backend, costs
+from phraseproj_cp.solvers import backend
 from phraseproj_cp.solvers.effort import Effort
-
-_BATCH_TOKEN_PAIRS = 100_000  # a batch's matrices are all in memory at once
 
 
 class Projector:
     """Settings, and what has been learned under them. `fit` and `load` make one."""
 
-    def __init__(self, settings: Settings, model: SpanModel | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        _fitted: Fitted | None = None,
+        _corrections: Corrections | None = None,
+    ) -> None:
         self.settings = settings
-        self._model = model
+        self._fitted, self._corrections = _fitted, _corrections
 
     @classmethod
     def fit(cls, sentences: Iterable[Sentence], settings: Settings | None = None) -> Self:
         """Learn from sentences. They need no phrases, and no annotation of the translation."""
         settings = settings or Settings()
-        return cls._fit(_checked(sentences, settings, True), settings, settings.workers or 1)[0]
+        with ExitStack() as stack:
+            corrections, corrected, batches = corrected_batches(sentences, settings, True, stack)
+            first, _ = cls._base(((len(b), b) for b in batches), corrected, _run(settings))
+            later = None
+            for block in _blocks(batches) if first._adapts else ():
+                later = merged(later, first._adapted(block, _run(settings))[2])
+        return cls(settings, first._of_whole(later)._fitted, corrections)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the settings and what was learned. `load` and `--lexicon` read the file."""
-        if self._model is None:
+        if self._fitted is None:
             raise InputError("this projector has learned nothing. Make it with Projector.fit")
-        storage.save(self._model, self.settings.portable(), os.fspath(path))
+        storage.save(self._fitted.model, self.settings.portable(), os.fspath(path))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], settings: Settings | None = None) -> Self:
@@ -62,9 +77,13 @@ class Projector:
             model, stored = storage.load(source)
         try:
             settings = settings or Settings(**stored)
-            return cls(settings, fitting.suited(model, settings))
+            fitted = Fitted(encoding.suited(model, settings))
         except (InputError, TypeError) as error:
             raise InputError(str(error), os.fspath(path), 1) from None
+        given = settings.corrections
+        return cls(
+            settings, fitted, Corrections(given, reader_options(settings)) if given else None
+        )
 
     def project(self, sentence: Sentence) -> Projection:
         return next(self.stream([sentence]))
@@ -72,99 +91,141 @@ class Projector:
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Projection]:
         """Project lazily and in order. Unless it is fitted, it learns from them if need be."""
         settings = self.settings
-        batches = _checked(sentences, settings, False)
-        held = deque(islice(batches, 1))
-        projector, known = self, deque[Cosines]()
-        linked = all(sentence.link_sets for batch in held for sentence in batch)
-        if held and self._model is None and settings.needs_model(linked):
+        if self._fitted:
+            for batch in checked_batches(sentences, settings, False, self._corrections):
+                yield from self._projections(batch, {})
+            return
+        with ExitStack() as stack:
+            _, corrected, batches = corrected_batches(sentences, settings, False, stack)
+            held = deque(islice(batches, 1))
+            if held and settings.needs_model(all(sentence.link_sets for sentence in held[0])):
+                yield from self._learn_and_project(held, batches, corrected)
+            else:
+                for batch in chain(held, batches):
+                    yield from self._projections(batch, {})
 
-            def remembered() -> Iterator[list[Sentence]]:
-                yield held[0]
-                for batch in batches:
-                    held.append(batch)
-                    yield batch
+    def _learn_and_project(
+        self,
+        held: deque[list[Sentence]],
+        batches: Iterator[list[Sentence]],
+        corrected: Sequence[Sentence],
+    ) -> Iterator[Projection]:
+        def remembered() -> Iterator[tuple[int, list[Sentence]]]:
+            yield len(held[0]), held[0]
+            for batch in batches:
+                held.append(batch)
+                yield len(batch), batch
 
-            projector, cosines = self._fit(remembered(), settings, settings.workers or 1)
-            known += cosines
-            if settings.save_lexicon:
-                projector.save(settings.save_lexicon)
-        for batch in chain(held, batches):
-            for outcome in projector._outcomes(batch, known.popleft() if known else None):
-                yield from explain(outcome)
+        run, saved, later = _run(self.settings), self.settings.save_lexicon, None
+        first, seen = self._base(remembered(), corrected, run)
+        if saved:
+            first.save(saved)
+        while held:
+            yield from first._projections(held.popleft(), seen)
+        for block in _blocks(batches) if first._adapts else batches:
+            projector, seen, counts = first._adapted(block, run)
+            later = merged(later, counts) if saved else None
+            yield from projector._projections(block, seen)
+        if saved and later:
+            first._of_whole(later).save(saved)
+
+    def _projections(self, sentences: Sequence[Sentence], seen: Seen) -> Iterator[Projection]:
+        for outcome in self._outcomes(sentences, seen):
+            yield from explain(outcome)
 
     # The rest is for the package: its sentences are already checked.
 
     @classmethod
-    def _fit(
-        cls, batches: Iterator[Sequence[Sentence]], settings: Settings, threads: int
-    ) -> tuple[Self, list[Cosines]]:
-        model, cosines = fitting.fit(batches, settings, threads)
-        return cls(settings, model), cosines
+    def _base(
+        cls,
+        batches: Iterator[tuple[int, Sequence[Sentence]]],
+        corrected: Sequence[Sentence],
+        run: Run,
+    ) -> tuple[Self, Seen]:
+        fitted, seen = fitting.base(batches, corrected, run)
+        return cls(run.settings, fitted), seen
+
+    @property
+    def _adapts(self) -> bool:
+        return bool(self._fitted and self._fitted.counts)
+
+    def _adapted(self, block: Sequence[Sentence], run: Run) -> tuple[Self, Seen, Counts | None]:
+        """A projector for a later block, and the block's own cosines and counts."""
+        if not (self._fitted and self._adapts):
+            return self, {}, None
+        (model, counts), seen = fitting.adapted(self._fitted, block, run)
+        return type(self)(self.settings, Fitted(model)), seen, counts
+
+    def _of_whole(self, later: Counts | None) -> Self:
+        assert self._fitted
+        return type(self)(self.settings, Fitted(fitting.of_whole(self._fitted, later)))
 
     def _outcomes(
-        self, sentences: Sequence[Sentence], cosines: Cosines | None, deadline: float = math.inf
-    ) -> Iterator[Outcome]:
-        """`deadline` is when the whole run's time is up, by `perf_counter`."""
+        self, sentences: Sequence[Sentence], seen: Seen, deadline: float = math.inf
+    ) -> list[Outcome]:
+        """`deadline` is when the whole run's time is up, by `time.time`."""
         if self.settings.report_times:
             _ = self._warmed_up
-        for batch, own in self._batches(sentences, cosines):
-            yield self._outcome(batch, own, deadline)
+        run = Run(self.settings, 1, deadline)
+        outcomes = [
+            self._outcome(batch, cosines, deadline - time() + perf_counter())
+            for batch, cosines in self._batches(run.expanded(sentences), seen, run)
+        ]
+        if self._fitted and outcomes and (gauge := self._fitted.model.gauge):
+            sums = np.concatenate([outcome.posed.matches for outcome in outcomes])
+            likely = parallel.probabilities(gauge, parallel.measures(sums))
+            for outcome in outcomes:
+                outcome.parallel, likely = np.split(likely, [len(outcome.batch)])
+        return outcomes
 
     def _outcome(self, batch: Batch, cosines: Cosines, deadline: float) -> Outcome:
         started, settings = perf_counter(), self.settings
-        wanted = batch.link_set_counts == 0
-        if settings.objective == "logprob":
-            wanted[batch.sentence_of] = True
-        allowance = Allowance(np.full(len(batch), settings.time_limit), np.ones(len(batch), bool))
-        allowance.spend(costs.ALIGN_TOKEN_PAIR * batch.token_pairs * wanted)
-        pieces = whole(batch, wanted & allowance.complete)
-        seen = None
-        if len(pieces) or settings.objective == "logprob":
-            seen = self._reader.align(batch, pieces, cosines)
-        return solve(pose(batch, seen, allowance, settings), settings, started, deadline)
+        reader = self._reader if settings.needs_model(bool(batch.link_set_counts.all())) else None
+        return solve(pose(batch, reader, cosines, settings), settings, started, deadline)
 
-    def _links(
-        self, sentences: Sequence[Sentence], cosines: Cosines | None
-    ) -> Iterator[list[Link]]:
+    def _links(self, sentences: Sequence[Sentence], seen: Seen) -> Iterator[list[Link]]:
         bare = [Sentence(s.tokens, (), s.translation) for s in sentences]
-        for batch, own in self._batches(bare, cosines):
-            seen = self._reader.align(batch, whole(batch, np.ones(len(batch), bool)), own)
-            keys = hard_links(seen.pieces, seen.forward, seen.backward, self.settings.symmetrize)
+        for batch, cosines in self._batches(bare, seen, Run(self.settings)):
+            found = self._reader.align(batch, np.ones(len(batch), bool), cosines)
+            keys = hard_links(found, found.pieces, self.settings.symmetrize)
             yield from links_by_sentence(batch, keys)
 
     def _batches(
-        self, sentences: Sequence[Sentence], cosines: Cosines | None
+        self, sentences: Sequence[Sentence], seen: Seen, run: Run
     ) -> Iterator[tuple[Batch, Cosines]]:
         """A sentence whose time is to be reported is a batch of its own."""
-        name = self._model.encoder if self._model else None
-        cosines = cosines or fitting.cosines(sentences, name, self.settings.device)
-        least = _BATCH_TOKEN_PAIRS // (1 if self.settings.report_times else 2 * CHUNK_SENTENCES)
-        pairs = [max(len(s[0]) * len(s[2]), least) for s in sentences]
-        for some in runs(pairs, _BATCH_TOKEN_PAIRS):
+        cosines: Cosines = [None] * len(sentences)
+        if self._fitted and (name := self._fitted.model.encoder):
+            new = {pair: s for s in sentences if (pair := pair_of(s)) not in seen}
+            known = ChainMap(seen, dict(zip(new, run.encode([*new.values()], name))))
+            cosines = [known[pair_of(sentence)] for sentence in sentences]
+        least = BATCH_TOKEN_PAIRS // (1 if self.settings.report_times else 2 * CHUNK_SENTENCES)
+        for some in runs([max(len(s[0]) * len(s[2]), least) for s in sentences], BATCH_TOKEN_PAIRS):
             yield Batch(sentences[some]), cosines[some]
 
     @cached_property
     def _reader(self) -> Reader:
-        if self._model is None:
+        if self._fitted is None:
             raise InputError(NO_LINKS)
-        return Reader(self._model)
+        return Reader(self._fitted.model)
 
     @cached_property
     def _warmed_up(self) -> Outcome:
         """So that loading the libraries and the kernels is in no sentence's time."""
         backend.new_model(Effort(0))
-        sentence = Sentence(["a"], [Phrase(0, 1)], ["a"], None if self._model else [])
+        sentence = Sentence(["a"], [Phrase(0, 1)], ["a"], None if self._fitted else [])
         return self._outcome(Batch([sentence]), [None], math.inf)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.settings, self._model)
+        return type(self), (self.settings, self._fitted, self._corrections)
 
 
-def _checked(
-    sentences: Iterable[Sentence], settings: Settings, to_learn: bool
-) -> Iterator[list[Sentence]]:
-    checked = (checked_sentence(s, k, settings, to_learn) for k, s in enumerate(sentences, 1))
-    return iter(lambda: list(islice(checked, CHUNK_SENTENCES)), [])
+def _run(settings: Settings) -> Run:
+    return Run(settings, settings.workers or 1)
+
+
+def _blocks(batches: Iterator[list[Sentence]]) -> Iterator[list[Sentence]]:
+    return iter(lambda: [*chain.from_iterable(islice(batches, BLOCK_CHUNKS))], [])
 
 
 def project(sentence: Sentence, settings: Settings | None = None) -> Projection:

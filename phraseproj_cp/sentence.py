@@ -47,6 +47,24 @@ class Phrase(_Phrase):
         return type(self)(**(self._asdict() | vars(self) | changes))
 
 
+class Graph(NamedTuple):
+    """What an AMR graph says beyond its phrases."""
+
+    concepts: dict[str, str]
+    """By address."""
+    unaligned: list[str]
+    """The addresses of the nodes that no phrase has, and that a word could express."""
+
+
+class Correction(NamedTuple):
+    """What is known to be right on a translation."""
+
+    spans: dict[int, Span | None]
+    """By the index of the phrase."""
+    whole: list[Phrase] | None = None
+    """Or else all of its annotation, over the translation's tokens."""
+
+
 class _Sentence(NamedTuple):
     tokens: Sequence[str]
     phrases: Sequence[Phrase]
@@ -64,6 +82,11 @@ class Sentence(_Sentence):
 
     id: str | int | None = None
     _origin: Any = None  # its format and its record, if it was read from a file
+    _graph: Graph | None = None
+    _correction: Correction | None = None
+    _overlaps = False  # whether its format keeps them, where the settings do not say
+    _added = 0  # how many of its last tokens and phrases stand for unaligned nodes
+    _asides: Sequence["Sentence"] = ()  # further pairs of its record, such as questions
 
     def __new__(
         cls,
@@ -83,6 +106,9 @@ class Sentence(_Sentence):
         sentence = type(self)(**(self._asdict() | changes))
         vars(sentence).update(vars(self), id=changes.get("id", self.id))
         return sentence
+
+    def _keeps_overlaps(self, setting: str | None) -> bool:
+        return setting == "keep" if setting else self._overlaps
 
     @property
     def link_sets(self) -> list[Sequence[Link]]:

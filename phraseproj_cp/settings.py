@@ -53,6 +53,11 @@ class Settings:
     min_coverage: float = _setting(
         0.0, "projection", float,
         "leave out sentences with a smaller share of their phrases projected", "SHARE", most=1)
+    min_parallel: float = _setting(
+        0.0, "projection", float, "leave out pairs that are less likely to be translations", "P",
+        most=1)
+    corrections: str | None = _setting(
+        None, "projection", str, "right annotation, to be kept as given and learned from", "FILE")
     solver: str = _setting(
         "auto", "projection", str, "all but greedy are exact", choices=tuple(SOLVERS))
     time_limit: float = _setting(
@@ -68,7 +73,7 @@ class Settings:
         "statistical", "alignment", str, "where word similarities come from",
         choices=("statistical", "neural"))
     symmetrize: str = _setting(
-        "grow-diag-final-and", "alignment", str, "how the aligner's two directions become links",
+        "learned", "alignment", str, "how the aligner's two directions become links",
         choices=SYMMETRIZATIONS)
     parallel_text: tuple[str, str] | None = _setting(
         None, "alignment", tuple, "two more files to learn from, a sentence to a line", "FILE")
@@ -82,8 +87,11 @@ class Settings:
         DEFAULT_ENCODER, "alignment", str, "the neural aligner's encoder: a name or a folder",
         "NAME")
     layer: int | None = _setting(
-        None, "alignment", int, "its layer (default: 4 of LaBSE, two thirds of other models)", "N",
+        None, "alignment", int, "its layer (default: 6 of LaBSE, two thirds of other models)", "N",
         least=1)
+    encoder_share: float = _setting(
+        1.0, "alignment", float, "of the text that it sees, the most doubtful first", "SHARE",
+        most=1)
     device: str = _setting(
         "auto", "alignment", str, "where it runs", choices=("auto", "cpu", "cuda"))
 
@@ -102,6 +110,15 @@ class Settings:
     output_format: str | None = _setting(
         None, "files", str, "default: the annotated file's", choices=tuple(with_role("output")))
     comments: bool = _setting(True, "files", bool, "write comment lines in CoNLL")
+    labels: str | None = _setting(
+        None, "files", str, "the names of tags that are numbers, one to a line", "FILE")
+    names: str = _setting(
+        "keep", "files", str, "the strings of AMR names: as they are, or their spans' tokens",
+        choices=("keep", "translation"))
+    jamr_files: bool = _setting(
+        False, "files", bool, "write the other files of JAMR's training beside the output")
+    parses: str | None = _setting(
+        None, "files", str, "the translations in CoNLL-U, for --jamr-files", "FILE")
     token_column: int | None = _setting(
         None, "files", int, "of the annotated CoNLL file, counted from 1", "N", least=1)
     tag_column: int | None = _setting(
@@ -128,17 +145,27 @@ class Settings:
             raise InputError("--recover needs --objective logprob. Leave one of the two out")
         if self.list_solutions and self.solver != "bfs":
             raise InputError("--list-solutions needs --solver bfs")
+        if self.parses and not self.jamr_files:
+            raise InputError("--parses needs --jamr-files")
 
     @property
     def input_paths(self) -> list[str]:
-        return [p for p in (*(self.parallel_text or ()), self.dictionary, self.lexicon) if p]
+        tables = self.dictionary, self.lexicon, self.corrections, self.labels, self.parses
+        return [path for path in (*(self.parallel_text or ()), *tables) if path]
 
     @property
     def may_leave_out(self) -> bool:
-        return self.on_infeasible == "skip" or self.skip_invalid or self.min_coverage > 0
+        filters = self.min_coverage or self.min_parallel
+        return self.on_infeasible == "skip" or self.skip_invalid or bool(filters)
+
+    @property
+    def adds_nodes(self) -> bool:
+        """Whether AMR nodes that have no English token are looked for."""
+        optional = self.on_infeasible != "skip"
+        return self.objective == "logprob" and self.recover is not False and optional
 
     def needs_model(self, has_links: bool) -> bool:
-        return self.objective == "logprob" or not has_links
+        return self.objective == "logprob" or not has_links or self.min_parallel > 0
 
     def portable(self) -> dict[str, Any]:
         """What a saved projector keeps: no default, file or fact of this machine."""

@@ -67,12 +67,14 @@ class Units:
         return Lists(starts[self.tokens.starts], keys)
 
 
-def outermost(batch: Batch) -> Ids:
-    """The phrases that no longer one of their layer overlaps."""
+def posed_phrases(batch: Batch, overlaps: str | None) -> Flags:
+    """Unless overlaps are kept, those that no longer one of their layer overlaps."""
     kept = np.ones(len(batch.phrases), np.bool_)
     crowded = np.flatnonzero(batch.overlapping(np.arange(len(kept))))
     for number in distinct(batch.sentence_of[crowded]).tolist():
-        tokens, phrases, *_ = batch.sentences[number]
+        tokens, phrases, *_ = sentence = batch.sentences[number]
+        if sentence._keeps_overlaps(overlaps):
+            continue
         taken = {phrase.layer: bytearray(len(tokens)) for phrase in phrases}
         for k, phrase in sorted(enumerate(phrases), key=lambda pair: _precedence(pair[1])):
             start, end, _, _ = phrase
@@ -80,15 +82,15 @@ def outermost(batch: Batch) -> Ids:
                 taken[phrase.layer][start:end] = b"\1" * (end - start)
             else:
                 kept[batch.first_phrase[number] + k] = False
-    return np.flatnonzero(kept)
+    return kept
 
 
 def _precedence(phrase: Phrase) -> tuple[bool, int]:
     return phrase.label == COREFERENCE, phrase.start - phrase.end
 
 
-def mergers(units: Units, claimants: Ids, positions: Ids) -> list[Group]:
-    """Groups of phrases that claim one position, where an edge runs between their nodes."""
+def mergers(units: Units, claimants: Ids, positions: Ids) -> list[tuple[int, Group]]:
+    """Positions, each with phrases that claim it, where an edge runs between their nodes."""
     apart = ~units.overlapping[claimants]
     order = np.argsort(positions[apart], kind="stable")
     phrases, positions = units.first[claimants[apart][order]], positions[apart][order]
@@ -96,8 +98,8 @@ def mergers(units: Units, claimants: Ids, positions: Ids) -> list[Group]:
     rivals = np.flatnonzero(np.append(shared, False) | np.append(False, shared))
     claims = zip(positions[rivals].tolist(), phrases[rivals].tolist())
     return [
-        group
-        for _, same in groupby(claims, key=lambda claim: claim[0])
+        (position, group)
+        for position, same in groupby(claims, key=lambda claim: claim[0])
         for group in _connected({k: units.batch.phrases[k] for _, k in same})
     ]
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from phraseproj_cp.settings import DEFAULTS, OPTIONS
 from phraseproj_cp.version import __version__
 
-_NOT_FOR_ALIGN = ("output_format", "time_budget", "comments")
-_FOR_READING = ("annotated_format", "token_column", "tag_column")
+_NOT_FOR_ALIGN = ("output_format", "time_budget", "comments", "names", "jamr_files", "parses")
+_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -47,9 +47,13 @@ def parser() -> argparse.ArgumentParser:
 
     view = command("view", "draw a report as a web page, or one sentence in the terminal")
     view.add_argument("report", metavar="REPORT")
-    target = view.add_mutually_exclusive_group(required=True)
+    target = view.add_mutually_exclusive_group()
     target.add_argument("-o", "--output", metavar="PAGE.html", help="write the page here")
     target.add_argument("--id", help="print the sentence with this id, or else this number")
+    view.add_argument(
+        "--suggest", type=int, metavar="N",
+        help="print the ids of the N sentences whose correction should mend the most",
+    )  # fmt: skip
     view.add_argument("--gold", metavar="FILE", help="compare with this annotated translation")
 
     run = command("run", "run the experiment that a YAML file describes")
@@ -59,7 +63,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _corpus_arguments(command: argparse.ArgumentParser, output: str) -> None:
-    command.add_argument("annotated", metavar="ANNOTATED", help="AMR, CoNLL or JSON Lines")
+    command.add_argument("annotated", metavar="ANNOTATED", help="in any format of docs/formats.md")
     command.add_argument(
         "translation", nargs="?", metavar="TRANSLATION",
         help="a sentence to a line, or CoNLL; not needed if ANNOTATED holds it",

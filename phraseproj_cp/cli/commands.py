@@ -1,12 +1,13 @@
 """Each command, from parsed arguments to an exit status. Each imports only what it runs."""
 
 import json
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from phraseproj_cp.errors import printable, say
-from phraseproj_cp.formats.destination import require_writable, write_whole
+from phraseproj_cp.errors import InputError, printable, say
+from phraseproj_cp.formats.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> 
     inputs = Inputs(arguments.annotated, arguments.translation, getattr(arguments, "links", ()))
     outputs = [arguments.output] if second is None else [arguments.output, second]
     if arguments.config:
-        require_writable(outputs, [arguments.config])
+        require_writable([path for path in outputs if not os.path.isdir(path)], [arguments.config])
     summary = run_files(inputs, outputs, settings, for_links=arguments.command == "align")
     for warning in summary.warnings:
         say(f"warning: {warning}")
@@ -71,12 +72,23 @@ def _evaluate(arguments: Namespace) -> int:
 
 
 def _view(arguments: Namespace) -> int:
-    from phraseproj_cp.view import html, terminal
+    from phraseproj_cp.view import gold, html, sample, suggesting, terminal
 
-    if arguments.id is None:
-        html.write_page(arguments.report, arguments.gold, arguments.output)
-    else:
-        _show(terminal.show(arguments.report, arguments.gold, arguments.id))
+    report, output, count = arguments.report, arguments.output, arguments.suggest
+    if (arguments.id is None) == (output is None and count is None):
+        raise InputError("give -o PAGE.html, --suggest N or both; or else --id ID")
+    if count is not None and count < 1:
+        raise InputError(f"suggest cannot be {count}. Give a whole number from 1 up")
+    if arguments.id is not None:
+        _show(terminal.show(report, arguments.gold, arguments.id))
+        return 0
+    require_writable([] if output is None else [output], [report, *filter(None, [arguments.gold])])
+    cards, total = sample.sample(gold.cards_of(report, arguments.gold))
+    queue = suggesting.suggest(cards, count) if count else []
+    if output:
+        write_whole(output, html.page(report, cards, total, queue))
+    if queue and not (output and is_stream(output)):
+        _show("\n".join(printable(card.id) for card in queue))
     return 0
 
 

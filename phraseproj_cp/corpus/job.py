@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, repeat
-from time import perf_counter, time
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.corpus.writing import Texts, Writing
+from phraseproj_cp.corpus.writing import Placed, Texts, Writing
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.reading import mismatch
 from phraseproj_cp.reading.chunks import Chunk
@@ -17,7 +16,8 @@ from phraseproj_cp.reading.given import NO_LINKS
 from phraseproj_cp.reading.layout import Item, Layout
 
 if TYPE_CHECKING:
-    from phraseproj_cp.model.evidence import Cosines
+    from phraseproj_cp.model.counts import Counts
+    from phraseproj_cp.projection.outcome import Outcome
     from phraseproj_cp.projector import Projector
 
 
@@ -27,7 +27,11 @@ class Result(NamedTuple):
     tally: Counter[str]
     warnings: dict[str, str]
     notes: set[str]
+    doubted: list[int]
+    """The numbers of the pairs that seem not to be translations."""
     share_read: float | None
+    counts: "Counts | None"
+    """What a block has taught, if the lexicon is to be saved."""
 
 
 @dataclass(frozen=True)
@@ -46,47 +50,72 @@ class Job:
 
     def run(self, chunk: Chunk, deadline: float = math.inf) -> Result:
         """`deadline` is when the whole run's time is up, by `time.time`."""
+        from phraseproj_cp.fitting import Run
+
         items, skipped = self.layout.items(chunk)
-        sentences = [item.sentence for item in items]
+        sentences, settings = [item.sentence for item in items], self.layout.settings
+        projector, seen, counts = self.projector, chunk.cosines or {}, None
+        if chunk.is_block:
+            projector, seen, counts = projector._adapted(sentences, Run(settings, 1, deadline))
         tally = Counter(sentences=len(chunk.rows), invalid=len(skipped))
+        doubted: list[int] = []
+        gauged = False
         if self.writing.writer:
-            rows = self._project(items, chunk.cosines, deadline - time() + perf_counter(), tally)
+            if not self.fitted and (bare := [i for i in items if i.sentence.links is None]):
+                raise InputError(NO_LINKS, self.layout.inputs.annotated, bare[0].line)
+            rows: list[Texts] = []
+            for outcome in projector._outcomes(sentences, seen, deadline):
+                own = items[len(rows) : len(rows) + len(outcome.batch)]
+                rows += self._rows(own, outcome, tally)
+                if gauged := outcome.parallel is not None:
+                    doubted += [i.number for i, p in zip(own, outcome.is_translation) if p < 0.5]
         else:
-            links = list(self.projector._links(sentences, chunk.cosines))
+            links = list(projector._links(sentences, seen))
             rows = list(map(self.writing.links, items, links))
             tally["links"] = sum(map(len, links))
         if skipped:
             warnings = self.layout.diagnose(chunk)
             warnings["invalid"] = f"the first bad record skipped: {skipped[min(skipped)][1]}"
         else:
-            warnings = mismatch.suspicions(sentences, chunk.first)
+            warnings = mismatch.suspicions(sentences, chunk.first, not gauged)
         for number, (name, error) in skipped.items():
             rows.insert(number - chunk.first, self.writing.invalid(name, number, error))
         notes = {note for item in items for note in item.record.notes}
-        return Result(self.writing.pieces(rows), tally, warnings, notes, chunk.share_read)
+        tally["doubted"] = len(doubted)
+        return Result(
+            self.writing.pieces(rows), tally, warnings, notes, doubted, chunk.share_read,
+            counts if settings.save_lexicon else None,
+        )  # fmt: skip
 
-    def _project(
-        self, items: Sequence[Item], cosines: "Cosines | None", deadline: float, tally: Counter[str]
-    ) -> list[Texts]:
-        from phraseproj_cp.projection.explanation import explain
+    def _rows(self, items: Sequence[Item], outcome: "Outcome", tally: Counter[str]) -> list[Texts]:
+        from phraseproj_cp.projection.explanation import additions, explain
         from phraseproj_cp.projection.tally import count
         from phraseproj_cp.solvers.batch import as_spans
 
-        if not self.fitted and (bare := [i for i in items if i.sentence.links is None]):
-            raise InputError(NO_LINKS, self.layout.inputs.annotated, bare[0].line)
-        rows: list[Texts] = []
-        try:
-            for outcome in self.projector._outcomes([i.sentence for i in items], cosines, deadline):
-                spans = as_spans(outcome.spans)
-                for (first, end), accepted, why in zip(
-                    pairwise(outcome.batch.first_phrase.tolist()),
-                    outcome.accepted.tolist(),
-                    explain(outcome) if self.writing.reports else repeat(None),
-                ):
-                    rows.append(
-                        self.writing.texts(items[len(rows)], spans[first:end], accepted, why)
-                    )
-                tally.update(count(outcome))
-        except InputError as error:
-            raise error.at(self.layout.inputs.annotated, items[len(rows)].line) from None
+        if self.writing.needs_tokens:
+            outcome.accepted &= [bool(item.translation.tokens) for item in items]
+        spans, known = as_spans(outcome.spans), outcome.posed.corrected.known
+        rows, nodes = [], 0
+        for item, first, accepted, added, why in zip(
+            items,
+            outcome.batch.first_phrase.tolist(),
+            outcome.accepted.tolist(),
+            additions(outcome),
+            explain(outcome) if self.writing.reports else repeat(None),
+        ):
+            record = item.record
+            own = slice(first, first + len(record.phrases))
+            exact = known[own].nonzero()[0].tolist() if item.sentence._correction else ()
+            try:
+                rows.append(
+                    self.writing.texts(item, Placed(accepted, spans[own], added, exact), why)
+                )
+            except InputError as error:
+                raise error.at(self.layout.inputs.annotated, item.line) from None
+            nodes += record.nodes
+            if record.relations:
+                tally["relations"] += len(record.relations)
+                kept = len(record.relations) - len(record.lost(spans[own]))
+                tally["relations_kept"] += kept * accepted
+        tally.update(count(outcome), graph_nodes=nodes)
         return rows

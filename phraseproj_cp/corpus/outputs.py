@@ -13,6 +13,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self
 
+from phraseproj_cp.corpus import doubts
 from phraseproj_cp.corpus.job import Result
 from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.errors import InputError
@@ -35,6 +36,7 @@ class Outputs:
         self.tally: Counter[str] = Counter()
         self.warnings: dict[str, str] = {}
         self.notes: set[str] = set()
+        self.doubted: list[doubts.Run] = []
         self._writing = writing
         self._resume = settings.resume
         self._begun = False
@@ -58,8 +60,8 @@ class Outputs:
 
     def __enter__(self) -> Self:
         try:
-            for path in self._writing.paths:
-                self._files.append(Destination(path))
+            for number in range(len(self._writing.paths)):
+                self._files.append(self._writing.open(number))
             if self._identity and self._resume and self._journal_path.exists():
                 self._recall(self._identity)
         except BaseException:
@@ -84,7 +86,7 @@ class Outputs:
                 if any(map(int.__gt__, state["sizes"], sizes)):
                     break
                 self.tally, self.warnings = Counter(state["tally"]), state["warnings"]
-                self.notes = set(state["notes"])
+                self.notes, self.doubted = set(state["notes"]), state["doubted"]
                 self._sizes, self._journal_size = state["sizes"], journal.tell()
                 self.chunks_done += 1
 
@@ -113,7 +115,8 @@ class Outputs:
         self.tally.update(result.tally)
         self.warnings = result.warnings | self.warnings
         self.notes |= result.notes
-        said = {"warnings": self.warnings, "notes": sorted(self.notes)}
+        self.doubted = doubts.joined(self.doubted, zip(result.doubted, result.doubted))
+        said = {"warnings": self.warnings, "notes": sorted(self.notes), "doubted": self.doubted}
         self._note({"sizes": self._sizes, "tally": self.tally, **said})
 
     def _note(self, state: dict[str, Any]) -> None:
@@ -128,6 +131,8 @@ class Outputs:
         try:
             if not error:
                 self.begin()
+                for file in self._files:
+                    file.prepare()
                 for file in reversed(self._files):
                     file.finish()
             elif not self._begun:

@@ -8,15 +8,15 @@ from itertools import islice
 from time import time
 from typing import TYPE_CHECKING
 
+from phraseproj_cp.corpus import doubts
 from phraseproj_cp.corpus.job import Job
 from phraseproj_cp.corpus.outputs import Outputs
 from phraseproj_cp.corpus.progress import with_progress
 from phraseproj_cp.corpus.summary import Summary
 from phraseproj_cp.corpus.workers import results, worker_count
 from phraseproj_cp.corpus.writing import Writing
-from phraseproj_cp.errors import log
-from phraseproj_cp.formats.destination import require_writable
-from phraseproj_cp.reading.chunks import Chunk, Row
+from phraseproj_cp.reading.chunks import Chunk, Row, in_blocks, size_of
+from phraseproj_cp.reading.corrections import Corrections
 from phraseproj_cp.reading.layout import Inputs, Layout, open_corpus
 from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.settings import Settings
@@ -24,7 +24,7 @@ from phraseproj_cp.settings import Settings
 if TYPE_CHECKING:
     from phraseproj_cp.projector import Projector
 
-_MAX_HELD_CHARS = 40_000_000  # of raw records that wait while the model is learned
+_MAX_HELD_CHARS = 40_000_000  # of raw records that wait while the first block is learned from
 
 
 def run_files(
@@ -40,27 +40,46 @@ def run_files(
             writing = Writing(outputs, settings, layout.annotated)
         else:
             writing = Writing.of(layout.annotated, outputs[0], [*outputs, None][1], settings)
-        require_writable([*writing.paths, *saved], [*inputs.paths, *settings.input_paths])
+        writing.require_writable(saved, [*inputs.paths, *settings.input_paths])
         sink = stack.enter_context(Outputs(writing, inputs.paths, settings))
-        resumed = sink.tally["sentences"]
-        held = deque([next(chunks)])
-        fitted = None
+        resumed, corrected = sink.tally["sentences"], list[Sentence]()
+        if settings.corrections and not for_links:
+            corrections = Corrections(settings.corrections, layout.annotated.options)
+            corrected, chunks = corrections.find(chunks, layout.numbered, stack)
+            layout = layout._replace(corrections=corrections)
+        held, fitted = deque([next(chunks)]), None
         if for_links or saved or settings.needs_model(_has_links(layout, held[0])):
-            fitted = _learn(layout, held, chunks)
-        todo = islice(_drain(held, chunks), sink.chunks_done, None)
-        sink.begin()
-        with closing(results(Job(layout, writing, fitted), todo, deadline)) as done:
-            for result in with_progress(done, resumed):
-                sink.append(result)
-        if fitted and saved:
-            fitted.save(saved[0])
+            fitted = _learn(layout, held, chunks, corrected, deadline)
+            chunks = in_blocks(chunks) if fitted._adapts else chunks
+        _write(Job(layout, writing, fitted), _drain(held, chunks), sink, deadline)
     warnings = list(sink.warnings.values())
+    if doubt := doubts.warning(sink.doubted, sink.tally["doubted"], settings.min_parallel > 0):
+        warnings.append(doubt)
     if not (for_links or sink.tally["phrases"]):
         warnings.append(f"no phrase was found in {inputs.annotated}, read as {layout.annotated}")
     formats = f"{layout.annotated}" + f"; translation: {layout.translation}" * bool(
         inputs.translation
     )
     return Summary(sink.tally, warnings, time() - started, resumed, sorted(sink.notes), formats)
+
+
+def _write(job: Job, chunks: Iterator[Chunk], sink: Outputs, deadline: float) -> None:
+    """A lexicon that is to be saved needs the counts of finished chunks too, so those run again."""
+    saved, later = job.layout.settings.save_lexicon, None
+    again = sink.chunks_done if saved else 0
+    sink.begin()
+    with closing(results(job, islice(chunks, sink.chunks_done - again, None), deadline)) as done:
+        for number, result in enumerate(
+            with_progress(done, 0 if saved else sink.tally["sentences"])
+        ):
+            if number >= again:
+                sink.append(result)
+            if result.counts:
+                from phraseproj_cp.model.counts import merged
+
+                later = merged(later, result.counts)
+    if job.fitted and saved:
+        job.fitted._of_whole(later).save(saved)
 
 
 def _has_links(layout: Layout, first: Chunk) -> bool:
@@ -73,30 +92,43 @@ def _drain(held: deque[Chunk], chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     yield from chunks
 
 
-def _learn(layout: Layout, held: deque[Chunk], chunks: Iterator[Chunk]) -> "Projector":
+def _learn(
+    layout: Layout,
+    held: deque[Chunk],
+    chunks: Iterator[Chunk],
+    corrected: Sequence[Sentence],
+    deadline: float,
+) -> "Projector":
     """Learn from the first chunks, which wait in `held`, since a pipe cannot be read twice."""
+    from phraseproj_cp.fitting import Run
+    from phraseproj_cp.model.learning import pair_of
     from phraseproj_cp.projector import Projector
 
-    seen: set[tuple[str, ...]] = set()
+    run, rows = (
+        Run(layout.settings, worker_count(layout.settings), deadline),
+        set[tuple[str, ...]](),
+    )
 
     def is_new(row: Row) -> bool:
-        """A repeated record teaches nothing. The encoder's results, though, are kept by place."""
-        before = len(seen)
-        seen.add(tuple([text for _, text in row]))
-        return len(seen) > before or layout.settings.aligner == "neural"
+        """A repeated record teaches nothing."""
+        before = len(rows)
+        rows.add(tuple([text for _, text in row]))
+        return len(rows) > before or bool(layout.corrections)
 
-    def batches() -> Iterator[list[Sentence]]:
-        yield layout.sentences(held[0]._replace(rows=list(filter(is_new, held[0].rows))))
+    def batches() -> Iterator[tuple[int, list[Sentence]]]:
+        chunk: Chunk | None = held.pop()
         chars = 0
-        for chunk in chunks:
-            held.append(chunk)
-            chars += sum(len(text) for row in chunk.rows for _, text in row)
-            if chars > _MAX_HELD_CHARS:
-                log.info(f"learning is bounded, and uses the first {chunk.first - 1:,} sentences")
-                return
-            yield layout.sentences(chunk._replace(rows=list(filter(is_new, chunk.rows))))
+        while chunk:
+            held.append(chunk := chunk._replace(tokens={}))
+            yield (
+                len(chunk.rows),
+                layout.sentences(chunk._replace(rows=[*filter(is_new, chunk.rows)])),
+            )
+            chars += size_of(chunk)
+            chunk = next(chunks, None) if chars < _MAX_HELD_CHARS else None
 
-    fitted, cosines = Projector._fit(batches(), layout.settings, worker_count(layout.settings))
-    for k, matrices in enumerate(cosines):
-        held[k] = held[k]._replace(cosines=matrices)
+    fitted, seen = Projector._base(batches(), corrected, run)
+    for k in range(len(held) if seen else 0):
+        pairs = map(pair_of, run.expanded(layout.sentences(held[k])))
+        held[k] = held[k]._replace(cosines={pair: seen[pair] for pair in pairs if pair in seen})
     return fitted

@@ -9,7 +9,7 @@ from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.jsonl.values import load_object
 from phraseproj_cp.formats.source import Source, require_utf8
 from phraseproj_cp.projection.projection import Projection
-from phraseproj_cp.sentence import Sentence
+from phraseproj_cp.reading.layout import Item
 
 FORMAT = 1
 
@@ -18,11 +18,11 @@ Entry = dict[str, Any]
 
 def entry(
     name: str | int,
-    number: int,
-    sentence: Sentence,
+    item: Item,
     labels: Sequence[str],
     projection: Projection,
 ) -> Entry:
+    number, sentence = item.number, item.sentence
     record: Entry = {
         "format": FORMAT,
         "id": name,
@@ -52,6 +52,21 @@ def entry(
         "nodes": projection.nodes,
         "clock_fired": projection.clock_fired,
     }
+    concepts = sentence._graph.concepts if sentence._graph else {}
+    added = [
+        more._asdict() | {"label": more.label + " + ".join(concepts.get(n, n) for n in more.nodes)}
+        for more in projection.added
+    ]
+    lost = [item.record.relations[k] for k in sorted(item.record.lost(projection.spans))]
+    optional = {
+        "alternatives": any(projection.alternatives) and projection.alternatives,
+        "corrected": projection.corrected,
+        "added": added,
+        "lost_relations": [relation._asdict() for relation in lost],
+    }
+    record |= {key: value for key, value in optional.items() if value}
+    if projection.parallel is not None:
+        record["parallel"] = projection.parallel
     if projection.solutions is not None:
         record["solutions"] = projection.solutions
         record["solutions_complete"] = projection.solutions_complete

@@ -1,6 +1,7 @@
 """The counts of a run, and the closing summary."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from phraseproj_cp.settings import DEFAULTS, Settings
@@ -36,6 +37,7 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
     lines = [
         f"sentences: {tally['sentences']:,} read ({statuses}), {tally['written']:,} written",
         f"phrases:   {tally['projected']:,} of {tally['phrases']:,} projected{share}{merged}",
+        *_shares(tally),
         f"links:     {tally['links_kept']:,} kept, {tally['links_dropped']:,} dropped, "
         f"{tally['links_proposed']:,} proposed",
         f"read as:   {summary.formats}",
@@ -55,9 +57,26 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
             f"note: {tally['nested']:,} phrases overlap a longer one, and were left out; "
             "--overlaps keep places them too"
         )
+    if tally["not_parallel"]:
+        lines.append(f"note: --min-parallel left out {tally['not_parallel']:,} pairs")
+    if tally["corrected"]:
+        lines.append(f"note: {tally['corrected']:,} sentences had corrections")
     if tally["clock_fired"]:
         lines.append(
             f"note: a clock limit fired on {tally['clock_fired']:,} sentences, "
             "so another run may write other bytes"
         )
     return lines
+
+
+def _shares(tally: Counter[str]) -> Iterator[str]:
+    if total := tally["graph_nodes"]:
+        aligned, added = tally["aligned_nodes"], tally["added_nodes"]
+        more = f", {added:,} of them unaligned in the input" * bool(added)
+        yield f"nodes:     {aligned:,} of {total:,} aligned ({aligned / total:.1%}){more}"
+    if total := tally["relations"]:
+        kept = tally["relations_kept"]
+        yield f"relations: {kept:,} of {total:,} kept, {total - kept:,} lost an argument"
+    if tally["right_per_myriad"]:
+        share = tally["right_per_myriad"] / tally["projected"] / 10_000
+        yield f"precision: about {share:.0%}, by the spans' mean confidence"

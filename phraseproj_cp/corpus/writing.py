@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import NamedTuple, Self
 
 from phraseproj_cp.corpus import report
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import pharaoh, writer_for
+from phraseproj_cp.formats.amr import training
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.record import Placement
+from phraseproj_cp.formats.destination import Destination, Packed, is_stream, require_writable
+from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import compress
+from phraseproj_cp.projection.projection import Added, Projection
 from phraseproj_cp.reading.layout import Item
-from phraseproj_cp.sentence import Link, Span
+from phraseproj_cp.sentence import Link, Phrase, Span
 from phraseproj_cp.settings import Settings
 
-if TYPE_CHECKING:
-    from phraseproj_cp.projection.projection import Projection
-
 Texts = Sequence[str]  # of one sentence, for each file
+
+
+class Placed(NamedTuple):
+    """As much of a `Projection` as the output needs."""
+
+    accepted: bool
+    spans: Sequence[Span | None]
+    added: Sequence[Added]
+    corrected: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -41,30 +50,63 @@ class Writing:
         settings: Settings,
         own_records: bool = True,
     ) -> Self:
-        writer = writer_for(reader, settings.output_format)
-        paths = [output] if report_path is None else [output, report_path]
-        converts = type(writer) not in type(reader).__mro__ or not own_records
+        writer, paths = writer_for(reader, settings.output_format, output), [output]
+        if settings.jamr_files:
+            if writer.name != "jamr" or is_stream(output):
+                raise InputError("--jamr-files needs AMR, written to a file in the format jamr")
+            paths += [output + suffix for suffix in training.SUFFIXES]
+        paths += [] if report_path is None else [report_path]
+        converts = _family(writer) is not _family(reader) or not own_records
         return cls(paths, settings, reader, writer, report_path is not None, converts)
 
-    def texts(
-        self, item: Item, spans: Sequence[Span | None], accepted: bool, why: "Projection | None"
-    ) -> Texts:
+    @property
+    def needs_tokens(self) -> bool:
+        """JAMR's files cannot hold an empty sentence."""
+        return self.settings.jamr_files
+
+    @property
+    def _packs(self) -> str | None:
+        return self.writer.packs if self.writer else None
+
+    def require_writable(self, more: Sequence[str], inputs: Sequence[str]) -> None:
+        require_writable([*self.paths, *more], inputs, self._packs == "folder")
+
+    def open(self, number: int) -> Destination:
+        if self.writer and self._packs and not number:
+            return Packed(self.paths[0], self.writer.pack)
+        return Destination(self.paths[number])
+
+    def texts(self, item: Item, placed: Placed, why: Projection | None) -> Texts:
         assert self.writer
         settings, record = self.settings, item.record
         name = item.number if record.id is None else record.id
-        if accepted:
-            # Where sentences may go missing, each says which one it is.
-            named = settings.may_leave_out if record.id is None else self.converts
-            fields = self.reader.fields(record) if self.converts and record.rest else None
-            placement = Placement(item.translation, spans, name if named else None, fields)
-            texts = [self.writer.render(record, placement)]
+        if placed.accepted and (item.translation.tokens or not self.needs_tokens):
+            texts = self._rendered(item, placed, name)
         else:
             texts = [self.writer.render_left_out(record)]
+            texts += [""] * (len(self.paths) - self.reports - 1)
         if self.reports and why:
-            labels = self.reader.describe(record)
-            entry = report.entry(name, item.number, item.sentence, labels, why)
+            entry = report.entry(name, item, self.reader.describe(record), why)
             texts.append(report.dump(entry | report.times(why) if settings.report_times else entry))
         return texts
+
+    def _rendered(self, item: Item, placed: Placed, name: str | int) -> list[str]:
+        assert self.writer
+        record, (_, spans, added, exact), fields = item.record, placed, None
+        if self.converts:
+            fields = self.reader.fields(record, item.translation) if record.rest else None
+            _note_losses(record, self.writer)
+        if added:
+            exact = [*exact, *range(len(spans), len(spans) + len(added))]
+            spans = [*spans, *[more.span for more in added]]
+            record = record.extended([Phrase(0, 0, a.label, a.nodes, layer=a.layer) for a in added])
+        # Where sentences may go missing, each says which one it is.
+        named = self.settings.may_leave_out if record.id is None else self.converts
+        placement = Placement(item.translation, spans, name if named else None, fields, exact)
+        text = self.writer.render(record, placement)
+        if not self.settings.jamr_files:
+            return [text]
+        return [text, *training.texts(text, placement, item.parse)]
 
     def links(self, item: Item, links: Sequence[Link]) -> Texts:
         texts = [pharaoh.render(links)]
@@ -81,4 +123,22 @@ class Writing:
         return [""] * (len(self.paths) - self.reports) + entries
 
     def pieces(self, rows: Sequence[Texts]) -> list[bytes]:
-        return [compress("".join(own).encode(), path) for path, own in zip(self.paths, zip(*rows))]
+        """What is yet to be packed is not compressed."""
+        names = ["" if self._packs else self.paths[0], *self.paths[1:]]
+        return [compress("".join(own).encode(), name) for name, own in zip(names, zip(*rows))]
+
+
+def _family(form: Format) -> type:
+    """Formats of one family, such as JSON Lines and Parquet, can write each other's records."""
+    kinds = type(form).__mro__
+    return kinds[kinds.index(Format) - 1]
+
+
+def _note_losses(record: Record, writer: Format) -> None:
+    advice = "--output-format jsonl keeps them"
+    if record.relations and "relations" not in writer.holds:
+        record.notes.add(f"{writer.name} holds no relations, events or attributes; {advice}")
+    if record.pieces and "pieces" not in writer.holds:
+        record.notes.add(f"{writer.name} holds the pieces of a span as separate spans; {advice}")
+    if "layers" not in writer.holds and any(phrase.layer for phrase in record.phrases):
+        record.notes.add(f"{writer.name} has no layers, so all are written as one; {advice}")

@@ -76,7 +76,7 @@ def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
         state = identity | {"results": [digest(output), digest(cell.report)]}
         return json.dumps(state, indent=2).encode() + b"\n"
 
-    present = all(Path(path).is_file() for path in (stamp, output, cell.report))
+    present = all(Path(path).exists() for path in (stamp, output, cell.report))
     done = present and stamp.read_bytes() == stamped()
     log.info(f"{'finished earlier' if done else 'running'}: {cell.dataset.name} {cell.label}")
     if not done:
@@ -85,7 +85,11 @@ def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
             log.warning(warning)
         write_whole(str(stamp), stamped())
     gold = cell.dataset.gold
-    counts = evaluate(output, gold, Settings(), inputs.first).counts if gold else None
+    counts = (
+        evaluate(output, gold, Settings(labels=cell.settings.labels), inputs.first).counts
+        if gold
+        else None
+    )
     by_links = cell.settings.objective == "links"
     return Finished(
         cell, [_measure(entry, by_links) for _, entry in report.read(cell.report)], counts

@@ -133,7 +133,7 @@ def _datasets(entry: Entry, absent: list[str]) -> list[Dataset]:
     if not isinstance(optional, bool):
         raise fields["optional"].error("'optional' is true or false. Give one of the two")
     for item in (item for items in files.values() for item in items):
-        if not os.path.isfile(item.file()):
+        if not os.path.exists(item.file()):
             if not optional:
                 raise item.error(
                     f"there is no file {item.file()}. Paths are relative to the config"

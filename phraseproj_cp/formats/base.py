@@ -22,6 +22,17 @@ class Options(NamedTuple):
     token_column: int | None = None
     tag_column: int | None = None
     comments: bool = True
+    labels: tuple[str, ...] = ()
+    """The names of tags that are numbers."""
+    concepts: bool = False
+    """Whether the span model will want a graph's concepts."""
+    translate_names: bool = False
+    overlaps: str | None = None
+
+    @property
+    def keeps_words(self) -> bool:
+        """Whether links count the words between a text's spaces."""
+        return self.has_links or self.may_be_text
 
 
 @dataclass(frozen=True)
@@ -31,7 +42,16 @@ class Format(ABC):
     name: ClassVar[str]
     roles: ClassVar[Sequence[str]] = ("annotated", "translation", "output")
     holds: ClassVar[Sequence[str]] = ("labels",)
-    """Of `labels`, `graphs`, `overlaps` and `relations`."""
+    """Of `labels`, `graphs`, `overlaps`, `layers`, `pieces` and `relations`."""
+    keeps_overlaps: ClassVar[bool] = False
+    """Unless the settings say otherwise."""
+    is_text: ClassVar[bool] = True
+    suffix: ClassVar[str | None] = None
+    """An output's name that ends so asks for this format."""
+    packs: ClassVar[str | None] = None
+    """`file` or `folder`, if rendered records are lines that `pack` must put together."""
+    counts: ClassVar[str | None] = None
+    """What the numbers of its records count, if not lines."""
 
     options: Options
 
@@ -46,7 +66,12 @@ class Format(ABC):
 
     @classmethod
     def for_output(cls, reader: "Format") -> Self:
-        return reader if isinstance(reader, cls) else cls(reader.options)
+        return reader if isinstance(reader, cls) and type(reader) is cls else cls(reader.options)
+
+    @property
+    def layers(self) -> Sequence[str]:
+        """As far as the file's start shows them."""
+        return ("",)
 
     def __str__(self) -> str:
         """What was recognised, for the summary."""
@@ -62,8 +87,7 @@ class Format(ABC):
 
     def read(self, text: str) -> Record:
         """Parse a record, and check its bytes and its phrases."""
-        require_readable(text)
-        record = self.parse(text)
+        record = self.translation(text)
         try:
             validate_annotation(record.tokens, record.phrases)
         except InputError as error:
@@ -71,8 +95,17 @@ class Format(ABC):
         return record
 
     def translation(self, text: str) -> Record:
-        require_readable(text)
-        return self.parse(text)
+        try:
+            require_readable(text)
+            return self.parse(text)
+        except InputError as error:
+            if error.path or not self.counts:
+                raise
+            raise InputError(f"in the {self.counts} of that number, {error.message}") from None
+
+    def paired(self, record: Record, translation: Record) -> Sequence[tuple[str, str]]:
+        """Check that the two belong together, and give any further texts that both have."""
+        return ()
 
     def line_of_phrases(self, record: Record) -> int:
         return 0
@@ -81,7 +114,7 @@ class Format(ABC):
         """The id of a record that may be too damaged to parse."""
         return None
 
-    def fields(self, record: Record) -> dict[str, Any]:
+    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         """What else the record says that is true of its translation too."""
         return {}
 
@@ -95,3 +128,7 @@ class Format(ABC):
 
     def render_left_out(self, record: Record) -> str:
         return ""
+
+    def pack(self, lines: str, path: str) -> None:
+        """Make `path` from the file of rendered `lines`."""
+        raise NotImplementedError

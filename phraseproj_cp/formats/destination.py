@@ -4,13 +4,16 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.source import compress
 
+_LISTING = ".phraseproj-files"
 _DESCRIPTORS = {"-": 1, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
@@ -72,6 +75,9 @@ class Destination:
             self._file.write(data)
             self._file.flush()
 
+    def prepare(self) -> None:
+        """What may yet fail, so that it does before any output is replaced."""
+
     def finish(self) -> None:
         if self.partial:
             self._release_on_windows()
@@ -95,6 +101,71 @@ class Destination:
     def close(self) -> None:
         with suppress(OSError):  # each write was flushed, so its failure is already known
             self._file.close()
+
+
+class Packed(Destination):
+    """It grows as lines, which `pack` makes into the file or the folder when they are whole."""
+
+    def __init__(self, path: str, pack: Callable[[str, str], None]) -> None:
+        self._pack, self._target = pack, path
+        self._stack = ExitStack()
+        super().__init__(os.path.join(self._scratch(None), "lines") if is_stream(path) else path)
+
+    def _scratch(self, folder: str | None) -> str:
+        return self._stack.enter_context(tempfile.TemporaryDirectory(".partial", dir=folder))
+
+    def prepare(self) -> None:
+        assert self.partial
+        with naming(self._target):
+            self._made = os.path.join(self._scratch(os.path.dirname(self.partial)), "made")
+            self._pack(self.partial, self._made)
+
+    def finish(self) -> None:
+        made, target = self._made, os.path.realpath(self._target)
+        with naming(self._target):
+            if os.path.isdir(made):
+                _replace_folder(target, made, f"{made}.earlier")
+            elif is_stream(self._target):
+                with _open_stream(self._target) as stream:
+                    self._copy(stream)
+            else:
+                with open(f"{made}.whole", "wb") as file:
+                    self._copy(file)
+                if os.path.isfile(target):
+                    shutil.copymode(target, file.name)
+                os.replace(file.name, target)
+        self.discard()
+
+    def _copy(self, sink: BinaryIO) -> None:
+        with open(self._made, "rb") as file:
+            for piece in iter(lambda: file.read(1 << 22), b""):
+                sink.write(compress(piece, self._target))
+
+    def close(self) -> None:
+        super().close()
+        self._stack.close()
+
+
+def _replace_folder(target: str, made: str, aside: str) -> None:
+    _require_ours(target)
+    names = sorted(file.relative_to(made).as_posix() for file in Path(made).rglob("*"))
+    Path(made, _LISTING).write_bytes(os.fsencode("\n".join(names)))
+    if os.path.isdir(target):
+        shutil.copymode(target, made)
+        os.rename(target, aside)
+    os.rename(made, target)
+
+
+def _require_ours(folder: str) -> None:
+    """A folder is replaced whole, so it may hold only what an earlier run wrote."""
+    listing = Path(folder, _LISTING)
+    ours = {_LISTING, *os.fsdecode(listing.read_bytes()).split("\n")} if listing.is_file() else ()
+    theirs = (f for f in Path(folder).rglob("*") if f.relative_to(folder).as_posix() not in ours)
+    if os.path.isfile(folder) or is_stream(folder) or any(theirs):
+        raise InputError(
+            "the output is a folder, and would replace what is there. Give a new or empty one",
+            folder,
+        )
 
 
 def _locked(file: BinaryIO, path: str) -> bool:
@@ -127,23 +198,32 @@ def write_whole(path: str, data: bytes) -> None:
         destination.discard()
 
 
-def require_writable(outputs: Sequence[str], inputs: Sequence[str]) -> None:
+def require_writable(outputs: Sequence[str], inputs: Sequence[str], folder: bool = False) -> None:
+    """`folder` says that the first output is one."""
     taken = [(path, "an input") for path in inputs if not is_stream(path)]
     if [*map(_descriptor, outputs)].count(1) > 1:
         raise InputError("only one output can go to standard output. Give the other a path")
     for path in outputs:
-        if not path or os.path.isdir(path):
+        if not path or (os.path.isdir(path) and not (folder and path == outputs[0])):
             raise InputError("this is a folder. Give the path of a file to write", path or ".")
         if is_stream(path):
             continue
-        folder = os.path.dirname(os.path.realpath(path))
-        if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+        above = os.path.dirname(os.path.realpath(path))
+        if (
+            folder
+            and path != outputs[0]
+            and Path(above).is_relative_to(os.path.realpath(outputs[0]))
+        ):
+            raise InputError("this is inside the output, which is replaced whole. Move it", path)
+        if not os.path.isdir(above) or not os.access(above, os.W_OK):
             raise InputError("its folder is missing or read-only. Choose another path", path)
         for name in (path, f"{path}.partial", f"{path}.resume"):
             for other, role in taken:
                 if _same_file(name, other):
                     raise InputError(f"this output is also {role}. Choose another path", name)
         taken.append((path, "another output"))
+    if folder:
+        _require_ours(outputs[0])
 
 
 def _same_file(a: str, b: str) -> bool:

@@ -1,10 +1,10 @@
 """A record as read, in terms that every format shares, and where its phrases went."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from phraseproj_cp.sentence import Link, Phrase, Span
+from phraseproj_cp.sentence import Graph, Link, Phrase, Span
 
 
 class Relation(NamedTuple):
@@ -33,10 +33,19 @@ class Record:
     """The phrases of each discontinuous span. An argument names the first."""
     translation: str | list[str] | None = None
     links: list[Link] | None = None
+    graph: Graph | None = None
+    nodes: int = 0
+    """How many its graph has."""
+    added: int = 0
+    """How many of its last phrases were not read, but came with their spans."""
     rest: Any = None
     """Whatever else its format needs to write it again."""
     notes: set[str] = field(default_factory=set)
     """What writing it has removed or changed, for the user."""
+
+    def extended(self, more: Sequence[Phrase]) -> "Record":
+        places = None if self.characters is None else [*self.characters, *[(0, 0)] * len(more)]
+        return replace(self, phrases=[*self.phrases, *more], characters=places, added=len(more))
 
     def leaders(self, spans: Sequence[Span | None]) -> list[int | None]:
         """For each phrase, the first piece of its annotation that has a span."""
@@ -71,6 +80,8 @@ class Placement(NamedTuple):
     """To be written, if the output would otherwise not have it."""
     fields: dict[str, Any] | None = None
     """The record's other facts, such as its intent, if it was read in another format."""
+    exact: Container[int] = ()
+    """The phrases whose spans were corrected, and so are not trimmed."""
 
     @property
     def text(self) -> str:

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import methodcaller
+from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.limits import MAX_RECORD_CHARS
@@ -38,6 +39,10 @@ def compress(data: bytes, path: str) -> bytes:
 
 
 def digest(path: str) -> str:
+    if os.path.isdir(path):
+        files = sorted(file for file in Path(path).rglob("*") if file.is_file())
+        listing = [(file.relative_to(path).as_posix(), digest(str(file))) for file in files]
+        return hashlib.sha256(ascii(listing).encode()).hexdigest()
     try:
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -62,7 +67,7 @@ def require_readable(text: str) -> None:
 
 
 class Source:
-    """An open file or pipe; `-` is standard input.
+    """An open file, pipe or folder; `-` is standard input.
 
     If it is `lenient`, a record that is too long is cut short, and left for its parser to refuse.
     """
@@ -72,8 +77,10 @@ class Source:
         self._lenient = lenient
         if path == "-" and sys.stdin is None:
             raise InputError("standard input is closed. Give a path")
+        self.is_folder = os.path.isdir(path)
+        name = sys.stdin.fileno() if path == "-" else os.devnull if self.is_folder else path
         try:
-            self._raw = open(sys.stdin.fileno() if path == "-" else path, "rb")  # noqa: SIM115
+            self._raw = open(name, "rb")  # noqa: SIM115
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}. Check the path", path) from None
         codec = _CODECS.get(os.path.splitext(path)[1].lower())
@@ -82,9 +89,23 @@ class Source:
         )
 
     @cached_property
+    def magic(self) -> bytes:
+        return self._raw.peek(4)[:4]
+
+    def seekable(self) -> BinaryIO:
+        """Its bytes from the start, if it is not text."""
+        file = self._raw if self._raw.seekable() else self._copy
+        file.seek(0)
+        return file
+
+    @cached_property
+    def _copy(self) -> BinaryIO:
+        return io.BytesIO(self._raw.read())
+
+    @cached_property
     def head(self) -> str:
         """Its start, for recognising it."""
-        head = self._piece()
+        head = self._piece() if self.magic else ""
         if "\0" in head[:8] or "\udc80" <= head[:1] <= "\udcff":
             raise InputError(
                 "this is not UTF-8 text. Save it as UTF-8; if it is compressed, "
@@ -113,6 +134,10 @@ class Source:
             ) from None
 
     def require_content(self) -> None:
+        if self.is_folder:
+            raise InputError(
+                "this is a folder, with no .txt file of brat's. Give a file", self.path
+            )
         if not self.head.strip() and len(self.head) < _PIECE:
             raise InputError("the file is empty. Check the path", self.path, 1)
 
@@ -121,7 +146,8 @@ class Source:
         return self._raw.tell() / size if size and self._raw.seekable() else None
 
     def whole(self) -> str:
-        return self.head + "".join(iter(self._piece, ""))
+        self.head += "".join(iter(self._piece, ""))
+        return self.head
 
     def lines(self) -> Iterator[Raw]:
         return chain.from_iterable(self._split(methodcaller("split", "\n"), 1))

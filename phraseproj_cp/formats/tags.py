@@ -1,9 +1,11 @@
 """Tag schemes: IOB1, IOB2, BIOES, BILOU, BMES, and IO, where a tag is a bare label."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.source import Source, require_utf8
 from phraseproj_cp.sentence import Phrase, Span
 
 TAG = re.compile(r"O|[BIESLUM]-.+|(?-i:[BI])", re.IGNORECASE)
@@ -91,7 +93,49 @@ def encode(marks: Iterable[tuple[Span, str]], size: int, scheme: str, notes: set
     return tags
 
 
+def completed(names: Sequence[str], scheme: str) -> list[str]:
+    """With any tags after them that a span of another length needs."""
+    labels = dict.fromkeys(phrase.label for name in names for phrase in decode([name], scheme))
+    needed = (encode([((0, 1), x), ((1, 4), x)], 5, scheme, set()) for x in labels)
+    return [*names, *dict.fromkeys(tag for own in needed for tag in own if tag not in names)]
+
+
 def marks(
     phrases: Sequence[Phrase], spans: Sequence[Span | None], layer: str
 ) -> list[tuple[Span, str]]:
     return [(s, p.label) for p, s in zip(phrases, spans) if s and p.layer == layer]
+
+
+def read_names(path: str) -> tuple[str, ...]:
+    """Of numbered tags: in order, or each beside its number; as lines, or as JSON."""
+    with Source(path) as source:
+        source.require_content()
+        text = source.head
+    try:
+        require_utf8(text)
+        rows = _name_rows(text)
+        pairs = [sorted(row, key=str.isdecimal) for row in rows if any(map(str.isdecimal, row))]
+        if not pairs:
+            names = [name for row in rows for name in row]
+        elif sorted(int(row[-1]) for row in pairs if len(row) == 2) == list(range(len(pairs))):
+            names = [name for name, _ in sorted(pairs, key=lambda row: int(row[1]))]
+        else:
+            raise InputError("these numbers do not run from 0 on, each beside one name. Fix them")
+        scheme = scheme_of([names])
+        strays = [name for name in names if name not in _OUTSIDE and not is_tag(name, scheme)]
+        if strays or len(set(names)) < len(names) or (not pairs and len(names) > len(rows) > 1):
+            fault = f"'{strays[0][:40]}' is not a tag" if strays else "this is not a list of tags"
+            raise InputError(f"{fault}. List each once, one to a line, with no title or header")
+    except InputError as error:
+        raise error.at(path, 1) from None
+    return tuple(names)
+
+
+def _name_rows(text: str) -> list[list[str]]:
+    if text.lstrip()[0] not in "[{":
+        return [row for line in text.split("\n") if (row := re.findall(r"[^\s,;:\"']+", line))]
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not JSON ({error}). Fix it") from None
+    return [[*map(str, row)] for row in (given.items() if isinstance(given, dict) else zip(given))]

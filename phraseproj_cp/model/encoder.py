@@ -3,17 +3,21 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from phraseproj_cp.arrays import Matrix
 from phraseproj_cp.errors import InputError, import_extra
+from phraseproj_cp.model.words import sentence_ends
 from phraseproj_cp.sentence import Sentence
 
 _LABSE = ("bert", 501_153)  # its kind and vocabulary, by which it is known under any name
-_LABSE_LAYER = 4
+_LABSE_LAYER = 6
+_LAYERS = 3  # that are averaged: the chosen one and those below it
 _NO_FINAL_NORM = ("bert", "distilbert", "roberta", "xlm-roberta")
+_LONG = 50  # tokens; a longer text is read sentence by sentence
 _WINDOW = 256  # subwords; a longer sentence is read in overlapping windows
 _BATCH_SUBWORDS = {"cpu": 768, "cuda": 16_384}
 
@@ -100,15 +104,17 @@ class Encoder:
 
     def similarities(self, sentences: Sequence[Sentence]) -> list[Matrix]:
         """The cosine of every pair of tokens; NaN where one of them has no subwords."""
-        sides = [(tuple(s.tokens), tuple(s.translation)) for s in sentences]
-        texts = list(dict.fromkeys(text for pair in sides for text in pair))
+        sides = [(_parts(s.tokens, s._added), _parts(s.translation, 0)) for s in sentences]
+        texts = list(dict.fromkeys(text for pair in sides for side in pair for text in side))
         vectors = dict(zip(texts, self._vectors(texts)))
-        return [vectors[annotated] @ vectors[translation].T for annotated, translation in sides]
+        stacks = ([np.vstack([vectors[text] for text in side]) for side in pair] for pair in sides)
+        return [annotated @ translation.T for annotated, translation in stacks]
 
     def _vectors(self, texts: Sequence[tuple[str, ...]]) -> list[Matrix]:
-        """For each text, a unit vector per token: the mean of its subwords' states."""
-        torch = self._torch
-        sums = [np.zeros((len(text), self._model.config.hidden_size), np.float32) for text in texts]
+        """For each text, a unit vector per token: the mean of its subwords' states, by layer."""
+        torch, layers = self._torch, slice(max(self.layer + 1 - _LAYERS, 0), self.layer + 1)
+        depth, width = layers.stop - layers.start, self._model.config.hidden_size
+        sums = [np.zeros((len(text), depth, width), np.float32) for text in texts]
         for batch in self._batches(self._windows(texts)):
             ids = np.full((len(batch), len(batch[0][1])), self._tokenizer.pad_token_id or 0)
             mask = np.zeros_like(ids)
@@ -121,13 +127,14 @@ class Encoder:
                     attention_mask=torch.as_tensor(mask, device=self._device),
                     output_hidden_states=True,
                 )
-            layer = output.hidden_states[self.layer].cpu().numpy()
-            for states, (text, _, tokens) in zip(layer, batch):
+                stacked = torch.stack(output.hidden_states[layers], dim=2).cpu().numpy()
+            for states, (text, _, tokens) in zip(stacked, batch):
                 for state, token in zip(states, tokens):
                     if token is not None:
                         sums[text][token] += state
         with np.errstate(invalid="ignore"):
-            return [vectors / np.linalg.norm(vectors, axis=1, keepdims=True) for vectors in sums]
+            units = (own / np.linalg.norm(own, axis=2, keepdims=True) / depth**0.5 for own in sums)
+            return [own.reshape(-1, depth * width) for own in units]
 
     def _windows(self, texts: Sequence[tuple[str, ...]]) -> list[_Window]:
         filled = [number for number, text in enumerate(texts) if text]
@@ -155,3 +162,10 @@ class Encoder:
             size = max(1, _BATCH_SUBWORDS[self._device] // len(windows[start][1]))
             yield windows[start : start + size]
             start += size
+
+
+def _parts(tokens: Sequence[str], added: int) -> list[tuple[str, ...]]:
+    """The last `added` tokens are no part of the text, so each is read alone."""
+    size = len(tokens) - added
+    cuts = [0, *(sentence_ends(tokens[:size]) if size > _LONG else ()), size]
+    return [tuple(tokens[a:b]) for a, b in pairwise([*cuts, *range(size + 1, len(tokens) + 1)])]

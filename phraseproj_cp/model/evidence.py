@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.arrays import Matrix, Table
+from phraseproj_cp.arrays import Flags, Matrix, Table
 from phraseproj_cp.batch import Batch, link_ends
-from phraseproj_cp.model.pieces import cell_count, cells_of, matrices
+from phraseproj_cp.model.pieces import cell_count, cells_of
 from phraseproj_cp.model.spelling import likeness
 
 Cosines = Sequence[Matrix | None]  # for each sentence, of its token pairs, if the encoder saw it
 
 # Log odds of a link, for identical spelling, a unit of vote, and a standard deviation of cosine.
-SPELLING_WEIGHT = 6.0
+SPELLING_WEIGHT = 5.5
 VOTE_WEIGHT = 1.2
 SIMILARITY_WEIGHT = 2.0
 _SOFTMAX_TEMPERATURE = 0.25
+_DEFERENCE = 4
 
 
 class Scale(NamedTuple):
@@ -30,40 +31,52 @@ class Scale(NamedTuple):
         return np.clip(np.nan_to_num(z), -6, 6)
 
 
-def standard_cosines(
-    batch: Batch, pieces: Table, cosines: Cosines, scale: Scale | None
-) -> Matrix | None:
-    if scale is None:
-        return None
-    z = np.ones(cell_count(pieces), np.float32)
-    for (number, a, n, b, m, _), own in zip(pieces.tolist(), matrices(pieces, z)):
-        if (seen := cosines[number]) is not None:
+class Evidence(NamedTuple):
+    """Over cells."""
+
+    spelt: Matrix
+    votes: Matrix
+    cosine: Matrix
+    """In standard deviations."""
+    similar: Matrix
+    """Near 1 where two tokens are each other's most similar: a geometric mean of softmaxes."""
+    log_odds: Matrix
+    encoded: Flags
+    """For each piece, whether the encoder saw it."""
+
+
+def gather(
+    batch: Batch,
+    pieces: Table,
+    sides: Sequence[Table],
+    cosines: Cosines,
+    scale: Scale | None,
+    trust: Sequence[float],
+) -> Evidence:
+    """The encoder sees spelling too, which then counts half."""
+    spelt, given = likeness(pieces, *sides), votes(batch, pieces, trust)
+    log_odds = np.float32(SPELLING_WEIGHT) * spelt
+    cosine, similar = (np.zeros(len(spelt), np.float32) for _ in range(2))
+    encoded = np.zeros(len(pieces), np.bool_)
+    for k, (number, a, n, b, m, cell) in enumerate(pieces.tolist() if scale else ()):
+        if scale and (seen := cosines[number]) is not None:
             i, j = a - batch.annotated[number], b - batch.translation[number]
-            own[:] = scale.standardise(seen[i : i + n, j : j + m])
-    return z
+            z, cells = scale.standardise(seen[i : i + n, j : j + m]), slice(cell, cell + n * m)
+            odds = np.exp(z / np.float32(_SOFTMAX_TEMPERATURE))
+            odds = odds / np.sqrt(odds.sum(axis=0)) / np.sqrt(odds.sum(axis=1, keepdims=True))
+            encoded[k], cosine[cells], similar[cells] = True, z.ravel(), odds.ravel()
+            log_odds[cells] = log_odds[cells] / 2 + SIMILARITY_WEIGHT * (cosine[cells] - 1)
+    if any(trust):
+        log_odds += np.float32(VOTE_WEIGHT) * given
+    return Evidence(spelt, given, cosine, similar, log_odds, encoded)
 
 
 def votes(batch: Batch, pieces: Table, trust: Sequence[float]) -> Matrix:
-    """Each cell's mean trust, over the aligners that gave links."""
+    """Each cell's mean trust over the aligners that gave links, in which the best counts most."""
     found = np.zeros(cell_count(pieces), np.float32)
-    for links, weight in zip(batch.link_sets, trust):
+    say = np.array(trust) ** _DEFERENCE + 1e-9
+    for links, weight, own in zip(batch.link_sets, trust, say):
         inside, cells = cells_of(pieces, links)
         voters = batch.link_set_counts[batch.sentence_at(link_ends(links[inside])[0])]
-        found[cells] += weight / voters
+        found[cells] += weight * own / say.cumsum()[voters - 1]
     return found
-
-
-def log_odds(pieces: Table, annotated: Table, translation: Table, z: Matrix | None) -> Matrix:
-    """From spellings and the encoder, which sees spelling too, so that it then counts half."""
-    if z is None:
-        return likeness(pieces, annotated, translation, SPELLING_WEIGHT)
-    spelt = likeness(pieces, annotated, translation, SPELLING_WEIGHT / 2)
-    return spelt + np.float32(SIMILARITY_WEIGHT) * (z - 1)
-
-
-def mutual_choice(pieces: Table, z: Matrix) -> Matrix:
-    """Near 1 where two tokens are each other's most similar: a geometric mean of softmaxes."""
-    mutual = np.exp(z / np.float32(_SOFTMAX_TEMPERATURE))
-    for odds in matrices(pieces, mutual):
-        odds[:] = odds / np.sqrt(odds.sum(axis=0)) / np.sqrt(odds.sum(axis=1, keepdims=True))
-    return mutual

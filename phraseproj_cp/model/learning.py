@@ -1,122 +1,217 @@
-"""Learning the span model from a sample of the corpus, without labels on the translation."""
+"""Learning the span model from a block of sentences, without labels on the translation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.arrays import Matrix, Table
+from phraseproj_cp.arrays import Doubles, Flags, Ids, Matrix, Table, distinct, runs, sizes
 from phraseproj_cp.batch import Batch
-from phraseproj_cp.model import evidence
-from phraseproj_cp.model.pieces import cells_of, whole
+from phraseproj_cp.model import cutting, evidence, habits, parallel, trust
+from phraseproj_cp.model.counts import HABIT, Counts, added, counted, nothing
+from phraseproj_cp.model.estimation import lexicon_of
+from phraseproj_cp.model.evidence import Cosines
+from phraseproj_cp.model.pieces import BATCH_TOKEN_PAIRS, cells_of, pieces_of
 from phraseproj_cp.model.scoring import Scorer
-from phraseproj_cp.model.span_model import PRIOR_AGREEMENT, Reader, SpanModel
-from phraseproj_cp.model.spelling import SPELLING_BYTES
+from phraseproj_cp.model.signals import Signals
+from phraseproj_cp.model.span_model import Alignment, Reader, SpanModel
 from phraseproj_cp.model.training import Bitext
-from phraseproj_cp.model.weights import weights
-from phraseproj_cp.model.word_table import Entry
-from phraseproj_cp.model.words import word
 from phraseproj_cp.sentence import Sentence
-from phraseproj_cp.units import Units, outermost
+from phraseproj_cp.units import Units
 
-MAX_CELLS = 4_000_000  # token pairs in a sample; this is what bounds the memory of learning
-MAX_SENTENCE_CELLS = 250_000
-_SURE = 0.8
-_PRIOR_LINKS = 30
-_WORST_JUDGE = 0.4  # how far right links agree with a lexicon that is sure of almost nothing
+MAX_CELLS = 6_000_000  # token pairs in a block; this is what bounds the memory of learning
+_MAX_PIECE_CELLS = 250_000
+_SHIFTED_PAIRS = 1_000
+_OUTNUMBER, _LEAST_WEIGHT = 1000, 0.1
+_TOLERATED = 0.01  # the share of bad pairs that is not worth learning again for
 
 
-class Sample:
+Pair = tuple[tuple[str, ...], tuple[str, ...]]
+Seen = dict[Pair, Matrix | None]  # the encoder's cosines
+
+
+def pair_of(sentence: Sentence) -> Pair:
+    return tuple(sentence.tokens), tuple(sentence.translation)
+
+
+class Block:
     """Distinct sentence pairs, in the order offered, until `MAX_CELLS` is reached."""
 
     def __init__(self) -> None:
         self.sentences: list[Sentence] = []
-        self.full = False
+        self.asides: list[Sentence] = []
+        """More text to learn from, which is not to be projected."""
+        self.sure: list[Sentence] = []
+        """Pairs from corrections, which are not doubted."""
         self._cells = 0
-        self._seen: set[tuple[tuple[str, ...], tuple[str, ...]]] = set()
+        self._seen: set[Pair] = set()
 
-    def offer(self, sentences: Iterable[Sentence]) -> None:
-        for sentence in sentences:
-            cells = len(sentence.tokens) * len(sentence.translation)
-            key = (tuple(sentence.tokens), tuple(sentence.translation))
-            if not self.full and 0 < cells <= MAX_SENTENCE_CELLS and key not in self._seen:
-                self._seen.add(key)
-                self.sentences.append(sentence)
-                self._cells += cells
-                self.full = self._cells >= MAX_CELLS
+    @property
+    def all(self) -> list[Sentence]:
+        return [*self.sentences, *self.asides, *self.sure]
 
+    @property
+    def full(self) -> bool:
+        return self._cells >= MAX_CELLS
 
-def learn(
-    sentences: Sequence[Sentence], cosines: evidence.Cosines, entries: Sequence[Entry], neural: bool
-) -> SpanModel:
-    scale = _scale(cosines) if neural else None
-    batch = Batch(sentences)
-    pieces = whole(batch, np.ones(len(batch), np.bool_))
-    texts = [([*map(word, s.tokens)], [*map(word, s.translation)]) for s in sentences]
-    bitext = Bitext(texts, [(word(a), word(b), probability) for a, b, probability in entries])
-    a, b = (
-        np.frombuffer(b"".join([w.spelling for t in texts for w in t[k]]), f"S{SPELLING_BYTES}")
-        for k in (0, 1)
-    )
-    z = evidence.standard_cosines(batch, pieces, cosines, scale)
-    log_odds = evidence.log_odds(pieces, a, b, z)
-    lexicon, agreed = bitext.train(log_odds)
-    boundaries = np.zeros((2, len(lexicon.translation.empty)), np.float32)
-    model = SpanModel(lexicon, _agreement(batch, pieces, bitext, agreed > _SURE), boundaries, scale)
-    trust = model.trust(len(model.agreement))
-    if any(trust):
-        votes = evidence.votes(batch, pieces, trust)
-        lexicon, _ = bitext.train(log_odds + np.float32(evidence.VOTE_WEIGHT) * votes)
-        model = model._replace(lexicon=lexicon)
-    return model._replace(boundaries=_boundaries(model, batch, pieces, cosines))
+    def offer(self, sentences: Iterable[Sentence], aside: bool = False) -> None:
+        """It takes no more from `sentences` than it has room for."""
+        for sentence in () if self.full else sentences:
+            if self._is_new(sentence):
+                n, m = len(sentence.tokens), len(sentence.translation)
+                (self.asides if aside else self.sentences).append(sentence)
+                self._cells += m * (n if sentence._added else min(n, cutting.LONG))
+                if sentence._asides:
+                    self.offer(sentence._asides, True)
+                if self._cells >= MAX_CELLS:
+                    return
+
+    def insist(self, sentences: Iterable[Sentence]) -> None:
+        self.sure += filter(self._is_new, sentences)
+
+    def _is_new(self, sentence: Sentence) -> bool:
+        before, pair = len(self._seen), pair_of(sentence)
+        self._seen.add(pair)
+        return len(self._seen) > before and all(pair)
 
 
-def _scale(seen: evidence.Cosines) -> evidence.Scale:
+class Learned(NamedTuple):
+    model: SpanModel
+    counts: Counts
+    """Of the block alone."""
+
+
+def learn(block: Block, seen: Seen, start: SpanModel, prior: Counts | None) -> Learned:
+    """`start` has the encoder's scale, any lessons, and the lexicon that first cuts long records.
+
+    It learns again if that changes the cuts, or shows that some pairs are not translations.
+    """
+    sentences = block.all
+    cosines = [seen.get(pair_of(s)) for s in sentences] if seen else [None] * len(sentences)
+    batch, doubted = Batch(sentences), len(sentences) - len(block.sure)
+    weights = _weights(batch, doubted)
+    reader = Reader(start._replace(agreement=(0.5,) * len(batch.link_sets)))
+    sides = reader.described(batch)
+    pieces = reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
+    usable = np.ones(len(batch), np.bool_)
+    for last in (False, True):
+        model, counts = _words(batch, pieces, sides, cosines, start, prior, weights * usable)
+        reader = Reader(model)
+        sides = reader.described(batch)
+        before, pieces = pieces, reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
+        tested = pieces[pieces["sentence"] < doubted]
+        measured = _measured(reader, batch, tested, sides)[:doubted]
+        gauge = parallel.gauge(measured, _unrelated(reader, batch, tested, sides)) or start.gauge
+        if (good := parallel.probabilities(gauge, measured) >= 0.5).any():
+            usable[:doubted] = good
+        if last or (
+            np.array_equal(before, pieces) and usable.sum() >= (1 - _TOLERATED) * len(batch)
+        ):
+            break
+    own = _habits(reader, sentences, cosines, usable)
+    both = added(own, prior.habits) if prior else own
+    model = model._replace(habits=habits.telling(both), gauge=gauge)
+    return Learned(model, counts._replace(habits=own))
+
+
+def blank() -> SpanModel:
+    return SpanModel(lexicon_of(nothing()))
+
+
+def _weights(batch: Batch, doubted: int) -> Doubles:
+    """Where few sentences have phrases, the others, which may differ in kind, count less."""
+    weights, plain = np.ones(len(batch)), sizes(batch.first_phrase) == 0
+    plain[doubted:] = False
+    if 0 < (annotated := len(batch) - plain.sum()) < plain.sum() / _OUTNUMBER:
+        weights[plain] = max(_OUTNUMBER * annotated / plain.sum(), _LEAST_WEIGHT)
+    return weights
+
+
+def scale_of(seen: Cosines) -> evidence.Scale:
     """Cosines are centred and scaled on the corpus, so that the weights suit any encoder."""
-    cosines = np.concatenate([np.zeros(0, np.float32), *(c.ravel() for c in seen if c is not None)])
+    some = [c.ravel()[:: 1 + c.size // 20_000] for c in seen if c is not None]
+    cosines = np.concatenate([np.zeros(0, np.float32), *some])
     cosines = cosines[np.isfinite(cosines)]
     if len(cosines) < 4:
         return evidence.Scale(0.3, 0.15)
     return evidence.Scale(float(cosines.mean()), max(float(cosines.std()), 0.01))
 
 
-def _agreement(batch: Batch, pieces: Table, bitext: Bitext, sure: np.ndarray) -> tuple[float, ...]:
-    """Judge each aligner's links where the lexicon, learned without them, is sure.
-
-    The verdict is the worse of their precision there, and their recall where word order changes:
-    links that merely follow word order are right elsewhere, but have nothing to add. A lexicon
-    that is sure of few tokens is often wrong about those too, so less agreement is asked for.
-    """
-    places = np.flatnonzero(sure)
-    steps_back = np.flatnonzero(np.diff(bitext.column[places]) < 0)
-    reordered = places[np.union1d(steps_back, steps_back + 1)]
-    judged = (np.bincount(bitext.row, sure) > 0)[bitext.row]
-    judged |= (np.bincount(bitext.column, sure) > 0)[bitext.column]
-    tokens = int(bitext.a.offsets[-1] + bitext.b.offsets[-1])
-    attainable = min(1.0, _WORST_JUDGE + 2 * len(places) / max(tokens, 1))
-    shares = []
-    for links in batch.link_sets:
-        given = np.zeros(len(sure), np.bool_)
-        given[cells_of(pieces, links)[1]] = True
-        tests = (sure[given & judged], given[reordered])
-        prior = PRIOR_AGREEMENT * _PRIOR_LINKS
-        share = min((int(t.sum()) + prior) / (len(t) + _PRIOR_LINKS) for t in tests)
-        shares.append(min(share / attainable, PRIOR_AGREEMENT))
-    return tuple(shares)
+def _packed(pieces: Table) -> Table:
+    return pieces_of(*(pieces[name] for name in ("sentence", "a", "n", "b", "m")))
 
 
-def _boundaries(model: SpanModel, batch: Batch, pieces: Table, cosines: evidence.Cosines) -> Matrix:
-    """Project the sample once; count how often each word is just inside or just outside an edge."""
-    inside, outside = np.zeros((2, *model.boundaries.shape), np.float32)
-    alignment = Reader(model).align(batch, pieces, cosines)
-    units = Units.plain(batch, outermost(batch))
-    scores = Scorer(alignment, units, batch.links).scores(weights(model.scale is not None), True)
-    best = scores.candidates.items[scores.candidates.starts[:-1]]
-    best, sentence = best[best["end"] > 0], units.sentence[best["end"] > 0]
-    first, past = batch.translation[sentence], batch.translation[sentence + 1]
-    ids, start, end = alignment.translation["form"], first + best["start"], first + best["end"]
-    for edge, within, beyond in ((0, start, start - 1), (1, end - 1, end)):
-        np.add.at(inside[edge], ids[within], 1)
-        np.add.at(outside[edge], ids[beyond[(first <= beyond) & (beyond < past)]], 1)
-    # A count of one is the sentence's own first guess, and says nothing new.
-    odds: Matrix = np.log(np.maximum(inside, 1) / np.maximum(outside, 1))
-    return odds
+def _words(
+    batch: Batch,
+    pieces: Table,
+    sides: Sequence[Table],
+    cosines: Cosines,
+    start: SpanModel,
+    prior: Counts | None,
+    weights: Doubles,
+) -> tuple[SpanModel, Counts]:
+    """Given links are first judged by a lexicon that has not seen them."""
+    small = pieces["n"] * pieces["m"] <= _MAX_PIECE_CELLS
+    pieces = _packed(pieces[small & (weights[pieces["sentence"]] > 0)])
+    bitext = Bitext(pieces, weights[pieces["sentence"]], sides[0], sides[1], prior)
+    log_odds = evidence.gather(batch, pieces, sides, cosines, start.scale, ()).log_odds
+    counts, total, linked = bitext.train(log_odds)
+    model = start._replace(agreement=trust.agreement(batch, pieces, linked), habits=counts.habits)
+    if any(trusted := model.trust(len(model.agreement))):
+        log_odds += np.float32(evidence.VOTE_WEIGHT) * evidence.votes(batch, pieces, trusted)
+        counts, total, _ = bitext.train(log_odds)
+    return model._replace(lexicon=lexicon_of(total)), counts
+
+
+def _measured(reader: Reader, batch: Batch, pieces: Table, sides: Sequence[Table]) -> Doubles:
+    sums = np.zeros((len(batch), parallel.SUMS))
+    for some in runs(pieces["n"] * pieces["m"], BATCH_TOKEN_PAIRS):
+        own = _packed(pieces[some])
+        parallel.add_up(own, sides[0], sides[1], *reader.likeness(own, sides), sums)
+    return parallel.measures(sums)
+
+
+def _unrelated(reader: Reader, batch: Batch, pieces: Table, sides: Sequence[Table]) -> Doubles:
+    """The measures of pieces that are paired with the translation of one a little further on."""
+    if len(distinct(pieces["sentence"])) < 2:
+        return np.zeros((0, 3))
+    own = np.arange(len(pieces))[:: 1 + len(pieces) // _SHIFTED_PAIRS]
+    shifted, others = pieces[own], pieces[(own + 1 + own % 5) % len(pieces)]
+    shifted["b"], shifted["m"] = others["b"], others["m"]
+    return _measured(reader, batch, shifted[shifted["n"] * shifted["m"] <= _MAX_PIECE_CELLS], sides)
+
+
+def _alone(
+    reader: Reader, sentences: Sequence[Sentence], cosines: Cosines, wanted: Iterable[int]
+) -> Iterator[tuple[Ids, Alignment, Signals, Doubles]]:
+    """Score each phrase alone. Gives each span's sentence, and last its probability."""
+    numbers = np.array([k for k in wanted if sentences[k].phrases], int)
+    cells = [len(sentences[k].tokens) * len(sentences[k].translation) for k in numbers]
+    for some in runs(cells, BATCH_TOKEN_PAIRS):
+        batch = Batch([sentences[k] for k in numbers[some]])
+        seen = reader.align(batch, sizes(batch.annotated) > 0, [cosines[k] for k in numbers[some]])
+        units = Units.plain(batch, np.arange(len(batch.phrases)))
+        scorer = Scorer(reader, seen, units, batch.links[cells_of(seen.pieces, batch.links)[0]])
+        scorer.leave_unscored(np.flatnonzero(scorer.counts > _MAX_PIECE_CELLS))
+        for found in scorer.signals():
+            owners = numbers[some][units.sentence[found.some][found.spans["unit"]]]
+            yield owners, seen, found, np.exp(scorer.log_probabilities(found, reader.model.lessons))
+
+
+def _habits(reader: Reader, sentences: Sequence[Sentence], cosines: Cosines, good: Flags) -> Table:
+    found = [np.zeros(0, HABIT)]
+    for _, seen, signals, p in _alone(reader, sentences, cosines, np.flatnonzero(good).tolist()):
+        spans = signals.spans[(p > 1 / 3) & (signals.spans["end"] > 0)]
+        found.append(habits.count(signals.units, spans, seen.pieces, seen.translation["form"]))
+    rows = np.concatenate(found)
+    return counted(HABIT, rows["key"], inside=rows["inside"], outside=rows["outside"])
+
+
+def most_doubtful(reader: Reader, sentences: Sequence[Sentence], share: float) -> list[Sentence]:
+    """Those with the most expected errors for their size, up to that share of the tokens."""
+    doubt = np.zeros(len(sentences))
+    for owners, _, _, p in _alone(reader, sentences, [None] * len(doubt), range(len(doubt))):
+        doubt += np.bincount(owners, p * (1 - p), len(doubt))
+    tokens = np.array([len(s.tokens) + len(s.translation) for s in sentences])
+    order = np.argsort(-doubt / tokens, kind="stable")
+    return [sentences[k] for k in np.sort(order[tokens[order].cumsum() <= share * tokens.sum()])]

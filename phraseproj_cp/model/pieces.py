@@ -13,6 +13,8 @@ from phraseproj_cp.arrays import Flags, Ids, Matrix, Table, offsets, row, table
 from phraseproj_cp.batch import Batch, link_ends
 from phraseproj_cp.compiled import inlined
 
+BATCH_TOKEN_PAIRS = 100_000  # a batch's matrices are all in memory at once
+
 # It has n annotated tokens from `a` on, and m translation tokens from `b` on.
 PIECE = row("sentence a n b m cell")
 

@@ -2,22 +2,42 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.arrays import Ids, Lists, Matrix, Table, offsets, runs, sizes, table
+from phraseproj_cp.arrays import Doubles, Ids, Lists, Matrix, Table, offsets, runs, sizes, table
 from phraseproj_cp.compiled import kernel
+from phraseproj_cp.model import network
+from phraseproj_cp.model.lessons import Lessons, taught
+from phraseproj_cp.model.network import HIDDEN, add_signals, output_of
 from phraseproj_cp.model.pieces import matrix, piece_at
-from phraseproj_cp.model.signals import MAX_ENDPOINTS, SIGNALS, SPAN, SPARE_ENDPOINTS, UNIT, signals
-from phraseproj_cp.model.span_model import Alignment
-from phraseproj_cp.model.weights import PLAUSIBLE, SCORE_UNITS
+from phraseproj_cp.model.signals import (
+    MAX_ENDPOINTS,
+    OF_PHRASE,
+    OF_SPAN,
+    OF_TOKEN,
+    SPAN,
+    SPARE_ENDPOINTS,
+    UNIT,
+    Signals,
+    signals,
+)
+from phraseproj_cp.model.span_model import Alignment, Reader
+from phraseproj_cp.model.words import key
 from phraseproj_cp.solvers.batch import CANDIDATE
 from phraseproj_cp.sorting import sort
 from phraseproj_cp.units import Units
 
-_ROWS_AT_ONCE = 8_000  # their signals stay in the processor's cache
+SCORE_UNITS = 1000  # to one nat
+PLAUSIBLE = 0.02  # a span this likely has links proposed for it
+
+_ROWS_AT_ONCE = 4_000  # their signals stay in the processor's cache
 _NO_SPAN = 0xFFFF  # as a length, it sorts after every span of the same score
+_WORST = 1000 * SCORE_UNITS
+
+_label_key = lru_cache(maxsize=1 << 12)(key)
 
 
 class Scores(NamedTuple):
@@ -41,46 +61,61 @@ class Scores(NamedTuple):
 
 
 class Scorer:
-    """Of some units, given their links, each of which must lie within its unit's piece."""
+    """Of some phrases, given their links, each of which must lie within its phrase's piece."""
 
-    def __init__(self, alignment: Alignment, units: Units, links: Ids) -> None:
-        self._alignment, self._tokens, self._links = alignment, units.tokens, units.links(links)
-        tokens, own = self._tokens.starts, self._links.starts
-        piece = piece_at(alignment.pieces, units.batch.starts[units.first])
+    def __init__(self, reader: Reader, alignment: Alignment, units: Units, links: Ids) -> None:
+        self._reader, self._alignment, self._links = reader, alignment, units.links(links)
+        batch, own = units.batch, self._links.starts
+        starts, ends = batch.starts[units.first], batch.ends[units.first]
+        piece = piece_at(alignment.pieces, starts)
+        labels = [_label_key(batch.phrases[k][2]) for k in units.first.tolist()]
         self.units = table(
-            UNIT, len(units), piece=piece, first_token=tokens[:-1], end_token=tokens[1:],
-            first_link=own[:-1], end_link=own[1:],
+            UNIT, len(units), piece=piece, start=starts, end=ends, first_link=own[:-1],
+            end_link=own[1:], label=labels,
         )  # fmt: skip
         first, width = (np.append(alignment.pieces[name], 0)[piece] for name in "bm")
-        self.shift = first - units.batch.translation[units.sentence]
-        ends = np.minimum(sizes(tokens) + SPARE_ENDPOINTS, MAX_ENDPOINTS) + sizes(own)
-        ends = np.minimum(ends, width)
-        self.counts = ends * (ends + 1) // 2 + 1
+        self.shift = first - batch.translation[units.sentence]
+        tried = np.minimum(ends - starts + SPARE_ENDPOINTS, MAX_ENDPOINTS) + sizes(own)
+        tried = np.minimum(tried, width)
+        self._tokens = np.minimum(3 * tried, width)
+        self.counts = tried * (tried + 1) // 2 + 1
         """At least the number of each unit's candidates."""
 
     def leave_unscored(self, numbers: Ids) -> None:
         self.units["piece"][numbers], self.counts[numbers] = -1, 1
 
-    def signals(self) -> Iterator[tuple[slice, Table, Matrix]]:
-        """Some units, their spans, and a row of signals for each of those."""
+    def signals(self) -> Iterator[Signals]:
         for some in runs(self.counts, _ROWS_AT_ONCE):
-            room = int(self.counts[some].sum())
-            spans, out = np.zeros(room, SPAN), np.zeros(room, SIGNALS)
-            count = signals(
-                self.units[some], self._tokens.items, self._links.items, self._alignment, spans, out
-            )
-            yield some, spans[:count], out[:count].view(np.float32).reshape(count, -1)
+            units, room = self.units[some], int(self.counts[some].sum())
+            spans, of_spans = np.zeros(room, SPAN), np.zeros(room, OF_SPAN)
+            of_tokens = np.zeros(self._tokens[some].sum() + 1, OF_TOKEN)
+            of_phrases = np.zeros(len(units), OF_PHRASE)
+            count, tokens = signals(
+                units, self._links.items, self._alignment, self._reader.habits, spans, of_spans,
+                of_tokens, of_phrases,
+            )  # fmt: skip
+            values = map(network.columns, (of_spans[:count], of_tokens[:tokens], of_phrases))
+            yield Signals(some, units, spans[:count], *values)
 
-    def scores(self, weights: Matrix, recover: bool, omission_cost: float = 0) -> Scores:
+    def log_probabilities(self, found: Signals, lessons: Lessons | None) -> Doubles:
+        score = _network(found.spans, found.of_spans, found.of_tokens, found.of_phrases, *_layers())
+        if lessons:
+            score = taught(lessons, self._reader.lessons, found, self._alignment, score)
+        return _normalised(found.spans, score)
+
+    def scores(self, recover: bool, omission_costs: Doubles) -> Scores:
+        """`omission_costs` are in nats, for each unit, on top of -log P(no span)."""
         propose_from = math.log(PLAUSIBLE) if recover else 1.0
+        costs = np.round(SCORE_UNITS * omission_costs).astype(np.int64)
         counts = np.zeros((len(self.units), 2), np.int64)
         candidates, proposals = [np.zeros(0, CANDIDATE)], [np.zeros(0, np.int64)]
-        for some, spans, values in self.signals():
+        for found in self.signals():
+            some, spans = found.some, found.spans
             listed, proposed = np.empty(len(spans), CANDIDATE), np.empty(len(spans), np.int64)
             _shortlist(
-                self.units[some], self.shift[some], self._tokens.items, self._alignment, spans,
-                _log_probabilities(spans, values, weights), propose_from,
-                round(SCORE_UNITS * omission_cost), listed, proposed, counts[some],
+                found.units, self.shift[some], self._alignment, spans,
+                self.log_probabilities(found, self._reader.model.lessons), propose_from,
+                costs[some], listed, proposed, counts[some],
             )  # fmt: skip
             candidates.append(listed[: counts[some, 0].sum()].copy())
             proposals.append(proposed[: counts[some, 1].sum()].copy())
@@ -90,13 +125,50 @@ class Scorer:
         )
 
 
+@cache
+def _layers() -> list[Matrix]:
+    weights = network.fitted()["spans"]
+    layers = [network.rows(weights, kind) for kind in (OF_SPAN, OF_TOKEN, OF_PHRASE)]
+    return [*layers, np.array(weights["output"], np.float32)]
+
+
+@partial(kernel, fastmath=True)
+def _network(
+    spans: Table,
+    of_spans: Matrix,
+    of_tokens: Matrix,
+    of_phrases: Matrix,
+    span_weights: Matrix,
+    token_weights: Matrix,
+    phrase_weights: Matrix,
+    output: Matrix,
+) -> Doubles:
+    """What a token adds in a role is worked out once, for all the spans that share it."""
+    score, hidden = np.empty(len(spans)), np.empty(HIDDEN, np.float32)
+    phrase, roles = np.empty(HIDDEN, np.float32), np.zeros((len(of_tokens), 4, HIDDEN), np.float32)
+    done = np.zeros((len(of_tokens), 4), np.bool_)
+    for r in range(len(spans)):
+        span = spans[r]
+        if not r or span.unit != spans[r - 1].unit:
+            phrase[:] = 0
+            add_signals(of_phrases, span.unit, phrase_weights, phrase)
+        for h in range(HIDDEN):
+            hidden[h] = phrase[h]
+        add_signals(of_spans, r, span_weights, hidden)
+        for role, row in enumerate((span.before, span.first, span.last, span.after)):
+            if not done[row, role]:
+                done[row, role] = True
+                add_signals(of_tokens, row, token_weights[role], roles[row, role])
+            for h in range(HIDDEN):
+                hidden[h] += roles[row, role, h]
+        score[r] = output_of(hidden, output)
+    return score
+
+
 @kernel
-def _log_probabilities(spans: Table, values: Matrix, weights: Matrix) -> Table:
-    score = np.zeros(len(spans))
+def _normalised(spans: Table, score: Doubles) -> Doubles:
     begin, top = 0, -np.inf
     for stop in range(len(spans)):
-        for k in range(len(weights)):
-            score[stop] += values[stop, k] * weights[k]
         top = max(top, score[stop])
         if spans[stop].end:
             continue
@@ -114,12 +186,11 @@ def _log_probabilities(spans: Table, values: Matrix, weights: Matrix) -> Table:
 def _shortlist(
     units: Table,
     shift: Ids,
-    tokens: Ids,
     seen: Any,
     spans: Table,
     score: Table,
     propose_from: float,
-    omission_cost: int,
+    omission_cost: Ids,
     listed: Table,
     proposed: Ids,
     counts: Ids,
@@ -156,12 +227,11 @@ def _shortlist(
                 continue
             loss = -int(np.floor(SCORE_UNITS * score[r] + 0.5))
             if r == stop and r > begin:
-                loss += omission_cost
-            ranks[size] = loss << 32 | (end - start if end else _NO_SPAN) << 16 | start
+                loss += omission_cost[unit]
+            ranks[size] = min(loss, _WORST) << 32 | (end - start if end else _NO_SPAN) << 16 | start
             size += 1
             if end == start + 1 and not spans[r].start_linked:
-                own = tokens[units[unit].first_token : units[unit].end_token]
-                proposed[proposals] = _likeliest_link(own, start, seen, units[unit].piece)
+                proposed[proposals] = _likeliest_link(units[unit], start, seen)
                 proposals += 1
                 counts[unit, 1] += 1
         sort(ranks[:size])
@@ -176,11 +246,11 @@ def _shortlist(
 
 
 @kernel
-def _likeliest_link(tokens: Ids, j: np.int64, seen: Any, number: int) -> int:
-    piece = seen.pieces[number]
+def _likeliest_link(unit: Any, j: np.int64, seen: Any) -> int:
+    piece = seen.pieces[unit.piece]
     forward, backward = matrix(seen.forward, piece), matrix(seen.backward, piece)
     best, most = 0, -1.0
-    for token in tokens:
+    for token in range(unit.start, unit.end):
         both = forward[token - piece.a, j] + backward[token - piece.a, j]
         if both > most:
             best, most = token, both

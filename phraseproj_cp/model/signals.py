@@ -1,154 +1,337 @@
-"""The signals of each candidate span. docs/method.md defines every one."""
+"""The signals from which a span is scored. docs/method.md defines them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.arrays import Ids, Table, row
-from phraseproj_cp.compiled import kernel
+from phraseproj_cp.arrays import Ids, Matrix, Table, row
+from phraseproj_cp.compiled import inlined, kernel
+from phraseproj_cp.model.habits import CLOSES, OPENS, edge_odds
+from phraseproj_cp.model.hashing import find, mix
+from phraseproj_cp.model.network import named
 from phraseproj_cp.model.pieces import matrix
-from phraseproj_cp.model.weights import WEIGHTS
 
-SIGNALS = np.dtype([(name, "f4") for name in WEIGHTS])
+# Of a translation token, as one phrase sees it. A span has four: two at its edges, two beyond them.
+OF_TOKEN = named(
+    "present anchored forward backward association held claimed given_away rival spelt vote "
+    "similar similar_elsewhere cosine first_word last_word word_before word_after "
+    "common known empty punctuation capital digit opens closes label_opens label_closes "
+    "follows leads next_follows next_leads"
+)
+OF_SPAN = named(
+    "omitted single longer shorter more_letters fewer_letters span_association span_held "
+    "span_claimed unexplained span_similar span_similar_elsewhere missed_forward missed_backward "
+    "missed_similar copy abbreviation unbalanced more_marks link_hull link_cover agrees disagrees"
+)
+OF_PHRASE = named(
+    "bias size first_common last_common first_empty last_empty marked_edge capitals phrase_known "
+    "match best_held best_spelt best_cosine trust encoded explained"
+)
+
+UNIT = row("piece start end first_link end_link label text")  # `text` is filled in here
 # Positions count within the piece. A unit's spans end with one for leaving it out, whose end is 0.
-SPAN = np.dtype([(name, "i4") for name in ("unit", "start", "end", "start_linked", "end_linked")])
-UNIT = row("piece first_token end_token first_link end_link")
+# `before` to `after` are rows of token signals, of which row 0 is for no token.
+SPAN = np.dtype(
+    [
+        ("text", "i8"),
+        *((n, "i4") for n in ("unit", "start", "end", "start_linked", "end_linked")),
+        *((n, "i4") for n in ("before", "first", "last", "after")),
+    ],
+    align=True,
+)
+# Over the tokens up to a position.
+_SUMS = np.dtype(
+    [
+        *named("association held claimed unexplained similar elsewhere forward backward").descr,
+        *named("letters brackets marks").descr,
+    ]
+)
 
+ROLES = ("before", "first", "last", "after")
 SPARE_ENDPOINTS = 5  # tried beyond the phrase's own length
 MAX_ENDPOINTS = 40  # apart from linked tokens, which are always tried
 _NEIGHBOURLY = 0.1  # the share of a token's appeal that those beside it get
 _LEAST_AFFINITY = 0.02
+_NATS = 4  # lifts and cosines are divided by this, so that every signal is about 1 or less
+
+
+class Signals(NamedTuple):
+    """Of `some` of a scorer's units."""
+
+    some: slice
+    units: Table
+    spans: Table
+    of_spans: Matrix
+    of_tokens: Matrix
+    of_phrases: Matrix
 
 
 @kernel
-def signals(units: Table, tokens: Ids, links: Ids, seen: Any, spans: Table, out: Table) -> int:
-    """Fill `spans` and `out`, which start as zeros, and give the number of rows.
+def signals(
+    units: Table,
+    links: Ids,
+    seen: Any,
+    habits: Table,
+    spans: Table,
+    of_spans: Table,
+    of_tokens: Table,
+    of_phrases: Table,
+) -> tuple[int, int]:
+    """Fill the last four, which start as zeros, and give the number of spans and of tokens.
 
-    `seen` is the `Alignment`. Sums over a span are differences of prefix sums, so a candidate
-    costs O(phrase length).
+    `seen` is the `Alignment`. Sums over a span are differences of prefix sums.
     """
     widest = 1
     for unit in units:
         if unit.piece >= 0:
-            widest = max(widest, seen.pieces[unit.piece].m, unit.end_token - unit.first_token)
-    totals, sums = np.zeros((2, widest)), np.zeros((4, widest + 1))
-    covered, affinity, anchor = np.zeros(widest), np.zeros(widest), np.zeros(widest)
-    vote, appeal = np.zeros(widest), np.zeros(widest)
-    is_linked, ends = np.zeros(widest, np.int64), np.zeros(widest, np.int64)
-    members = np.zeros(widest, np.int64)
-    logs = np.zeros(widest + 1)
-    for k in range(1, len(logs)):
-        logs[k] = np.log(k)
-    at, summed = 0, -1
+            widest = max(widest, seen.pieces[unit.piece].m, unit.end - unit.start)
+    views, sums = np.zeros(widest, OF_TOKEN), np.zeros(widest + 1, _SUMS)
+    totals, scratch = np.zeros((3, widest), np.float32), np.zeros(widest)
+    linked, ends = np.zeros(widest, np.int32), np.zeros(widest, np.int64)
+    rows = np.zeros(widest + 2, np.int32)  # of each position, from -1 on
+    at, tokens, summed, explained, ratio = 0, 1, -1, 0.0, 1.0
     for number in range(len(units)):
-        unit = units[number]
-        if unit.piece < 0:
-            spans[at].unit = number
-            at += 1
-            continue
-        piece = seen.pieces[unit.piece]
-        m, size = piece.m, unit.end_token - unit.first_token
-        forward, backward = matrix(seen.forward, piece), matrix(seen.backward, piece)
-        association, votes = matrix(seen.association, piece), matrix(seen.votes, piece)
-        similar = matrix(seen.similar, piece)
-        b = seen.translation[piece.b : piece.b + m]
-        if summed != unit.piece:
-            summed = unit.piece
-            for j in range(m):
-                totals[0, j] = totals[1, j] = 0
-            for i in range(piece.n):
-                for j in range(m):
-                    totals[0, j] += backward[i, j]
-                    totals[1, j] += similar[i, j]
-        for k in range(size):
-            members[k] = tokens[unit.first_token + k] - piece.a
-        first, last = (
-            seen.annotated[piece.a + members[0]],
-            seen.annotated[piece.a + members[size - 1]],
-        )
-
-        match = top_vote = 0.0
-        for j in range(m):
-            ahead = back = both = lift = soft = 0.0
-            vote[j] = is_linked[j] = 0
-            for k in range(size):
-                i = members[k]
-                ahead += forward[i, j]
-                back += backward[i, j]
-                both += forward[i, j] * backward[i, j]
-                soft += similar[i, j]
-                lift = max(lift, association[i, j])
-                vote[j] = max(vote[j], votes[i, j])
-            affinity[j] = (ahead + min(back, 1.0)) / 2
-            appeal[j] = affinity[j] + soft / 2
-            match, top_vote = max(match, both), max(top_vote, vote[j])
-            sums[0, j + 1] = sums[0, j] + lift
-            sums[1, j + 1] = sums[1, j] + min(totals[0, j] - back, 1.0)
-            sums[2, j + 1] = sums[2, j] + min(soft, 1.0)
-            sums[3, j + 1] = sums[3, j] + min(totals[1, j] - soft, 1.0)
-        for link in range(unit.first_link, unit.end_link):
-            j = (links[link] & 0xFFFFFFFF) - piece.b
-            assert 0 <= j < m  # compiled code checks no bounds itself
-            is_linked[j] = 1
-
-        # Endpoints: every linked token, and those that appeal most or stand beside one that does.
-        before = 0.0
-        for j in range(m):
-            own = appeal[j]
-            appeal[j] += _NEIGHBOURLY * max(before, appeal[j + 1] if j + 1 < m else 0.0)
-            before = own
-        for _ in range(min(m, size + SPARE_ENDPOINTS, MAX_ENDPOINTS)):
-            best = 0
-            for j in range(m):
-                if appeal[j] > appeal[best]:
-                    best = j
-            appeal[best] = -1.0
-        count = 0
-        hull_first = hull_last = -1
-        for j in range(m):
-            if is_linked[j] or appeal[j] < 0:
-                ends[count], anchor[count] = j, np.log(affinity[j] + _LEAST_AFFINITY)
-                count += 1
-            if vote[j] > top_vote / 2:
-                hull_first, hull_last = (j if hull_first < 0 else hull_first), j
-
-        assert at + count * (count + 1) // 2 < len(spans)
-        for x in range(count):
-            u = ends[x]
-            cover = 0.0
-            for k in range(size):
-                covered[k] = 0.0
-            for y in range(x, count):
-                v = ends[y]
-                for k in range(size if is_linked[v] else 0):
-                    more = max(0.0, votes[members[k], v] - covered[k])
-                    covered[k] += more
-                    cover += more
-                stretch = logs[v + 1 - u] - logs[size]
-                span, f = spans[at], out[at]
-                span.unit, span.start, span.end = number, u, v + 1
-                span.start_linked, span.end_linked = is_linked[u], is_linked[v]
-                f.association = sums[0, v + 1] - sums[0, u]
-                f.claimed = sums[1, v + 1] - sums[1, u]
-                f.anchored = anchor[x] + anchor[y]
-                f.longer = max(stretch, 0.0)
-                f.shorter = max(-stretch, 0.0)
-                f.common_first = max(0.0, b[u].common - first.common)
-                f.common_last = max(0.0, b[v].common - last.common)
-                f.link_hull = top_vote if u == hull_first and v == hull_last else 0.0
-                f.link_cover = cover
-                f.opens = b[u].opens
-                f.closes = b[v].closes
-                f.similar = sums[2, v + 1] - sums[2, u]
-                f.similar_elsewhere = sums[3, v + 1] - sums[3, u]
-                if u > 0:
-                    f.previous_opens = b[u - 1].opens
-                if v + 1 < m:
-                    f.common_next = b[v + 1].common
-                    f.next_closes = b[v + 1].closes
-                at += 1
-        spans[at].unit = number
-        out[at].omitted = 1.0
-        out[at].omitted_despite_match = match
+        unit, own = units[number], of_phrases[number]
+        if unit.piece >= 0:
+            piece = seen.pieces[unit.piece]
+            if summed != unit.piece:
+                summed = unit.piece
+                explained, ratio = _of_piece(seen, piece, totals)
+            own.bias, own.encoded, own.explained = 1, seen.encoded[unit.piece], explained
+            _view(seen, piece, unit, totals, views, sums, own)
+            _of_phrase(seen.annotated, unit, own)
+            linked[: piece.m] = 0
+            for link in range(unit.first_link, unit.end_link):
+                j = (links[link] & 0xFFFFFFFF) - piece.b
+                assert 0 <= j < piece.m  # compiled code checks no bounds itself
+                linked[j] = 1
+            b = seen.translation[piece.b : piece.b + piece.m]
+            count = _endpoints(views, b, own, unit.end - unit.start, linked, scratch, ends)
+            assert at + count * (count + 1) // 2 < len(spans)
+            rows[: piece.m + 2] = 0
+            for end in ends[:count]:
+                for j in range(max(end - 1, 0), min(end + 2, piece.m)):
+                    if not rows[j + 1]:
+                        rows[j + 1], of_tokens[tokens] = tokens, views[j]
+                        _of_token(seen, piece, unit, j, habits, of_tokens[tokens])
+                        tokens += 1
+            first = at
+            for x in range(count):
+                for y in range(x, count):
+                    span, u, v = spans[at], ends[x], ends[y]
+                    span.unit, span.start, span.end = number, u, v + 1
+                    span.start_linked, span.end_linked = linked[u], linked[v]
+                    span.before, span.first = rows[u], rows[u + 1]
+                    span.last, span.after = rows[v + 1], rows[v + 2]
+                    at += 1
+            a = seen.annotated[unit.start : unit.end]
+            _of_spans(a, b, unit, ratio, sums, habits, spans[first:at], of_spans[first:at])
+            if own.trust:
+                votes = matrix(seen.votes, piece)[unit.start - piece.a : unit.end - piece.a]
+                _of_links(votes, views, own.trust, scratch, spans[first:at], of_spans[first:at])
+        spans[at].unit, of_spans[at].omitted = number, 1
         at += 1
-    return at
+    return at, tokens
+
+
+@kernel
+def _of_piece(seen: Any, piece: Any, totals: Table) -> tuple[float, float]:
+    """Column totals; the share of tokens on which the directions agree; the ratio of letters."""
+    totals[:, : piece.m] = 0
+    agreed, a_letters, b_letters = 0.0, 1.0, 1.0
+    for i in range(piece.n):
+        a_letters += seen.annotated[piece.a + i].letters
+        for j in range(piece.m):
+            cell = piece.cell + i * piece.m + j
+            totals[0, j] += seen.forward[cell]
+            totals[1, j] += seen.backward[cell]
+            totals[2, j] += seen.similar[cell]
+            agreed += seen.forward[cell] * seen.backward[cell]
+    for j in range(piece.m):
+        b_letters += seen.translation[piece.b + j].letters
+    return 2 * agreed / (piece.n + piece.m), (b_letters + 20) / (a_letters + 20)
+
+
+@kernel
+def _view(
+    seen: Any, piece: Any, unit: Any, totals: Table, views: Table, sums: Table, own: Any
+) -> None:
+    """The signals that every token needs, and their prefix sums."""
+    for j in range(piece.m):
+        ahead = back = both = soft = lift = held = spelt = vote = cosine = np.float32(0)
+        for i in range(unit.start - piece.a, unit.end - piece.a):
+            cell = piece.cell + i * piece.m + j
+            ahead += seen.forward[cell]
+            back += seen.backward[cell]
+            both += seen.forward[cell] * seen.backward[cell]
+            soft += seen.similar[cell]
+            lift, held = max(lift, seen.association[cell]), max(held, seen.held[cell])
+            spelt, vote = max(spelt, seen.spelt[cell]), max(vote, seen.votes[cell])
+            cosine = max(cosine, seen.cosine[cell])
+        f, token = views[j], seen.translation[piece.b + j]
+        f.forward, f.backward, f.similar = ahead, min(back, 1), min(soft, 1)
+        f.association, f.held, f.cosine = lift / _NATS, held / _NATS, cosine / _NATS
+        f.given_away, f.claimed = totals[0, j] - ahead, min(totals[1, j] - back, 1)
+        f.similar_elsewhere, f.spelt, f.vote = min(totals[2, j] - soft, 1), spelt, vote
+        own.match, own.trust = max(own.match, both), max(own.trust, vote)
+        own.best_held, own.best_spelt = max(own.best_held, f.held), max(own.best_spelt, spelt)
+        own.best_cosine = max(own.best_cosine, f.cosine)
+        old, new = sums[j], sums[j + 1]
+        new.association, new.held = old.association + f.association, old.held + f.held
+        new.claimed, new.similar = old.claimed + f.claimed, old.similar + f.similar
+        new.unexplained = old.unexplained + max(1 - totals[1, j], 0)
+        new.elsewhere = old.elsewhere + f.similar_elsewhere
+        new.forward, new.backward = old.forward + ahead, old.backward + back
+        new.letters, new.brackets = old.letters + token.letters, old.brackets + token.bracket
+        new.marks = old.marks + token.punctuation
+
+
+@kernel
+def _of_phrase(tokens: Table, unit: Any, own: Any) -> None:
+    first, last, size = tokens[unit.start], tokens[unit.end - 1], unit.end - unit.start
+    own.size = np.log(size)
+    own.first_common, own.last_common = first.common / 2, last.common / 2
+    own.first_empty, own.last_empty = np.log(first.empty), np.log(last.empty)
+    own.marked_edge = max(first.punctuation, last.punctuation)
+    for token in tokens[unit.start : unit.end]:
+        own.capitals += token.capital / size
+        own.phrase_known += token.known / size
+
+
+@kernel
+def _endpoints(
+    views: Table, b: Table, own: Any, size: int, linked: Ids, appeal: Table, ends: Ids
+) -> int:
+    """Every linked token, and those that appeal most or stand beside one that does."""
+    m = len(b)
+    for j in range(m):
+        f = views[j]
+        appeal[j] = (f.forward + f.backward + f.similar + f.spelt / 2 + f.held / 4) / 2
+        appeal[j] += _NEIGHBOURLY * own.capitals * b[j].capitals
+    before = 0.0
+    for j in range(m):
+        itself = appeal[j]
+        appeal[j] += _NEIGHBOURLY * max(before, appeal[j + 1] if j + 1 < m else 0.0)
+        before = itself
+    for _ in range(min(m, size + SPARE_ENDPOINTS, MAX_ENDPOINTS)):
+        best = 0
+        for j in range(m):
+            if appeal[j] > appeal[best]:
+                best = j
+        appeal[best] = -1.0
+    count = 0
+    for j in range(m):
+        if linked[j] or appeal[j] < 0:
+            ends[count] = j
+            count += 1
+    return count
+
+
+@inlined
+def _link(seen: Any, piece: Any, token: int, j: int) -> float:
+    cell = piece.cell + (token - piece.a) * piece.m + j
+    inside = piece.a <= token < piece.a + piece.n
+    return (seen.forward[cell] + seen.backward[cell]) / 2 if inside else 0.0
+
+
+@kernel
+def _of_token(seen: Any, piece: Any, unit: Any, j: int, habits: Table, f: Any) -> None:
+    """The signals that only a token at or beside an endpoint needs."""
+    token = seen.translation[piece.b + j]
+    f.present = 1
+    f.anchored = np.log(1 + (f.forward + f.backward) / 2 / _LEAST_AFFINITY) / _NATS
+    for i in range(piece.n):
+        if not unit.start <= piece.a + i < unit.end:
+            f.rival = max(f.rival, seen.held[piece.cell + i * piece.m + j] / _NATS)
+    f.first_word, f.last_word = (
+        _link(seen, piece, unit.start, j),
+        _link(seen, piece, unit.end - 1, j),
+    )
+    f.word_before, f.word_after = (
+        _link(seen, piece, unit.start - 1, j),
+        _link(seen, piece, unit.end, j),
+    )
+    f.common, f.known, f.empty = token.common / 2, token.known, np.log(token.empty)
+    f.punctuation, f.capital, f.digit = token.punctuation, token.capital * (j > 0), token.digit
+    f.opens, f.closes = edge_odds(habits, OPENS, token.form), edge_odds(habits, CLOSES, token.form)
+    f.label_opens = edge_odds(habits, mix(OPENS, unit.label), token.form)
+    f.label_closes = edge_odds(habits, mix(CLOSES, unit.label), token.form)
+    f.follows, f.leads = token.follows, token.leads
+    if j + 1 < piece.m:
+        after = seen.translation[piece.b + j + 1]
+        f.next_follows, f.next_leads = after.follows, after.leads
+
+
+@kernel
+def _of_spans(
+    a: Table,
+    b: Table,
+    unit: Any,
+    ratio: float,
+    sums: Table,
+    habits: Table,
+    spans: Table,
+    out: Table,
+) -> None:
+    code = text = capitalised = 0
+    letters = brackets = marks = 0.0
+    for token in a:
+        code, text = code * token.shift + token.code, mix(text, token.form)
+        letters, brackets = letters + token.letters, brackets + token.bracket
+        marks, capitalised = marks + token.punctuation, capitalised + int(token.capital)
+    unit.text = text
+    times, whole = find(habits, text).inside, sums[len(b)]
+    spelt = written = reached = 0
+    for k in range(len(spans)):
+        span, f = spans[k], out[k]
+        if not k or span.start != spans[k - 1].start:
+            spelt, written, reached = 0, 0, span.start
+        for token in b[reached : span.end]:
+            spelt, written = spelt * token.shift + token.code, mix(written, token.form)
+        span.text, reached = written, span.end
+        low, high, size = sums[span.start], sums[span.end], span.end - span.start
+        stretch = np.log(np.float32(size / len(a)))
+        swell = np.log(np.float32((high.letters - low.letters + 3) / (letters * ratio + 3)))
+        f.single, f.longer, f.shorter = size == 1, max(stretch, 0), max(-stretch, 0)
+        f.more_letters, f.fewer_letters = max(swell, 0), max(-swell, 0)
+        f.span_association = (high.association - low.association) / len(a)
+        f.span_held = (high.held - low.held) / len(a)
+        f.span_claimed, f.unexplained = (
+            high.claimed - low.claimed,
+            high.unexplained - low.unexplained,
+        )
+        f.span_similar = (high.similar - low.similar) / len(a)
+        f.span_similar_elsewhere = high.elsewhere - low.elsewhere
+        f.missed_forward = whole.forward - high.forward + low.forward
+        f.missed_backward = whole.backward - high.backward + low.backward
+        f.missed_similar = whole.similar - high.similar + low.similar
+        f.copy = spelt == code != 0
+        f.abbreviation = (size == 1 and b[span.start].capitals and capitalised > 1) or (
+            len(a) == 1 and a[0].capitals and size > 1 and b[span.start].capital
+        )
+        f.unbalanced = high.brackets - low.brackets != brackets
+        f.more_marks = min(abs(high.marks - low.marks - marks), 2)
+        if times:
+            same = find(habits, mix(text, written)).inside
+            f.agrees, f.disagrees = np.log(max(same, 1)) / 2, np.log(max(times - same, 1)) / 2
+
+
+@kernel
+def _of_links(
+    votes: Table, views: Table, trust: float, covered: Table, spans: Table, out: Table
+) -> None:
+    first = last = -1
+    for j in range(votes.shape[1]):
+        if views[j].vote > trust / 2:
+            first, last = (j if first < 0 else first), j
+    cover = 0.0
+    for k in range(len(spans)):
+        span = spans[k]
+        if not k or span.start != spans[k - 1].start:
+            cover, covered[: len(votes)] = 0.0, 0.0
+        for i in range(len(votes) if span.end_linked else 0):
+            more = max(0.0, votes[i, span.end - 1] - covered[i])
+            covered[i] += more
+            cover += more
+        out[k].link_cover = cover / len(votes)
+        out[k].link_hull = trust if span.start == first and span.end == last + 1 else 0.0

@@ -1,39 +1,45 @@
 """Everything that is learned from a corpus, and its alignment of a batch."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.arrays import Matrix, Table
+from phraseproj_cp import concepts
+from phraseproj_cp.arrays import Flags, Matrix, Table
 from phraseproj_cp.batch import Batch
-from phraseproj_cp.model import evidence
-from phraseproj_cp.model.lexicon import TOKEN, Aligner, Lexicon, Side, Tokens
-from phraseproj_cp.model.words import word
+from phraseproj_cp.model import cutting, evidence
+from phraseproj_cp.model.counts import HABIT
+from phraseproj_cp.model.hashing import hashed
+from phraseproj_cp.model.lessons import CUE, Lessons
+from phraseproj_cp.model.lexicon import Aligner, Lexicon
+from phraseproj_cp.model.parallel import Gauge
+from phraseproj_cp.model.spelling import likeness
+from phraseproj_cp.model.words import Tokens, tokens_of
 
 PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise; it is also the most
 _USELESS_AGREEMENT = 0.65  # links no better than this add nothing to the corpus's own lexicon
-_REMEMBERED_TOKENS = 100_000
 
 
 class EncoderName(NamedTuple):
     model: str
     layer: int | None
-    """None for the default of lexicon format 1: two thirds of any model but the default one."""
+    """None for the default of lexicon format 1: 4 of LaBSE, and two thirds of other models."""
 
 
 class SpanModel(NamedTuple):
-    """Everything that is learned from a corpus. It reads no label of the translation."""
+    """Only `lessons` rest on labels of the translation, which are the user's corrections."""
 
     lexicon: Lexicon
-    agreement: tuple[float, ...]
+    agreement: tuple[float, ...] = ()
     """For each set of given links, how far it agrees with what the lexicon alone is sure of."""
-    boundaries: Matrix
-    """For each translation id, the log odds that it opens (row 0) or closes (row 1) a span."""
-    scale: evidence.Scale | None
+    habits: Table = np.zeros(0, HABIT)
+    scale: evidence.Scale | None = None
     encoder: EncoderName | None = None
+    gauge: Gauge | None = None
+    lessons: Lessons | None = None
 
     def trust(self, link_sets: int) -> list[float]:
         shares = zip(range(link_sets), chain(self.agreement, repeat(PRIOR_AGREEMENT)))
@@ -57,45 +63,88 @@ class Alignment(NamedTuple):
     backward: Matrix
     association: Matrix
     """The positive part of the mean log lift."""
+    held: Matrix
+    """The same, with one sighting of the pair held out."""
+    spelt: Matrix
     votes: Matrix
+    cosine: Matrix
     similar: Matrix
+    encoded: Flags
+
+
+def sides_of(batch: Batch) -> tuple[Tokens, Tokens]:
+    """A token that has an AMR node takes the stem of its concept."""
+    a = tokens_of(s.tokens for s in batch.sentences)
+    found = [
+        (first + token, word)
+        for first, sentence in zip(batch.annotated.tolist(), batch.sentences)
+        if sentence._graph
+        for token, word in concepts.lemmas(sentence)
+    ]
+    if found:
+        places, words = zip(*found)
+        a["stem"][list(places)] = tokens_of([words])["stem"]
+    return a, tokens_of(s.translation for s in batch.sentences)
 
 
 class Reader:
-    """Applies a model to sentences, and remembers the tokens that it has looked up."""
+    """A model, made ready to be applied."""
 
     def __init__(self, model: SpanModel) -> None:
         self.model = model
-        self._annotated = _Tokens(model.lexicon.annotated, None)
-        self._translation = _Tokens(model.lexicon.translation, model.boundaries)
+        self.habits = hashed(model.habits)
+        self.lessons = hashed(model.lessons.cues if model.lessons else np.zeros(0, CUE))
         self._aligner = Aligner(model.lexicon)
 
-    def align(self, batch: Batch, pieces: Table, cosines: evidence.Cosines) -> Alignment:
-        a = self._annotated.records(s.tokens for s in batch.sentences)
-        b = self._translation.records(s.translation for s in batch.sentences)
-        votes = evidence.votes(batch, pieces, self.model.trust(len(batch.link_sets)))
-        z = evidence.standard_cosines(batch, pieces, cosines, self.model.scale)
-        similar = np.zeros_like(votes) if z is None else evidence.mutual_choice(pieces, z)
-        log_odds = evidence.log_odds(pieces, a, b, z) + evidence.VOTE_WEIGHT * votes
-        forward, backward, association = self._aligner.align(pieces, a, b, log_odds)
-        return Alignment(pieces, a, b, forward, backward, association, votes, similar)
+    def align(
+        self, batch: Batch, wanted: Flags, cosines: evidence.Cosines, may_cut: Flags | bool = True
+    ) -> Alignment:
+        sides = self.described(batch)
+        pieces = self.pieces(batch, wanted, sides, cosines, may_cut)
+        return self.look(batch, pieces, sides, cosines, True)[0]
 
+    def described(self, batch: Batch) -> tuple[Tokens, Tokens]:
+        a, b = sides_of(batch)
+        self._aligner.describe(0, a, batch.annotated)
+        self._aligner.describe(1, b, batch.translation)
+        return a, b
 
-class _Tokens(dict[str, bytes]):
-    """Each token's `TOKEN` record. A bare table is much faster here than `lru_cache`."""
+    def pieces(
+        self,
+        batch: Batch,
+        wanted: Flags,
+        sides: Sequence[Tokens],
+        cosines: evidence.Cosines,
+        may_cut: Flags | bool = True,
+    ) -> Table:
+        def odds(bands: Table) -> Matrix:
+            seen, log_odds = self.look(batch, bands, sides, cosines, False)
+            return np.expm1(seen.held) + np.exp(log_odds)
 
-    def __init__(self, side: Side, boundaries: Matrix | None) -> None:
-        self._side, self._boundaries = side, boundaries
+        return cutting.cut(
+            batch, wanted, cutting.is_long(batch) & may_cut, sides[0], sides[1], odds
+        )
 
-    def records(self, sentences: Iterable[Sequence[str]]) -> Tokens:
-        return np.frombuffer(b"".join(map(self.__getitem__, chain.from_iterable(sentences))), TOKEN)
+    def likeness(self, pieces: Table, sides: Sequence[Tokens]) -> tuple[Matrix, Matrix]:
+        """Only `held` and `spelt`."""
+        spelt = likeness(pieces, sides[0], sides[1])
+        return self._aligner.align(pieces, sides[0], sides[1], 0 * spelt, False)[3], spelt
 
-    def __missing__(self, token: str) -> bytes:
-        side, own = self._side, word(token)
-        form, stem = side.ids.get(own.form, 0), side.ids.get(own.stem, 0)
-        learned = side.backoff[form], side.backoff[stem], side.empty[form], side.commonness[form]
-        edges = (0, 0) if self._boundaries is None else self._boundaries[:, form].tolist()
-        if len(self) >= _REMEMBERED_TOKENS:
-            self.clear()
-        record = np.array((own.spelling, form, stem, *learned, *edges), TOKEN)
-        return self.setdefault(token, record.tobytes())
+    def look(
+        self,
+        batch: Batch,
+        pieces: Table,
+        sides: Sequence[Tokens],
+        cosines: evidence.Cosines,
+        in_order: bool,
+    ) -> tuple[Alignment, Matrix]:
+        """And the log odds from outside the lexicon. Only `in_order` gives probabilities."""
+        trust = self.model.trust(len(batch.link_sets))
+        known = evidence.gather(batch, pieces, sides, cosines, self.model.scale, trust)
+        found = self._aligner.align(pieces, sides[0], sides[1], known.log_odds, in_order)
+        forward, backward, association, held = found
+        seen = Alignment(
+            pieces, sides[0], sides[1], forward, backward, association, held, *known[:4],
+            known.encoded,
+        )  # fmt: skip
+        return seen, known.log_odds

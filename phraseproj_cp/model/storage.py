@@ -5,16 +5,23 @@ from typing import Any
 import numpy as np
 import orjson
 
+from phraseproj_cp.arrays import Table, table
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.destination import write_whole
 from phraseproj_cp.formats.source import Source
+from phraseproj_cp.model.counts import HABIT
 from phraseproj_cp.model.evidence import Scale
 from phraseproj_cp.model.hmm import initial_jumps
-from phraseproj_cp.model.lexicon import NO_PAIR, Lexicon, Side, pair_keys
+from phraseproj_cp.model.lessons import CUE, Lessons
+from phraseproj_cp.model.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
+from phraseproj_cp.model.migration import from_format_1
+from phraseproj_cp.model.parallel import Gauge
+from phraseproj_cp.model.signals import OF_SPAN, OF_TOKEN, ROLES
 from phraseproj_cp.model.span_model import EncoderName, SpanModel
 
 FORMAT = 2
 _KIND = "phraseproj-lexicon"
+_LARGEST = 100  # of a logarithm or a weight
 
 
 def is_saved_lexicon(source: Source) -> bool:
@@ -22,8 +29,7 @@ def is_saved_lexicon(source: Source) -> bool:
 
 
 def save(model: SpanModel, settings: dict[str, Any], path: str) -> None:
-    lexicon = model.lexicon
-    keys = lexicon.keys[:-1]
+    lexicon, lessons = model.lexicon, model.lessons
     document = {
         "kind": _KIND,
         "format": FORMAT,
@@ -31,17 +37,26 @@ def save(model: SpanModel, settings: dict[str, Any], path: str) -> None:
         "encoder": model.encoder and model.encoder._asdict(),
         "scale": model.scale and list(model.scale),
         "agreement": model.agreement,
-        "annotated": _side_as_json(lexicon.annotated),
-        "translation": _side_as_json(lexicon.translation),
-        "boundaries": model.boundaries,
-        "pairs": [keys >> 32, keys & 0xFFFFFFFF],
-        "lifts": [lexicon.forward[:-1], lexicon.backward[:-1]],
+        "gauge": model.gauge and model.gauge._asdict(),
+        **{
+            name: {"words": _columns(words), "bigrams": _columns(bigrams), "jumps": jumps}
+            for name, (words, bigrams, jumps) in zip(("annotated", "translation"), lexicon[:2])
+        },
+        "pairs": _columns(lexicon.pairs),
+        "habits": _columns(model.habits),
+        "lessons": lessons
+        and {
+            "cues": _columns(lessons.cues),
+            "spans": dict(zip(OF_SPAN.names or (), lessons.of_spans.tolist())),
+            "tokens": dict(zip(OF_TOKEN.names or (), lessons.of_tokens.T.tolist())),
+            "sharpness": lessons.sharpness,
+        },
     }
     write_whole(path, orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY) + b"\n")
 
 
-def _side_as_json(side: Side) -> dict[str, Any]:
-    return side._asdict() | {"ids": list(side.ids)}
+def _columns(rows: Table) -> dict[str, Table]:
+    return {name: rows[name].copy() for name in rows.dtype.names or ()}
 
 
 def load(source: Source) -> tuple[SpanModel, dict[str, Any]]:
@@ -51,7 +66,7 @@ def load(source: Source) -> tuple[SpanModel, dict[str, Any]]:
             raise InputError("this is not a saved lexicon. Give a file that --save-lexicon wrote")
         document = orjson.loads(source.whole())
         if document["format"] == 1:
-            document = _from_format_1(document)
+            document = from_format_1(document)
         if document["format"] != FORMAT:
             raise InputError(
                 f"this lexicon has format {document['format']}, and this version reads up to "
@@ -60,46 +75,52 @@ def load(source: Source) -> tuple[SpanModel, dict[str, Any]]:
         return _model(document), dict(document["settings"])
     except InputError as error:
         raise error.at(source.path, 1) from None
-    except (ValueError, KeyError, TypeError, OverflowError) as error:
+    except (ValueError, KeyError, TypeError, IndexError, OverflowError) as error:
         message = f"this lexicon is damaged ({error}). Write it again with --save-lexicon"
         raise InputError(message, source.path, 1) from None
 
 
-def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    if not document["encoder"]:
-        return document | {"format": 2, "settings": {}}
-    model, _, layer = str(document["encoder"]).partition(", layer ")
-    encoder = {"model": model, "layer": int(layer) if layer else None}
-    return document | {
-        "format": 2,
-        "encoder": encoder,
-        "settings": {"aligner": "neural", **encoder},
-    }
-
-
 def _model(document: dict[str, Any]) -> SpanModel:
-    annotated, translation = _side(document["annotated"]), _side(document["translation"])
-    keys = pair_keys(*np.array(document["pairs"], np.int64))
-    lifts = np.pad(_numbers(document["lifts"], (2, len(keys)), 0), ((0, 0), (0, 1)))
     agreement = tuple(map(float, document["agreement"]))
     if not all(0 < share < 1 for share in agreement):
         raise ValueError("an agreement is not a share")
+    annotated, translation = _side(document["annotated"]), _side(document["translation"])
+    gauge = document["gauge"]
     return SpanModel(
-        Lexicon(annotated, translation, np.append(keys, NO_PAIR), lifts[0], lifts[1]),
+        Lexicon(annotated, translation, _table(PAIR, document["pairs"], 0)),
         agreement,
-        _numbers(document["boundaries"], (2, len(translation.empty)), -100),
+        _table(HABIT, document["habits"], 0),
         document["scale"] and Scale(*map(float, document["scale"])),
         document["encoder"] and EncoderName(**document["encoder"]),
+        gauge and Gauge(**{name: (float(a), float(b)) for name, (a, b) in gauge.items()}),
+        document["lessons"] and _lessons(document["lessons"]),
     )
 
 
 def _side(stored: dict[str, Any]) -> Side:
-    ids = {name: number for number, name in enumerate(stored["ids"], 1)}
-    backoff, empty, commonness = (
-        _numbers(stored[name], (len(ids) + 1,), 0) for name in ("backoff", "empty", "commonness")
-    )
     _numbers(stored["jumps"], initial_jumps().shape, 0)
-    return Side(ids, backoff, empty, commonness, np.array(stored["jumps"], np.float64))
+    words = _table(WORD, stored["words"], -_LARGEST)
+    if (words["believed"] >= 1).any():
+        raise ValueError("a number is out of range")
+    return Side(words, _table(BIGRAM, stored["bigrams"], 0), np.array(stored["jumps"], np.float64))
+
+
+def _lessons(stored: dict[str, Any]) -> Lessons:
+    """A signal that was added since has no lesson."""
+    of_spans = [stored["spans"].get(name, 0) for name in OF_SPAN.names or ()]
+    of_tokens = [stored["tokens"].get(name, [0] * len(ROLES)) for name in OF_TOKEN.names or ()]
+    return Lessons(
+        _table(CUE, stored["cues"], -_LARGEST),
+        _numbers(of_spans, (len(of_spans),), -_LARGEST),
+        _numbers(of_tokens, (len(of_tokens), len(ROLES)), -_LARGEST).T.copy(),
+        float(stored["sharpness"]),
+    )
+
+
+def _table(kind: np.dtype[Any], columns: dict[str, Any], least: float) -> Table:
+    keys = np.array(columns["key"], np.int64)
+    values = {name: _numbers(columns[name], keys.shape, least) for name in (kind.names or ())[1:]}
+    return table(kind, len(keys), key=keys, **values)[keys != 0]
 
 
 def _numbers(values: Any, shape: tuple[int, ...], least: float) -> Any:

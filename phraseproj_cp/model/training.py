@@ -1,171 +1,141 @@
-"""Learning a lexicon by EM, with the two directions trained to agree (Liang et al., 2006)."""
-
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import Any
+"""Counting links by EM, with the two directions trained to agree (Liang et al., 2006)."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phraseproj_cp.arrays import Ids, Matrix
-from phraseproj_cp.model import em
-from phraseproj_cp.model.hmm import EMPTY, initial_jumps, to_posteriors
-from phraseproj_cp.model.lexicon import NO_PAIR, Lexicon, Side, pair_keys
-from phraseproj_cp.model.words import Word
-
-Counts = NDArray[Any]  # expected counts, in double precision
+from phraseproj_cp.arrays import Doubles, Ids, Lists, Matrix, Table, owners, table
+from phraseproj_cp.batch import link_ends, link_keys
+from phraseproj_cp.model import em, estimation
+from phraseproj_cp.model.counts import (
+    BIGRAM_COUNT,
+    HABIT,
+    PAIR_COUNT,
+    WORD_COUNT,
+    Counts,
+    SideCounts,
+    added,
+    counted,
+    rows_at,
+)
+from phraseproj_cp.model.hmm import initial_jumps
+from phraseproj_cp.model.pieces import cell_count
+from phraseproj_cp.model.words import Tokens
 
 # Word order joins only in the last round: earlier, it teaches small corpora a false monotony.
-_ROUNDS = 8
-_DISCOUNT = 0.4  # a count c is believed as c * c / (c + this), so that one sighting proves little
-_UNSEEN_MASS = 0.1
-_EMPTY_PRIOR = 2.0
-_JUMP_PRIOR = 50.0
-_ENTRY_LIFT = 300.0  # of a dictionary entry with probability 1
-_LEAST_LIFT = 0.01  # pairs below this in both directions are pruned
+_ROUNDS = 7
+_LEAST_LIFT = 0.02  # pairs below this in both directions are pruned
 
 
 class _Language:
-    """One side of the training text, its sentences laid end to end."""
+    """One side of the pieces. `views` has the keys of each token's form and stem."""
 
-    def __init__(self, sentences: Sequence[Sequence[Word]], listed: Iterable[Word]) -> None:
-        self.ids: dict[str, int] = {}
-        self.tokens = self._encode(w for sentence in sentences for w in sentence)
-        self.listed = self._encode(listed)
-        self.offsets = np.cumsum([0, *map(len, sentences)])
-        self.size = len(self.ids) + 1
-        self.seen = np.bincount(self.tokens.ravel(), minlength=self.size)
-        self.rarity = self.tokens.shape[1] / np.maximum(self.seen, 1)
-        self.commonness = np.log1p(300 * self.seen / (self.tokens.shape[1] + 200))
+    def __init__(self, tokens: Tokens, firsts: Ids, sizes: Ids, weights: Doubles) -> None:
+        self.views = np.stack([tokens["form"], tokens["stem"]], axis=1)
+        self.keys, ids = np.unique(self.views, return_inverse=True)
+        self.ids = ids.reshape(-1, 2)
+        starts, members = Lists.ranges(firsts, firsts + sizes)
+        self.weights = np.zeros(len(tokens))
+        self.weights[members] = weights[owners(starts)]
+        later = np.delete(members, starts[:-1])
+        bigrams = link_keys(self.views[later - 1, 0], self.views[later, 0])
+        self.bigrams = counted(BIGRAM_COUNT, bigrams, seen=self.weights[later])
+        self._seen = self._by_word(1.0)
 
-    def _encode(self, words: Iterable[Word]) -> NDArray[np.int32]:
-        ids = self.ids
-        flat = [ids.setdefault(key, len(ids) + 1) for w in words for key in (w.form, w.stem)]
-        return np.array(flat, np.int32).reshape(-1, 2).T.copy()
+    def _by_word(self, values: Doubles | float) -> Table:
+        return np.bincount(self.ids.ravel(), (values * self.weights).repeat(2), len(self.keys))
 
-    def side(self, backoff: Counts, aligned: Counts, jumps: Counts) -> Side:
-        unaligned = np.maximum(1 - aligned, 0)
-        rate = (unaligned.sum() + EMPTY) / (len(unaligned) + 1)
-        own = np.bincount(self.tokens[0], unaligned, self.size)
-        empty = (own / rate + _EMPTY_PRIOR) / (self.seen + _EMPTY_PRIOR)
-        jumps = jumps + _JUMP_PRIOR * initial_jumps()
-        return Side(
-            self.ids,
-            backoff.astype(np.float32),
-            empty.astype(np.float32),
-            self.commonness.astype(np.float32),
-            jumps / jumps.sum(),
-        )
+    def counts(self, aligned: Doubles, jumps: Doubles) -> SideCounts:
+        words = table(
+            WORD_COUNT, len(self.keys), key=self.keys, seen=self._seen,
+            aligned=self._by_word(aligned), unaligned=self._by_word(np.maximum(1 - aligned, 0)),
+        )  # fmt: skip
+        return SideCounts(float(self.weights.sum()), words, self.bigrams, jumps.copy())
+
+    def rates(self, counts: SideCounts, backoff: Matrix) -> Matrix:
+        """As `em.expect` takes them."""
+        return np.column_stack([backoff[self.ids], estimation.emptiness(counts)[self.ids[:, 0]]])
 
 
 class Bitext:
-    """Sentence pairs, flattened to cells: each sentence's token pairs, row by row."""
+    """Pieces to learn from, each with a weight, and the counts that were known before."""
 
     def __init__(
-        self,
-        sentences: Sequence[tuple[Sequence[Word], Sequence[Word]]],
-        entries: Sequence[tuple[Word, Word, float]] = (),
+        self, pieces: Table, weights: Doubles, a: Tokens, b: Tokens, prior: Counts | None
     ) -> None:
-        self.a = a = _Language([s[0] for s in sentences], (entry[0] for entry in entries))
-        self.b = b = _Language([s[1] for s in sentences], (entry[1] for entry in entries))
-        heights, widths = np.diff(a.offsets), np.diff(b.offsets)
-        self.offsets = np.append(0, np.cumsum(heights * widths))
-        row_widths = np.repeat(widths, heights)
-        shift = np.cumsum(row_widths) - row_widths - np.repeat(b.offsets[:-1], heights)
-        self.row = np.repeat(np.arange(len(row_widths), dtype=np.int32), row_widths)
-        self.column = (np.arange(len(self.row)) - shift[self.row]).astype(np.int32)
-        # The odds of the empty word against any one position, for each token.
-        self.a_empty_odds = row_widths * EMPTY / (1 - EMPTY)
-        self.b_empty_odds = np.repeat(heights, widths) * EMPTY / (1 - EMPTY)
-
-        listed = pair_keys(a.listed.astype(np.int64), b.listed.astype(np.int64))
-        self.pairs = np.empty((2, len(self.row)), np.int32)
-        known = []
-        for view in (0, 1):
-            keys, self.pairs[view] = np.unique(self._cell_keys(view), return_inverse=True)
-            known.append(keys)
-        merged = np.sort(np.concatenate([*known, listed.ravel(), [NO_PAIR]]))
-        self.keys: Ids = merged[np.append(True, merged[1:] != merged[:-1])]
-        for view, keys in enumerate(known):
-            self.pairs[view] = self.keys.searchsorted(keys)[self.pairs[view]]
-        self.pair_ids = np.array([self.keys >> 32, self.keys & 0xFFFFFFFF], np.int32)
-        self.pair_ids[:, -1] = 0
-        self.listed_lift = np.zeros(len(self.keys), np.float32)
-        lifts = np.tile([_ENTRY_LIFT * probability for _, _, probability in entries], 2)
-        np.maximum.at(self.listed_lift, self.keys.searchsorted(listed.ravel()), lifts)
-
-    def _cell_keys(self, view: int) -> Ids:
-        return pair_keys(
-            self.a.tokens[view, self.row].astype(np.int64),
-            self.b.tokens[view, self.column].astype(np.int64),
+        self._pieces, self._weights = pieces, weights
+        self._sides = (
+            _Language(a, pieces["a"], pieces["n"], weights),
+            _Language(b, pieces["b"], pieces["m"], weights),
         )
+        self._pairs = np.empty((cell_count(pieces), 2), np.int32)
+        count, room = -1, 1 << max(len(self._pairs) // 4, 1 << 16).bit_length()
+        while count < 0:
+            slots, keys = np.full(2 * room, -1, np.int32), np.empty(room, np.int64)
+            views = self._sides[0].views, self._sides[1].views
+            count, room = em.number_pairs(pieces, *views, slots, keys, self._pairs), 2 * room
+        self._keys = keys[:count].copy()
+        rows = [side.keys.searchsorted(k) for side, k in zip(self._sides, link_ends(self._keys))]
+        self._ids = np.stack(rows, axis=1, dtype=np.int32)
+        self._prior = None
+        if prior:
+            one, other = (
+                known._replace(words=rows_at(known.words, side.keys))
+                for known, side in zip(prior[:2], self._sides)
+            )
+            self._prior = Counts(one, other, rows_at(prior.pairs, self._keys), prior.habits)
 
-    def train(self, evidence: Matrix) -> tuple[Lexicon, Matrix]:
-        """The lexicon, and for each cell the probability that both directions link it."""
-        boost = np.exp(evidence)
+    def train(self, evidence: Matrix) -> tuple[Counts, Counts, Matrix]:
+        """Its own counts; those with the prior's for the same words; and each cell's links."""
+        boost, agreed = np.exp(evidence), np.zeros(len(evidence), np.float32)
         jumps = np.zeros((2, len(initial_jumps())))
-        agreed = np.zeros(len(self.row), np.float32)
-        lexicon = self._maximise(agreed, jumps)
-        for round_ in range(1, _ROUNDS + 1):
-            if round_ < _ROUNDS:
-                agreed = self._expect_in_any_order(lexicon, boost)
-            else:
-                agreed = self._expect_in_order(lexicon, boost, jumps)
-            lexicon = self._maximise(agreed, jumps)
-        keep = np.maximum(lexicon.forward, lexicon.backward) >= _LEAST_LIFT
-        keep[-1] = True
-        return lexicon._replace(
-            keys=self.keys[keep], forward=lexicon.forward[keep], backward=lexicon.backward[keep]
-        ), agreed
-
-    def _emissions(self, lexicon: Lexicon, boost: Matrix) -> tuple[Matrix, Matrix, Matrix, Matrix]:
-        a, b = lexicon.annotated, lexicon.translation
-        a_backoff, b_backoff = a.backoff.take(self.a.tokens), b.backoff.take(self.b.tokens)
+        for number in range(_ROUNDS + 1):
+            linked, aligned = self._sums(agreed)
+            own = [side.counts(*found) for side, *found in zip(self._sides, aligned, jumps)]
+            sides, total, listed = self._with_prior(own, linked)
+            lifts, backoffs = estimation.lifts(total, self._ids, sides)
+            lifts += listed
+            if number < _ROUNDS:
+                one, other = map(_Language.rates, self._sides, sides, backoffs)
+                em.expect(
+                    self._pieces, self._pairs, lifts, boost, one, other, number == _ROUNDS - 1,
+                    np.array([*map(estimation.jump_rates, sides)]), agreed, jumps,
+                )  # fmt: skip
+        kept = np.flatnonzero(np.maximum(lifts[:, 0], lifts[:, 1]) >= _LEAST_LIFT)
+        kept = kept[np.argsort(self._keys[kept])]
+        boost[:] = 1
+        pairs = table(
+            PAIR_COUNT, len(kept), key=self._keys[kept], linked=linked[kept],
+            together=self._sums(boost)[0][kept],
+        )  # fmt: skip
+        counts = Counts(own[0], own[1], pairs, np.zeros(0, HABIT))
+        if not self._prior:
+            return counts, counts, agreed
+        a, b = (
+            side._replace(bigrams=added(side.bigrams, rows_at(known.bigrams, side.bigrams["key"])))
+            for side, known in zip(sides, self._prior[:2])
+        )
         return (
-            em.emissions(self.pairs, self.row, lexicon.forward, a_backoff, boost),
-            em.emissions(self.pairs, self.column, lexicon.backward, b_backoff, boost),
-            a.empty[self.a.tokens[0]],
-            b.empty[self.b.tokens[0]],
+            counts,
+            Counts(a, b, added(pairs, self._prior.pairs[kept]), self._prior.habits),
+            agreed,
         )
 
-    def _expect_in_any_order(self, lexicon: Lexicon, boost: Matrix) -> Matrix:
-        """IBM model 1."""
-        forward, backward, a_empty, b_empty = self._emissions(lexicon, boost)
-        a_total, b_total = a_empty * self.a_empty_odds, b_empty * self.b_empty_odds
-        em.add_up(self.column, forward, b_total)
-        em.add_up(self.row, backward, a_total)
-        forward /= b_total.astype(np.float32).take(self.column)
-        backward /= a_total.astype(np.float32).take(self.row)
-        return np.sqrt(forward * backward)
+    def _sums(self, cells: Matrix) -> tuple[Matrix, list[Doubles]]:
+        by_pair = np.zeros(len(self._keys), np.float32)
+        by_token = [np.zeros(len(side.ids)) for side in self._sides]
+        em.add_up(self._pieces, self._weights, self._pairs, cells, by_pair, *by_token)
+        return by_pair, by_token
 
-    def _expect_in_order(self, lexicon: Lexicon, boost: Matrix, jumps: Counts) -> Matrix:
-        forward, backward, a_empty, b_empty = self._emissions(lexicon, boost)
-        a_jumps, b_jumps = lexicon.annotated.jumps, lexicon.translation.jumps
-        agreed = np.empty_like(forward)
-        stretches = (pairwise(side.offsets.tolist()) for side in (self, self.a, self.b))
-        for (c0, c1), (a0, a1), (b0, b1) in zip(*stretches):
-            shape = (a1 - a0, b1 - b0)
-            one, other = forward[c0:c1].reshape(shape).T.copy(), backward[c0:c1].reshape(shape)
-            to_posteriors(one, b_empty[b0:b1], b_jumps, jumps[1])
-            to_posteriors(other, a_empty[a0:a1], a_jumps, jumps[0])
-            agreed[c0:c1] = (one.T * other).ravel()
-        return agreed
-
-    def _maximise(self, agreed: Matrix, jumps: Counts) -> Lexicon:
-        count = np.zeros(len(self.keys))
-        for pairs in self.pairs:
-            em.add_up(pairs, agreed, count)
-        a_ids, b_ids = self.pair_ids
-        sides, lifts = [], []
-        for given, ids, cells, other, other_ids, own_jumps in (
-            (self.a, a_ids, self.row, self.b, b_ids, jumps[0]),
-            (self.b, b_ids, self.column, self.a, a_ids, jumps[1]),
-        ):
-            mass = np.full(given.size, _UNSEEN_MASS)
-            lift, backoff = em.lifts(count, ids, other_ids, other.rarity, mass, _DISCOUNT)
-            aligned = np.zeros(given.tokens.shape[1])
-            em.add_up(cells, agreed, aligned)
-            sides.append(given.side(backoff, aligned, own_jumps))
-            lift += self.listed_lift
-            lifts.append(lift)
-        return Lexicon(sides[0], sides[1], self.keys, lifts[0], lifts[1])
+    def _with_prior(
+        self, own: list[SideCounts], linked: Matrix
+    ) -> tuple[list[SideCounts], Matrix, Matrix | float]:
+        if not self._prior:
+            return own, linked, 0.0
+        sides = []
+        for side, known in zip(own, self._prior[:2]):
+            words = side.words.copy()
+            for name in ("seen", "aligned", "unaligned"):
+                words[name] += known.words[name]
+            tokens, jumps = side.tokens + known.tokens, side.jumps + known.jumps
+            sides.append(SideCounts(tokens, words, side.bigrams, jumps))
+        pairs = self._prior.pairs
+        return sides, linked + pairs["linked"], pairs["listed"][:, None]

@@ -5,17 +5,23 @@ import heapq
 import html
 import math
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 
+import numpy as np
+
+from phraseproj_cp.arrays import table
+from phraseproj_cp.batch import link_keys
 from phraseproj_cp.errors import InputError, log
 from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.model.words import word
+from phraseproj_cp.model.counts import PAIR_COUNT, Counts, nothing
+from phraseproj_cp.model.words import form_of, tokens_of
 from phraseproj_cp.tokenizers import on_spaces
 
 Entry = tuple[str, str, float]  # annotated word, translation word, probability
 
 MAX_ENTRIES = 300_000  # past this, the likeliest are kept
+_ENTRY_LIFT = 300.0  # of an entry with probability 1
 _LEAST_PROBABILITY = 0.01
 _EMPTY_WORDS = {"<eps>", "NULL"}
 _SEPARATORS = (" ||| ", "\t", " @ ", " = ", ";", ",")
@@ -29,10 +35,19 @@ def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> li
     """Tools differ on which language comes first, so the corpus's own word forms decide."""
     source.require_content()
     entries = heapq.nlargest(MAX_ENTRIES, _entries(source), key=lambda entry: entry[2])
-    forms = [(word(a).form, word(b).form) for a, b, _ in entries]
+    forms = [(form_of(a), form_of(b)) for a, b, _ in entries]
     straight = sum((a in annotated) + (b in translation) for a, b in forms)
     crossed = sum((b in annotated) + (a in translation) for a, b in forms)
     return [(b, a, p) for a, b, p in entries] if crossed > straight else entries
+
+
+def as_counts(entries: Sequence[Entry]) -> Counts:
+    a, b = (tokens_of([[str(entry[side]) for entry in entries]]) for side in (0, 1))
+    listed = np.concatenate([link_keys(a[view], b[view]) for view in ("form", "stem")])
+    keys, rows = np.unique(listed, return_inverse=True)
+    lifts = np.zeros(len(keys))
+    np.maximum.at(lifts, rows, np.tile([_ENTRY_LIFT * entry[2] for entry in entries], 2))
+    return nothing()._replace(pairs=table(PAIR_COUNT, len(keys), key=keys, listed=lifts))
 
 
 def _entries(source: Source) -> Iterator[Entry]:

@@ -4,38 +4,52 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
-from phraseproj_cp.arrays import Ids
+import numpy as np
+
+from phraseproj_cp.arrays import Ids, Lists, offsets
 from phraseproj_cp.batch import Batch, link_ends
-from phraseproj_cp.model.weights import SCORE_UNITS
+from phraseproj_cp.model.scoring import SCORE_UNITS
 from phraseproj_cp.projection.outcome import Outcome
-from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.projection.projection import Added, Projection
 from phraseproj_cp.sentence import Link, Span
 from phraseproj_cp.solvers.batch import OPTIMAL, STATUSES, TIMEOUT, as_spans
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.matching import match_apart
 from phraseproj_cp.solvers.problem import PHRASE_WORTH
 
+_ALTERNATIVES = 4
+
 
 def explain(outcome: Outcome) -> Iterator[Projection]:
     batch, posed, answers = outcome.batch, outcome.posed, outcome.answers
     spans, unit_of = as_spans(outcome.spans), outcome.unit_of.tolist()
     confidence = [None if math.isnan(p) else p for p in outcome.confidence.tolist()]
-    fates = (links_by_sentence(batch, keys) for keys in (posed.links, *outcome.links.values()))
-    for number, ((first, end), links, kept, lost, proposed) in enumerate(
-        zip(pairwise(batch.first_phrase.tolist()), *fates)
+    known, likely = posed.corrected.known.tolist(), _alternatives(outcome)
+    fates = (batch.written(posed.links), *outcome.links.values())
+    for number, (first, count, added, links, kept, lost, proposed) in enumerate(
+        zip(
+            batch.first_phrase.tolist(),
+            outcome.phrases.tolist(),
+            additions(outcome),
+            *(links_by_sentence(batch, keys) for keys in fates),
+        )
     ):
-        sentence, units = batch.sentences[number], unit_of[first:end]
+        sentence, own = batch.sentences[number], slice(first, first + count)
         if sentence.link_sets:  # in the order in which they were given
             links = [*dict.fromkeys(chain(*sentence.link_sets))]
         groups: dict[int, list[int]] = {}
-        for phrase, unit in enumerate(units):
+        for phrase, unit in enumerate(unit_of[own]):
             groups.setdefault(unit, []).append(phrase)
         dropped = set(lost if outcome.answered[number] else ())
+        reasons = _reasons(outcome, number, unit_of[own], spans[own])
+        corrected = [k for k, given in enumerate(known[own]) if given]
+        for k in corrected:
+            reasons[k] = None if spans[first + k] else "corrected"
         yield Projection(
             STATUSES[outcome.statuses[number]],
-            list(spans[first:end]),
-            confidence[first:end],
-            _reasons(outcome, number, units, spans[first:end]),
+            list(spans[own]),
+            confidence[own],
+            reasons,
             [tuple(group) for unit, group in groups.items() if unit >= 0 and len(group) > 1],
             links,
             [link for link in links if link in dropped],
@@ -47,9 +61,38 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
             bool(outcome.accepted[number]),
             bool(outcome.clock_fired[number]),
             *outcome.seconds,
-            *_solutions(outcome, number, units),
+            *_solutions(outcome, number, unit_of[own]),
             sentence.translation,
+            None if outcome.parallel is None else round(float(outcome.is_translation[number]), 4),
+            corrected,
+            added,
+            likely[own],
         )
+
+
+def additions(outcome: Outcome) -> list[Sequence[Added]]:
+    batch = outcome.batch
+    found: list[Sequence[Added]] = [()] * len(batch)
+    if len(placed := np.flatnonzero(batch.is_added & (outcome.spans[:, 1] > 0))):
+        columns = batch.sentence_of, outcome.spans, outcome.confidence
+        for k, number, span, sure in zip(placed, *(c[placed].tolist() for c in columns)):
+            found[number] = [*found[number], Added(tuple(span), "", batch.phrases[k][3], "", sure)]
+    for number, marks in outcome.posed.corrected.spare.items():
+        spare = (Added(mark[:2], mark.label, mark.nodes, mark.layer, 1.0) for mark in marks)
+        found[number] = [*found[number], *spare]
+    return found
+
+
+def _alternatives(outcome: Outcome) -> list[list[tuple[int, int, float]]]:
+    phrases, listed = outcome.posed.problems.phrases, outcome.posed.problems.candidates
+    last = np.minimum(phrases["end_candidate"], phrases["first_candidate"] + _ALTERNATIVES + 1)
+    starts, rows = Lists.ranges(phrases["first_candidate"], last)
+    likely = np.exp(np.minimum(listed["gain"][rows], 0) / SCORE_UNITS).round(3)
+    wanted = (listed["end"][rows] > 0) & (likely > 0)
+    rows, likely = listed[rows[wanted]], likely[wanted]
+    spans = [*zip(rows["start"].tolist(), rows["end"].tolist(), likely.tolist())]
+    by_unit = [spans[a:b][:_ALTERNATIVES] for a, b in pairwise(offsets(wanted)[starts].tolist())]
+    return [by_unit[unit] if unit >= 0 else [] for unit in outcome.own_unit.tolist()]
 
 
 def links_by_sentence(batch: Batch, keys: Ids) -> list[list[Link]]:

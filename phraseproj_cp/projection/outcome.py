@@ -8,8 +8,9 @@ import numpy as np
 
 from phraseproj_cp.arrays import Doubles, Flags, Ids, Lists, among, distinct, owners, sizes, totals
 from phraseproj_cp.batch import Batch
-from phraseproj_cp.model.weights import SCORE_UNITS
+from phraseproj_cp.model.scoring import SCORE_UNITS
 from phraseproj_cp.projection.posing import Posed
+from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers.batch import FEASIBLE, TIMEOUT, Answers
 from phraseproj_cp.solvers.problem import Spans
 
@@ -20,12 +21,13 @@ class Outcome:
 
     posed: Posed
     answers: Answers
-    min_confidence: float
-    min_coverage: float
+    settings: Settings
     clock_fired: Flags
     seconds: tuple[float, float]
     """A sentence's mean, in all and in the solver."""
     solutions: Sequence[tuple[list[Spans], bool]]
+    parallel: Doubles | None = None
+    """The probability that each pair is a translation, which its neighbours have a say in."""
 
     @property
     def batch(self) -> Batch:
@@ -41,43 +43,77 @@ class Outcome:
         return np.where(self.posed.allowance.complete, self.answers.results["status"], unproved)
 
     @cached_property
-    def unit_of(self) -> Ids:
-        """The unit that speaks for each phrase, or -1 if a longer phrase has displaced it."""
+    def own_unit(self) -> Ids:
+        """Each phrase's first unit, or -1 if it is corrected or a longer one has displaced it."""
         starts, phrases = self.posed.units.phrases
         found = np.full(len(self.batch.phrases), -1)
-        found[phrases] = owners(starts)
+        found[phrases[::-1]] = owners(starts)[::-1]
         return found
+
+    @cached_property
+    def unit_of(self) -> Ids:
+        """The unit that speaks for each phrase: a merged one that is placed, or else its own."""
+        starts, phrases = self.posed.units.phrases
+        unit, found = owners(starts), self.own_unit.copy()
+        placed = self.answers.spans[unit, 1] > 0
+        found[phrases[placed]] = unit[placed]
+        return found
+
+    @cached_property
+    def _solved(self) -> Ids:
+        spans, (known, given, _) = self.answers.spans, self.posed.corrected
+        return np.where(known[:, None], given, np.append(spans, [[0, 0]], axis=0)[self.unit_of])
 
     @cached_property
     def spans(self) -> Ids:
         """A start and an end for each phrase, both 0 if it has no span."""
-        spans = np.append(self.answers.spans, [[0, 0]], axis=0)[self.unit_of]
-        if self.min_confidence:
-            spans[self.confidence < self.min_confidence] = 0
-        return spans
+        if not (least := self.settings.min_confidence):
+            return self._solved
+        return np.where((self.confidence < least)[:, None], 0, self._solved)
+
+    @cached_property
+    def phrases(self) -> Ids:
+        """How many each sentence came with."""
+        return sizes(self.batch.first_phrase) - self.batch.added
 
     @cached_property
     def projected(self) -> Ids:
-        return totals(self.spans[:, 1] > 0, self.batch.first_phrase)
+        return totals((self.spans[:, 1] > 0) & ~self.batch.is_added, self.batch.first_phrase)
+
+    @cached_property
+    def vouched(self) -> Flags:
+        """Sentences with a corrected span, which are translations whatever the model thinks."""
+        corrected = self.posed.corrected
+        found = totals(corrected.spans[:, 1], self.batch.first_phrase) > 0
+        found[list(corrected.spare)] = True
+        return found
+
+    @cached_property
+    def is_translation(self) -> Doubles:
+        return np.where(self.vouched, 1.0, 1.0 if self.parallel is None else self.parallel)
 
     @cached_property
     def accepted(self) -> Flags:
-        phrases = sizes(self.batch.first_phrase)
-        covered = self.projected / np.maximum(phrases, 1) >= self.min_coverage
-        return self.answered & (covered | (phrases == 0))
+        covered = self.projected / np.maximum(self.phrases, 1) >= self.settings.min_coverage
+        covered[[*self.posed.corrected.spare]] = True
+        parallel = self.is_translation >= self.settings.min_parallel
+        return self.answered & parallel & (covered | (self.phrases == 0))
 
     @cached_property
     def confidence(self) -> Doubles:
-        """P(span | phrase), or under `links` the share of links that is kept; NaN for no span."""
-        problems, spans = self.posed.problems, self.answers.spans
+        """P(span | phrase) P(translation); under `links`, the share of links that is kept."""
+        problems, spans, sentence = self.posed.problems, self._solved, self.batch.sentence_of
         starts, links = self._unit_links
-        sure = totals(self._kept[links], starts) / np.maximum(sizes(starts), 1)
-        counts = problems.phrases["end_candidate"] - problems.phrases["first_candidate"]
-        unit, listed = np.arange(len(spans)).repeat(counts), problems.candidates
-        chosen = (listed["start"] == spans[unit, 0]) & (listed["end"] == spans[unit, 1])
-        chosen &= problems.sentences["scored"][self.posed.units.sentence[unit]] > 0
-        sure[unit[chosen]] = np.exp(listed["gain"][chosen] / SCORE_UNITS).round(4)
-        return np.append(np.where(spans[:, 1] > 0, sure, np.nan), np.nan)[self.unit_of]
+        kept = totals(self._kept[links], starts) / np.maximum(sizes(starts), 1)
+        sure = np.append(kept, 1)[self.unit_of]
+        scored = np.flatnonzero((problems.sentences["scored"][sentence] > 0) & (self.own_unit >= 0))
+        own = problems.phrases[self.own_unit[scored]]
+        starts, rows = Lists.ranges(own["first_candidate"], own["end_candidate"])
+        phrase, listed = scored[owners(starts)], problems.candidates[rows]
+        chosen = (listed["start"] == spans[phrase, 0]) & (listed["end"] == spans[phrase, 1])
+        likely = np.exp(listed["gain"][chosen] / SCORE_UNITS)
+        sure[phrase[chosen]] = (likely * self.is_translation[sentence[phrase[chosen]]]).round(4)
+        return np.where(spans[:, 1] > 0, sure, np.nan)
 
     @cached_property
     def _unit_links(self) -> Lists:
@@ -97,8 +133,8 @@ class Outcome:
     def links(self) -> dict[str, Ids]:
         """The keys of the phrases' links, by their fate."""
         posed = self.posed
-        kept = distinct(posed.keys[self._kept])
-        owned = distinct(posed.units.links(posed.links).items)
+        kept = self.batch.written(distinct(posed.keys[self._kept]))
+        owned = self.batch.written(distinct(posed.units.links(posed.links).items))
         stays = among(owned, kept)
         proposed = kept[~among(kept, owned)]
         return {"kept": owned[stays], "dropped": owned[~stays], "proposed": proposed}

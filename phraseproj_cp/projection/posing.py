@@ -1,24 +1,31 @@
-"""Posing a batch's problems: choose the units, score them, and merge."""
+"""Posing a batch's problems: align, choose the units, score them, and merge."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from phraseproj_cp.arrays import Doubles, Flags, Ids, Lists, among, distinct, sizes
+from phraseproj_cp.arrays import Doubles, Flags, Ids, Lists, Table, distinct
 from phraseproj_cp.batch import Batch, link_ends
+from phraseproj_cp.model import parallel
+from phraseproj_cp.model.evidence import Cosines
+from phraseproj_cp.model.linking import hard_links
+from phraseproj_cp.model.pairing import Corrected, corrected_spans
+from phraseproj_cp.model.pieces import cells_of
 from phraseproj_cp.model.scoring import Scorer, Scores
-from phraseproj_cp.model.span_model import Alignment
-from phraseproj_cp.model.symmetrize import hard_links
-from phraseproj_cp.model.weights import OMISSION_COST, PLAUSIBLE, SCORE_UNITS, weights
+from phraseproj_cp.model.span_model import Alignment, Reader
+from phraseproj_cp.projection import merging
 from phraseproj_cp.projection.overlaps import shared_proposals
 from phraseproj_cp.projection.problems import problems_of
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, Problems
-from phraseproj_cp.units import Units, mergers, outermost
+from phraseproj_cp.units import Units, posed_phrases
 
-_MAX_CANDIDATES = 500_000  # of a sentence; their signals take 60 MB
+# In nats, on top of -log P(no span). A label with no span is a false O, which is as bad as a wrong
+# span, so the model guesses. A parser learns more from a hole than from a wrong word.
+OMISSION_COSTS = {"label": 1.0, "node": 0.0, "unaligned node": 0.0}
+
+_MAX_CANDIDATES = 500_000  # of a sentence; their signals take 70 MB
 
 
 @dataclass
@@ -30,7 +37,7 @@ class Allowance:
     complete: Flags
     """False if there was no time to align or score, so that nothing proved of it may be claimed."""
 
-    def spend(self, seconds: Doubles) -> None:
+    def spend(self, seconds: Table) -> None:
         self.complete &= seconds <= self.seconds
         self.seconds -= np.where(self.complete, seconds, 0)
 
@@ -44,77 +51,73 @@ class Posed:
     keys: Ids
     """Of the problems' links."""
     allowance: Allowance
+    corrected: Corrected
+    matches: Doubles
+    """For each sentence, the sums that tell whether it is a translation."""
 
 
-def pose(batch: Batch, seen: Alignment | None, allowance: Allowance, settings: Settings) -> Posed:
-    links = batch.links
-    if seen and len(unlinked := seen.pieces[batch.link_set_counts[seen.pieces["sentence"]] == 0]):
-        found = hard_links(unlinked, seen.forward, seen.backward, settings.symmetrize)
-        links = distinct(np.append(links, found))
-    everyone = np.arange(len(batch.phrases))
-    units = Units.plain(batch, everyone if settings.overlaps == "keep" else outermost(batch))
-    if seen and settings.objective == "logprob":
-        units, own, candidates = _scored(units, links, seen, allowance, settings)
+def pose(batch: Batch, reader: Reader | None, cosines: Cosines, settings: Settings) -> Posed:
+    allowance = Allowance(np.full(len(batch), settings.time_limit), np.ones(len(batch), bool))
+    links, seen, matches = batch.links, None, np.zeros((len(batch), parallel.SUMS))
+    if reader:
+        allowance.spend(costs.ALIGN_TOKEN_PAIR * batch.token_pairs)
+        # With no links to be proposed, one that crosses a cut may be all that a phrase has.
+        may_cut = (batch.link_set_counts == 0) | (settings.recover is not False)
+        seen = reader.align(batch, allowance.complete, cosines, may_cut)
+        parallel.add_up(
+            seen.pieces, seen.annotated, seen.translation, seen.held, seen.spelt, matches
+        )
+        if len(unlinked := seen.pieces[batch.link_set_counts[seen.pieces["sentence"]] == 0]):
+            links = distinct(np.append(links, hard_links(seen, unlinked, settings.symmetrize)))
+    corrected = corrected_spans(batch, seen)
+    posed = posed_phrases(batch, settings.overlaps) & ~corrected.known
+    units = Units.plain(batch, np.flatnonzero(posed))
+    if reader and seen and settings.objective == "logprob":
+        units, own, candidates = _scored(units, links, reader, seen, allowance, settings)
     else:
         if settings.on_infeasible == "merge":
-            units = _merge(units, _only_positions(units, links))[0]
+            units = merging.in_place(units, links)
         own = [units.links(links)]
         candidates = Lists(np.zeros(len(units) + 1, np.int64), np.zeros(0, CANDIDATE))
     scored = allowance.complete & (settings.objective == "logprob")
-    problems, keys = problems_of(units, own, candidates, scored, settings.on_infeasible != "skip")
-    return Posed(units, links, problems, keys, allowance)
+    may_drop = settings.on_infeasible != "skip"
+    problems, keys = problems_of(units, own, candidates, scored, may_drop, corrected)
+    return Posed(units, links, problems, keys, allowance, corrected, matches)
 
 
 def _scored(
-    units: Units, links: Ids, seen: Alignment, allowance: Allowance, settings: Settings
+    units: Units,
+    links: Ids,
+    reader: Reader,
+    seen: Alignment,
+    allowance: Allowance,
+    settings: Settings,
 ) -> tuple[Units, list[Lists], Lists]:
     """The units, their given and proposed links, and their candidates."""
-    batch, neural = units.batch, settings.aligner == "neural"
+    batch = units.batch
+    unaligned = ~allowance.complete[batch.sentence_at(link_ends(links)[0])]
+    links = links[cells_of(seen.pieces, links)[0] | unaligned]  # which drops those across a cut
+    label, node, added = OMISSION_COSTS.values()
+    omission = np.where(batch.is_added, added, np.where(batch.node_counts, node, label))
 
-    def score(some: Units, merged: bool, recover: bool) -> Scores:
-        scorer = Scorer(seen, some, links)
+    def score(some: Units, recover: bool) -> Scores:
+        scorer = Scorer(reader, seen, some, links)
         count = np.bincount(some.sentence, scorer.counts, len(batch))
         cost = costs.SCORE_CANDIDATE * count + costs.SCORE_TOKEN_PAIR * batch.token_pairs
         allowance.spend(np.where(count > _MAX_CANDIDATES, np.inf, cost * (count > 0)))
         scorer.leave_unscored(np.flatnonzero(~allowance.complete[some.sentence]))
-        return scorer.scores(weights(neural, merged), recover, OMISSION_COST[neural])
+        return scorer.scores(recover, omission[some.first])
 
     recover = settings.recover is not False
-    scores = score(units, False, recover)
+    scores = score(units, recover)
     if recover and len(shared := np.flatnonzero(units.overlapping)):
         # A link that is proposed for one phrase is then a link of the others that hold its token.
         some = units.take(shared)
         links = distinct(np.append(links, shared_proposals(some, scores.take(shared), seen, links)))
         order = np.arange(len(units))
         order[shared] = len(units) + np.arange(len(shared))
-        scores = scores.then(score(some, False, False)).take(order)
-    if settings.on_infeasible == "merge":
-        units, merged, order = _merge(units, _best_positions(units, scores))
-        scores = scores.then(score(merged, True, recover)).take(order)
-    return units, [units.links(links), scores.proposals], scores.candidates
-
-
-def _only_positions(units: Units, links: Ids) -> tuple[Ids, Ids]:
-    """The units all of whose links point to one position, and that position."""
-    starts, keys = units.links(links)
-    linked = np.flatnonzero(sizes(starts))
-    positions = link_ends(keys)[1]
-    least, most = (pick.reduceat(positions, starts[linked]) for pick in (np.minimum, np.maximum))
-    return linked[least == most], least[least == most]
-
-
-def _best_positions(units: Units, scores: Scores) -> tuple[Ids, Ids]:
-    """The units whose best span is one plausible token, and its position."""
-    best = scores.best_spans()
-    plausible = best["gain"] >= SCORE_UNITS * math.log(PLAUSIBLE)
-    claimants = np.flatnonzero((best["end"] == best["start"] + 1) & plausible)
-    return claimants, best["start"][claimants] + units.batch.translation[units.sentence[claimants]]
-
-
-def _merge(units: Units, claims: tuple[Ids, Ids]) -> tuple[Units, Units, Ids]:
-    """The new units, the merged ones, and each new one's place among the old and the merged."""
-    merged = Units.grouped(units.batch, mergers(units, *claims))
-    both = units.then(merged)
-    left = np.flatnonzero(both.merged | ~among(both.first, np.sort(merged.phrases.items)))
-    order = left[np.argsort(both.first[left])]
-    return both.take(order), merged, order
+        scores = scores.then(score(some, False)).take(order)
+    own = [units.links(links), scores.proposals]
+    if settings.on_infeasible == "merge" and batch.node_counts.any():
+        return merging.as_rivals(units, own, scores.candidates)
+    return units, own, scores.candidates

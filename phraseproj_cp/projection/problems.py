@@ -4,12 +4,18 @@ import numpy as np
 
 from phraseproj_cp.arrays import Flags, Ids, Lists, owners, table
 from phraseproj_cp.batch import link_ends, link_keys
+from phraseproj_cp.model.pairing import Corrected
 from phraseproj_cp.solvers.batch import FIXED, LINK, MAX_PARTS, PHRASE, SENTENCE, Problems
 from phraseproj_cp.units import Units
 
 
 def problems_of(
-    units: Units, links: list[Lists], candidates: Lists, scored: Flags, may_drop: bool
+    units: Units,
+    links: list[Lists],
+    candidates: Lists,
+    scored: Flags,
+    may_drop: bool,
+    corrected: Corrected,
 ) -> tuple[Problems, Ids]:
     """The problems, and the key of each of their links. `links` are lists for each unit.
 
@@ -32,26 +38,46 @@ def problems_of(
 
     numbers = np.arange(len(batch) + 1)
     first_unit, first_link = units.sentence.searchsorted(numbers), ranks.searchsorted(numbers << 48)
-    parts = np.full((len(units), MAX_PARTS), -1)
-    parts[:, 0] = np.arange(len(units)) - first_unit[units.sentence]
+    fixed = np.flatnonzero(corrected.spans[:, 1])
+    first_fixed = batch.sentence_of[fixed].searchsorted(numbers)
     problems = Problems(
         may_drop,
         table(
             SENTENCE, len(batch), scored=scored, first_phrase=first_unit[:-1],
             end_phrase=first_unit[1:], first_link=first_link[:-1], end_link=first_link[1:],
+            first_fixed=first_fixed[:-1], end_fixed=first_fixed[1:],
         ),
         table(
             PHRASE, len(units), start=starts, end=ends, layer=batch.layers[units.first],
             first_link=ranks.searchsorted(_rank(units.sentence, starts)),
             end_link=ranks.searchsorted(_rank(units.sentence, ends)),
             first_candidate=candidates.starts[:-1], end_candidate=candidates.starts[1:],
-            parts=parts,
+            parts=_parts(units, first_unit),
         ),
         table(LINK, len(ranks), token=token[first], position=ranks & 0xFFFF),
         candidates.items,
-        np.zeros(0, FIXED),
+        table(
+            FIXED, len(fixed), start=batch.starts[fixed], end=batch.ends[fixed],
+            layer=batch.layers[fixed], span_start=corrected.spans[fixed, 0],
+            span_end=corrected.spans[fixed, 1],
+        ),
     )  # fmt: skip
     return problems, keys[first]
+
+
+def _parts(units: Units, first_unit: Ids) -> Ids:
+    """A merged unit is the rival of those of its phrases that are units too."""
+    parts, local = (
+        np.full((len(units), MAX_PARTS), -1),
+        np.arange(len(units)) - first_unit[units.sentence],
+    )
+    parts[:, 0] = local
+    alone = np.full(len(units.batch.phrases), -1)
+    alone[units.first[~units.merged]] = local[~units.merged]
+    starts, phrases = units.phrases
+    unit, rivals = owners(starts), alone[phrases] >= 0
+    parts[unit[rivals], (np.arange(len(unit)) - starts[unit])[rivals]] = alone[phrases][rivals]
+    return parts
 
 
 def _rank(sentence: Ids, token: Ids) -> Ids:

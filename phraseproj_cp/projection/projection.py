@@ -2,9 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from phraseproj_cp.sentence import Link, Span
 from phraseproj_cp.solvers.problem import Status
+
+
+class Added(NamedTuple):
+    """Annotation that has no phrase: an AMR node with no English token, or a corrector's span."""
+
+    span: Span
+    label: str
+    nodes: tuple[str, ...]
+    layer: str
+    confidence: float
 
 
 @dataclass(slots=True)
@@ -44,3 +55,10 @@ class Projection:
     solutions_complete: bool | None = None
     translation: Sequence[str] = ()
     """The tokens that the spans count."""
+    parallel: float | None = None
+    """The probability that the pair is a translation, if the corpus can tell."""
+    corrected: Sequence[int] = ()
+    """The phrases whose spans were given."""
+    added: Sequence[Added] = ()
+    alternatives: Sequence[Sequence[tuple[int, int, float]]] = ()
+    """Under `logprob`, each phrase's likeliest spans, each with its probability."""

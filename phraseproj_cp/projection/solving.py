@@ -42,6 +42,4 @@ def solve(posed: Posed, settings: Settings, started: float, run_deadline: float)
         for number, seconds in enumerate(allowance.seconds if settings.list_solutions else ())
     ]
     seconds = (perf_counter() - started) / len(fired), (solved - solving) / len(fired)
-    return Outcome(
-        posed, answers, settings.min_confidence, settings.min_coverage, fired, seconds, solutions
-    )
+    return Outcome(posed, answers, settings, fired, seconds, solutions)

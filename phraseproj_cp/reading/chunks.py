@@ -1,20 +1,19 @@
 """Reading the input files in step, as chunks of raw records."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.source import Raw, Source
-
-if TYPE_CHECKING:
-    from phraseproj_cp.model.evidence import Cosines
 
 Row = Sequence[Raw]  # one record of each input file
 
 # A resumed run counts finished chunks, so where chunks end depends on the input alone.
 CHUNK_SENTENCES = 256
 _CHUNK_CHARS = 1 << 20
+BLOCK_CHUNKS = 16  # in each block after the first
+_BLOCK_CHARS = 4 << 20
 
 
 class Chunk(NamedTuple):
@@ -22,8 +21,12 @@ class Chunk(NamedTuple):
     """The number of its first sentence, counted from 1."""
     rows: list[Row]
     share_read: float | None = None
-    cosines: "Cosines | None" = None
-    """Of its valid sentences, if learning has already run the encoder on them."""
+    is_block: bool = False
+    """It is to be learned from, before it is projected."""
+    tokens: dict[str, Sequence[str]] | None = None
+    """Of its raw translations, if learning has already tokenised them."""
+    cosines: dict[Any, Any] | None = None
+    """Likewise, from the encoder."""
 
 
 def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Raw]]) -> Iterator[Row]:
@@ -66,3 +69,17 @@ def in_chunks(rows: Iterator[Row], source: Source) -> Iterator[Chunk]:
             size += len(record[1])
     if held:
         yield Chunk(first, held, 1.0)
+
+
+def size_of(chunk: Chunk) -> int:
+    return sum([len(record[1]) for row in chunk.rows for record in row])
+
+
+def in_blocks(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    for block in chunks:
+        size = size_of(block)
+        for more in islice(chunks, BLOCK_CHUNKS - 1):
+            block = Chunk(block.first, block.rows + more.rows, more.share_read)
+            if (size := size + size_of(more)) > _BLOCK_CHARS:
+                break
+        yield block._replace(is_block=True)

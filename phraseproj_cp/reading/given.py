@@ -1,10 +1,15 @@
 """Checking a sentence that a program gives, as those of a file are checked."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain, count, islice
+
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.reading.chunks import CHUNK_SENTENCES
+from phraseproj_cp.reading.corrections import Corrections
+from phraseproj_cp.reading.layout import reader_options, tokenized
 from phraseproj_cp.sentence import Phrase, Sentence, validate
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import tokenizer
 
 NO_LINKS = (
     "a sentence has no links, though the first ones all do. Give links for every sentence "
@@ -12,12 +17,36 @@ NO_LINKS = (
 )
 
 
-def tokenized(text: str, language: str | None) -> list[str]:
-    refuse_past(len(text), 100 * MAX_TOKENS, "characters of translation")
-    return tokenizer(language)(text)
+def checked_batches(
+    sentences: Iterable[Sentence],
+    settings: Settings,
+    to_learn: bool,
+    corrections: Corrections | None,
+) -> Iterator[list[Sentence]]:
+    checked = (_checked(s, k, settings, to_learn) for k, s in enumerate(sentences, 1))
+    return _batched(checked, corrections)
 
 
-def checked_sentence(given: Sentence, number: int, settings: Settings, to_learn: bool) -> Sentence:
+def corrected_batches(
+    sentences: Iterable[Sentence], settings: Settings, to_learn: bool, stack: ExitStack
+) -> tuple[Corrections | None, list[Sentence], Iterator[list[Sentence]]]:
+    """The settings' corrections, the sentences that they are of, and all the sentences."""
+    batches = checked_batches(sentences, settings, to_learn, None)
+    if not settings.corrections:
+        return None, [], batches
+    corrections, numbers = Corrections(settings.corrections, reader_options(settings)), count(1)
+    found, batches = corrections.find(batches, lambda b: [(next(numbers), s) for s in b], stack)
+    return corrections, found, _batched(chain.from_iterable(batches), corrections)
+
+
+def _batched(
+    sentences: Iterator[Sentence], corrections: Corrections | None
+) -> Iterator[list[Sentence]]:
+    sentences = map(corrections.applied, sentences, count(1)) if corrections else sentences
+    return iter(lambda: list(islice(sentences, CHUNK_SENTENCES)), [])
+
+
+def _checked(given: Sentence, number: int, settings: Settings, to_learn: bool) -> Sentence:
     try:
         translation = given.translation
         if isinstance(translation, str) and settings.tokenize:
@@ -35,7 +64,7 @@ def checked_sentence(given: Sentence, number: int, settings: Settings, to_learn:
             more_links=link_sets[1:],
         )
         scored = to_learn or settings.needs_model(bool(link_sets))
-        validate(sentence, scored, settings.overlaps == "keep")
+        validate(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
     except InputError as error:
         raise InputError(f"sentence {number}: {error}") from None
     return sentence

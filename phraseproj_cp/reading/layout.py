@@ -7,14 +7,16 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats import pharaoh, recognise
+from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.characters import words_and_marks
+from phraseproj_cp.formats.conll.universal import word_rows
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.source import Source, require_readable
 from phraseproj_cp.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.reading import mismatch
 from phraseproj_cp.reading.chunks import Chunk, Row, in_chunks, rows_in_step
-from phraseproj_cp.reading.given import tokenized
+from phraseproj_cp.reading.corrections import Corrections
 from phraseproj_cp.sentence import Link, Sentence, validate_links, validate_whole
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
@@ -41,6 +43,8 @@ class Item:
     record: Record
     translation: Record
     sentence: Sentence
+    parse: list[list[str]] | None = None
+    """The translation's rows of CoNLL-U."""
 
 
 class Layout(NamedTuple):
@@ -50,10 +54,22 @@ class Layout(NamedTuple):
     settings: Settings
     annotated: Format
     translation: Format | None
+    corrections: Corrections | None = None
 
-    def item(self, number: int, row: Row, check_links: bool = True) -> Item:
-        """Raises an InputError that names the file and line at fault."""
-        inputs, settings, annotated_format, translation_format = self
+    @property
+    def paths(self) -> list[str]:
+        """Of a row's records."""
+        return [*self.inputs.paths, *filter(None, [self.settings.parses])]
+
+    def item(
+        self,
+        number: int,
+        row: Row,
+        check_links: bool = True,
+        known: dict[str, Sequence[str]] | None = None,
+    ) -> Item:
+        """Raises an InputError that names the file and line at fault. `known` is `Chunk.tokens`."""
+        inputs, settings, annotated_format, translation_format, _ = self
         at = 0  # the file being read
         try:
             record = annotated_format.read(row[0][1])
@@ -62,17 +78,20 @@ class Layout(NamedTuple):
                 translation = translation_format.translation(row[1][1])
             else:
                 translation = _own_translation(record)
+            asides = annotated_format.paired(record, translation)
             if translation.raw:
-                translation.tokens = tokenized(translation.text or "", settings.tokenize)
+                translation.tokens = self._tokens(translation.text or "", record, known)
             tokens = translation.tokens
             refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
             link_sets: list[list[Link]] = []
-            for _, line in row[at + 1 :]:
+            for _ in inputs.links:
                 at += 1
-                require_readable(line)
-                link_sets.append(pharaoh.parse(line))
+                require_readable(row[at][1])
+                link_sets.append(pharaoh.parse(row[at][1]))
                 if check_links:
                     validate_links(link_sets[-1], len(record.tokens), len(tokens))
+            at += 1
+            parse = _parse(row[at][1], tokens) if settings.parses else None
             at = 0
             if not link_sets and record.links is not None:
                 link_sets.append(record.links)
@@ -81,18 +100,38 @@ class Layout(NamedTuple):
             sentence = Sentence(
                 record.tokens, record.phrases, tokens, links, link_sets[1:], id=record.id
             )
+            sentence._graph, sentence._overlaps = record.graph, annotated_format.keeps_overlaps
+            if asides:
+                sentence._asides = [
+                    Sentence(words_and_marks(a), (), self._tokens(b, record, known))
+                    for a, b in asides
+                    if len(a) + len(b) < MAX_TOKENS
+                ]
             scored = settings.needs_model(links is not None)
-            validate_whole(sentence, scored, settings.overlaps == "keep")
+            validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
         except InputError as error:
-            raise error.at(inputs.paths[at], row[at][0]) from None
-        return Item(number, row[0][0], record, translation, sentence)
+            raise error.at(self.paths[at], row[at][0]) from None
+        return Item(number, row[0][0], record, translation, sentence, parse)
+
+    def _tokens(
+        self, text: str, record: Record, known: dict[str, Sequence[str]] | None
+    ) -> Sequence[str]:
+        """Where offsets count characters, punctuation is split off, as on the annotated side."""
+        language = self.settings.tokenize
+        if language is None:
+            loose = record.raw and record.characters is not None and record.links is None
+            if loose and not self.annotated.options.keeps_words:
+                return words_and_marks(text)
+        elif known is not None:
+            return known.get(text) or known.setdefault(text, tokenized(text, language))
+        return tokenized(text, language)
 
     def items(self, chunk: Chunk) -> tuple[list[Item], Skipped]:
         """Raises the error of the first bad row, unless those are to be skipped."""
         items, skipped = [], {}
         for number, row in enumerate(chunk.rows, chunk.first):
             try:
-                items.append(self.item(number, row))
+                items.append(self.item(number, row, known=chunk.tokens))
             except InputError as error:
                 if not self.settings.skip_invalid:
                     hints = (
@@ -102,10 +141,17 @@ class Layout(NamedTuple):
                     raise InputError(message, error.path, error.line) from None
                 name = self.annotated.id_in(row[0][1].encode(errors="replace").decode())
                 skipped[number] = number if name is None else name, error
+        for item in items if self.corrections else ():
+            assert self.corrections
+            item.sentence = self.corrections.applied(item.sentence, item.number)
+            item.translation.tokens = item.sentence.translation
         return items, skipped
 
     def sentences(self, chunk: Chunk) -> list[Sentence]:
         return [item.sentence for item in self.items(chunk)[0]]
+
+    def numbered(self, chunk: Chunk) -> list[tuple[int, Sentence]]:
+        return [(item.number, item.sentence) for item in self.items(chunk)[0]]
 
     def skim(self, rows: Sequence[Row]) -> list[Item]:
         """The rows that can be read if the range of their links is not checked."""
@@ -118,9 +164,25 @@ class Layout(NamedTuple):
     def diagnose(self, chunk: Chunk) -> dict[str, str]:
         """What a chunk's bad records may have in common."""
         sentences = [item.sentence for item in self.skim(chunk.rows)]
-        found = mismatch.suspicions(sentences, chunk.first)
+        found = mismatch.suspicions(sentences, chunk.first, True)
         fault = mismatch.link_fault(sentences)
         return found | {"links": fault} if fault else found
+
+
+def tokenized(text: str, language: str | None) -> list[str]:
+    refuse_past(len(text), 100 * MAX_TOKENS, "characters of translation")
+    return tokenizer(language)(text.replace("\n", " ").replace("\r", " "))
+
+
+def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
+    require_readable(text)
+    rows = word_rows(text)
+    if [row[1] for row in rows] != list(tokens):
+        raise InputError(
+            f"the {len(rows)} words of this parse are not the translation's {len(tokens)} tokens. "
+            "Parse those tokens as they are, or give this file as the translation too"
+        )
+    return rows
 
 
 def _own_translation(record: Record) -> Record:
@@ -138,6 +200,10 @@ def reader_options(settings: Settings) -> Options:
         token_column=settings.token_column,
         tag_column=settings.tag_column,
         comments=settings.comments,
+        concepts=settings.objective == "logprob",
+        translate_names=settings.names == "translation",
+        overlaps=settings.overlaps,
+        labels=tags.read_names(settings.labels) if settings.labels else (),
     )
 
 
@@ -149,7 +215,6 @@ def open_corpus(
         raise InputError("only one input can be standard input. Give the others as files or pipes")
     tokenizer(settings.tokenize)
     sources = [stack.enter_context(Source(path, settings.skip_invalid)) for path in inputs.paths]
-    sources[0].require_content()
     language = settings.tokenize if settings.tokenize != "id" else None  # Indonesian is no key
     options = reader_options(settings)._replace(
         may_be_text=may_be_text,
@@ -164,7 +229,10 @@ def open_corpus(
     layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams = [form.records(source) for form, source in zip(formats, sources)]
     streams += [source.lines() for source in sources[len(formats) :]]
-    chunks = in_chunks(islice(rows_in_step(inputs.paths, streams), inputs.first), sources[0])
+    if settings.parses:
+        blocks = stack.enter_context(Source(settings.parses)).blocks()
+        streams.append(raw for raw in blocks if word_rows(raw[1]))
+    chunks = in_chunks(islice(rows_in_step(layout.paths, streams), inputs.first), sources[0])
     first = next(chunks, None)
     if first is None:
         raise InputError(

@@ -1,50 +1,60 @@
 """Signs that the files do not belong together, from the lengths of a chunk's sentences."""
 
 from collections.abc import Sequence
-from statistics import StatisticsError, correlation
 
+import numpy as np
+
+from phraseproj_cp.arrays import Doubles, Flags, Ids
 from phraseproj_cp.sentence import Sentence, stray_link
 
 _FEWEST = 20  # sentences, below which lengths tell nothing
-_ENOUGH = 80
-_RELATED = 0.5
+_WINDOW = 80
+_RELATED, _UNRELATED = 0.5, 0.3  # correlations
 
 
-def _fit(lengths: Sequence[int], others: Sequence[int]) -> tuple[int, float]:
-    """The shift by which `others` best follows `lengths`, and their correlation as they stand."""
-    try:
-        fits = {
-            0: correlation(lengths, others),
-            1: correlation(lengths[:-1], others[1:]),
-            -1: correlation(lengths[1:], others[:-1]),
-        }
-    except StatisticsError:  # all of one length
-        return 0, 1.0
-    best = max(fits, key=fits.__getitem__)
-    return (best if fits[best] > max(_RELATED, fits[0] + 0.2) else 0), fits[0]
+def _correlations(a: Ids, b: Ids) -> Doubles:
+    """Of each row. One whose values are all alike shows no fault."""
+    x, y = a - a.mean(axis=1, keepdims=True), b - b.mean(axis=1, keepdims=True)
+    spread = np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1))
+    return np.divide((x * y).sum(axis=1), spread, np.ones(len(a)), where=spread > 0)
 
 
-def suspicions(sentences: Sequence[Sentence], first: int) -> dict[str, str]:
+def _fit(lengths: Ids, others: Ids) -> tuple[Flags, Doubles]:
+    """Whether `others` follow `lengths` better when shifted; and their correlation unshifted."""
+    fit = _correlations(lengths, others)
+    ahead = _correlations(lengths[:, :-1], others[:, 1:])
+    behind = _correlations(lengths[:, 1:], others[:, :-1])
+    return np.maximum(ahead, behind) > np.maximum(_RELATED, fit + 0.2), fit
+
+
+def suspicions(sentences: Sequence[Sentence], first: int, of_translation: bool) -> dict[str, str]:
     """Warnings by kind, for sentences that start at number `first`."""
     if len(sentences) < _FEWEST:
         return {}
-    found = {}
-    where = f"near sentences {first:,} to {first + len(sentences) - 1:,}"
-    sentences = sentences[-_ENOUGH:]  # a shift, once there, lasts
-    lengths = [len(sentence.tokens) for sentence in sentences]
-    varied = max(lengths) > 2 * min(lengths) + 4
-    shift, fit = _fit(lengths, [len(sentence.translation) for sentence in sentences])
-    if shift:
-        found["translation"] = f"the translation looks shifted by a line {where}"
-    elif varied and fit < 0.3:
-        found["translation"] = (
-            f"the translation seems not to match {where}: the lengths are unrelated"
-        )
+    size = min(_WINDOW, len(sentences))
+    starts = np.append(np.arange(0, len(sentences) - size, size // 2), len(sentences) - size)
+    windows = starts[:, None] + np.arange(size)
+    lengths = np.array([len(sentence[0]) for sentence in sentences])[windows]
+    signs = []
+    if of_translation:
+        shifted, fit = _fit(lengths, np.array([len(s[2]) for s in sentences])[windows])
+        unrelated = (fit < _UNRELATED) & (lengths.max(axis=1) > 2 * lengths.min(axis=1) + 4)
+        signs += [
+            (
+                "translation",
+                unrelated,
+                "the translation seems not to match {}: the lengths are unrelated",
+            ),
+            ("translation", shifted, "the translation looks shifted by a line {}"),
+        ]
     if sentences[0].links is not None:
-        reach = [max(sentence.links)[0] if sentence.links else 0 for sentence in sentences]
-        if _fit(lengths, reach)[0]:
-            found["links"] = f"the links look shifted by a line {where}"
-    return found
+        reach = np.array([max(s[3])[0] if s[3] else 0 for s in sentences])[windows]
+        signs.append(("links", _fit(lengths, reach)[0], "the links look shifted by a line {}"))
+    return {
+        kind: text.format(f"near sentences {first + at[0]:,} to {first + at[-1] + size - 1:,}")
+        for kind, flags, text in signs
+        if (at := starts[flags].tolist())
+    }
 
 
 def link_fault(sentences: Sequence[Sentence]) -> str | None:

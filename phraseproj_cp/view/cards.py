@@ -1,13 +1,12 @@
-"""What is shown of each sentence: its report record, checked, with the gold beside it."""
+"""What is shown of each sentence: its report record, checked and put in plain words."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from phraseproj_cp.corpus import report
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.evaluation import Marked, read_marked
 from phraseproj_cp.sentence import Link, Span, stray_link
-from phraseproj_cp.settings import Settings
 
 REASONS = {
     "no_link": "it has no link",
@@ -17,106 +16,122 @@ REASONS = {
     "nested": "it overlaps a longer phrase",
     "sentence_skipped": "other phrases made the sentence infeasible",
     "out_of_time": "the time limit ran out",
+    "corrected": "a correction gives it none",
+}
+STATUSES = {
+    "optimal": "proved best",
+    "feasible": "valid, but not proved best",
+    "infeasible": "no answer gives every phrase a span",
+    "timeout": "no answer in time",
+    "invalid": "a bad record, skipped",
 }
 
 
-class Shown(NamedTuple):
-    """A phrase."""
+@dataclass(slots=True)
+class Shown:
+    """A phrase; or, with no `place`, annotation that only the translation or the gold has."""
 
-    place: Span
+    place: Span | None
     label: str
     span: Span | None
-    confidence: float | None
-    note: str
+    confidence: float | None = None
+    nodes: Sequence[str] = ()
+    layer: str = ""
+    note: str = ""
     """Why it has no span, or which phrases share its span."""
-    correct: bool | None
+    partners: Sequence[int] = ()
+    likely: Sequence[tuple[int, int, float]] = ()
+    wanted: Sequence[int] = ()
+    """The tokens that it lost to other phrases."""
+    corrected: bool = False
+    correct: bool | None = None
+    gold: Span | None = None
+    """The gold span that it should have had."""
 
 
-class Card(NamedTuple):
+@dataclass(slots=True)
+class Card:
     id: str
     number: int
     status: str
     note: str
-    tokens: list[str]
-    translation: list[str]
-    phrases: list[Shown]
-    links: dict[str, list[Link]]
+    tokens: list[str] = field(default_factory=list)
+    translation: list[str] = field(default_factory=list)
+    phrases: list[Shown] = field(default_factory=list)
+    links: dict[str, list[Link]] = field(default_factory=dict)
     """By fate: kept, dropped, proposed, or unused by any phrase."""
-    missed: list[tuple[int, int, str]] | None
-    """The gold spans that were not found."""
+    parallel: float = 1.0
+    lost: list[str] = field(default_factory=list)
+    """The relations that lost an argument."""
+
+    def words(self, span: Span | None, annotated: bool = False) -> str:
+        return " ".join((self.tokens if annotated else self.translation)[slice(*span or (0, 0))])
 
 
-def read_cards(path: str, gold_path: str | None) -> Iterator[Card]:
-    gold = read_marked(gold_path, Settings()) if gold_path else None
+def read_cards(path: str) -> Iterator[Card]:
     for number, (line, entry) in enumerate(report.read(path), 1):
-        marked = next(gold, None) if gold else None
         try:
-            if gold and not marked:
-                raise InputError(f"{gold_path} ends before this sentence. Give the whole gold file")
-            yield _card(entry, number, marked)
-        except InputError as error:
-            raise error.at(path, line) from None
-        except (KeyError, TypeError, ValueError, IndexError) as error:
+            yield _card(entry, number)
+        except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
             message = f"this record is damaged ({error!r}). Write the report again with --report"
             raise InputError(message, path, line) from None
 
 
-def _card(entry: dict[str, Any], number: int, gold: Marked | None) -> Card:
+def _card(entry: dict[str, Any], number: int) -> Card:
     heading = str(entry["id"]), int(entry.get("number", number)), str(entry["status"])
     if entry["status"] == "invalid":
-        return Card(*heading, str(entry["error"]), [], [], [], {}, None)
+        return Card(*heading, f"{STATUSES['invalid']}: {entry['error']}")
     tokens, translation = list(map(str, entry["tokens"])), list(map(str, entry["translation"]))
-    if gold and len(gold.annotated.tokens) != len(translation):
-        raise InputError(
-            f"this translation has {len(translation)} tokens, but the gold at line {gold.line} has "
-            f"{len(gold.annotated.tokens)}. Project onto the gold file's own tokens"
-        )
-    wanted = _gold_marks(gold)
-    found = set()
-    partners = {
-        int(k): [int(j) + 1 for j in group if j != k] for group in entry["merged"] for k in group
-    }
-    phrases = []
+    card = Card(*heading, _verdict(entry), tokens, translation)
+    card.parallel = float(entry.get("parallel", 1))
+    card.phrases = [*_phrases(entry, len(tokens), len(translation))]
+    card.links = _links(entry, card)
+    for shown, reason in zip(card.phrases, entry["reasons"]):
+        if reason == "conflict":
+            _blame(card, shown)
+    for relation in entry.get("lost_relations", ()):
+        names = (f"phrase {k + 1}" if k >= 0 else "another" for _, k in relation["arguments"])
+        card.lost.append(f"{relation['kind']} {relation['label']} ({', '.join(names)})")
+    return card
+
+
+def _verdict(entry: dict[str, Any]) -> str:
+    parts = [STATUSES[entry["status"]]]
+    objective, bound = entry["objective"], entry["bound"]
+    if objective is not None:
+        by_links = entry.get("phrases_bound") is not None
+        said = f"keeps {objective} links" if by_links else f"log probability {objective:.2f}"
+        parts.append(said + f", where at most {bound:g} is possible" * (bound != objective))
+    if entry.get("parallel", 1) < 0.5:
+        parts.append(f"probably not a translation ({entry['parallel']:.0%} likely)")
+    return "; ".join(parts + ["not written"] * (not entry["written"]))
+
+
+def _phrases(entry: dict[str, Any], n: int, m: int) -> Iterator[Shown]:
+    groups = {int(k): [int(j) for j in group if j != k] for group in entry["merged"] for k in group}
     for k, phrase in enumerate(entry["phrases"]):
-        span = entry["spans"][k] and _span(entry["spans"][k], len(translation))
-        label, reason, sure = str(phrase["label"]), entry["reasons"][k], entry["confidence"][k]
-        marks = {(*span, name) for name in phrase.get("nodes", [label])} if span else set()
-        found |= marks
-        note = REASONS.get(reason, str(reason)) if reason else ""
-        if k in partners:
-            note = "; ".join(
-                filter(None, [note, f"merged with {', '.join(map(str, partners[k]))}"])
-            )
-        place = _span((phrase["start"], phrase["end"]), len(tokens))
-        correct = marks <= wanted if gold and span else None
-        phrases.append(
-            Shown(place, label, span, None if sure is None else float(sure), note, correct)
+        shown = _shown(phrase, entry["spans"][k], entry["confidence"][k], m)
+        shown.place, shown.partners = _span((phrase["start"], phrase["end"]), n), groups.get(k, ())
+        reason, partners = entry["reasons"][k], ", ".join(str(j + 1) for j in shown.partners)
+        notes = reason and REASONS.get(reason, str(reason)), partners and f"merged with {partners}"
+        shown.note, shown.corrected = (
+            "; ".join(filter(None, notes)),
+            k in entry.get("corrected", ()),
         )
-    note = f"objective {entry['objective']}, bound {entry['bound']}, " * (
-        entry["objective"] is not None
-    )
-    note += f"by {entry['solver']}" + ("" if entry["written"] else "; not written")
-    links = _links(entry, phrases, len(tokens), len(translation))
-    return Card(
-        *heading,
-        note,
-        tokens,
-        translation,
-        phrases,
-        links,
-        sorted(wanted - found) if gold else None,
-    )
+        if "alternatives" in entry:
+            shown.likely = [(*_span((a, b), m), float(p)) for a, b, p in entry["alternatives"][k]]
+        yield shown
+    for more in entry.get("added", ()):
+        shown = _shown(more, more["span"], more["confidence"], m)
+        shown.note = "no annotated token says it" if shown.nodes else "added by a correction"
+        yield shown
 
 
-def _gold_marks(gold: Marked | None) -> set[tuple[int, int, str]]:
-    """In tokens, also where the gold file counts characters."""
-    if gold is None:
-        return set()
-    return (
-        set(gold.marks)
-        if gold.is_amr
-        else {(p.start, p.end, p.label) for p in gold.annotated.phrases}
-    )
+def _shown(phrase: dict[str, Any], span: Span | None, sure: float | None, m: int) -> Shown:
+    return Shown(
+        None, str(phrase["label"]), span and _span(span, m), None if sure is None else float(sure),
+        [*map(str, phrase.get("nodes", ()))], str(phrase.get("layer", "")),
+    )  # fmt: skip
 
 
 def _span(span: Span, size: int) -> Span:
@@ -126,15 +141,15 @@ def _span(span: Span, size: int) -> Span:
     return int(start), int(end)
 
 
-def _links(entry: dict[str, Any], phrases: list[Shown], n: int, m: int) -> dict[str, list[Link]]:
+def _links(entry: dict[str, Any], card: Card) -> dict[str, list[Link]]:
     given, dropped, proposed = (
         [(int(i), int(j)) for i, j in entry[key]]
         for key in ("links", "dropped_links", "proposed_links")
     )
-    if stray_link([*given, *dropped, *proposed], n, m):
+    if stray_link([*given, *dropped, *proposed], len(card.tokens), len(card.translation)):
         raise ValueError("a link is out of range")
     placed = {
-        i for phrase in phrases if phrase.confidence is not None for i in range(*phrase.place)
+        i for p in card.phrases if p.place and p.confidence is not None for i in range(*p.place)
     }
     rest = sorted(set(given).difference(dropped))
     return {
@@ -143,3 +158,19 @@ def _links(entry: dict[str, Any], phrases: list[Shown], n: int, m: int) -> dict[
         "kept": [link for link in rest if link[0] in placed],
         "proposed": proposed,
     }
+
+
+def _blame(card: Card, shown: Shown) -> None:
+    """Say which tokens a phrase wanted, and who has them."""
+    start, end = shown.place or (0, 0)
+    linked = sorted({j for own in card.links.values() for i, j in own if start <= i < end})
+    shown.wanted = [*range(*shown.likely[0][:2])] if shown.likely else linked
+    takers = [
+        f"phrase {k} (“{card.words(other.place, True) or other.label}”)"
+        for k, other in enumerate(card.phrases, 1)
+        if other.span and other.layer == shown.layer
+        if any(other.span[0] <= j < other.span[1] for j in shown.wanted)
+    ]
+    words = " ".join(card.translation[j] for j in shown.wanted)
+    rivals = f"went to {' and '.join(takers)}" if takers else "other phrases also need"
+    shown.note = f"it wants “{words}”, which {rivals}" if words else shown.note

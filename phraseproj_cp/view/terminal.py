@@ -8,12 +8,13 @@ from wcwidth import wcswidth
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.sentence import Span
-from phraseproj_cp.view.cards import Card, read_cards
+from phraseproj_cp.view.cards import Card
+from phraseproj_cp.view.gold import cards_of
 
 
 def show(report: str, gold: str | None, name: str) -> str:
     numbered = None
-    for card in read_cards(report, gold):
+    for card in cards_of(report, gold):
         if card.id == name:
             return "\n".join(_lines(card))
         if str(card.number) == name:
@@ -33,28 +34,17 @@ def _lines(card: Card) -> Iterator[str]:
     ):
         yield from _token_rows(tokens, spans)
     rows = []
-    for number, (place, label, span, confidence, note, correct) in enumerate(card.phrases, 1):
-        words = " ".join(card.translation[slice(*span)]) if span else "(none)"
-        sure = "" if confidence is None else f"{confidence:.2f}"
-        verdict = {None: "", True: "as gold", False: "not in gold"}[correct]
-        rows.append(
-            [
-                f"[{number}]",
-                " ".join(card.tokens[slice(*place)]),
-                label,
-                "->",
-                words,
-                sure,
-                verdict,
-                note,
-            ]
-        )
+    for number, p in enumerate(card.phrases, 1):
+        sure = "" if p.confidence is None else f"{p.confidence:.2f}"
+        verdict = {None: "", True: "as gold", False: "not in gold"}[p.correct]
+        verdict = f"gold: {card.words(p.gold)}" if p.gold else verdict
+        words = card.words(p.place, True), card.words(p.span) or "(none)"
+        rows.append([f"[{number}]", words[0], p.label, "->", words[1], sure, verdict, p.note])
     yield from ("", *_aligned(rows, "  "))
     for fate in ("kept", "dropped", "proposed"):
         if card.links.get(fate):
             yield f"{fate} links: " + " ".join(f"{i}-{j}" for i, j in card.links[fate])
-    for start, end, label in card.missed or ():
-        yield _plain(f"gold not found: {' '.join(card.translation[start:end])} ({label})")
+    yield from (_plain(f"lost an argument: {relation}") for relation in card.lost)
 
 
 def _token_rows(tokens: Sequence[str], spans: Sequence[Span | None]) -> Iterator[str]:

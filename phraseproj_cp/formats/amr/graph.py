@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from phraseproj_cp.errors import InputError
@@ -13,6 +14,9 @@ _STRINGS = re.compile(_STRING)
 _MARKER = r"~(?:[A-Za-z]\.?)?([0-9]{1,9}(?:,[0-9]{1,9})*)"
 _MARKERS = re.compile(f"({_STRING})|{_MARKER}")
 _MARKED = re.compile(f"(.*?){_MARKER}", re.DOTALL)
+_LEXEME = re.compile(rf'{_STRING}|[()/]|[^\s()/"]+')
+_VARIABLE = re.compile(r"\(\s*([^\s()/]+)")
+_VALUE = re.compile(r":[^\s()]+\s+([^\s()]+)")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()"))
 
 
@@ -93,3 +97,56 @@ def _walk(
 def _unmark(value: str | None) -> tuple[str, tuple[int, ...]]:
     found = _MARKED.fullmatch(value or "")
     return (found[1], tuple(map(int, found[2].split(",")))) if found else (value or "", ())
+
+
+class Place(NamedTuple):
+    """Where a node's concept, a constant, or a variable's mention stands in the text."""
+
+    address: str
+    kind: str
+    role: str
+    role_start: int
+    start: int
+    end: int
+
+
+def places(graph: str) -> list[Place]:
+    """Of a graph without markers. It is several times as fast as a parser, which has no places."""
+    lexemes = list(_LEXEME.finditer(graph))
+    defined = {after[0]: "" for before, after in pairwise(lexemes) if before[0] == "("}
+    found = []
+    path: list[str] = []
+    counts: list[int] = []
+    role, role_start, before = "", 0, ""
+    for lexeme in lexemes:
+        text = lexeme[0]
+        if text == ")":
+            del path[-1:], counts[-1:]
+        elif text[0] == ":":
+            role, role_start = text, lexeme.start()
+        elif before == "(":
+            defined[text] = path[-1]
+        elif before == "/":
+            found.append(Place(path[-1], "concept", role, role_start, *lexeme.span()))
+        elif text in defined:
+            found.append(Place(text, "mention", role, role_start, *lexeme.span()))
+        elif text != "/":
+            address = f"{path[-1]}.{counts[-1]}" if path else "0"
+            counts[-1:] = [count + 1 for count in counts[-1:]]
+            if text == "(":
+                path.append(address)
+                counts.append(0)
+            else:
+                found.append(Place(address, "constant", role, role_start, *lexeme.span()))
+        before = text
+    return [p._replace(address=defined[p.address]) if p.kind == "mention" else p for p in found]
+
+
+def count_nodes(graph: str) -> int:
+    bare = _STRINGS.sub('""', graph) if '"' in graph else graph
+    variables = set(_VARIABLE.findall(bare))
+    return len(variables) + sum(value not in variables for value in _VALUE.findall(bare))
+
+
+def without_op_numbers(graph: str) -> str:
+    return _LEXEME.sub(lambda found: ":op" if found[0].startswith(":op") else found[0], graph)

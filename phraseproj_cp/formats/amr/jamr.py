@@ -1,4 +1,4 @@
-"""AMR in: JAMR, ISI, amrlib or unaligned. AMR out: always JAMR."""
+"""AMR in: JAMR, ISI, amrlib or unaligned. AMR out: JAMR, or ISI's markers."""
 
 import json
 import re
@@ -8,16 +8,16 @@ from typing import Any, ClassVar, Self
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.amr import graph as amr_graph
+from phraseproj_cp.formats.amr import names, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
-from phraseproj_cp.formats.amr import rules
 from phraseproj_cp.formats.amr.block import GRAPH_START, Block, split_block
-from phraseproj_cp.formats.amr.writing import write_block
+from phraseproj_cp.formats.amr.writing import ALIGNED_HERE, write_block, write_marked_block
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.columns import is_tagged
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source, require_utf8
 from phraseproj_cp.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.sentence import Phrase
+from phraseproj_cp.sentence import Graph, Phrase
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 
 _GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/]+\s*/", re.MULTILINE)
@@ -33,7 +33,7 @@ def _is_amr(head: str) -> bool:
 
 
 def _is_marked(head: str) -> bool:
-    return "~" in head and amr_graph.has_markers(_COMMENT.sub("", head))
+    return ALIGNED_HERE in head or ("~" in head and amr_graph.has_markers(_COMMENT.sub("", head)))
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ class Jamr(Format):
     def for_file(cls, source: Source, options: Options) -> Self:
         return cls(options, _is_marked(source.head))
 
+    @classmethod
+    def for_output(cls, reader: Format) -> Self:
+        return cls(reader.options)
+
     def __str__(self) -> str:
         return self.name + " (with markers in the graphs)" * self.marked
 
@@ -70,7 +74,7 @@ class Jamr(Format):
         found = _ID.search(text)
         return found[1] if found else None
 
-    def fields(self, record: Record) -> dict[str, Any]:
+    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         spent = ("id", self.options.translation_key)
         return {key: value for key, value in record.rest.fields().items() if key not in spent}
 
@@ -89,7 +93,11 @@ class Jamr(Format):
             block.graph = amr_graph.without_markers(block.graph)
         key = self.options.translation_key
         translation = block.value(key) if key else None
-        return Record(tokens, phrases, block.value("id"), translation=translation, rest=block)
+        return Record(
+            tokens, phrases, block.value("id"), translation=translation, rest=block,
+            graph=_graph(block, phrases) if self.options.concepts else None,
+            nodes=len(block.nodes) // 3 if block.edges else amr_graph.count_nodes(block.graph),
+        )  # fmt: skip
 
     def line_of_phrases(self, record: Record) -> int:
         return record.rest.alignments_line
@@ -119,7 +127,7 @@ class Jamr(Format):
             if items.strip() or not amr_graph.has_markers(block.graph):
                 return _in_graph(amr_phrases.from_items(items), block)
         if amr_graph.has_markers(block.graph):
-            return amr_phrases.from_markers(_nodes(block))
+            return amr_phrases.from_markers(_nodes(block), ALIGNED_HERE not in block.other)
         if phrases := amr_phrases.from_node_lines(block.nodes):
             return _in_graph(_with_jamr_addresses(phrases, block), block)
         if self.marked:
@@ -130,14 +138,26 @@ class Jamr(Format):
         )
 
     def render(self, record: Record, placement: Placement) -> str:
-        return write_block(record.rest, record.phrases, placement)
+        return write_block(*self.to_write(record, placement), placement)
+
+    def to_write(self, record: Record, placement: Placement) -> tuple[Block, Sequence[Phrase]]:
+        if self.options.translate_names:
+            return names.translated(record.rest, record.phrases, placement)
+        return record.rest, record.phrases
 
     def describe(self, record: Record) -> list[str]:
-        block: Block = record.rest
-        concepts = dict(zip(block.nodes[::3], block.nodes[1::3])) or {
-            node.address: node.concept for node in _nodes(block) if node.kind != "mention"
-        }
+        concepts = _concepts(record.rest)
         return [p.label + " + ".join(concepts.get(n, n) for n in p.nodes) for p in record.phrases]
+
+
+class Isi(Jamr):
+    """`Jamr` reads these too."""
+
+    name = "isi"
+    roles = ("output",)
+
+    def render(self, record: Record, placement: Placement) -> str:
+        return write_marked_block(*self.to_write(record, placement), placement, record.notes)
 
 
 class UnalignedAmr(Jamr):
@@ -161,6 +181,25 @@ class UnalignedAmr(Jamr):
     def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
         refuse_past(len(tokens), MAX_TOKENS, "tokens")
         return rules.align(_nodes(block), tokens)
+
+
+def _concepts(block: Block) -> dict[str, str]:
+    """`::node` lines are known to be complete only where edges are listed too."""
+    if block.edges and block.nodes:
+        return dict(zip(block.nodes[::3], block.nodes[1::3]))
+    places = amr_graph.places(block.graph)
+    return {p.address: block.graph[p.start : p.end] for p in places if p.kind != "mention"}
+
+
+def _graph(block: Block, phrases: Sequence[Phrase]) -> Graph:
+    """No word expresses a link to Wikipedia, and a name's parts are no phrases alone."""
+    concepts = _concepts(block)
+    taken = {node for phrase in phrases for node in phrase[3]}
+    unaligned = [n for n, c in concepts.items() if n not in taken and c != "name" and c[:1] != '"']
+    if ":wiki" in block.graph and any(concepts[node] == "-" for node in unaligned):
+        wiki = {place.address for place in amr_graph.places(block.graph) if place.role == ":wiki"}
+        unaligned = [node for node in unaligned if node not in wiki]
+    return Graph(concepts, unaligned)
 
 
 def _nodes(block: Block) -> list[amr_graph.Node]:

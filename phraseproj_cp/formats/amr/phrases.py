@@ -1,12 +1,13 @@
 """Phrases from each way in which AMR files state their alignments."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from phraseproj_cp.addresses import connected_pieces, is_connected
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.amr.graph import Node
+from phraseproj_cp.formats.amr.grouping import grouped
 from phraseproj_cp.sentence import COREFERENCE, Phrase, Span
 
 _ITEM = re.compile(r"(\*?)([0-9]{1,9})-([0-9]{1,9})\|(0(?:\.[0-9]+)*(?:\+0(?:\.[0-9]+)*)*)")
@@ -47,10 +48,10 @@ def from_isi_items(items: str, nodes: Sequence[Node]) -> list[Phrase]:
             )
         if not found[3]:
             tokens[found[2]].append(int(found[1]))
-    return from_markers(node._replace(tokens=tuple(tokens[node.isi_address])) for node in nodes)
+    return from_markers([node._replace(tokens=tuple(tokens[node.isi_address])) for node in nodes])
 
 
-def from_markers(nodes: Iterable[Node]) -> list[Phrase]:
+def from_markers(nodes: Sequence[Node], group: bool = True) -> list[Phrase]:
     """A node takes its first run of adjacent tokens. A variable's mention is a coreference."""
     spans: dict[str, Span] = {}
     mentions = []
@@ -64,7 +65,7 @@ def from_markers(nodes: Iterable[Node]) -> list[Phrase]:
                 mentions.append(Phrase(start, end, COREFERENCE, (node.address,)))
             else:
                 spans[node.address] = (start, end)
-    return from_node_spans(spans) + mentions
+    return from_node_spans(grouped(nodes, spans) if group else spans) + mentions
 
 
 def from_node_lines(cells: Sequence[str]) -> list[Phrase]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from types import ModuleType
 
-from phraseproj_cp.addresses import parent
 from phraseproj_cp.errors import InputError, import_extra
 from phraseproj_cp.formats.amr.graph import Node
+from phraseproj_cp.formats.amr.grouping import grouped
 from phraseproj_cp.formats.amr.phrases import from_node_spans
-from phraseproj_cp.sentence import Phrase, Span
+from phraseproj_cp.sentence import Phrase
 
 
 @cache
@@ -49,8 +49,7 @@ def align(graph: Sequence[Node], tokens: Sequence[str]) -> list[Phrase]:
         for position, match in enumerate(aligner.alignments)
         if match is not None and match.is_concept()
     }
-    _join_names(nodes, spans)
-    return from_node_spans(spans)
+    return from_node_spans(grouped(nodes, spans))
 
 
 def _breaks_numbers(token: str) -> bool:
@@ -68,16 +67,3 @@ def _breaks_numbers(token: str) -> bool:
 
 
 _ONLY_MATCH = dict.fromkeys(("add_surface_alignments", "add_alignment_string"), lambda *_: None)
-
-
-def _join_names(nodes: Sequence[Node], spans: dict[str, Span]) -> None:
-    """As JAMR does, align a name's node, its words and the thing named to the same tokens."""
-    words: dict[str, list[str]] = {node.address: [] for node in nodes if node.role == ":name"}
-    for node in nodes:
-        if node.kind == "constant" and parent(node.address) in words and node.address in spans:
-            words[parent(node.address)].append(node.address)
-    for name, parts in words.items():
-        places = sorted(spans[part] for part in parts)
-        if places and places[-1][1] - places[0][0] == len(places):
-            named = [] if parent(name) in spans else [parent(name)]
-            spans.update(dict.fromkeys([*named, name, *parts], (places[0][0], places[-1][1])))

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import repeat
 
 from phraseproj_cp.formats.amr.block import Block
+from phraseproj_cp.formats.amr.graph import places
 from phraseproj_cp.formats.record import Placement
 from phraseproj_cp.sentence import COREFERENCE, Phrase, Span
 
@@ -13,23 +14,48 @@ _LINE_BREAK = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _NO_DATE = "1970-01-01T00:00:00.000"
 
 
-def write_block(block: Block, phrases: Sequence[Phrase], placement: Placement) -> str:
+ALIGNED_HERE = "# ::aligner phraseproj-cp\n"  # such markers are complete, and are not regrouped
+
+
+def _heading(block: Block, placement: Placement) -> str:
     name = "" if placement.id is None else f"# ::id {placement.id}\n"
-    snt, tok = _sentence(placement)
+    snt, tok = sentence_lines(placement)
     own = [f"# ::annotated-{k} {v}\n" for k, v in block.own.items() if k != "alignments"]
+    other = block.other.replace(ALIGNED_HERE, "")
+    return f"{name}{other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
+
+
+def write_marked_block(
+    block: Block, phrases: Sequence[Phrase], placement: Placement, notes: set[str]
+) -> str:
+    """A coreference is marked on a mention of its variable."""
+    spans: dict[tuple[bool, str], list[Span]] = {}
+    for (_, _, label, nodes), span in zip(phrases, placement.spans):
+        for node in nodes if span else ():
+            spans.setdefault((label == COREFERENCE, node), []).append(span or (0, 0))
+    parts, reached = list[str](), 0
+    for place in places(block.graph):
+        if own := spans.get((place.kind == "mention", place.address)):
+            parts += block.graph[reached : place.end], "~e.", ",".join(map(str, range(*own.pop(0))))
+            reached = place.end
+    if any(spans.values()):
+        notes.add("markers cannot hold a second span of a node that is not mentioned again")
+    return f"{_heading(block, placement)}{ALIGNED_HERE}{''.join(parts)}{block.graph[reached:]}\n\n"
+
+
+def write_block(block: Block, phrases: Sequence[Phrase], placement: Placement) -> str:
     items, node_spans = _alignments(phrases, placement.spans)
     date = block.own.get("alignments", "").partition("::date ")[2] or _NO_DATE
     cells = block.nodes.copy()
     cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
     nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
     return (
-        f"{name}{block.other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
-        f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
+        f"{_heading(block, placement)}# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
         f"{nodes}{block.edges}{block.graph}\n\n"
     )
 
 
-def _sentence(placement: Placement) -> tuple[str, str]:
+def sentence_lines(placement: Placement) -> tuple[str, str]:
     """The values of `::snt` and `::tok`."""
     tokens, text = placement.translation.tokens, placement.translation.text
     tok = " ".join(tokens)
@@ -49,7 +75,7 @@ def _alignments(
     node_spans = {}
     merged = False
     for (_, _, label, nodes), span in zip(phrases, spans):
-        if span:
+        if span and nodes:
             where = _written(span)
             if where in items:
                 items[where] += "+" + "+".join(nodes)

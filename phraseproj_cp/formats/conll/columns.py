@@ -169,16 +169,14 @@ def find_columns(head: str, options: Options) -> Columns:
         if column and column > width:
             raise InputError(f"--{flag}-column {column}: the rows have only {width} columns")
     used = [k for k in tagged if any(cell[1:2] == "-" for cell in _column(rows, k))] or tagged[-1:]
+    if used:  # a layer may be so sparse that the file's start has nothing but O in it
+        blank = (k for k in tagged if k > used[0] and set(_column(rows, k)[3:]) == {"O"})
+        used = sorted({*used, *blank})
     if options.tag_column:
         used = [options.tag_column - 1]
-    elif len(used) != 1 and not options.tokens_only:
-        found = (
-            f"columns {' and '.join(str(k + 1) for k in used)} all hold"
-            if used
-            else "no column holds"
-        )
+    elif not (used or options.tokens_only):
         raise InputError(
-            f"{found} tags. Name the right one with --tag-column N (and --token-column N)"
+            "no column holds tags. Name the right one with --tag-column N (and --token-column N)"
         )
     header = next((k for k, row in enumerate(rows[:3]) if _is_header(row, tuple(used))), -1)
     headings, rows = rows[header] if header >= 0 else [], rows[header + 1 :]

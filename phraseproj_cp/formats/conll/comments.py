@@ -23,6 +23,11 @@ def id_among(comments: Iterable[str]) -> str | None:
     return next((found[1] for found in map(_ID.fullmatch, comments) if found), None)
 
 
+def key_of(comment: str) -> str:
+    found = _FIELD.fullmatch(comment)
+    return found[1].lower() if found else comment
+
+
 def _still_true(comments: Sequence[str], record: Record) -> Iterator[tuple[str, str, str]]:
     """Each comment that does not point into the annotated sentence, with its key and value."""
     for comment in comments:

@@ -1,15 +1,21 @@
 """CoNLL: a token and its tags to a line, and blank lines between sentences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
-from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
+from phraseproj_cp.formats.conll.columns import (
+    DOCSTART,
+    Columns,
+    Rows,
+    find_columns,
+    looks_like_conll,
+)
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
 from phraseproj_cp.limits import MAX_RECORD_CHARS
@@ -22,6 +28,8 @@ class Lead(NamedTuple):
 
     documents: int
     comments: list[str]
+    text: str = ""
+    """The whole record."""
 
     @classmethod
     def of(cls, record: Record) -> "Lead":
@@ -32,7 +40,11 @@ class Lead(NamedTuple):
 class Conll(Format):
     name = "conll"
 
+    holds: ClassVar[Sequence[str]] = ("labels", "layers")
+
     columns: Columns = field(default_factory=Columns)
+    names: tuple[str, ...] = ("",)
+    """The layer of each column of tags."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -41,7 +53,19 @@ class Conll(Format):
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
-        return cls(options, find_columns(source.head, options))
+        columns = find_columns(source.head, options)
+        names = tuple(f"tags{k}" for k in range(1, len(columns.tags) + 1))
+        return cls(options, columns, names if len(names) > 1 else ("",))
+
+    @classmethod
+    def for_output(cls, reader: Format) -> Self:
+        names = tuple(reader.layers)
+        fresh = Columns(schemes=("IOB2",) * len(names))
+        return cls(reader.options, reader.columns if isinstance(reader, Conll) else fresh, names)
+
+    @property
+    def layers(self) -> Sequence[str]:
+        return self.names
 
     def __str__(self) -> str:
         columns = self.columns
@@ -116,16 +140,21 @@ class Conll(Format):
             rows.append(row)
         phrases = [
             phrase
-            for k, scheme in zip(() if untagged else columns.tags, columns.schemes)
-            for phrase in tags.decode([row[k] for row in rows], scheme)
+            for own, scheme, layer in zip(
+                () if untagged else self.tags_of(rows), columns.schemes, self.names
+            )
+            for phrase in tags.decode(own, scheme, layer)
         ]
         tokens = [row[columns.token] for row in rows]
-        return Record(tokens, phrases, comments.id_among(notes), rest=Lead(documents, notes))
+        return Record(tokens, phrases, comments.id_among(notes), rest=Lead(documents, notes, text))
+
+    def tags_of(self, rows: Rows) -> list[list[str]]:
+        return [[row[k] for row in rows] for k in self.columns.tags]
 
     def id_in(self, text: str) -> str | None:
         return comments.id_among(text.split("\n", 50)[:50])
 
-    def fields(self, record: Record) -> dict[str, Any]:
+    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         return comments.as_fields(record.rest.comments, record)
 
     def render_left_out(self, record: Record) -> str:
@@ -137,7 +166,20 @@ class Conll(Format):
             lines = comments.rewritten(Lead.of(record).comments, record, placement)
         # An empty sentence is one empty token, which keeps the files in step.
         tokens = placement.translation.tokens or [""]
-        marks = tags.marks(record.phrases, placement.spans, "")
-        columns = [tokens, tags.encode(marks, len(tokens), self.columns.schemes[0], record.notes)]
+        columns = [tokens, *self.encoded(record, placement, len(tokens))]
         lines += ["\t".join([c.translate(comments.ONE_CELL) for c in row]) for row in zip(*columns)]
         return self.render_left_out(record) + "\n".join(lines) + "\n\n"
+
+    def encoded(self, record: Record, placement: Placement, size: int) -> list[list[str]]:
+        """The tags of each layer."""
+        if late := {phrase.layer for phrase in record.phrases}.difference(self.names):
+            raise InputError(
+                f"the layer '{min(late)}' is not among those at the file's start, so it has no "
+                "column. Use --output-format jsonl"
+            )
+        return [
+            tags.encode(
+                tags.marks(record.phrases, placement.spans, name), size, scheme, record.notes
+            )
+            for name, scheme in zip(self.names, self.columns.schemes)
+        ]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats import characters, tags
+from phraseproj_cp.formats import brackets, characters, tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import parts, relations, spans, stale, values
 from phraseproj_cp.formats.jsonl.parts import Parts
@@ -34,11 +35,24 @@ def first_objects(source: Source) -> list[Json]:
 @dataclass(frozen=True)
 class JsonLines(Format):
     name = "jsonl"
-    holds: ClassVar[Sequence[str]] = ("labels", "graphs", "overlaps", "relations")
+    holds: ClassVar[Sequence[str]] = (
+        "labels",
+        "graphs",
+        "overlaps",
+        "layers",
+        "pieces",
+        "relations",
+    )
 
     scheme: str = "IOB2"
     not_per_token: frozenset[str] = frozenset()
     shape: str = ""
+    names: tuple[str, ...] = ("",)
+    """Of its layers."""
+    numbered: str | None = None
+    """The field whose tags are numbers, which `options.labels` names."""
+    as_tags: bool = False
+    """Whether annotation from another format is written as tags."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -49,16 +63,43 @@ class JsonLines(Format):
         return cls.for_records(first_objects(source), options)
 
     @classmethod
-    def for_records(cls, records: Sequence[Json], options: Options) -> Self:
-        tagged = [record[key] for record in records if (key := parts.tag_field(record))]
+    def for_records(
+        cls, records: Sequence[Json], options: Options, numbered: str | None = None
+    ) -> Self:
+        if options.tokens_only:
+            return cls(options)
+        if options.labels and not numbered:
+            numbered = next(filter(None, map(parts.numbered_field, records)), None)
+        tagged = [record[key] for record in records if (key := parts.tag_field(record, numbered))]
+        if numbered:
+            names = dict(enumerate(options.labels))
+            lists = (own for own in tagged if isinstance(own, list))
+            tagged = [[names.get(k, "O") for k in own if values.is_index(k)] for own in lists]
         scheme = tags.scheme_of(filter(values.is_strings, tagged))
         shape = ""
-        for record in () if options.tokens_only else records[:1]:
+        for record in records[:1]:
             unit = "characters" if parts.has_text_only(record) else "tokens"
-            field, tag_field = parts.span_field(record), parts.tag_field(record)
+            field, tag_field = parts.span_field(record), parts.tag_field(record, numbered)
             shape = f'"{field}" over {unit}' if field else f'{scheme} tags in "{tag_field}"'
             shape = shape if field or tag_field else ""
-        return cls(options, scheme, stale.not_per_token(records), shape)
+            shape = f'brackets in "{parts.BRACKETED}"' if parts.is_bracketed(record) else shape
+        lists = (record[key] for record in records if (key := parts.span_field(record)))
+        layers = {spans.layer_of(item): 0 for own in lists if isinstance(own, list) for item in own}
+        return cls(
+            options, scheme, stale.not_per_token(records), shape, (*layers,) or ("",), numbered
+        )
+
+    @classmethod
+    def for_output(cls, reader: Format) -> Self:
+        if not isinstance(reader, JsonLines):
+            return cls(reader.options)
+        made = cls(reader.options, reader.scheme, reader.not_per_token, numbered=reader.numbered)
+        # Names that came inside the file that was read would be lost.
+        return made if reader.is_text or cls.packs else replace(made, numbered=None)
+
+    @property
+    def layers(self) -> Sequence[str]:
+        return self.names
 
     def __str__(self) -> str:
         return f"{self.name} ({self.shape})" if self.shape else self.name
@@ -75,7 +116,7 @@ class JsonLines(Format):
     def from_object(self, given: Json) -> Record:
         if self.options.tokens_only:
             return parts.words_of(given)
-        record = parts.annotation_of(given, self.options, self.scheme)
+        record = parts.annotation_of(given, self.options, self.scheme, self.numbered)
         record.id, record.links = values.id_of(given), values.links_of(given)
         key = self._translation_field(given)
         if isinstance(given.get(key), dict):  # by language, as in Hugging Face's parallel corpora
@@ -89,18 +130,27 @@ class JsonLines(Format):
         key = self.options.translation_key
         return key if key and key in record else "translation"
 
-    def _still_true(self, record: Record) -> Json:
+    def _still_true(self, record: Record, opaque: bool = False) -> Json:
         """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
         own: Parts = record.rest
         spent = ("links", "tokens", self._translation_field(own.record))
-        rewritten = ("id", "text", own.span_field, own.tag_field, *own.relations.fields)
+        rewritten = (
+            "id",
+            "text",
+            parts.UTTERANCE,
+            own.span_field,
+            own.tag_field,
+            *own.relations.fields,
+        )
         size = len(record.text or " ".join(record.tokens))
         kept = {}
         for key, value in own.record.items():
             count = None if record.raw or key in self.not_per_token else len(record.tokens)
             if key in spent:
                 continue
-            if key not in rewritten and (
+            if key == parts.OPAQUE and not opaque:
+                record.notes.add("columns of bytes, dates and the like are kept only in Parquet")
+            elif key not in rewritten and (
                 stale.is_stale(key, value, count, size)
                 or (value and relations.kind_of(key, value) in ("relation", "event"))
                 or (value and key in ("spans", "entities"))
@@ -110,9 +160,16 @@ class JsonLines(Format):
                 kept[key] = value
         return kept
 
-    def fields(self, record: Record) -> Json:
+    def fields(self, record: Record, translation: Record) -> Json:
         own: Parts = record.rest
-        annotation = ("id", "text", own.span_field, own.tag_field, *own.relations.fields)
+        annotation = (
+            "id",
+            "text",
+            parts.UTTERANCE,
+            own.span_field,
+            own.tag_field,
+            *own.relations.fields,
+        )
         return {k: v for k, v in self._still_true(record).items() if k not in annotation}
 
     def render(self, record: Record, placement: Placement) -> str:
@@ -122,21 +179,49 @@ class JsonLines(Format):
         tokens, text = placement.translation.tokens, placement.text
         own = record.rest if isinstance(record.rest, Parts) else None
         written: Json = {} if placement.id is None else {"id": placement.id}
-        facts = self._still_true(record) if own else placement.fields or {}
+        facts = self._still_true(record, bool(self.packs)) if own else placement.fields or {}
         written |= {key: value for key, value in facts.items() if key not in written}
         places = placement.spans
+        if own and own.span_field == parts.BRACKETED:
+            plain = {key: text for key in (parts.UTTERANCE, "text") if key in written}
+            return written | plain | {parts.BRACKETED: brackets.bracketed(record, placement)}
         if record.characters is not None:
             places = characters.of_spans(record, placement)
         if record.characters is not None or "text" in written:
             written["text"] = text
         if record.characters is None or (own and not record.raw):
             written["tokens"] = list(tokens)
-        if own and own.tag_field:
-            marks = tags.marks(record.phrases[: own.listed or None], placement.spans, "")
-            written[own.tag_field] = tags.encode(marks, len(tokens), self.scheme, record.notes)
-        if not own or own.span_field:
+        if tag_field := own.tag_field if own else self.as_tags and "ner_tags":
+            listed = _listed(record, own)
+            marks = tags.marks(
+                [record.phrases[k] for k in listed], [placement.spans[k] for k in listed], ""
+            )
+            written[tag_field] = tags.encode(marks, len(tokens), self.scheme, record.notes)
+            if tag_field == self.numbered:
+                written[tag_field] = [self._number(tag, record) for tag in written[tag_field]]
+        if own.span_field if own else not self.as_tags:
             written |= _spans_and_relations(record, placement, places, own)
         return written
+
+    @cached_property
+    def tag_names(self) -> list[str]:
+        return tags.completed(self.options.labels, self.scheme)
+
+    def _number(self, tag: str, record: Record) -> int:
+        if tag not in self.tag_names:
+            raise InputError(f"the tag '{tag}' has no number. Add its name to --labels")
+        if (number := self.tag_names.index(tag)) >= len(self.options.labels):
+            record.notes.add(f"the tag '{tag}' had no number, and is written as {number}")
+        return number
+
+
+def _listed(record: Record, own: Parts | None) -> list[int]:
+    """The phrases but for those that only a relation writes out."""
+    read = len(record.phrases) - record.added
+    return [
+        *range(own.listed if own and own.span_field else read),
+        *range(read, len(record.phrases)),
+    ]
 
 
 def _spans_and_relations(
@@ -153,8 +238,10 @@ def _spans_and_relations(
             text = placement.text[slice(*span)]
         return spans.moved(item, span, text, record.tokens[start:end], size)
 
-    items = own.relations.items[: own.listed] if own else _as_items(record)
-    order = [k for _, k in sorted((span, k) for k, span in zip(range(len(items)), places) if span)]
+    items = _as_items(record) if not own or record.added else []
+    if own and (read := own.relations.items):
+        items = [*read, *(spans.like(read[0], p.label) for p in record.phrases[len(read) :])]
+    order = sorted(filter(places.__getitem__, _listed(record, own)), key=lambda k: places[k] or ())
     written: Json = {(own and own.span_field) or "spans": [moved(k, items[k]) for k in order]}
     if not record.relations:
         return written

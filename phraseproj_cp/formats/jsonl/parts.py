@@ -5,17 +5,19 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats import characters, tags
+from phraseproj_cp.formats import brackets, characters, tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.relations import Relations
-from phraseproj_cp.formats.jsonl.values import Json, is_strings, strings
+from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings, strings
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.sentence import Phrase
 from phraseproj_cp.tokenizers import offsets
 
 _SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")
 _TAG_FIELDS = ("ner_tags", "tags", "labels", "ner", "slot_tags", "slots")
+BRACKETED, UTTERANCE = "annot_utt", "utt"  # MASSIVE's
+OPAQUE = "\0arrow"  # the columns of a Parquet row that JSON cannot hold
 
 
 class Parts(NamedTuple):
@@ -39,7 +41,10 @@ def span_field(record: Json) -> str | None:
     return next(iter([key for key in _SPAN_FIELDS[:2] if key in record] or empty), None)
 
 
-def tag_field(record: Json) -> str | None:
+def tag_field(record: Json, numbered: str | None = None) -> str | None:
+    """`numbered` is the field whose numbers have names."""
+    if numbered and numbered in record:
+        return numbered
     tokens = record.get("tokens")
     for key in _TAG_FIELDS:
         value = record.get(key)
@@ -49,6 +54,33 @@ def tag_field(record: Json) -> str | None:
         if fits and value and is_strings(value) and all(map(tags.TAG.fullmatch, value)):
             return key
     return None
+
+
+def numbered_field(record: Json) -> str | None:
+    lists = (key for key in _TAG_FIELDS if isinstance(record.get(key), list) and record[key])
+    return next((key for key in lists if all(map(is_index, record[key]))), None)
+
+
+def is_bracketed(record: Json) -> bool:
+    return isinstance(record.get(BRACKETED), str) and "spans" not in record
+
+
+def _named(given: Any, field: str, names: Sequence[str]) -> list[str]:
+    if is_strings(given):
+        return given
+    if not isinstance(given, list) or not all(map(is_index, given)):
+        raise InputError(f'"{field}" must be a list of tags, such as ["O", "B-PER"]')
+    if not names:
+        raise InputError(
+            f'"{field}" holds numbers, and nothing gives the tags\' names. List them with '
+            "--labels FILE, one to a line, from number 0 on"
+        )
+    if strays := [number for number in given if not 0 <= number < len(names)]:
+        raise InputError(
+            f'the tag number {strays[0]} in "{field}" has no name: there are names for 0 to '
+            f"{len(names) - 1}. Fix it, or list all the names with --labels FILE"
+        )
+    return [names[int(number)] for number in given]
 
 
 def has_text_only(record: Json) -> bool:
@@ -61,11 +93,17 @@ def has_text_only(record: Json) -> bool:
 def words_of(record: Json) -> Record:
     if has_text_only(record):
         return characters.from_text(record["text"], (), True)
+    if "tokens" not in record and isinstance(record.get(UTTERANCE), str):
+        return characters.from_text(record[UTTERANCE], (), True)
     return Record(strings(record, "tokens"))
 
 
-def annotation_of(record: Json, options: Options, scheme: str) -> Record:
-    field, tagged = span_field(record), tag_field(record)
+def annotation_of(record: Json, options: Options, scheme: str, numbered: str | None) -> Record:
+    if is_bracketed(record):
+        found = brackets.read(record[BRACKETED], options)
+        found.rest = Parts(record, BRACKETED, None, len(found.phrases), Relations({}, []))
+        return found
+    field, tagged = span_field(record), tag_field(record, numbered)
     if not (field or tagged or options.may_be_text):
         raise InputError(
             'the record has no "spans" or "ner_tags". If it has none, give "spans": []'
@@ -75,16 +113,13 @@ def annotation_of(record: Json, options: Options, scheme: str) -> Record:
     marked = [spans.phrase_of(item, field or "") for item in items]
     if tagged and not field:
         tokens = strings(record, "tokens")
-        if not is_strings(record[tagged]):
-            raise InputError(
-                f'"{tagged}" must be a list of strings: export the tags\' names, not ids'
-            )
+        named = _named(record[tagged], tagged, options.labels)
         if len(record[tagged]) != len(tokens):
             raise InputError(
                 f"{len(tokens)} tokens have {len(record[tagged])} {tagged}. Give one each"
             )
         parts = Parts(record, None, tagged, 0, Relations({}, []))
-        return Record(tokens, tags.decode(record[tagged], scheme), rest=parts)
+        return Record(tokens, tags.decode(named, scheme), rest=parts)
     listed = len(items)
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
@@ -122,7 +157,7 @@ def _placed(
                 f"the span '{own[:40]}' has the offsets {start}-{end}, where the tokens are "
                 f"'{' '.join(tokens[start:end])[:40]}'. Count tokens from zero, end exclusive"
             )
-    keep_words = options.has_links or options.may_be_text or record.get("links") is not None
+    keep_words = options.keeps_words or record.get("links") is not None
     found = characters.from_text(record["text"], marked, keep_words, places)
     for phrase, copy in zip(marked, said):
         if copy is not None:

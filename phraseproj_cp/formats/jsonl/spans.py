@@ -30,9 +30,21 @@ def phrase_of(item: Any, field: str) -> Phrase:
         raise InputError(
             f'"{field}" must be a list of spans such as {{"start": 0, "end": 2, "label": "X"}}'
         )
+    return Phrase(int(item[keys[0]]), int(item[keys[1]]), label, layer=layer_of(item))
+
+
+def layer_of(item: Any) -> str:
     layer = item.get("layer") if isinstance(item, dict) else None
-    layer = layer if isinstance(layer, str) else ""
-    return Phrase(int(item[keys[0]]), int(item[keys[1]]), label, layer=layer)
+    return layer if isinstance(layer, str) else ""
+
+
+def like(item: Item, label: str) -> Item:
+    """A new span in the dialect of another."""
+    if isinstance(item, list):
+        return [0, 0, label]
+    key = next((key for key in _LABELS if key in item), "label")
+    made: Json = dict.fromkeys([*(edges(item) or ()), *(item.keys() & {"text"})], 0)
+    return made | {key: [label] if isinstance(item.get(key), list) else label}
 
 
 def _label(item: Json) -> Any:

@@ -3,10 +3,11 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats.source import require_utf8
+from phraseproj_cp.formats.source import Source, require_utf8
 from phraseproj_cp.sentence import Link
 
 Json = dict[str, Any]
@@ -47,6 +48,20 @@ def load_object(text: str) -> Json:
 
 def dump(record: Json) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def load_whole(source: Source) -> Any:
+    text = source.whole()
+    try:
+        return load_object(f'{{"whole": {text}}}')["whole"]
+    except InputError as error:
+        raise error.at(source.path, 1) from None
+
+
+def objects_in(path: str) -> Iterator[Json]:
+    """Of a file that `dump` filled."""
+    with open(path, "rb") as lines:
+        yield from map(json.loads, lines)
 
 
 def id_of(record: Json) -> str | int | None:

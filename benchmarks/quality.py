@@ -1,0 +1,79 @@
+"""F1, alignment error rate and calibration, each with networks fitted without its language."""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks import weights
+from benchmarks.conditions import conditions
+from benchmarks.corpora import GOLD, f1, labelled, questions, remember_cosines, word_links
+from phraseproj_cp import Projector, Settings, project_stream
+from phraseproj_cp.model.linking import OF_CELL
+
+ALIGNERS = ("statistical", "neural")
+LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")
+
+Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is right
+
+
+def error_rate(language: str, aligner: str) -> float:
+    """XL-WA has only sure links, so this is 100 less their F1."""
+    sentences, gold = zip(*word_links(language))
+    projector = Projector.fit(sentences, Settings(aligner=aligner))
+    found = list(projector._links(sentences, {}))
+    right = sum(len(wanted.intersection(own)) for own, wanted in zip(found, gold))
+    return 100 - 200 * right / sum(map(len, [*found, *gold]))
+
+
+def figures(language: str, aligner: str, judged: Judged) -> Iterator[tuple[str, float]]:
+    corpora = {name: labelled(name) for name in GOLD if name.endswith(language)}
+    corpora |= {f"xquad-{language}": questions(language)} if language in ("es", "zh", "th") else {}
+    for name, corpus in corpora.items():
+        found = list(
+            project_stream((sentence for sentence, _ in corpus), Settings(aligner=aligner))
+        )
+        judged += [
+            (sure, (*span, phrase.label) in {mark[:3] for mark in gold})
+            for (sentence, gold), own in zip(corpus, found)
+            for phrase, span, sure in zip(sentence.phrases, own.spans, own.confidence)
+            if span
+        ]
+        yield name, f1(corpus, found)
+    if language in ("es", "hu", "ru"):
+        yield f"xl-wa-{language}", error_rate(language, aligner)
+
+
+def fifths(judged: Judged) -> str:
+    parts = np.array_split(np.array(sorted(judged, key=lambda span: span[0])), 5)
+    return "  ".join("{:.1f}/{:.1f}".format(*100 * part.mean(axis=0)) for part in parts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shipped", action="store_true", help="use the package's own networks")
+    shipped = parser.parse_args().shipped
+    remember_cosines()
+    spans = [] if shipped else list(weights.span_examples(conditions()))
+    links = [] if shipped else list(weights.link_examples())
+    judged: dict[str, Judged] = {aligner: [] for aligner in ALIGNERS}
+    print("| corpus | statistical | neural |")
+    for language in LANGUAGES:
+        if not shipped:
+            weights.use(
+                spans=weights.fit(
+                    [e for e in spans if e.language != language], weights.SPAN_SIGNALS
+                ),
+                links=weights.fit(
+                    [e for e in links if e.language != language], list(OF_CELL.names)
+                ),
+            )
+        plain, neural = (dict(figures(language, name, judged[name])) for name in ALIGNERS)
+        for name in plain:
+            print(f"| {name} | {plain[name]:.1f} | {neural[name]:.1f} |", flush=True)
+    for aligner in ALIGNERS:
+        print(f"{aligner}, confidence/precision by fifths: {fifths(judged[aligner])}")
+
+
+if __name__ == "__main__":
+    main()

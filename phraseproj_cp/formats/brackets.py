@@ -1,0 +1,93 @@
+"""Slots in brackets, as in MASSIVE: `will it rain in [place_name : oslo]`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import characters
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.source import Raw, Source
+from phraseproj_cp.sentence import Phrase
+
+_LABEL = r"[^\s\[\]:\\]{1,200}"
+_OPENING = re.compile(rf"\[ ?({_LABEL})(?: : ?|: )")
+_SIGN = re.compile(rf"{_OPENING.pattern}|\\([\[\]\\])|[\[\]]")
+_SPECIAL = re.compile(r"[\[\]\\]")
+_LINE_ENDS = str.maketrans("\r\n", "  ")
+
+
+def unbracketed(line: str) -> tuple[str, list[Phrase]]:
+    """The text, and its slots over characters. Brackets with no label are text."""
+    parts, size, reached = list[str](), 0, 0
+    opened: list[tuple[int, str | None]] = []
+    found = []
+    for sign in _SIGN.finditer(line):
+        written = "" if sign[1] else sign[2] or sign[0]
+        size += sign.start() - reached
+        if sign[0][0] == "[":
+            opened.append((size, sign[1]))
+        elif sign[0] == "]" and opened:
+            start, label = opened.pop()
+            if label:
+                found.append(Phrase(start, size, label))
+                written = ""
+        parts += line[reached : sign.start()], written
+        size, reached = size + len(written), sign.end()
+    if unclosed := [label for _, label in opened if label]:
+        raise InputError(f"the slot '{unclosed[0]}' is not closed. End it with ']'")
+    return "".join([*parts, line[reached:]]), sorted(found, key=_outer_first)
+
+
+def _outer_first(slot: Phrase) -> tuple[int, int, str]:
+    return slot.start, -slot.end, slot.label
+
+
+def read(line: str, options: Options) -> Record:
+    return characters.from_text(*unbracketed(line), options.keeps_words)
+
+
+def bracketed(record: Record, placement: Placement) -> str:
+    """The text's own brackets get a backslash only where they would be misread."""
+    text, places = placement.text.translate(_LINE_ENDS), characters.of_spans(record, placement)
+    slots = [Phrase(*at, p.label) for p, at in zip(record.phrases, places) if at]
+    slots.sort(key=_outer_first)
+    signs = [(s.start, 1, k, f"[{s.label} : ") for k, s in enumerate(slots)]
+    signs += [(s.end, 0, k, "]") for k, s in enumerate(slots)]
+    for escaped in (r"\g<0>", r"\\\g<0>"):
+        parts, reached = list[str](), 0
+        for at, _, _, sign in [*sorted(signs), (len(text), 0, 0, "")]:
+            parts += _SPECIAL.sub(escaped, text[reached:at]), sign
+            reached = at
+        with suppress(InputError):
+            if unbracketed(line := "".join(parts)) == (text, slots):
+                return line
+    raise InputError(
+        "brackets cannot hold spans that cross, nor a label that is empty or has a space or a "
+        "colon. Use --overlaps outermost, or --output-format jsonl"
+    )
+
+
+class Brackets(Format):
+    name = "brackets"
+    holds = ("labels", "overlaps")
+    keeps_overlaps = True
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        """Plain text may hold a note such as [sic: x], so there a fifth must have a slot."""
+        lines = [line for line in source.head.split("\n", 200)[:200] if line.strip()]
+        slotted = sum(bool(_OPENING.search(line)) for line in lines)
+        return slotted > (len(lines) / 5 if options.tokens_only or options.may_be_text else 0)
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        return source.lines()
+
+    def parse(self, text: str) -> Record:
+        return read(text, self.options)
+
+    def render(self, record: Record, placement: Placement) -> str:
+        if placement.fields:
+            record.notes.add("brackets hold nothing but the text and its slots")
+        return bracketed(record, placement) + "\n"

@@ -1,0 +1,111 @@
+"""A folder of documents, each a .txt file with an .ann file beside it."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import characters
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.brat import standoff
+from phraseproj_cp.formats.jsonl import values
+from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.source import Raw, Source, require_utf8
+from phraseproj_cp.limits import MAX_RECORD_CHARS
+
+
+def _names(folder: str, suffix: str) -> list[str]:
+    """In natural order, so that 2 comes before 10 as in a file of lines."""
+    found = (file.relative_to(folder) for file in Path(folder).rglob(f"*{suffix}"))
+    names = [file.as_posix().removesuffix(suffix) for file in found if file.name[0] != "."]
+    return sorted(names, key=lambda name: (re.sub("[0-9]+", lambda n: n[0].zfill(20), name), name))
+
+
+def _text(path: Path) -> str:
+    """brat counts a line end's characters as they stand."""
+    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+        return file.read(MAX_RECORD_CHARS + 1)
+
+
+@dataclass(frozen=True)
+class Brat(Format):
+    name = "brat"
+    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "pieces", "relations")
+    keeps_overlaps = True
+    is_text = False
+    packs = "folder"
+    counts = "document"
+
+    folder: str = ""
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        return source.is_folder and bool(_names(source.path, ".txt"))
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        return cls(options, source.path)
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        names = _names(self.folder, ".txt")
+        annotated = set() if self.options.tokens_only else set(_names(self.folder, ".ann"))
+        if orphans := annotated.difference(names):
+            path = str(Path(self.folder, f"{min(orphans)}.ann"))
+            raise InputError("it has no .txt file beside it. Add its text, or remove it", path)
+        for number, name in enumerate(names, 1):
+            text = _text(Path(self.folder, f"{name}.txt"))
+            lines = _text(Path(self.folder, f"{name}.ann")) if name in annotated else ""
+            yield number, json.dumps({"id": name, "text": text, "lines": lines})
+
+    def id_in(self, text: str) -> str | int | None:
+        return values.id_in(text)
+
+    def parse(self, text: str) -> Record:
+        name, written, lines = json.loads(text).values()
+        suffix = "txt"
+        try:
+            require_utf8(written)
+            suffix = "ann"
+            require_utf8(lines)
+            record = standoff.read(written, lines, self.options)
+        except InputError as error:
+            crlf = ". The .txt file has Windows line ends, which count as two" * ("\r\n" in written)
+            path = str(Path(self.folder, f"{name}.{suffix}"))
+            raise InputError(error.message + crlf, path, error.line + 1) from None
+        record.id = name
+        return record
+
+    def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:
+        if isinstance(translation.rest, standoff.Standoff) and translation.id != record.id:
+            raise InputError(
+                f"{record.id}.txt is paired with the translation {translation.id}.txt. "
+                "Give both folders the same file names"
+            )
+        return []
+
+    def render(self, record: Record, placement: Placement) -> str:
+        if placement.fields:
+            record.notes.add("brat holds nothing but the text and its annotation")
+        lines = standoff.lines(record, characters.of_spans(record, placement), placement.text)
+        name = record.id if placement.id is None else placement.id
+        return values.dump(
+            {"id": name, "txt": placement.text, "ann": "".join(f"{x}\n" for x in lines)}
+        )
+
+    def pack(self, lines: str, path: str) -> None:
+        """An id from another format may be any text, so it is made a plain name."""
+        Path(path).mkdir()
+        for number, document in enumerate(values.objects_in(lines), 1):
+            name = f"{number:06}" if document["id"] is None else str(document["id"])
+            name = name if self.folder else re.sub(r"^\.|[^\w.-]", "_", name)[:60] or "_"
+            while Path(path, f"{name}.txt").exists():
+                name += f"-{number}"
+            Path(path, name).parent.mkdir(parents=True, exist_ok=True)
+            for suffix in ("txt", "ann"):
+                Path(path, f"{name}.{suffix}").write_bytes(document[suffix].encode())
+        for configuration in Path(self.folder).glob("*.conf") if self.folder else ():
+            shutil.copyfile(configuration, Path(path, configuration.name))

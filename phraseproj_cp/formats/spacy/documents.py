@@ -1,0 +1,186 @@
+"""What `Doc.to_json()` gives. Entities and each span group are layers."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any, ClassVar, NamedTuple, Self
+
+from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats import characters
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.jsonl import spans, stale, values
+from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
+from phraseproj_cp.formats.jsonl.values import Json
+from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.source import Raw, Source
+from phraseproj_cp.sentence import Span
+
+_SIGNS = re.compile(r'"ents"\s*:\s*\[|"spans"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*\[)')
+_BARE = re.compile(r'"tokens"\s*:\s*\[\s*\{\s*"id"\s*:\s*0\s*,\s*"start"')
+_OWN = ("text", "tokens", "ents", "spans", "sents", "id")
+_GROUP = "sc"  # where spaCy's span categoriser looks
+
+
+class _Read(NamedTuple):
+    document: Json
+    items: list[Json]
+    """Of each phrase."""
+
+
+def _groups(document: Json) -> dict[str, list[Json]]:
+    groups = document.get("spans") or {}
+    groups = {"": document.get("ents") or [], **groups} if isinstance(groups, dict) else {"": None}
+    if not all(isinstance(own, list) for own in groups.values()):
+        raise InputError('"ents" must be a list of spans, and "spans" must map names to such lists')
+    return groups
+
+
+@dataclass(frozen=True)
+class SpacyJson(Format):
+    """A document to a line; or one document, or a list of them, over many lines."""
+
+    name = "spacy-json"
+    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "layers")
+    keeps_overlaps = True
+
+    names: tuple[str, ...] = ("",)
+    grouped: bool = False
+    """Whether phrases with no layer may overlap, so that entities alone cannot hold them."""
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        head = source.head
+        if not starts_as_json(head) or any(
+            isinstance(o.get("spans"), list) for o in first_objects(source)[:1]
+        ):
+            return False
+        return bool(_SIGNS.search(head) or (options.tokens_only and _BARE.search(head)))
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        names: dict[str, int] = {}
+        for _, text in islice(cls(options)._first(source), 1000):
+            with suppress(InputError):  # reported when the record is parsed
+                names |= {key: 0 for key, own in _groups(values.load_object(text)).items() if own}
+        return cls(options, tuple(sorted(names)) or ("",))
+
+    @classmethod
+    def for_output(cls, reader: Format) -> Self:
+        keeps = (
+            reader.options.overlaps == "keep" if reader.options.overlaps else reader.keeps_overlaps
+        )
+        nests = keeps and "overlaps" in reader.holds and not isinstance(reader, SpacyJson)
+        return cls(reader.options, grouped=nests)
+
+    @property
+    def layers(self) -> Sequence[str]:
+        return self.names
+
+    def _first(self, source: Source) -> Iterator[Raw]:
+        return enumerate(source.head.split("\n")) if _by_line(source) else self.records(source)
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        if _by_line(source):
+            return (raw for raw in source.lines() if raw[1].strip())
+        whole = values.load_whole(source)
+        return enumerate(map(json.dumps, whole if isinstance(whole, list) else [whole]), 1)
+
+    def id_in(self, text: str) -> str | int | None:
+        with suppress(InputError):
+            return values.id_of(values.load_object(text))
+        return None
+
+    def parse(self, text: str) -> Record:
+        document = values.load_object(text)
+        if not isinstance(written := document.get("text"), str):
+            raise InputError('the document has no "text". Write it with Doc.to_json()')
+        groups = {} if self.options.tokens_only else _groups(document)
+        items = [(item, layer) for layer, own in groups.items() for item in own]
+        marked = [
+            spans.phrase_of(item, layer or "ents")._replace(layer=layer) for item, layer in items
+        ]
+        places = None
+        if isinstance(document.get("tokens"), list) and (written.strip() or document["tokens"]):
+            places = [
+                spans.phrase_of(token, "tokens")[:2] for token in _edges_only(document["tokens"])
+            ]
+            edges = [0, *(edge for place in places for edge in place), len(written)]
+            if edges != sorted(edges):
+                raise InputError("the tokens' offsets do not follow the text. Export it again")
+        record = characters.from_text(written, marked, self.options.keeps_words, places)
+        record.id, record.rest = (
+            values.id_of(document),
+            _Read(document, [item for item, _ in items]),
+        )
+        record.translation = document.get(self.options.translation_key or "translation")
+        if not (isinstance(record.translation, str) or values.is_strings(record.translation)):
+            record.translation = None
+        return record
+
+    def fields(self, record: Record, translation: Record) -> Json:
+        kept = {}
+        for key, value in record.rest.document.items():
+            if key in (*_OWN, self.options.translation_key or "translation"):
+                continue
+            if stale.points({key: value}, len(record.text or "")):
+                record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
+            elif value != {}:
+                kept[key] = value
+        return kept
+
+    def render(self, record: Record, placement: Placement) -> str:
+        own = isinstance(record.rest, _Read)
+        document, items = record.rest if own else ({}, [])
+        facts = self.fields(record, placement.translation) if own else placement.fields or {}
+        name = record.id if placement.id is None else placement.id
+        text, places = placement.text, characters.of_spans(record, placement)
+        groups: dict[str, list[Json]] = {
+            key: [] for key in (*_groups(document), *[_GROUP] * self.grouped)
+        }
+        for place, k in sorted((place, k) for k, place in enumerate(places) if place):
+            phrase = record.phrases[k]
+            item: Json = {"start": place[0], "end": place[1], "label": phrase.label}
+            if k < len(items):
+                item = {key: items[k][key] for key in ("kb_id", "id") if key in items[k]} | item
+            layer = phrase.layer or _GROUP * self.grouped
+            groups.setdefault(layer, []).append({"kb_id": ""} | item if layer else item)
+        entities = groups.pop("") or _outermost(groups[_GROUP] if self.grouped else [])
+        if any(a["end"] > b["start"] for a, b in pairwise(entities)):
+            raise InputError("spaCy's entities cannot overlap. Use --overlaps outermost")
+        tokens = _with_spaces(characters.cut_tokens(placement, places), text)
+        written = {"text": text, "ents": entities, "spans": groups}
+        listed = [{"id": k, "start": start, "end": end} for k, (start, end) in enumerate(tokens)]
+        return values.dump(
+            ({} if name is None else {"id": name}) | facts | written | {"tokens": listed}
+        )
+
+
+def _by_line(source: Source) -> bool:
+    lines = [line.strip() for line in source.head.lstrip().split("\n", 4)[:4]]
+    return lines[0][:1] != "[" and any(line[:2] == '{"' for line in lines)
+
+
+def _edges_only(tokens: list[Any]) -> Iterator[Any]:
+    for token in tokens:
+        yield {key: token.get(key) for key in ("start", "end")} if isinstance(token, dict) else None
+
+
+def _outermost(items: list[Json]) -> list[Json]:
+    kept: list[Json] = []
+    for item in sorted(items, key=lambda item: (item["start"], -item["end"])):
+        if not kept or kept[-1]["end"] <= item["start"]:
+            kept.append(item)
+    return kept
+
+
+def _with_spaces(tokens: list[Span], text: str) -> list[Span]:
+    """spaCy makes a token of whatever stands between two, after one space."""
+    found, reached = list[Span](), 0
+    for start, end in [*tokens, (len(text), len(text))]:
+        reached += bool(found) and reached < start and text[reached] == " "
+        found += [place for place in ((reached, start), (start, end)) if place[0] < place[1]]
+        reached = end
+    return found

@@ -1,0 +1,48 @@
+// Repeated decisions: the phrases with the same words and label that got the same words.
+const MOST_CHOICES = 6;
+
+function grouped(items, keyOfItem) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOfItem(item);
+    (groups.get(key) || groups.set(key, []).get(key)).push(item);
+  }
+  return [...groups.values()].sort((a, b) => b.length - a.length);
+}
+
+const resultOf = ([card, , span]) => wordsOf(card.translation, span).toLowerCase();
+
+function decisions(matches) {
+  const all = matches.flatMap(({ card, phrases }) => phrases.filter(isEditable).map((p) => [card, p, p.span]));
+  const keyOfDecision = (x) => JSON.stringify([wordsOf(x[0].tokens, x[1].place).toLowerCase(), x[1].label, resultOf(x)]);
+  return grouped(all, keyOfDecision).filter((group) => group.length > 1);
+}
+
+// A choice is a wording, and changes only the sentences that have those words there.
+function choices(group) {
+  const others = group.flatMap(([card, p, span]) => {
+    const spans = [[0, -1], [0, 1], [1, -1], [1, 1]].map(([edge, step]) => moved(card, span, edge, step));
+    const changes = [...p.likely, ...spans].filter((to) => to && !same(to, span)).map((to) => [card, p, to]);
+    return grouped(changes, resultOf).map(([first]) => first);
+  });
+  return grouped(others, resultOf).slice(0, MOST_CHOICES).map((own) =>
+    button(() => change(own), isolated(resultOf(own[0])), ` (${own.length})`));
+}
+
+function decisionCard(group) {
+  const [card, p] = group[0];
+  const words = wordsOf(card.tokens, p.place);
+  const sure = group.reduce((sum, x) => sum + sureness(x[0], x[1]), 0) / group.length;
+  const done = grouped(group.filter((x) => isFixed(x[0], x[1])).map((x) => [x[0], x[1], spanOf(x[0], x[1])]), resultOf);
+  const facts = [
+    isolated(p.label), `, ${number(group.length)} times, confidence ${sure.toFixed(2)}`,
+    ...done.flatMap((own) => [`; ✓ ${own.length} checked as `, spanText(resultOf(own[0]))]),
+  ];
+  const sentences = Object.assign(element("a", "note", "see them"), { href: `#${new URLSearchParams({ text: words, label: p.label })}` });
+  const title = element("span", "", isolated(words || p.label), " → ", spanText(wordsOf(card.translation, p.span)));
+  const open = () => group.filter((x) => !isFixed(x[0], x[1]) && !isDisplaced(x[0], x[1]));
+  const none = group.map((x) => [x[0], x[1], null]);
+  return element(
+    "article", "decision", element("h2", "", title, element("span", "note", ...facts), sentences),
+    element("div", "choices", button(() => change(open()), "Accept"), ...choices(group), button(() => change(none), "No span")));
+}

@@ -1,0 +1,66 @@
+"""Choosing the sentences whose correction should mend the most.
+
+A sentence is worth its own expected errors, and a share of those of the phrases that raise the same
+questions, such as whether a span starts at "i". Once answered, a question loses most of its worth.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from phraseproj_cp.view.cards import Card, Shown
+
+Question = tuple[str, ...]
+
+_LEAST_DOUBT = 0.03  # a span may be wrong however sure the model is
+_CARRIES_OVER = 0.3  # the share of a like phrase's doubt that an answer settles
+_STILL_OPEN = 0.3  # the share of a question's worth that is left after an answer
+
+
+def suggest(cards: Sequence[Card], count: int) -> list[Card]:
+    """The best first. Worth only falls as others are chosen, so it is worked out lazily."""
+    worth: dict[Question, float] = defaultdict(float)
+    asked: list[dict[Question, float]] = []
+    errors = []
+    for card in cards:
+        asked.append(defaultdict(float))
+        phrases = [p for p in card.phrases if (p.place or p.span) and not p.corrected]
+        errors.append(sum(map(_doubt, phrases)))
+        for question, doubt in (x for phrase in phrases for x in _questions(card, phrase)):
+            asked[-1][question] += doubt
+            worth[question] += doubt * card.parallel
+
+    def gain(k: int) -> float:
+        shared = sum(max(worth[question] - own, 0) for question, own in asked[k].items())
+        return (errors[k] + _CARRIES_OVER * shared) * cards[k].parallel
+
+    queue = sorted((-gain(k), k) for k in range(len(cards)) if errors[k])
+    chosen: list[Card] = []
+    while queue and len(chosen) < count:
+        _, k = heapq.heappop(queue)
+        if queue and (-gain(k), k) > queue[0]:
+            heapq.heappush(queue, (-gain(k), k))
+            continue
+        chosen.append(cards[k])
+        for question in asked[k]:
+            worth[question] *= _STILL_OPEN
+    return chosen
+
+
+def _doubt(phrase: Shown) -> float:
+    if phrase.span:
+        return _LEAST_DOUBT + 1 - (phrase.confidence or 0)
+    return _LEAST_DOUBT + (sum(p for _, _, p in phrase.likely) if phrase.likely else 0.5)
+
+
+def _questions(card: Card, phrase: Shown) -> Iterator[tuple[Question, float]]:
+    """What the phrase gets; and whether a word at or beside an edge belongs inside."""
+    yield (card.words(phrase.place, True).lower(), phrase.label), _doubt(phrase)
+    if not phrase.span:
+        return
+    start, end = phrase.span
+    for side, j in (("start", start - 1), ("start", start), ("end", end - 1), ("end", end)):
+        if 0 <= j < len(card.translation):
+            near = [(a, b, p) for a, b, p in phrase.likely if a < end and start < b]
+            doubt = sum(p for a, b, p in near if (a <= j < b) != (start <= j < end))
+            yield (side, phrase.label, card.translation[j].lower()), doubt + _LEAST_DOUBT / 2

@@ -88,6 +88,7 @@ def more_text(language: str) -> list[Sentence]:
     return [Sentence(a.split(" "), [], b.split(" ")) for a, b, *_ in (x.split("\t") for x in lines)]
 
 
+@cache
 def remember_cosines() -> None:
     """For benchmarks of quality, which align the same pairs many times."""
     known, fresh = {}, Encoder.similarities

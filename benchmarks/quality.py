@@ -1,7 +1,7 @@
 """F1, alignment error rate and calibration, each with networks fitted without its language."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -49,25 +49,21 @@ def fifths(judged: Judged) -> str:
     return "  ".join("{:.1f}/{:.1f}".format(*100 * part.mean(axis=0)) for part in parts)
 
 
+def each_left_out(shipped: bool, languages: Iterable[str] = LANGUAGES) -> Iterator[str]:
+    """While a language is out, the networks in use have never seen it."""
+    remember_cosines()
+    for language in languages:
+        if not shipped:
+            weights.use(**weights.networks(language))
+        yield language
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shipped", action="store_true", help="use the package's own networks")
-    shipped = parser.parse_args().shipped
-    remember_cosines()
-    spans = [] if shipped else list(weights.span_examples(conditions()))
-    links = [] if shipped else list(weights.link_examples())
     judged: dict[str, Judged] = {aligner: [] for aligner in ALIGNERS}
     print("| corpus | statistical | neural |")
-    for language in LANGUAGES:
-        if not shipped:
-            weights.use(
-                spans=weights.fit(
-                    [e for e in spans if e.language != language], weights.SPAN_SIGNALS
-                ),
-                links=weights.fit(
-                    [e for e in links if e.language != language], list(OF_CELL.names)
-                ),
-            )
+    for language in each_left_out(parser.parse_args().shipped):
         plain, neural = (dict(figures(language, name, judged[name])) for name in ALIGNERS)
         for name in plain:
             print(f"| {name} | {plain[name]:.1f} | {neural[name]:.1f} |", flush=True)

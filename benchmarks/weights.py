@@ -5,6 +5,7 @@ Habits are counted with the network that is there, so a run starts from the last
 
 import argparse
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -146,9 +147,20 @@ def fit(
     return weights | {"output": output.detach().double().numpy().round(3).tolist()}
 
 
-def use(**networks: dict) -> None:
+@cache
+def examples() -> tuple[list[Examples], list[Examples]]:
+    return list(span_examples(conditions())), list(link_examples())
+
+
+@cache
+def networks(left_out: str = "", without: tuple[str, ...] = ()) -> dict[str, dict]:
+    spans, links = ([e for e in own if e.language != left_out] for own in examples())
+    return {"spans": fit(spans, SPAN_SIGNALS, without), "links": fit(links, [*linking.OF_CELL.names])}
+
+
+def use(**fitted: dict) -> None:
     """In this process, from now on."""
-    network.fitted().update(networks)
+    network.fitted().update(fitted)
     scoring._layers.cache_clear()
 
 
@@ -164,6 +176,5 @@ def save() -> None:
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     remember_cosines()
-    use(links=fit(list(link_examples()), list(linking.OF_CELL.names)))
-    use(spans=fit(list(span_examples(conditions())), SPAN_SIGNALS))
+    use(**networks())
     save()

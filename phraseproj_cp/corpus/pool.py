@@ -3,16 +3,17 @@
 import atexit
 import gc
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.corpus.job import Result
-from phraseproj_cp.reading.chunks import Chunk
+if TYPE_CHECKING:
+    from phraseproj_cp.corpus.job import Result
+    from phraseproj_cp.reading.chunks import Chunk
 
 
 class Pool(NamedTuple):
     size: Callable[[], int]
     """How many workers it has now."""
-    submit: Callable[[Chunk, float], Callable[[], Result]]
+    submit: Callable[["Chunk", float], Callable[[], "Result"]]
     """Takes what `Job.run` takes, and gives a way to await the result."""
 
 

@@ -34,7 +34,9 @@ def examples(inputs: Inputs, settings: Settings) -> Iterator[Example]:
     sentences = read(inputs)
     for sentence, found in zip(sentences, project_stream(sentences, settings)):
         concepts, items = sentence._graph.concepts, defaultdict(list)
-        spans = [(s, p.nodes) for p, s in zip(sentence.phrases, found.spans) if p.label != COREFERENCE]
+        spans = [
+            (s, p.nodes) for p, s in zip(sentence.phrases, found.spans) if p.label != COREFERENCE
+        ]
         for span, nodes in [*spans, *((added.span, added.nodes) for added in found.added)]:
             if span:
                 items[span] += map(concepts.get, nodes)

@@ -47,13 +47,17 @@ def curve(corpus: Labelled, shares: tuple[float, ...] = SHARES) -> tuple[float, 
         sentences = [sentence._replace(id=None) for sentence, _ in corpus]
         write(folder / "out", sentences, first, Settings(output_format="jsonl"), folder / "report")
         cards = list(read_cards(str(folder / "report")))
-        unsure = sorted(range(len(first)), key=lambda k: min([c or 0 for c in first[k].confidence], default=1))
+        unsure = sorted(
+            range(len(first)), key=lambda k: min([c or 0 for c in first[k].confidence], default=1)
+        )
         for count in (round(share * len(corpus)) for share in shares):
             chosen = [card.number - 1 for card in suggest(cards, count)]
             second, plain = projected(corpus, chosen, folder), set(unsure[:count])
             fixed = projected(corpus, sorted(plain), folder)
             others = sorted(set(range(len(corpus))).difference(chosen))
-            before, after = (f1([corpus[k] for k in others], [r[k] for k in others]) for r in (first, second))
+            before, after = (
+                f1([corpus[k] for k in others], [r[k] for k in others]) for r in (first, second)
+            )
             unlearned = [(fixed if k in plain else first)[k] for k in range(len(corpus))]
             points.append(Point(f1(corpus, second), f1(corpus, unlearned), after - before))
     return f1(corpus, first), points
@@ -66,18 +70,30 @@ def main() -> None:
     corpora |= {f"xquad-{language}": questions(language) for language in ("es", "zh", "th")}
     figure, left = Figure(figsize=(7, 4), layout="constrained"), []
     axes = figure.add_subplot(xlabel="sentences corrected (%)", ylabel="F1 over all sentences")
-    print("| corpus | before | a tenth corrected | without learning | others: at a tenth | at worst |")
+    print(
+        "| corpus | before | a tenth corrected | without learning | others: at a tenth | at worst |"
+    )
     for language in quality.each_left_out(parser.parse_args().shipped):
         for name in (name for name in corpora if name.endswith(language)):
             before, points = curve(corpora[name])
             after, unlearned, gain = points[SHARES.index(0.1)]
             worst = min(point.others_gain for point in points)
-            print(f"| {name} | {before:.1f} | {after:.1f} | {unlearned:.1f} | {gain:+.1f} | {worst:+.1f} |", flush=True)
+            print(
+                f"| {name} | {before:.1f} | {after:.1f} | {unlearned:.1f} | {gain:+.1f} | {worst:+.1f} |",
+                flush=True,
+            )
             style = {"xsid": "o-", "xqua": "^:"}.get(name[:4], "s--")
-            axes.plot([0, *(100 * s for s in SHARES)], [before, *(p.after for p in points)], style, label=name)
+            axes.plot(
+                [0, *(100 * s for s in SHARES)],
+                [before, *(p.after for p in points)],
+                style,
+                label=name,
+            )
             left += [(100 - before, 100 - after, 100 - unlearned)] * name.startswith("xsid")
     before, after, unlearned = map(fmean, zip(*left))
-    print(f"xSID errors left at a tenth: {after / before:.0%}; without learning, {unlearned / before:.0%}")
+    print(
+        f"xSID errors left at a tenth: {after / before:.0%}; without learning, {unlearned / before:.0%}"
+    )
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", fontsize="small")
     figure.savefig(PLOT, dpi=100)

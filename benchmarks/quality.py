@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from benchmarks import weights
-from benchmarks.conditions import conditions
 from benchmarks.corpora import GOLD, f1, labelled, questions, remember_cosines, word_links
 from phraseproj_cp import Projector, Settings, project_stream
-from phraseproj_cp.model.linking import OF_CELL
 
 ALIGNERS = ("statistical", "neural")
 LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")

@@ -12,7 +12,9 @@ from phraseproj_cp.tokenizers import tokenizer
 
 
 def captions() -> list[Sentence]:
-    pairs = read(Inputs(path("multi30k/en.txt.gz"), path("multi30k/de.txt.gz")), Settings(tokenize="de"))
+    pairs = read(
+        Inputs(path("multi30k/en.txt.gz"), path("multi30k/de.txt.gz")), Settings(tokenize="de")
+    )
     return [Sentence(tokenizer("en")(" ".join(s.tokens)), [], s.translation) for s in pairs]
 
 
@@ -23,7 +25,11 @@ def among_captions(corpus: Labelled, others: list[Sentence]) -> Iterator[tuple[s
         ("before", range(size), others),
         ("after", range(len(others), total), others),
         ("scattered", sorted(random.Random(0).sample(range(total), size)), others),
-        ("after twice as many", range(2 * len(others), total + len(others)), [*others, *map(reworded, others)]),
+        (
+            "after twice as many",
+            range(2 * len(others), total + len(others)),
+            [*others, *map(reworded, others)],
+        ),
     ):
         mixed = list(rest)
         for place, (sentence, _) in zip(places, corpus):
@@ -39,7 +45,9 @@ def reworded(sentence: Sentence) -> Sentence:
 def joined(corpus: Labelled, size: int) -> Labelled:
     def side(texts: list, marks: list) -> tuple[list[str], list[Phrase]]:
         starts = accumulate(map(len, texts), initial=0)
-        moved = [Phrase(p.start + at, p.end + at, p.label) for at, own in zip(starts, marks) for p in own]
+        moved = [
+            Phrase(p.start + at, p.end + at, p.label) for at, own in zip(starts, marks) for p in own
+        ]
         return [token for text in texts for token in text], moved
 
     records = []
@@ -51,7 +59,9 @@ def joined(corpus: Labelled, size: int) -> Labelled:
     return records
 
 
-def spoilt(sentences: list[Sentence], size: int, shuffled: bool) -> tuple[list[Sentence], list[bool]]:
+def spoilt(
+    sentences: list[Sentence], size: int, shuffled: bool
+) -> tuple[list[Sentence], list[bool]]:
     """A run whose translations are shuffled or shifted by one; and which pairs are now bad."""
     rng, texts = random.Random(size), [sentence.translation for sentence in sentences]
     start = rng.randrange(len(texts) - size)
@@ -68,14 +78,18 @@ def left_out(sentences: list[Sentence]) -> list[bool]:
 def bad_pairs() -> None:
     corpora = {name: [s for s, _ in labelled(name)] for name in GOLD}
     corpora |= {"prince": read(prince_files(None)), "xquad-zh": [s for s, _ in questions("zh")]}
-    print("| corpus | bad left out % (worst run) | good left out % (worst run) | clean: left out, warned |")
+    print(
+        "| corpus | bad left out % (worst run) | good left out % (worst run) | clean: left out, warned |"
+    )
     for name, sentences in corpora.items():
         rates = []
         for size in (size for size in (30, 100, 150, 500) if size < 0.65 * len(sentences)):
             for shuffled in (False, True):
                 changed, bad = spoilt(sentences, size, shuffled)
                 out = [*zip(left_out(changed), bad)]
-                rates.append([100 * out.count((True, kind)) / bad.count(kind) for kind in (True, False)])
+                rates.append(
+                    [100 * out.count((True, kind)) / bad.count(kind) for kind in (True, False)]
+                )
         caught, lost = zip(*rates)
         clean = [k for k, out in enumerate(left_out(sentences)) if out]
         warned = bool(doubts.warning(doubts.joined([], zip(clean, clean)), 0, False))
@@ -89,7 +103,9 @@ def bad_pairs() -> None:
 def long_records() -> None:
     for size in (1, 5, 10, 20, 40):
         corpus = joined(labelled("europarl-es"), size)
-        print(f"records of {size}: {f1(corpus, project_stream(s for s, _ in corpus)):.1f}", flush=True)
+        print(
+            f"records of {size}: {f1(corpus, project_stream(s for s, _ in corpus)):.1f}", flush=True
+        )
 
 
 if __name__ == "__main__":

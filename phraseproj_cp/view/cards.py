@@ -100,7 +100,8 @@ def _verdict(entry: dict[str, Any]) -> str:
     objective, bound = entry["objective"], entry["bound"]
     if objective is not None:
         by_links = entry.get("phrases_bound") is not None
-        said = f"keeps {objective} links" if by_links else f"log probability {objective:.2f}"
+        kept = f"keeps {objective} link" + "s" * (objective != 1)
+        said = kept if by_links else f"log probability {objective:.2f}"
         parts.append(said + f", where at most {bound:g} is possible" * (bound != objective))
     if entry.get("parallel", 1) < 0.5:
         parts.append(f"probably not a translation ({entry['parallel']:.0%} likely)")

@@ -85,12 +85,10 @@ def test_documents_and_the_comments_that_still_hold_are_carried_over(desk):
     assert desk.records("report")[0]["id"] == "a7"
 
 
-def test_two_columns_of_tags_need_a_flag(desk):
-    files = "Rome NNP B-NP B-LOC\nfell VBD B-VP O\n", "Roma\n", "0-0\n"
-    assert "columns 3 and 4 all hold tags. Name the right one with --tag-column" in desk.refused(
-        *desk.command(*files)
-    )
-    assert desk.project(*files, "--tag-column 4") == "Roma\tB-LOC\n\n"
+def test_each_column_of_tags_is_a_layer_unless_a_flag_names_one(desk):
+    files = "Rome NNP B-NP B-LOC\nfell VBD B-VP O\n", "cayó Roma\n", "0-1 1-0\n"
+    assert desk.project(*files) == "cayó\tB-VP\tO\nRoma\tB-NP\tB-LOC\n\n"
+    assert desk.project(*files, "--tag-column 4") == "cayó\tO\nRoma\tB-LOC\n\n"
 
 
 def test_a_bad_row_is_refused_with_its_line(desk):

@@ -96,7 +96,7 @@ def test_a_bad_record_is_refused_with_its_line(desk, change, complaint):
         ('{"tokens": [', "not JSON"),
         ('[{"tokens": []}]', "not a list"),
         ('{"a":' + "[" * 100_000, "nested too deeply"),
-        ('{"tokens": ["a"], "ner_tags": [3]}', "names, not ids"),
+        ('{"tokens": ["a"], "ner_tags": [3]}', "--labels FILE"),
     ],
     ids=["cut", "array", "deep", "ids"],
 )

@@ -97,12 +97,15 @@ def reversed_sentences(count):
 
 
 def cosines_of_layer(model, layer):
-    """Of w1 w2 w3 with w4 w5, whose ids are 6 to 10, between the tokeniser's two marks."""
+    """Of w1 w2 w3 with w4 w5, whose ids are 6 to 10, between the tokeniser's two marks; up to layer 2."""
     sides = ([2, 6, 7, 8, 3], [2, 9, 10, 3])
     with torch.inference_mode():
         runs = [model.eval()(torch.tensor([ids]), output_hidden_states=True) for ids in sides]
-    a, b = (torch.nn.functional.normalize(run.hidden_states[layer][0, 1:-1]) for run in runs)
-    return (a @ b.T).numpy()
+    a, b = (
+        torch.nn.functional.normalize(torch.cat(run.hidden_states[: layer + 1])[:, 1:-1], dim=2)
+        for run in runs
+    )
+    return (a @ b.mT).mean(dim=0).numpy()
 
 
 PAIR = Sentence(["w1", "w2", "w3"], [], ["w4", "w5"])

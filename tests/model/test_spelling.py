@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phraseproj_cp.model.pieces import PIECE
-from phraseproj_cp.model.spelling import likeness, spelling
+from phraseproj_cp.model.spelling import likeness
+from phraseproj_cp.model.words import tokens_of
 
 
 @cache
@@ -21,11 +22,14 @@ def common_letters(a, b):
 
 def alike(annotated, translation):
     n, m = len(annotated), len(translation)
-    sides = (np.array([*map(spelling, side)]) for side in (annotated, translation))
-    return likeness(np.array([(0, 0, n, 0, m, 0)], PIECE), *sides, 1.0).reshape(n, m)
+    sides = (tokens_of([side]) for side in (annotated, translation))
+    return likeness(np.array([(0, 0, n, 0, m, 0)], PIECE), *sides).reshape(n, m)
 
 
-sentences = st.lists(st.text("abc", min_size=4, max_size=46), min_size=1, max_size=3)
+# Each ends in z, and has no other, so that no word is two others written together.
+sentences = st.lists(
+    st.text("abc", min_size=3, max_size=45).map("{}z".format), min_size=1, max_size=3
+)
 
 
 @given(sentences, sentences)
@@ -48,3 +52,12 @@ def test_likeness_is_the_share_of_common_letters_beyond_chance(annotated, transl
 )
 def test_scripts_are_transliterated_and_short_or_empty_words_tell_little(a, b, expected):
     assert alike([a], [b])[0, 0] == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("whole", "parts", "expected"),
+    [("YouTube", "on You Tube", [0, 1, 1]), ("5/20/2025", "20 . 5 . 25", [0.7, 0, 0.7, 0, 0])],
+)
+def test_a_copy_is_seen_across_tokenisations(whole, parts, expected):
+    assert alike([whole], parts.split())[0].tolist() == pytest.approx(expected)
+    assert alike(parts.split(), [whole])[:, 0].tolist() == pytest.approx(expected)

@@ -200,7 +200,7 @@ class JsonLines(Format):
             if tag_field == self.numbered:
                 written[tag_field] = [self._number(tag, record) for tag in written[tag_field]]
         if own.span_field if own else not self.as_tags:
-            written |= _spans_and_relations(record, placement, places, own)
+            written |= _spans_and_relations(record, placement, places, own, bool(self.packs))
         return written
 
     @cached_property
@@ -225,9 +225,16 @@ def _listed(record: Record, own: Parts | None) -> list[int]:
 
 
 def _spans_and_relations(
-    record: Record, placement: Placement, places: Sequence[Span | None], own: Parts | None
+    record: Record,
+    placement: Placement,
+    places: Sequence[Span | None],
+    own: Parts | None,
+    typed: bool,
 ) -> Json:
-    """Spans are sorted, so an argument that is an index follows its span."""
+    """Spans are sorted, so an argument that is an index follows its span.
+
+    A `typed` file cannot hold a list of two numbers and a label.
+    """
     size = len(record.text or " ".join(record.tokens))
 
     def moved(k: int, item: spans.Item) -> spans.Item:
@@ -236,6 +243,8 @@ def _spans_and_relations(
             text = " ".join(placement.translation.tokens[slice(*span)])
         else:
             text = placement.text[slice(*span)]
+        if typed and isinstance(item, list):
+            item = dict(zip(("start", "end", "label"), item))
         return spans.moved(item, span, text, record.tokens[start:end], size)
 
     items = _as_items(record) if not own or record.added else []

@@ -62,6 +62,7 @@ class Relations:
             spans.phrase_of(i, "spans")[:2]: k for k, i in reversed([*enumerate(items)])
         }
         self._by_id = bool(self._ids)
+        self._own_ids = {_id_of(item) for f, v in record.items() if kind_of(f, v) for item in v}
         known = {f: v for f, v in record.items() if kind_of(f, v) and all(map(self._is_clear, v))}
         for k, item in enumerate(item for value in known.values() for item in value):
             if isinstance(item.get("id"), str):
@@ -74,7 +75,9 @@ class Relations:
         """It has arguments, and no other number that may be one."""
         arguments: list[Any] = []
         rest = rewrite(item, lambda _, argument: arguments.append(argument)) or {}
-        words = not self._by_id and all(isinstance(a, str) for a in arguments)
+        words = not self._by_id and all(
+            isinstance(a, str) and a not in self._own_ids for a in arguments
+        )
         numbers = any(type(v) is int and k not in _NUMBERS for k, v in rest.items())
         return bool(arguments) and not (words or numbers or points(rest, 10**9))
 

@@ -4,13 +4,15 @@ import tempfile
 from pathlib import Path
 
 import eflomal
+import numpy as np
 import systran_align
 
+from benchmarks import quality
 from benchmarks.corpora import GOLD, f1, labelled
 from phraseproj_cp import Sentence, Settings, project_stream
 from phraseproj_cp.formats import pharaoh
 from phraseproj_cp.model.symmetrize import grow_diag_final_and
-from phraseproj_cp.model.words import word
+from phraseproj_cp.model.words import form_of
 
 Links = list[list[tuple[int, int]]]
 
@@ -19,7 +21,7 @@ def texts(sentences: list[Sentence]) -> list[list[str]]:
     """The libraries get the same normalised forms that our aligner sees."""
     sides = ([s.tokens for s in sentences], [s.translation for s in sentences])
     return [
-        [" ".join("_".join(word(t).form.split()) or "_" for t in s) for s in side] for side in sides
+        [" ".join("_".join(form_of(t).split()) or "_" for t in s) for s in side] for side in sides
     ]
 
 
@@ -44,13 +46,24 @@ def eflomal_links(sentences: list[Sentence], folder: Path) -> Links:
     aligner.align(
         *texts(sentences), links_filename_fwd=str(files[0]), links_filename_rev=str(files[1])
     )
-    directions = ([set(pharaoh.parse(line)) for line in f.read_text().splitlines()] for f in files)
-    return [sorted(grow_diag_final_and(*pair)) for pair in zip(*directions)]
+    return list(map(symmetrised, sentences, *(file.read_text().splitlines() for file in files)))
+
+
+def symmetrised(sentence: Sentence, forward: str, backward: str) -> list[tuple[int, int]]:
+    row_of, column_of = np.full(len(sentence.translation), -1), np.full(len(sentence.tokens), -1)
+    for i, j in pharaoh.parse(forward):
+        row_of[j] = i
+    for i, j in pharaoh.parse(backward):
+        column_of[i] = j
+    both = [i << 32 | j for i, j in enumerate(column_of) if j >= 0 and row_of[j] == i]
+    queue = np.array(both + [0] * (len(row_of) + len(column_of)))
+    count = grow_diag_final_and(row_of, column_of, queue, len(both))
+    return [divmod(key, 1 << 32) for key in queue[:count].tolist()]
 
 
 if __name__ == "__main__":
-    print("F1 under links / logprob: fast_align, eflomal, ours")
-    for name in GOLD:
+    print("| F1 under links | fast_align | eflomal | ours |")
+    for name in (n for left in quality.each_left_out(False) for n in GOLD if n.endswith(left)):
         corpus = labelled(name)
         sentences = [sentence for sentence, _ in corpus]
         with tempfile.TemporaryDirectory() as scratch:
@@ -58,6 +71,5 @@ if __name__ == "__main__":
         cells = []
         for links in (*made, [None] * len(sentences)):
             linked = [sentence._replace(links=own) for sentence, own in zip(sentences, links)]
-            runs = (project_stream(linked, Settings(objective=o)) for o in ("links", "logprob"))
-            cells.append(" / ".join(f"{f1(corpus, [p.spans for p in run]):.1f}" for run in runs))
+            cells.append(f"{f1(corpus, project_stream(linked, Settings(objective='links'))):.1f}")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

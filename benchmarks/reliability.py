@@ -14,7 +14,7 @@ from distributed import LocalCluster
 from benchmarks.corpora import command, timed
 from benchmarks.large_corpus import build
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
-from phraseproj_cp.corpus.job import collect_garbage_rarely
+from phraseproj_cp.corpus.pool import collect_garbage_rarely
 from phraseproj_cp.experiments.generator import Recipe, generate
 from phraseproj_cp.reading.layout import Inputs
 

@@ -1,84 +1,84 @@
-"""`auto`, and the whole command, against the untuned keep-variable model, on one core."""
+"""`auto` and the whole command against the untuned model, and `align` against fast_align.
 
-import os
+The last needs `pip install systran-align`.
+"""
+
+import sys
 import tempfile
-import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from phraseproj_cp.problem import Problem, check
-
 from benchmarks import untuned
-from benchmarks.corpora import command, prince_files, read, timed
+from benchmarks.corpora import command, path, prince_files, read, timed
+from phraseproj_cp import Phrase, Sentence, Settings, project
 from phraseproj_cp.experiments.generator import Recipe, generate
 from phraseproj_cp.reading.layout import Inputs
-from phraseproj_cp.solvers import auto, candidates
-from phraseproj_cp.solvers.effort import Effort
+
+COPIES, ROUNDS = 40, 3
+
+FAST_ALIGN = """import sys, systran_align
+systran_align.generate_alignment_probabilities(
+    *sys.argv[1:], favor_diagonal=True, optimize_tension=True, variational_bayes=True)"""
 
 
-def real_problems() -> None:
-    posed = untuned.problems(read(prince_files("union")))
-    rounds = []
-    for _ in range(5):
-        slow, optima = untuned.rate(posed)
-        fast = median(auto_rate(posed, optima) for _ in range(21))
-        rounds.append((fast, slow, fast / slow))
-    fast, slow, ratio = map(median, zip(*rounds))
-    print(f"union links, solving: auto {fast:,.0f}/s, untuned {slow:,.0f}/s: {ratio:.0f} times")
-
-
-def auto_rate(posed: list[Problem], optima: list[int | None]) -> float:
-    candidates._short_patterns.cache_clear()
-    started = time.perf_counter()
-    values = [auto.solve(problem, Effort(10)).value for problem in posed]
-    seconds = time.perf_counter() - started
-    assert values == optima
-    return len(posed) / seconds
-
-
-def uniform(phrases: int, seed: int) -> Problem:
+def uniform(phrases: int, seed: int) -> Sentence:
     record = next(generate(Recipe(phrases, 4, 3, noise=1, sentences=1, seed=seed)))
-    links = [tuple(j for i, j in record["links"] if i == phrase) for phrase in range(phrases)]
-    return Problem(links, may_drop=True)
+    own = [Phrase(k, k + 1, "X") for k in range(phrases)]
+    return Sentence(record["tokens"], own, record["translation"], record["links"])
 
 
 def hard_problems() -> None:
     for seed in range(5):
-        problem = uniform(160, seed)
-        started = time.perf_counter()
-        answer = auto.solve(problem, Effort(60))
-        seconds = time.perf_counter() - started
-        check(problem, answer)
-        proof = "no proof" if untuned.solve(uniform(20, seed), seconds) is None else "a proof"
+        found = project(uniform(400, seed), Settings(objective="links", report_times=True))
+        (small,) = untuned.problems([uniform(20, seed)])
+        proof = "no proof" if untuned.solve(small, found.seconds) is None else "a proof"
         print(
-            f"seed {seed}: auto is {answer.status} at 160 phrases in {seconds:.1f} s; "
-            f"untuned has {proof} at 20 in that time"
+            f"seed {seed}: auto is {found.status} at 400 phrases in {found.seconds:.1f} s; "
+            f"untuned has {proof} at 20 in that time",
+            flush=True,
         )
 
 
+def repeated(inputs: Inputs, folder: Path) -> Inputs:
+    copies = [str(folder / Path(name).name) for name in inputs.paths]
+    for name, copy in zip(inputs.paths, copies):
+        Path(copy).write_bytes((Path(name).read_bytes() + b"\n" * name.endswith(".amr")) * COPIES)
+    return Inputs(copies[0], copies[1], copies[2:])
+
+
 def whole_command(folder: Path) -> None:
-    inputs = prince_files("gdfa")
-    copies = [str(folder / Path(path).name) for path in inputs.paths]
-    for path, copy in zip(inputs.paths, copies):
-        text = Path(path).read_bytes()
-        Path(copy).write_bytes((text + b"\n" * path.endswith(".amr")) * 20)
-    timed(command(inputs, "-o", folder / "out"))  # the kernels are compiled once per install
-    posed = untuned.problems(read(inputs))
-    repeated = Inputs(copies[0], copies[1], copies[2:])
-    rounds = []
-    for _ in range(5):
-        slow, _ = untuned.rate(posed)
-        cost = timed(command(repeated, "-o", folder / "out"))
-        fast = 20 * len(posed) / cost.seconds
-        rounds.append((fast, slow, fast / slow))
-    fast, slow, ratio = map(median, zip(*rounds))
-    print(f"20 copies, whole command: {fast:,.0f}/s, untuned {slow:,.0f}/s: {ratio:.1f} times")
-    print(next(line for line in cost.summary.split("\n") if line.startswith("sentences:")))
+    """The baseline runs before and after the command that it measures."""
+    inputs = prince_files("union")
+    posed, large = untuned.problems(read(inputs)), repeated(inputs, folder)
+    for objective in ("links", "logprob"):
+        flags = "--objective", objective, "-o", folder / "out"
+        timed(command(inputs, *flags))  # so that the kernels are compiled
+        rounds = []
+        for _ in range(ROUNDS):
+            before, _ = untuned.rate(posed)
+            one = timed(command(large, *flags), one_core=True).seconds
+            slow, fast = (before + untuned.rate(posed)[0]) / 2, COPIES * len(posed) / one
+            two = timed(command(large, *flags, "--workers", 2)).seconds
+            rounds.append((fast, slow, fast / slow, one / two))
+        said = "{}: {:,.0f}/s, untuned {:,.0f}/s: {:.1f} times; two workers {:.2f} times one"
+        print(said.format(objective, *map(median, zip(*rounds))), flush=True)
+
+
+def aligning(folder: Path) -> Iterator[tuple[float, float]]:
+    """We start from raw text and write links. fast_align gets our tokens, and only learns."""
+    texts = [path(f"multi30k/{language}.txt.gz") for language in ("en", "de")]
+    ours = [sys.executable, "-m", "phraseproj_cp", "align", *texts, "--tokenize", "de"]
+    ours += ["-o", str(folder / "links")]
+    timed([*ours, "--tokens", str(folder / "tokens")])
+    theirs = [sys.executable, "-c", FAST_ALIGN, *(str(folder / n) for n in ("tokens", "a", "b"))]
+    for _ in range(ROUNDS):
+        yield timed(ours, one_core=True).seconds, timed(theirs, one_core=True).seconds
 
 
 if __name__ == "__main__":
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    real_problems()
     hard_problems()
     with tempfile.TemporaryDirectory() as scratch:
         whole_command(Path(scratch))
+        times = map(median, zip(*aligning(Path(scratch))))
+        print("the captions: align {:.1f} s, fast_align {:.1f} s".format(*times))

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from ortools.sat.python import cp_model
-from phraseproj_cp.problem import PHRASE_WORTH, Problem
 
-from phraseproj_cp import Sentence, Settings
-from phraseproj_cp.projector import Projector
+from phraseproj_cp import Projector, Sentence, Settings
+from phraseproj_cp.solvers.problem import PHRASE_WORTH, Problem
 
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
-    projector = Projector(Settings(objective="links", on_infeasible="drop"), None)
-    return [projector.project(s, projector.look(s, None)).problem for s in sentences]
+    projector = Projector(Settings(objective="links", on_infeasible="drop"))
+    batches = [outcome.posed.problems for outcome in projector._outcomes(sentences, {})]
+    return [own.problem(k) for own in batches for k in range(len(own.sentences))]
 
 
 def solve(problem: Problem, seconds: float = 60) -> int | None:
     """The optimum under `links` and `drop`, if it is proved in time."""
     model = cp_model.CpModel()
-    beyond = max((links[-1] + 1 for links in problem.links if links), default=0)
+    beyond = max((links[-1] + 1 for links in problem.positions if links), default=0)
     spans, gains = [], []
-    for links in filter(None, problem.links):
+    for links in filter(None, problem.positions):
         keep = [model.new_bool_var("") for _ in links]
         placed = model.new_bool_var("")
         first, last = model.new_int_var(0, beyond, ""), model.new_int_var(-1, beyond, "")
@@ -43,6 +43,7 @@ def solve(problem: Problem, seconds: float = 60) -> int | None:
 
 def rate(posed: Sequence[Problem]) -> tuple[float, list[int | None]]:
     """Sentences a second, and the optima."""
+    _ = [problem.positions for problem in posed]  # which are kept, and so not timed
     started = time.perf_counter()
     optima = list(map(solve, posed))
     return len(posed) / (time.perf_counter() - started), optima

@@ -8,8 +8,12 @@ from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
+import numba
 import numpy as np
 import orjson
+from llvmlite import ir
+from numba.core.cgutils import alloca_once_value, for_range
+from numba.extending import intrinsic
 
 from phraseproj_cp.arrays import Matrix, Table
 from phraseproj_cp.compiled import inlined, kernel
@@ -42,20 +46,41 @@ def rows(weights: Weights, kind: np.dtype[Any]) -> Matrix:
     return found if found.ndim == 2 else found.swapaxes(0, 1).copy()
 
 
-@inlined
-def add_signals(values: Matrix, row: int, weights: Matrix, hidden: Matrix) -> None:
-    """A plain loop, so that a score is the same whatever else is in the batch."""
-    for k in range(values.shape[1]):
-        value = values[row, k]
-        if value:
-            for h in range(HIDDEN):
-                hidden[h] += value * weights[k, h]
+@intrinsic  # type: ignore[untyped-decorator]
+def add_signals(typing: Any, values: Any, row: Any, weights: Any, hidden: Any) -> Any:
+    """hidden += values[row] @ weights, for contiguous arrays.
+
+    Numba unrolls so short a loop into single numbers, which is nine times as slow as one vector.
+    Unlike a library's product, this gives the same sum whatever else is in the batch.
+    """
+
+    def build(context: Any, code: Any, signature: Any, given: Any) -> None:
+        v, w, h = (
+            context.make_array(signature.args[k])(context, code, given[k]) for k in (0, 2, 3)
+        )
+        vector, lanes = (ir.VectorType(kind, HIDDEN) for kind in (ir.FloatType(), ir.IntType(32)))
+        rows, out = (code.bitcast(array.data, vector.as_pointer()) for array in (w, h))
+        width, total = (
+            code.extract_value(v.shape, 1),
+            alloca_once_value(code, code.load(out, align=4)),
+        )
+        with for_range(code, width) as loop:
+            value = code.load(code.gep(v.data, [code.add(code.mul(given[1], width), loop.index)]))
+            first = code.insert_element(vector(None), value, ir.IntType(32)(0))
+            spread = code.shuffle_vector(first, first, lanes(None))
+            term = code.fmul(spread, code.load(code.gep(rows, [loop.index]), align=4))
+            code.store(code.fadd(code.load(total), term), total)
+        code.store(code.load(total), out, align=4)
+
+    if values.layout == weights.layout == hidden.layout == "C":
+        return numba.void(values, numba.int64, weights, hidden), build
+    return None
 
 
 @inlined
 def output_of(hidden: Matrix, output: Matrix) -> float:
     score = hidden[0]
-    for h in range(HIDDEN):
+    for h in range(len(output)):
         score += output[h] * max(hidden[h], np.float32(0))
     return score
 

@@ -145,22 +145,25 @@ def _network(
 ) -> Doubles:
     """What a token adds in a role is worked out once, for all the spans that share it."""
     score, hidden = np.empty(len(spans)), np.empty(HIDDEN, np.float32)
-    phrase, roles = np.empty(HIDDEN, np.float32), np.zeros((len(of_tokens), 4, HIDDEN), np.float32)
-    done = np.zeros((len(of_tokens), 4), np.bool_)
+    phrase, roles = np.empty(HIDDEN, np.float32), np.empty((4, len(of_tokens), HIDDEN), np.float32)
+    for role in range(4):
+        weights = token_weights[role]
+        for row in range(len(of_tokens)):
+            hidden[:] = 0
+            add_signals(of_tokens, row, weights, hidden)
+            for h in range(len(output)):
+                roles[role, row, h] = hidden[h]
     for r in range(len(spans)):
         span = spans[r]
         if not r or span.unit != spans[r - 1].unit:
             phrase[:] = 0
             add_signals(of_phrases, span.unit, phrase_weights, phrase)
-        for h in range(HIDDEN):
-            hidden[h] = phrase[h]
+        a, b, c, d = span.before, span.first, span.last, span.after
+        for h in range(len(output)):
+            hidden[h] = (
+                phrase[h] + roles[0, a, h] + roles[1, b, h] + roles[2, c, h] + roles[3, d, h]
+            )
         add_signals(of_spans, r, span_weights, hidden)
-        for role, row in enumerate((span.before, span.first, span.last, span.after)):
-            if not done[row, role]:
-                done[row, role] = True
-                add_signals(of_tokens, row, token_weights[role], roles[row, role])
-            for h in range(HIDDEN):
-                hidden[h] += roles[row, role, h]
         score[r] = output_of(hidden, output)
     return score
 

@@ -5,7 +5,8 @@ is shown a stand-in for each cluster, and may cut only between two.
 """
 
 from collections.abc import Callable, Iterable
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -20,33 +21,44 @@ def by_character(text: str) -> list[str]:
     return [cluster for piece in text.split() for cluster in _CLUSTER.findall(piece)]
 
 
-def tokenize(
-    text: str,
+def guarded(
     cut: Callable[[str], Iterable[str]],
     stand_in: Callable[[str], str] = str,
     keep_whole: Callable[[str], object] = lambda piece: False,
-) -> list[str]:
+) -> Callable[[str], list[str]]:
     """`keep_whole` picks the pieces between spaces that are tokens as they stand."""
-    pieces = text.split()
-    clusters = [_CLUSTER.findall(piece) for piece in pieces]
-    shown = [list(map(stand_in, own)) for own in clusters]
-    words = ["".join(own) for own in shown]
-    found = ["".join(token.split()) for token in cut(" ".join(words))]
-    if "".join(found) != "".join(words):  # Moses rewrites the strings that are its placeholders
-        return pieces
-    cuts = set(accumulate(map(len, found)))
-    tokens: list[str] = []
-    place = 0
-    for piece, own, stand_ins in zip(pieces, clusters, shown):
-        whole, before = keep_whole(piece), ""
-        for cluster, seen in zip(own, stand_ins):
-            if not before or (place in cuts and not whole and not _one_word(before, cluster)):
-                tokens.append(cluster)
-            else:
-                tokens[-1] += cluster
-            before = cluster
-            place += len(seen)
-    return tokens
+
+    @lru_cache(maxsize=1 << 15)
+    def described(piece: str) -> tuple[str, list[tuple[int, int]]]:
+        """What the library is shown; and where it may cut, counted in that and in the piece."""
+        own = _CLUSTER.findall(piece)
+        shown = list(map(stand_in, own))
+        edges = zip(accumulate(map(len, shown)), accumulate(map(len, own)), pairwise(own))
+        free = [(seen, real) for seen, real, pair in edges if not _one_word(*pair)]
+        return "".join(shown), [] if keep_whole(piece) else free
+
+    def tokenize(text: str) -> list[str]:
+        pieces = text.split()
+        known = [
+            described(piece) if len(piece) < 100 else described.__wrapped__(piece)
+            for piece in pieces
+        ]
+        words = [word for word, _ in known]
+        found = " ".join(cut(" ".join(words))).split()
+        if "".join(found) != "".join(words):  # Moses rewrites the strings that are its placeholders
+            return pieces
+        cuts, tokens, place = set(accumulate(map(len, found))), [], 0
+        for piece, (word, free) in zip(pieces, known):
+            start = 0
+            for seen, real in free:
+                if place + seen in cuts:
+                    tokens.append(piece[start:real])
+                    start = real
+            tokens.append(piece[start:])
+            place += len(word)
+        return tokens
+
+    return tokenize
 
 
 def _one_word(before: str, after: str) -> bool:

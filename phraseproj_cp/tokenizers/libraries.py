@@ -3,12 +3,13 @@
 import threading
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import regex
 
 from phraseproj_cp.errors import import_extra
-from phraseproj_cp.tokenizers.clusters import tokenize
+from phraseproj_cp.tokenizers.clusters import guarded
 
 _CLITIC = regex.compile(r"(?i)n['’]t|['’](?:s|m|d|re|ve|ll)")
 _ELIDING = {"en": "en", "fr": "fr", "it": "it", "ca": "fr", "oc": "fr"}  # whose apostrophe rule
@@ -21,7 +22,7 @@ _CONTROL = dict.fromkeys(range(32), "?")  # Moses deletes these, and MeCab stops
 def chinese(language: str) -> Callable[[str], list[str]]:
     import rjieba
 
-    return partial(tokenize, cut=rjieba.cut)
+    return guarded(rjieba.cut)
 
 
 def japanese(language: str) -> Callable[[str], list[str]]:
@@ -33,13 +34,13 @@ def japanese(language: str) -> Callable[[str], list[str]]:
         with lock:
             return [node.surface for node in tagger(text)]
 
-    return partial(tokenize, cut=cut, stand_in=lambda cluster: cluster.translate(_CONTROL))
+    return guarded(cut, stand_in=lambda cluster: cluster.translate(_CONTROL))
 
 
 def icu(language: str) -> Callable[[str], list[str]]:
     from icu4py.breakers import WordBreaker
 
-    return partial(tokenize, cut=lambda text: WordBreaker(text, language))
+    return guarded(lambda text: WordBreaker(text, language))
 
 
 def moses(language: str) -> Callable[[str], list[str]]:
@@ -63,9 +64,9 @@ def moses(language: str) -> Callable[[str], list[str]]:
         """The signs that are replaced here are put back, by their places."""
         shown = _INNER_APOSTROPHE.sub("'" if language in _ELIDING else _LETTER, text)
         tokens = splitter.tokenize(_INNER_SIGN.sub(_LETTER, shown), escape=False)
-        letters = iter(text.replace(" ", ""))
-        return ["".join([next(letters, "") for _ in token]) for token in tokens]
+        letters = text.replace(" ", "")
+        return [letters[a:b] for a, b in pairwise(accumulate(map(len, tokens), initial=0))]
 
     # A clitic that stands apart has been tokenised already.
     keep_whole = _CLITIC.fullmatch if language == "en" else lambda piece: None
-    return partial(tokenize, cut=cut, stand_in=stand_in, keep_whole=keep_whole)
+    return guarded(cut, stand_in=stand_in, keep_whole=keep_whole)

@@ -1,7 +1,7 @@
 """Whole corpora, long records and bad pairs, in an invented language."""
 
 import random
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import pytest
 
@@ -114,7 +114,7 @@ def test_a_shifted_run_is_named_doubted_and_left_out_on_request(desk):
     sentences = list(invented(600))
     assert "warning" not in desk.ok("project", as_file(desk, sentences), "-o", "out").err
     sentences[270:330] = [
-        s._replace(translation=t.translation) for s, t in zip(sentences[270:330], sentences[271:])
+        s._replace(translation=t.translation) for s, t in pairwise(sentences[270:331])
     ]
     said = desk.ok("project", as_file(desk, sentences), "-o", "out", "--report", "report").err
     assert "not to be translations: sentences 271 to 330" in said

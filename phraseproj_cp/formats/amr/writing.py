@@ -50,7 +50,8 @@ def write_block(block: Block, phrases: Sequence[Phrase], placement: Placement) -
     cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
     nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
     return (
-        f"{_heading(block, placement)}# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
+        f"{_heading(block, placement)}"
+        f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
         f"{nodes}{block.edges}{block.graph}\n\n"
     )
 

@@ -5,8 +5,9 @@ The changes bring in what the gold seldom shows: omissions, abbreviations, other
 
 import random
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from benchmarks.corpora import Labelled, labelled, questions, word_links
@@ -31,13 +32,17 @@ def changed(corpus: Labelled, change: Change, rate: float) -> Labelled:
         for start, end, _, _ in gold:
             if rng.random() < rate:
                 parts[start:end] = change(list(sentence.translation[start:end]), rng)
-        place = list(accumulate(map(len, parts), initial=0))
-        links = sentence.links and [(i, place[j]) for i, j in sentence.links if parts[j]]
-        marks = [Phrase(place[m.start], place[m.end], m.label) for m in gold]
-        if tokens := [token for part in parts for token in part]:
-            new = sentence._replace(translation=tokens, links=links)
-            result.append((new, [mark for mark in marks if mark.start < mark.end]))
+        result += rebuilt(sentence, gold, parts)
     return result
+
+
+def rebuilt(sentence: Sentence, gold: list[Phrase], parts: list[list[str]]) -> Labelled:
+    """Each token of the translation becomes its part."""
+    place = list(accumulate(map(len, parts), initial=0))
+    links = sentence.links and [(i, place[j]) for i, j in sentence.links if parts[j]]
+    marks = [Phrase(place[m.start], place[m.end], m.label) for m in gold]
+    new = sentence._replace(translation=[token for part in parts for token in part], links=links)
+    return [(new, [mark for mark in marks if mark.start < mark.end])] if new.translation else []
 
 
 def omit(tokens: list[str], rng: random.Random) -> list[list[str]]:
@@ -50,6 +55,86 @@ def respell(tokens: list[str], rng: random.Random) -> list[list[str]]:
         letters = "".join(rng.choices("ABCDEFGHKLMNPRSTU", k=rng.randint(2, 4)))
         return [[letters], *omit(tokens[1:], rng)]
     return [re.findall(r"\d+|[^\W\d]+|\S", token) or [token] for token in tokens]
+
+
+def regrouped(corpus: Labelled, seed: int, leading: bool) -> Labelled:
+    """Some words become, wherever they stand, a fixed group with one of the commonest words."""
+    rng, result = random.Random(seed), []
+    counts = Counter(t.lower() for s, _ in corpus for t in s.translation if t.isalpha())
+    common = [word for word, _ in counts.most_common(12)]
+    particles = rng.sample(common, 3)
+    groups = {
+        w: rng.choice(particles) for w in counts if w not in common[:3] and rng.random() < 0.2
+    }
+    for sentence, gold in corpus:
+        parts = [
+            [groups[t.lower()], t][:: 1 if leading else -1]
+            if t.lower() in groups and t == t.lower()
+            else [t]
+            for t in sentence.translation
+        ]
+        result += rebuilt(sentence, gold, parts)
+    return result
+
+
+def with_articles(corpus: Labelled, seed: int) -> Labelled:
+    """The counterpart of `regrouped`: a word that always precedes a span, and is no part of it.
+
+    English has one too, in most places, unless the phrase is a name.
+    """
+    rng, result = random.Random(seed), []
+    articles: dict[str, str] = {}
+    for sentence, gold in corpus:
+        ours, theirs = {}, {}
+        for phrase in sentence.phrases:
+            marks = [mark for mark in gold if mark.label == phrase.label]
+            if len(marks) == 1 == sum(p.label == phrase.label for p in sentence.phrases):
+                word, at = sentence.tokens[phrase.start], marks[0].start
+                if article := articles.setdefault(word, rng.choice(["", "", "ul", "ul", "ula"])):
+                    named = word[0].isupper() and sentence.translation[at][0].isupper()
+                    theirs[at] = article
+                    ours |= {phrase.start: "the"} if rng.random() < (0.3 if named else 0.8) else {}
+        translation, marks = inserted(sentence.translation, gold, theirs)
+        result.append(
+            (Sentence(*inserted(sentence.tokens, sentence.phrases, ours), translation), marks)
+        )
+    return result
+
+
+def inserted(
+    tokens: list[str], phrases: list[Phrase], words: dict[int, str]
+) -> tuple[list[str], list[Phrase]]:
+    moved = [k + sum(at <= k for at in words) for k in range(len(tokens))]
+    longer = [word for k, token in enumerate(tokens) for word in (words.get(k), token) if word]
+    return longer, [Phrase(moved[p.start], moved[p.end - 1] + 1, p.label) for p in phrases]
+
+
+def reordered(corpus: Labelled) -> Labelled:
+    """The spans, and pairs of words between them, in reverse, as in a language with its verb last."""
+    result = []
+    for sentence, gold in corpus:
+        size = len(sentence.translation)
+        cuts = {*range(0, size, 2), size, *(edge for mark in gold for edge in mark[:2])}
+        cuts -= {k for mark in gold for k in range(mark.start + 1, mark.end)}
+        order = [j for a, b in [*pairwise(sorted(cuts))][::-1] for j in range(a, b)]
+        marks = [Phrase(order.index(m.start), order.index(m.end - 1) + 1, m.label) for m in gold]
+        result.append(
+            (sentence._replace(translation=[sentence.translation[j] for j in order]), marks)
+        )
+    return result
+
+
+def glued(corpus: Labelled) -> Labelled:
+    """The commonest words become endings of the next, as in a language with many cases."""
+    counts = Counter(t.lower() for s, _ in corpus for t in s.translation if t.isalpha())
+    endings, result = {word for word, _ in counts.most_common(25) if len(word) < 5}, []
+    for sentence, gold in corpus:
+        parts, lasts = [[token] for token in sentence.translation], {m.end - 1 for m in gold}
+        for j, (token, after) in enumerate(pairwise(sentence.translation)):
+            if token.lower() in endings and after.isalpha() and j not in lasts:
+                parts[j : j + 2] = [], [after + parts[j][0].lower()]
+        result += rebuilt(sentence, gold, parts)
+    return result
 
 
 def from_links(language: str, seed: int) -> Labelled:
@@ -104,6 +189,19 @@ def conditions() -> Iterator[Condition]:
         yield Condition(language, 0.5, [mirrored(slots)], False)
         yield Condition(language, 0.3, [changed(slots, omit, 0.15)])
         yield Condition(language, 0.2, [changed(slots, respell, 0.5)], False)
+        yield Condition(language, 0.15, [regrouped(slots, 0, True)])
+        yield Condition(language, 0.1, [regrouped(slots, 1, False)], False)
+        yield Condition(language, 0.1, [regrouped(slots, 2, True)], False)
+        yield Condition(language, 0.5, [with_articles(slots, 0)])
+        yield Condition(language, 0.15, [with_articles(regrouped(slots, 4, True), 1)], False)
+        yield Condition(language, 0.4, [reordered(slots)], False)
+        yield Condition(language, 0.4, [reordered(glued(slots))], False)
+        yield Condition(language, 0.4, pieces(slots, 150), False)
+    for name in ("europarl-es", "opinion-es", "opinion-ru"):
+        some = labelled(name)[:800]
+        yield Condition(name[-2:], 0.1, [regrouped(some[:700], 3, True)], False)
+        yield Condition(name[-2:], 0.4, [with_articles(some, 2)], False)
+        yield Condition(name[-2:], 0.4, pieces(reordered(glued(some)), 400), False)
     names = labelled("europarl-es")
     yield Condition("es", 2, [names])
     yield Condition("es", 0.5, [swapped(names)])
@@ -125,5 +223,5 @@ def conditions() -> Iterator[Condition]:
     for language in ("es", "zh", "th"):
         yield Condition(language, 1.2, [questions(language)])
     for language in ("es", "hu", "ru"):
-        yield Condition(language, 0.7, [from_links(language, 0)])
-        yield Condition(language, 0.3, [changed(from_links(language, 1), omit, 0.3)], False)
+        yield Condition(language, 0.35, [from_links(language, 0)])
+        yield Condition(language, 0.15, [changed(from_links(language, 1), omit, 0.3)], False)

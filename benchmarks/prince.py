@@ -1,7 +1,8 @@
 """Coverage on The Little Prince, and the precision of a random 200 spans of each system.
 
 The corpus has no gold projection. prince_labels.json holds a language model's judgement of each
-sampled span, under `sentence number:phrase index:start-end`. Spans without one are printed.
+sampled span, under `sentence number:phrase index:start-end`. Spans without one are printed,
+for all systems together and in the order of their keys, so that the judge cannot tell whose they are.
 """
 
 import argparse
@@ -25,7 +26,7 @@ SYSTEMS = {
 }
 
 
-def judge(system: str, folder: Path) -> None:
+def judge(system: str, folder: Path, unjudged: set[str]) -> None:
     inputs = prince_files("gdfa")
     if "--tokenize" in SYSTEMS[system]:
         inputs = Inputs(inputs.annotated, path("little-prince/zh.raw.txt"))
@@ -52,7 +53,7 @@ def judge(system: str, folder: Path) -> None:
             marked = (
                 " ".join([*words[:a], "[[", *words[a:b], "]]", *words[b:]]) for words, a, b in sides
             )
-            print(key, *marked, sep="\t")
+            unjudged.add("\t".join([key, *marked]))
     print(
         f"{system}: {len(placed) / len(phrases):.1%} of phrases projected in {cost.seconds:.0f} s; "
         f"{sum(verdicts)} of {len(verdicts)} judged spans are right (model-labelled)"
@@ -62,6 +63,8 @@ def judge(system: str, folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--system", choices=SYSTEMS, action="append", help="default: all")
+    unjudged: set[str] = set()
     with tempfile.TemporaryDirectory() as scratch:
         for name in parser.parse_args().system or SYSTEMS:
-            judge(name, Path(scratch))
+            judge(name, Path(scratch), unjudged)
+    print(*sorted(unjudged), sep="\n")

@@ -1,6 +1,7 @@
 """Fit the two networks on the development corpora, and write them to model/networks.json.
 
-Habits are counted with the network that is there, so a run starts from the last one's result.
+Habits are counted on a first projection. In use that is of a language that the network has not
+seen, so here too it is made by a network, with no habits, that was fitted without the language.
 """
 
 import argparse
@@ -28,9 +29,9 @@ SPAN_SIGNALS = [*OF_SPAN.names, *OF_TOKEN.names * len(ROLES), *OF_PHRASE.names]
 HABITS = ("opens", "closes", "label_opens", "label_closes", "agrees", "disagrees")
 
 RIVALS = 20  # of each right span: the likeliest, and some drawn at random
-STEPS, BATCH = 2500, 384
-DECAY = 0.1
-HABIT_DROPOUT, DROPOUT = 0.3, 0.1
+STEPS, BATCH, RATE = 2500, 256, 0.015
+SPAN_DECAY, LINK_DECAY = 1.1, 0.1  # with less, a language that is left out fares much worse
+HABIT_DROPOUT, DROPOUT = 0.3, 0.15
 FLOOR = 1e-3  # under the right span's probability, as the gold has faults too
 
 
@@ -119,9 +120,11 @@ def fit(
     habit = torch.tensor([name in HABITS for name in names])
     inner = (0.05 * torch.randn(len(names), network.HIDDEN)).requires_grad_()
     output = (0.3 * torch.randn(network.HIDDEN)).requires_grad_()
-    optimiser = torch.optim.AdamW([inner, output], weight_decay=DECAY)
+    optimiser = torch.optim.AdamW(
+        [inner, output], weight_decay=SPAN_DECAY if of_spans else LINK_DECAY
+    )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 0.02, total_steps=STEPS, pct_start=0.1
+        optimiser, RATE, total_steps=STEPS, pct_start=0.1
     )
     for rows in rng.choice(
         len(chance), (STEPS, BATCH * (1 if of_spans else 4)), p=chance / chance.sum()
@@ -149,7 +152,11 @@ def fit(
 
 @cache
 def examples() -> tuple[list[Examples], list[Examples]]:
-    return list(span_examples(conditions())), list(link_examples())
+    first, spans = list(span_examples(c for c in conditions() if c.weight > 0.6)), []
+    for language in dict.fromkeys(condition.language for condition in conditions()):
+        use(spans=fit([e for e in first if e.language != language], SPAN_SIGNALS, HABITS))
+        spans += span_examples(c for c in conditions() if c.language == language)
+    return spans, list(link_examples())
 
 
 @cache

@@ -84,20 +84,19 @@ def expect(
 @kernel
 def add_up(
     pieces: Table,
-    weights: Doubles,
     pairs: Ids,
     cells: Matrix,
     by_pair: Matrix,
     a: Doubles,
     b: Doubles,
 ) -> None:
-    """Add each cell, times its piece's weight, to its pairs; and as it is, to its two tokens."""
-    for k, piece in enumerate(pieces):
+    """Add each cell to its two pairs and its two tokens."""
+    for piece in pieces:
         for i in range(piece.n):
             for j in range(piece.m):
                 cell = piece.cell + i * piece.m + j
-                by_pair[pairs[cell, 0]] += weights[k] * cells[cell]
-                by_pair[pairs[cell, 1]] += weights[k] * cells[cell]
+                by_pair[pairs[cell, 0]] += cells[cell]
+                by_pair[pairs[cell, 1]] += cells[cell]
                 a[piece.a + i] += cells[cell]
                 b[piece.b + j] += cells[cell]
 

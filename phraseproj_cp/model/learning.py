@@ -22,7 +22,6 @@ from phraseproj_cp.units import Units
 MAX_CELLS = 6_000_000  # token pairs in a block; this is what bounds the memory of learning
 _MAX_PIECE_CELLS = 250_000
 _SHIFTED_PAIRS = 1_000
-_OUTNUMBER, _LEAST_WEIGHT = 1000, 0.1
 _TOLERATED = 0.01  # the share of bad pairs that is not worth learning again for
 
 
@@ -89,13 +88,12 @@ def learn(block: Block, seen: Seen, start: SpanModel, prior: Counts | None) -> L
     sentences = block.all
     cosines = [seen.get(pair_of(s)) for s in sentences] if seen else [None] * len(sentences)
     batch, doubted = Batch(sentences), len(sentences) - len(block.sure)
-    weights = _weights(batch, doubted)
     reader = Reader(start._replace(agreement=(0.5,) * len(batch.link_sets)))
     sides = reader.described(batch)
     pieces = reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
     usable = np.ones(len(batch), np.bool_)
     for last in (False, True):
-        model, counts = _words(batch, pieces, sides, cosines, start, prior, weights * usable)
+        model, counts = _words(batch, pieces, sides, cosines, start, prior, usable)
         reader = Reader(model)
         sides = reader.described(batch)
         before, pieces = pieces, reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
@@ -116,15 +114,6 @@ def learn(block: Block, seen: Seen, start: SpanModel, prior: Counts | None) -> L
 
 def blank() -> SpanModel:
     return SpanModel(lexicon_of(nothing()))
-
-
-def _weights(batch: Batch, doubted: int) -> Doubles:
-    """Where few sentences have phrases, the others, which may differ in kind, count less."""
-    weights, plain = np.ones(len(batch)), sizes(batch.first_phrase) == 0
-    plain[doubted:] = False
-    if 0 < (annotated := len(batch) - plain.sum()) < plain.sum() / _OUTNUMBER:
-        weights[plain] = max(_OUTNUMBER * annotated / plain.sum(), _LEAST_WEIGHT)
-    return weights
 
 
 def scale_of(seen: Cosines) -> evidence.Scale:
@@ -148,12 +137,12 @@ def _words(
     cosines: Cosines,
     start: SpanModel,
     prior: Counts | None,
-    weights: Doubles,
+    usable: Flags,
 ) -> tuple[SpanModel, Counts]:
     """Given links are first judged by a lexicon that has not seen them."""
     small = pieces["n"] * pieces["m"] <= _MAX_PIECE_CELLS
-    pieces = _packed(pieces[small & (weights[pieces["sentence"]] > 0)])
-    bitext = Bitext(pieces, weights[pieces["sentence"]], sides[0], sides[1], prior)
+    pieces = _packed(pieces[small & usable[pieces["sentence"]]])
+    bitext = Bitext(pieces, sides[0], sides[1], prior)
     log_odds = evidence.gather(batch, pieces, sides, cosines, start.scale, ()).log_odds
     counts, total, linked = bitext.train(log_odds)
     model = start._replace(agreement=trust.agreement(batch, pieces, linked), habits=counts.habits)

@@ -1,5 +1,6 @@
 """Fitting lessons to phrases whose right spans are known."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,8 +20,8 @@ from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.units import Units
 
 # The deviations of the priors, which keep a few corrections from doing harm.
-_OF_CUE, _OF_SIGNAL, _OF_SHARPNESS = 0.8, 0.15, 0.1
-_FLOOR = 1e-3  # under a span's probability, so that a slip of the corrector's has bounded pull
+_OF_CUE, _OF_SIGNAL, _OF_SHARPNESS = 1.5, 0.1, 0.1
+_FLOOR = 1e-4  # under a span's probability, so that a slip of the corrector's has bounded pull
 _MOST_ROWS = 300_000
 
 
@@ -62,7 +63,18 @@ def teach(
 ) -> tuple[Lessons | None, list[Sentence]]:
     """The lessons; and for the lexicon, each phrase with its span as a pair of its own."""
     pairs: list[Sentence] = []
-    return _fit(choices(reader, sentences, cosines, pairs)), pairs
+    clear = [k for k, sentence in enumerate(sentences) if not _may_join_phrases(sentence)]
+    chosen = [sentences[k] for k in clear], [cosines[k] for k in clear]
+    return _fit(choices(reader, *chosen, pairs)), pairs
+
+
+def _may_join_phrases(sentence: Sentence) -> bool:
+    """A label has spans, but fewer than phrases. One may stand for two, and so mislead on edges."""
+    marks = sentence._correction and sentence._correction.whole
+    counts = Counter(mark.label for mark in marks or () if not mark.nodes)
+    return any(
+        0 < counts[label] < n for label, n in Counter(p.label for p in sentence.phrases).items()
+    )
 
 
 def _fit(given: Iterator[Choices]) -> Lessons | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phraseproj_cp.arrays import Doubles, Ids, Lists, Matrix, Table, owners, table
+from phraseproj_cp.arrays import Doubles, Ids, Lists, Matrix, Table, table
 from phraseproj_cp.batch import link_ends, link_keys
 from phraseproj_cp.model import em, estimation
 from phraseproj_cp.model.counts import (
@@ -28,16 +28,16 @@ _LEAST_LIFT = 0.02  # pairs below this in both directions are pruned
 class _Language:
     """One side of the pieces. `views` has the keys of each token's form and stem."""
 
-    def __init__(self, tokens: Tokens, firsts: Ids, sizes: Ids, weights: Doubles) -> None:
+    def __init__(self, tokens: Tokens, firsts: Ids, sizes: Ids) -> None:
         self.views = np.stack([tokens["form"], tokens["stem"]], axis=1)
         self.keys, ids = np.unique(self.views, return_inverse=True)
         self.ids = ids.reshape(-1, 2)
         starts, members = Lists.ranges(firsts, firsts + sizes)
-        self.weights = np.zeros(len(tokens))
-        self.weights[members] = weights[owners(starts)]
+        self.weights = np.bincount(members, minlength=len(tokens)).clip(max=1)
+        """1 for a token that is in a piece."""
         later = np.delete(members, starts[:-1])
         bigrams = link_keys(self.views[later - 1, 0], self.views[later, 0])
-        self.bigrams = counted(BIGRAM_COUNT, bigrams, seen=self.weights[later])
+        self.bigrams = counted(BIGRAM_COUNT, bigrams, seen=1)
         self._seen = self._by_word(1.0)
 
     def _by_word(self, values: Doubles | float) -> Table:
@@ -56,15 +56,13 @@ class _Language:
 
 
 class Bitext:
-    """Pieces to learn from, each with a weight, and the counts that were known before."""
+    """Pieces to learn from, and the counts that were known before."""
 
-    def __init__(
-        self, pieces: Table, weights: Doubles, a: Tokens, b: Tokens, prior: Counts | None
-    ) -> None:
-        self._pieces, self._weights = pieces, weights
+    def __init__(self, pieces: Table, a: Tokens, b: Tokens, prior: Counts | None) -> None:
+        self._pieces = pieces
         self._sides = (
-            _Language(a, pieces["a"], pieces["n"], weights),
-            _Language(b, pieces["b"], pieces["m"], weights),
+            _Language(a, pieces["a"], pieces["n"]),
+            _Language(b, pieces["b"], pieces["m"]),
         )
         self._pairs = np.empty((cell_count(pieces), 2), np.int32)
         count, room = -1, 1 << max(len(self._pairs) // 4, 1 << 16).bit_length()
@@ -122,7 +120,7 @@ class Bitext:
     def _sums(self, cells: Matrix) -> tuple[Matrix, list[Doubles]]:
         by_pair = np.zeros(len(self._keys), np.float32)
         by_token = [np.zeros(len(side.ids)) for side in self._sides]
-        em.add_up(self._pieces, self._weights, self._pairs, cells, by_pair, *by_token)
+        em.add_up(self._pieces, self._pairs, cells, by_pair, *by_token)
         return by_pair, by_token
 
     def _with_prior(

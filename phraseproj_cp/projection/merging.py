@@ -7,14 +7,18 @@ import numpy as np
 
 from phraseproj_cp.addresses import is_connected
 from phraseproj_cp.arrays import Ids, Lists, among, distinct, offsets, owners, sizes
-from phraseproj_cp.batch import link_ends
+from phraseproj_cp.batch import Batch, link_ends, link_keys
+from phraseproj_cp.model.pieces import cells_of
 from phraseproj_cp.model.scoring import SCORE_UNITS
+from phraseproj_cp.model.span_model import Alignment
 from phraseproj_cp.solvers.batch import CANDIDATE, MAX_PARTS
 from phraseproj_cp.units import Units, mergers
 
-# In nats, for each phrase that joins another. Phrases that want one token lower each other's P.
-MERGE_GAIN = 0.0
-_LEAST_CLAIM = 0.05  # the probability of a token with which a phrase may be merged there
+# In nats. Phrases that want one token lower each other's P. Joining gives that back to neighbours,
+# such as the parts of a compound, as far as other sentences show each of them with the token.
+_JOINING_COST = 0.5
+_NEIGHBOUR_GAIN, _GAIN_BY_LIFT = 0.8, 0.8
+_LEAST_CLAIM = 0.01  # the probability of a token with which a phrase may be merged there
 
 
 def in_place(units: Units, links: Ids) -> Units:
@@ -30,29 +34,34 @@ def in_place(units: Units, links: Ids) -> Units:
     return both.take(left[np.argsort(both.first[left])])
 
 
-def as_rivals(units: Units, links: list[Lists], listed: Lists) -> tuple[Units, list[Lists], Lists]:
+def as_rivals(
+    units: Units, links: list[Lists], listed: Lists, seen: Alignment
+) -> tuple[Units, list[Lists], Lists]:
     """Under `logprob`: each merged phrase is one more unit, which competes with its parts.
 
     It is worth its parts' scores for the token, and the gain. Its parts then count as left out,
     so its own score makes up for that, and leaving it out is free.
     """
     batch, unit, rows = units.batch, owners(listed.starts), listed.items
-    omitted = rows["gain"][rows["end"] == 0]
-    worth = rows["gain"] - omitted[unit] + round(SCORE_UNITS * MERGE_GAIN)
     likely = rows["gain"] >= SCORE_UNITS * math.log(_LEAST_CLAIM)
-    claims = np.flatnonzero((rows["end"] == rows["start"] + 1) & likely & (worth > 0))
-    shift = batch.translation[units.sentence[unit[claims]]]
-    places = rows["start"][claims] + shift
-    worth_of = dict(
-        zip(zip(places.tolist(), units.first[unit[claims]].tolist()), worth[claims].tolist())
-    )
+    claims = np.flatnonzero((rows["end"] == rows["start"] + 1) & likely)
+    claimants, phrases = unit[claims], units.first[unit[claims]]
+    places = rows["start"][claims] + batch.translation[units.sentence[claimants]]
+    worth = rows["gain"][claims] - rows["gain"][rows["end"] == 0][claimants]
+    lifts = seen.held[cells_of(seen.pieces, link_keys(batch.ends[phrases] - 1, places))[1]]
+    gains = (SCORE_UNITS * (_NEIGHBOUR_GAIN + _GAIN_BY_LIFT * lifts)).astype(np.int64)
+    hopeful = np.flatnonzero(worth + gains > 0)
+    keys = [*zip(places[hopeful].tolist(), phrases[hopeful].tolist())]
+    worth_of, gain_of = (dict(zip(keys, own[hopeful].tolist())) for own in (worth, gains))
     groups, offers = [], []
-    for place, group in mergers(units, unit[claims], places):
+    for place, group in mergers(units, claimants[hopeful], places[hopeful]):
         best = sorted(sorted(group, key=lambda k: -worth_of[place, k])[: MAX_PARTS + 1])
         for size in range(2, min(len(best), MAX_PARTS) + 1):
             for parts in combinations(best, size):
                 if is_connected(node for k in parts for node in batch.phrases[k].nodes):
-                    gain = sum(worth_of[place, k] for k in parts) - round(SCORE_UNITS * MERGE_GAIN)
+                    gain = sum(worth_of[place, k] for k in parts)
+                    gain += _touching(batch, parts) * min(gain_of[place, k] for k in parts)
+                    gain -= round(SCORE_UNITS * _JOINING_COST) * (size - 1)
                     groups.append(parts)
                     offers.append((place, gain))
     chosen = [k for k, (_, gain) in enumerate(offers) if gain > 0]
@@ -67,10 +76,10 @@ def as_rivals(units: Units, links: list[Lists], listed: Lists) -> tuple[Units, l
         start + 1,
         gain,
     )
-    starts, keys = merged.links(distinct(np.concatenate([own.items for own in links])))
-    there = link_ends(keys)[1] == place[owners(starts)]
-    none = Lists(np.zeros(len(merged) + 1, np.int64), keys[:0])
-    more = [Lists(offsets(there)[starts], keys[there]), *[none] * (len(links) - 1)]
+    starts, given = merged.links(distinct(np.concatenate([own.items for own in links])))
+    there = link_ends(given)[1] == place[owners(starts)]
+    none = Lists(np.zeros(len(merged) + 1, np.int64), given[:0])
+    more = [Lists(offsets(there)[starts], given[there]), *[none] * (len(links) - 1)]
     both = units.then(merged)
     order = np.argsort(both.sentence, kind="stable")
     return (
@@ -78,3 +87,9 @@ def as_rivals(units: Units, links: list[Lists], listed: Lists) -> tuple[Units, l
         [own.then(added).take(order) for own, added in zip(links, more)],
         listed.then(Lists(2 * np.arange(len(merged) + 1), candidates)).take(order),
     )
+
+
+def _touching(batch: Batch, parts: tuple[int, ...]) -> int:
+    """How many follow another of them directly in the sentence."""
+    said = [k for k in parts if not batch.is_added[k]]
+    return len({batch.starts[k] for k in said}.intersection(batch.ends[k] for k in said))

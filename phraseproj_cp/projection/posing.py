@@ -22,8 +22,8 @@ from phraseproj_cp.solvers.batch import CANDIDATE, Problems
 from phraseproj_cp.units import Units, posed_phrases
 
 # In nats, on top of -log P(no span). A label with no span is a false O, which is as bad as a wrong
-# span, so the model guesses. A parser learns more from a hole than from a wrong word.
-OMISSION_COSTS = {"label": 1.0, "node": 0.0, "unaligned node": 0.0}
+# span, so the model guesses. An AMR node pays nothing: a parser learns more from a hole.
+LABEL_OMISSION_COST = 1.0
 
 _MAX_CANDIDATES = 500_000  # of a sentence; their signals take 70 MB
 
@@ -97,8 +97,7 @@ def _scored(
     batch = units.batch
     unaligned = ~allowance.complete[batch.sentence_at(link_ends(links)[0])]
     links = links[cells_of(seen.pieces, links)[0] | unaligned]  # which drops those across a cut
-    label, node, added = OMISSION_COSTS.values()
-    omission = np.where(batch.is_added, added, np.where(batch.node_counts, node, label))
+    omission = LABEL_OMISSION_COST * (batch.node_counts == 0)
 
     def score(some: Units, recover: bool) -> Scores:
         scorer = Scorer(reader, seen, some, links)
@@ -119,5 +118,5 @@ def _scored(
         scores = scores.then(score(some, False)).take(order)
     own = [units.links(links), scores.proposals]
     if settings.on_infeasible == "merge" and batch.node_counts.any():
-        return merging.as_rivals(units, own, scores.candidates)
+        return merging.as_rivals(units, own, scores.candidates, seen)
     return units, own, scores.candidates

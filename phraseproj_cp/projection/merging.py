@@ -14,10 +14,9 @@ from phraseproj_cp.model.span_model import Alignment
 from phraseproj_cp.solvers.batch import CANDIDATE, MAX_PARTS
 from phraseproj_cp.units import Units, mergers
 
-# In nats. Phrases that want one token lower each other's P. Joining gives that back to neighbours,
+# Phrases that want one token lower each other's P. Joining gives that back to neighbours,
 # such as the parts of a compound, as far as other sentences show each of them with the token.
-_JOINING_COST = 0.5
-_NEIGHBOUR_GAIN, _GAIN_BY_LIFT = 0.8, 0.8
+_NEIGHBOUR_GAIN = 0.8  # of the least log lift
 _LEAST_CLAIM = 0.01  # the probability of a token with which a phrase may be merged there
 
 
@@ -49,7 +48,7 @@ def as_rivals(
     places = rows["start"][claims] + batch.translation[units.sentence[claimants]]
     worth = rows["gain"][claims] - rows["gain"][rows["end"] == 0][claimants]
     lifts = seen.held[cells_of(seen.pieces, link_keys(batch.ends[phrases] - 1, places))[1]]
-    gains = (SCORE_UNITS * (_NEIGHBOUR_GAIN + _GAIN_BY_LIFT * lifts)).astype(np.int64)
+    gains = (SCORE_UNITS * _NEIGHBOUR_GAIN * lifts).astype(np.int64)
     hopeful = np.flatnonzero(worth + gains > 0)
     keys = [*zip(places[hopeful].tolist(), phrases[hopeful].tolist())]
     worth_of, gain_of = (dict(zip(keys, own[hopeful].tolist())) for own in (worth, gains))
@@ -61,7 +60,6 @@ def as_rivals(
                 if is_connected(node for k in parts for node in batch.phrases[k].nodes):
                     gain = sum(worth_of[place, k] for k in parts)
                     gain += _touching(batch, parts) * min(gain_of[place, k] for k in parts)
-                    gain -= round(SCORE_UNITS * _JOINING_COST) * (size - 1)
                     groups.append(parts)
                     offers.append((place, gain))
     chosen = [k for k, (_, gain) in enumerate(offers) if gain > 0]

@@ -20,7 +20,7 @@ _TAG_HEADING = re.compile(
     r"(?i)(gold|ner?|bio|iob)?[-_ ]?(tags?|labels?|slots?|ner|bio|iob2?|entity)"
 )
 _TOKEN_HEADING = re.compile(r"(?i)(tokens?|words?|form|text)")
-_ROWS_SEEN = 5000
+_ROWS_SEEN, _ROWS_GLANCED = 5000, 600
 
 
 class Columns(NamedTuple):
@@ -143,9 +143,9 @@ def _share_tagged(rows: Rows, k: int) -> float:
 
 
 def looks_like_conll(head: str, options: Options) -> bool:
-    _, rows, tagged = _table(head)
     if not (options.tokens_only or options.may_be_text):
-        return bool(tagged)
+        return bool(_table(head)[2])
+    _, rows, tagged = _table("\n".join(head.split("\n", _ROWS_GLANCED)[:_ROWS_GLANCED]))
     # Plain text is possible too, and "O" and "I" are words, so every row must be like the others.
     widths = Counter(map(len, rows))
     if not rows or widths.most_common(1)[0][1] < 0.9 * len(rows):

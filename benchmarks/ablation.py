@@ -1,84 +1,98 @@
-"""F1 with each part of the span model taken away. The other weights stay as they are."""
+"""What each signal is worth, on languages that the network has not seen.
 
-import logging
-from contextlib import AbstractContextManager, nullcontext
-from itertools import chain
-from unittest.mock import patch
+A group is taken away, and the network is fitted again on half of the languages and tried on the
+other half. A single signal is set to its mean, and the loss is that of its language's examples.
+"""
 
-from phraseproj_cp.model.weights import WEIGHTS
+import argparse
+from statistics import fmean
 
-from benchmarks.corpora import Labelled, f1, labelled
+import numpy as np
+from scipy.special import softmax
+
+from benchmarks import quality, weights
+from benchmarks.corpora import GOLD, f1, labelled, remember_cosines
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.model import evidence, learning, model, words
+from phraseproj_cp.model import network
+from phraseproj_cp.model.signals import OF_PHRASE, OF_SPAN, OF_TOKEN
 
-SIGNAL_GROUPS = {
-    "association": ["association"],
-    "claimed": ["claimed"],
-    "anchored": ["anchored"],
-    "length": ["longer", "shorter"],
-    "common words": ["common_first", "common_last", "common_next"],
-    "link hull and cover": ["link_hull", "link_cover"],
-    "boundary words": ["opens", "closes", "previous_opens", "next_closes"],
+GROUPS = {
+    "nothing": "",
+    "alignment": "anchored forward backward missed_backward match",
+    "its neighbours": "first_word last_word word_before word_after",
+    "association": "association held span_association span_held best_held rival",
+    "what else explains a word": "claimed span_claimed unexplained empty first_empty last_empty",
+    "binding": "follows leads next_follows next_leads",
+    "copies": "spelt best_spelt copy abbreviation",
+    "length": "single longer shorter more_letters fewer_letters size",
+    "frequency": "common first_common phrase_known",
+    "shape": "punctuation capital unbalanced more_marks capitals",
+    "habits of edges": "opens closes label_opens label_closes",
+    "agreement": "agrees disagrees",
+    "given links": "vote link_hull trust",
+    "encoder": "similar similar_elsewhere cosine span_similar span_similar_elsewhere encoded",
 }
+HALVES = (("es", "de", "tr"), ("ru", "zh", "da"))
+STRUCTURAL = ("bias", "omitted", "present")
 
 
-def without_stem(token: str) -> words.Word:
-    return words.word(token)._replace(stem=" " + words.word(token).form)
+def loss(examples: list[weights.Examples], fitted: dict, without: str = "") -> float:
+    """The weighted mean of -log P(right span)."""
+    token = network.rows(fitted, OF_TOKEN).reshape(-1, network.HIDDEN)
+    inner = np.vstack([network.rows(fitted, OF_SPAN), token, network.rows(fitted, OF_PHRASE)])
+    losses, columns = [], np.array(weights.SPAN_SIGNALS) == without
+    for _, _, signals, exist in examples:
+        values = signals.astype(np.float32)
+        values[..., columns] = values[exist][:, columns].mean(axis=0)
+        hidden = values @ inner
+        score = hidden[..., 0] + np.maximum(hidden, 0) @ np.float32(fitted["output"])
+        right = softmax(np.where(exist, score, -np.inf), axis=1)[:, 0]
+        losses.append(-np.log(right + weights.FLOOR).mean())
+    return np.average(losses, weights=[e.weight for e in examples])
 
 
-def with_diagonal_links(corpus: Labelled) -> Labelled:
-    """Links that only follow word order, as a weak aligner's do."""
-    linked = []
-    for sentence, gold in corpus:
-        n, m = len(sentence.tokens), len(sentence.translation)
-        linked.append((sentence._replace(links=[(i, i * m // n) for i in range(n)]), gold))
-    return linked
+def of_groups() -> None:
+    print("| without | loss | F1, statistical | F1, neural | F1, simalign's links |")
+    for title, names in GROUPS.items():
+        losses, found = [], {way: [] for way in (*quality.ALIGNERS, "links")}
+        for half in HALVES:
+            known, new = (
+                [e for e in weights.examples()[0] if (e.language in half) == k] for k in (0, 1)
+            )
+            weights.use(spans=(fitted := weights.fit(known, weights.SPAN_SIGNALS, names.split())))
+            losses.append(loss(new, fitted))
+            for name in (name for name in GOLD if name.endswith(half)):
+                ways = [(way, labelled(name), Settings(aligner=way)) for way in quality.ALIGNERS]
+                ways += (
+                    [("links", labelled(name, "simalign"), Settings())] if "opinion" in name else []
+                )
+                for way, corpus, settings in ways:
+                    found[way].append(
+                        f1(corpus[:800], project_stream((s for s, _ in corpus[:800]), settings))
+                    )
+        cells = " | ".join(f"{fmean(own):.1f}" for own in found.values())
+        print(f"| {title} | {fmean(losses):.3f} | {cells} |", flush=True)
 
 
-def score(parts: list[Labelled], settings: Settings) -> float:
-    """Each part is a corpus of its own."""
-    spans = [p.spans for part in parts for p in project_stream((s for s, _ in part), settings)]
-    return f1([*chain(*parts)], spans)
-
-
-def row(
-    name: str, corpora: list[list[Labelled]], change: AbstractContextManager, **settings: object
-) -> None:
-    with change:
-        figures = [score(parts, Settings(**settings)) for parts in corpora]
-    cells = [*(f"{x:.1f}" for x in figures), f"{sum(figures) / len(figures):.2f}"]
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-
-def main() -> None:
-    awesome = labelled("opinion-ru", "awesome")[:700]
-    columns = {
-        "ru, awesome": [awesome],
-        "the same, in fives": [awesome[k : k + 5] for k in range(0, 700, 5)],
-        "ru, mgiza": [labelled("opinion-ru", "mgiza")[:700]],
-        "zh, diagonal": [with_diagonal_links(labelled("xsid-zh"))],
-        "ru": [labelled("opinion-ru")[:700]],
-        "Europarl": [labelled("europarl-es")],
-        "xSID de": [labelled("xsid-de")],
-        "xSID zh": [labelled("xsid-zh")],
-    }
-    print(f"| without | {' | '.join(columns)} | mean |")
-    corpora = list(columns.values())
-    row("nothing", corpora, nullcontext())
-    for name, signals in SIGNAL_GROUPS.items():
-        row(name, corpora, patch.dict(WEIGHTS, dict.fromkeys(signals, (0.0, 0.0))))
-    row("spelling", corpora, patch.object(evidence, "SPELLING_WEIGHT", 0.0))
-    with patch.object(learning, "word", without_stem):
-        row("stems", corpora, patch.object(model, "word", without_stem))
-    row("learned trust", corpora, patch.object(learning, "_PRIOR_LINKS", 10**9))
-    row("recover", corpora, nullcontext(), recover=False)
-    three = labelled("opinion-ru", "simalign", "mgiza", "fast_align")[:700]
-    singles = [
-        labelled("opinion-ru", aligner)[:700] for aligner in ("simalign", "mgiza", "fast_align")
-    ]
-    row("simalign, mgiza, fast_align, all three", [[c] for c in (*singles, three)], nullcontext())
+def of_signals() -> None:
+    names = [name for name in dict.fromkeys(weights.SPAN_SIGNALS) if name not in STRUCTURAL]
+    rises = []
+    for language in quality.LANGUAGES:
+        own = [
+            e._replace(signals=e.signals[:600], answers=e.answers[:600])
+            for e in weights.examples()[0]
+            if e.language == language
+        ]
+        fitted, share = weights.networks(language)["spans"], sum(e.weight for e in own)
+        rises.append(
+            (share, np.array([loss(own, fitted, name) for name in names]) - loss(own, fitted))
+        )
+    mean = np.average([rise for _, rise in rises], axis=0, weights=[share for share, _ in rises])
+    print(", ".join(f"{name} {rise:+.4f}" for rise, name in sorted(zip(mean, names), reverse=True)))
 
 
 if __name__ == "__main__":
-    logging.disable(logging.WARNING)
-    main()
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    remember_cosines()
+    of_signals()
+    of_groups()

@@ -110,7 +110,7 @@ def inserted(
 
 
 def reordered(corpus: Labelled) -> Labelled:
-    """The spans, and pairs of words between them, in reverse, as in a language with its verb last."""
+    """The spans, and pairs of words between them, in reverse, as where the verb comes last."""
     result = []
     for sentence, gold in corpus:
         size = len(sentence.translation)

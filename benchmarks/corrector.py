@@ -79,7 +79,8 @@ def main() -> None:
             after, unlearned, gain = points[SHARES.index(0.1)]
             worst = min(point.others_gain for point in points)
             print(
-                f"| {name} | {before:.1f} | {after:.1f} | {unlearned:.1f} | {gain:+.1f} | {worst:+.1f} |",
+                f"| {name} | {before:.1f} | {after:.1f} | {unlearned:.1f} "
+                f"| {gain:+.1f} | {worst:+.1f} |",
                 flush=True,
             )
             style = {"xsid": "o-", "xqua": "^:"}.get(name[:4], "s--")
@@ -92,7 +93,8 @@ def main() -> None:
             left += [(100 - before, 100 - after, 100 - unlearned)] * name.startswith("xsid")
     before, after, unlearned = map(fmean, zip(*left))
     print(
-        f"xSID errors left at a tenth: {after / before:.0%}; without learning, {unlearned / before:.0%}"
+        f"xSID errors left at a tenth: {after / before:.0%}; "
+        f"without learning, {unlearned / before:.0%}"
     )
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", fontsize="small")

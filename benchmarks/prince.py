@@ -2,7 +2,7 @@
 
 The corpus has no gold projection. prince_labels.json holds a language model's judgement of each
 sampled span, under `sentence number:phrase index:start-end`. Spans without one are printed,
-for all systems together and in the order of their keys, so that the judge cannot tell whose they are.
+for all systems together and sorted by key, so that the judge cannot tell whose they are.
 """
 
 import argparse

@@ -78,9 +78,7 @@ def left_out(sentences: list[Sentence]) -> list[bool]:
 def bad_pairs() -> None:
     corpora = {name: [s for s, _ in labelled(name)] for name in GOLD}
     corpora |= {"prince": read(prince_files(None)), "xquad-zh": [s for s, _ in questions("zh")]}
-    print(
-        "| corpus | bad left out % (worst run) | good left out % (worst run) | clean: left out, warned |"
-    )
+    print("| corpus | bad left out % (worst) | good left out % (worst) | clean: left out, warned |")
     for name, sentences in corpora.items():
         rates = []
         for size in (size for size in (30, 100, 150, 500) if size < 0.65 * len(sentences)):

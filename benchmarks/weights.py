@@ -160,10 +160,10 @@ def examples() -> tuple[list[Examples], list[Examples]]:
 
 
 @cache
-def networks(left_out: str = "", without: tuple[str, ...] = ()) -> dict[str, dict]:
+def networks(left_out: str = "") -> dict[str, dict]:
     spans, links = ([e for e in own if e.language != left_out] for own in examples())
     return {
-        "spans": fit(spans, SPAN_SIGNALS, without),
+        "spans": fit(spans, SPAN_SIGNALS),
         "links": fit(links, [*linking.OF_CELL.names]),
     }
 

@@ -23,6 +23,8 @@ OF_CELL = network.named(
 
 _WORTH_A_LOOK = 0.05  # a cell's own strength, plus a share of its neighbours'
 _LEAST_LOG_ODDS = -0.3  # a probability of about half the attainable F1
+_SURE = 0.7  # in both directions; that is a link, even in text unlike any that the network knows
+_DIRECTIONS = [(OF_CELL.names or ()).index(name) for name in ("forward", "backward")]
 _CELLS_AT_ONCE = 50_000
 
 
@@ -34,7 +36,8 @@ def hard_links(seen: Any, pieces: Table, method: str) -> Ids:
     layers = network.rows(weights, OF_CELL), np.array(weights["output"], np.float32)
     found = [np.zeros(0, np.int64)]
     for keys, values in candidates(seen, pieces):
-        found.append(keys[network.scores(values, *layers) > _LEAST_LOG_ODDS])
+        agreed = values[:, _DIRECTIONS].min(axis=1) > _SURE
+        found.append(keys[agreed | (network.scores(values, *layers) > _LEAST_LOG_ODDS)])
     return np.concatenate(found)
 
 

@@ -9,23 +9,22 @@ from phraseproj_cp.compiled import inlined, kernel
 from phraseproj_cp.model.habits import CLOSES, OPENS, edge_odds
 from phraseproj_cp.model.hashing import find, mix
 from phraseproj_cp.model.network import named
-from phraseproj_cp.model.pieces import matrix
 
 # Of a translation token, as one phrase sees it. A span has four: two at its edges, two beyond them.
 OF_TOKEN = named(
-    "present anchored forward backward association held claimed given_away rival spelt vote "
+    "present anchored forward backward association held claimed rival spelt vote "
     "similar similar_elsewhere cosine first_word last_word word_before word_after "
-    "common known empty punctuation capital digit opens closes label_opens label_closes "
+    "common empty punctuation capital opens closes label_opens label_closes "
     "follows leads next_follows next_leads"
 )
 OF_SPAN = named(
     "omitted single longer shorter more_letters fewer_letters span_association span_held "
-    "span_claimed unexplained span_similar span_similar_elsewhere missed_forward missed_backward "
-    "missed_similar copy abbreviation unbalanced more_marks link_hull link_cover agrees disagrees"
+    "span_claimed unexplained span_similar span_similar_elsewhere missed_backward "
+    "copy abbreviation unbalanced more_marks link_hull agrees disagrees"
 )
 OF_PHRASE = named(
-    "bias size first_common last_common first_empty last_empty marked_edge capitals phrase_known "
-    "match best_held best_spelt best_cosine trust encoded explained"
+    "bias size first_common first_empty last_empty capitals phrase_known "
+    "match best_held best_spelt trust encoded"
 )
 
 UNIT = row("piece start end first_link end_link label text")  # `text` is filled in here
@@ -40,11 +39,8 @@ SPAN = np.dtype(
     align=True,
 )
 # Over the tokens up to a position.
-_SUMS = np.dtype(
-    [
-        *named("association held claimed unexplained similar elsewhere forward backward").descr,
-        *named("letters brackets marks").descr,
-    ]
+_SUMS = named(
+    "association held claimed unexplained similar elsewhere backward letters brackets marks"
 )
 
 ROLES = ("before", "first", "last", "after")
@@ -52,6 +48,7 @@ SPARE_ENDPOINTS = 5  # tried beyond the phrase's own length
 MAX_ENDPOINTS = 40  # apart from linked tokens, which are always tried
 _NEIGHBOURLY = 0.1  # the share of a token's appeal that those beside it get
 _LEAST_AFFINITY = 0.02
+_SMOOTHING_LETTERS = 21.0  # added to both sides, so that a short sentence has no extreme ratio
 _NATS = 4  # lifts and cosines are divided by this, so that every signal is about 1 or less
 
 
@@ -86,18 +83,18 @@ def signals(
         if unit.piece >= 0:
             widest = max(widest, seen.pieces[unit.piece].m, unit.end - unit.start)
     views, sums = np.zeros(widest, OF_TOKEN), np.zeros(widest + 1, _SUMS)
-    totals, scratch = np.zeros((3, widest), np.float32), np.zeros(widest)
+    totals, scratch = np.zeros((2, widest), np.float32), np.zeros(widest)
     linked, ends = np.zeros(widest, np.int32), np.zeros(widest, np.int64)
     rows = np.zeros(widest + 2, np.int32)  # of each position, from -1 on
-    at, tokens, summed, explained, ratio = 0, 1, -1, 0.0, 1.0
+    at, tokens, summed, ratio = 0, 1, -1, 1.0
     for number in range(len(units)):
         unit, own = units[number], of_phrases[number]
         if unit.piece >= 0:
             piece = seen.pieces[unit.piece]
             if summed != unit.piece:
                 summed = unit.piece
-                explained, ratio = _of_piece(seen, piece, totals)
-            own.bias, own.encoded, own.explained = 1, seen.encoded[unit.piece], explained
+                ratio = _of_piece(seen, piece, totals)
+            own.bias, own.encoded = 1, seen.encoded[unit.piece]
             _view(seen, piece, unit, totals, views, sums, own)
             _of_phrase(seen.annotated, unit, own)
             linked[: piece.m] = 0
@@ -127,29 +124,25 @@ def signals(
             a = seen.annotated[unit.start : unit.end]
             _of_spans(a, b, unit, ratio, sums, habits, spans[first:at], of_spans[first:at])
             if own.trust:
-                votes = matrix(seen.votes, piece)[unit.start - piece.a : unit.end - piece.a]
-                _of_links(votes, views, own.trust, scratch, spans[first:at], of_spans[first:at])
+                _of_links(views[: piece.m], own.trust, spans[first:at], of_spans[first:at])
         spans[at].unit, of_spans[at].omitted = number, 1
         at += 1
     return at, tokens
 
 
 @kernel
-def _of_piece(seen: Any, piece: Any, totals: Table) -> tuple[float, float]:
-    """Column totals; the share of tokens on which the directions agree; the ratio of letters."""
+def _of_piece(seen: Any, piece: Any, totals: Table) -> float:
+    """Fill in the totals of the columns, and give the ratio of the two sides' letters."""
     totals[:, : piece.m] = 0
-    agreed, a_letters, b_letters = 0.0, 1.0, 1.0
+    a_letters = b_letters = _SMOOTHING_LETTERS
     for i in range(piece.n):
         a_letters += seen.annotated[piece.a + i].letters
         for j in range(piece.m):
-            cell = piece.cell + i * piece.m + j
-            totals[0, j] += seen.forward[cell]
-            totals[1, j] += seen.backward[cell]
-            totals[2, j] += seen.similar[cell]
-            agreed += seen.forward[cell] * seen.backward[cell]
+            totals[0, j] += seen.backward[piece.cell + i * piece.m + j]
+            totals[1, j] += seen.similar[piece.cell + i * piece.m + j]
     for j in range(piece.m):
         b_letters += seen.translation[piece.b + j].letters
-    return 2 * agreed / (piece.n + piece.m), (b_letters + 20) / (a_letters + 20)
+    return b_letters / a_letters
 
 
 @kernel
@@ -171,17 +164,16 @@ def _view(
         f, token = views[j], seen.translation[piece.b + j]
         f.forward, f.backward, f.similar = ahead, min(back, 1), min(soft, 1)
         f.association, f.held, f.cosine = lift / _NATS, held / _NATS, cosine / _NATS
-        f.given_away, f.claimed = totals[0, j] - ahead, min(totals[1, j] - back, 1)
-        f.similar_elsewhere, f.spelt, f.vote = min(totals[2, j] - soft, 1), spelt, vote
+        f.claimed = min(totals[0, j] - back, 1)
+        f.similar_elsewhere, f.spelt, f.vote = min(totals[1, j] - soft, 1), spelt, vote
         own.match, own.trust = max(own.match, both), max(own.trust, vote)
         own.best_held, own.best_spelt = max(own.best_held, f.held), max(own.best_spelt, spelt)
-        own.best_cosine = max(own.best_cosine, f.cosine)
         old, new = sums[j], sums[j + 1]
         new.association, new.held = old.association + f.association, old.held + f.held
         new.claimed, new.similar = old.claimed + f.claimed, old.similar + f.similar
-        new.unexplained = old.unexplained + max(1 - totals[1, j], 0)
+        new.unexplained = old.unexplained + max(1 - totals[0, j], 0)
         new.elsewhere = old.elsewhere + f.similar_elsewhere
-        new.forward, new.backward = old.forward + ahead, old.backward + back
+        new.backward = old.backward + back
         new.letters, new.brackets = old.letters + token.letters, old.brackets + token.bracket
         new.marks = old.marks + token.punctuation
 
@@ -190,9 +182,8 @@ def _view(
 def _of_phrase(tokens: Table, unit: Any, own: Any) -> None:
     first, last, size = tokens[unit.start], tokens[unit.end - 1], unit.end - unit.start
     own.size = np.log(size)
-    own.first_common, own.last_common = first.common / 2, last.common / 2
+    own.first_common = first.common / 2
     own.first_empty, own.last_empty = np.log(first.empty), np.log(last.empty)
-    own.marked_edge = max(first.punctuation, last.punctuation)
     for token in tokens[unit.start : unit.end]:
         own.capitals += token.capital / size
         own.phrase_known += token.known / size
@@ -251,8 +242,8 @@ def _of_token(seen: Any, piece: Any, unit: Any, j: int, habits: Table, f: Any) -
         _link(seen, piece, unit.start - 1, j),
         _link(seen, piece, unit.end, j),
     )
-    f.common, f.known, f.empty = token.common / 2, token.known, np.log(token.empty)
-    f.punctuation, f.capital, f.digit = token.punctuation, token.capital * (j > 0), token.digit
+    f.common, f.empty = token.common / 2, np.log(token.empty)
+    f.punctuation, f.capital = token.punctuation, token.capital * (j > 0)
     f.opens, f.closes = edge_odds(habits, OPENS, token.form), edge_odds(habits, CLOSES, token.form)
     f.label_opens = edge_odds(habits, mix(OPENS, unit.label), token.form)
     f.label_closes = edge_odds(habits, mix(CLOSES, unit.label), token.form)
@@ -302,9 +293,7 @@ def _of_spans(
         )
         f.span_similar = (high.similar - low.similar) / len(a)
         f.span_similar_elsewhere = high.elsewhere - low.elsewhere
-        f.missed_forward = whole.forward - high.forward + low.forward
         f.missed_backward = whole.backward - high.backward + low.backward
-        f.missed_similar = whole.similar - high.similar + low.similar
         f.copy = spelt == code != 0
         f.abbreviation = (size == 1 and b[span.start].capitals and capitalised > 1) or (
             len(a) == 1 and a[0].capitals and size > 1 and b[span.start].capital
@@ -317,21 +306,10 @@ def _of_spans(
 
 
 @kernel
-def _of_links(
-    votes: Table, views: Table, trust: float, covered: Table, spans: Table, out: Table
-) -> None:
+def _of_links(views: Table, trust: float, spans: Table, out: Table) -> None:
     first = last = -1
-    for j in range(votes.shape[1]):
+    for j in range(len(views)):
         if views[j].vote > trust / 2:
             first, last = (j if first < 0 else first), j
-    cover = 0.0
     for k in range(len(spans)):
-        span = spans[k]
-        if not k or span.start != spans[k - 1].start:
-            cover, covered[: len(votes)] = 0.0, 0.0
-        for i in range(len(votes) if span.end_linked else 0):
-            more = max(0.0, votes[i, span.end - 1] - covered[i])
-            covered[i] += more
-            cover += more
-        out[k].link_cover = cover / len(votes)
-        out[k].link_hull = trust if span.start == first and span.end == last + 1 else 0.0
+        out[k].link_hull = trust if spans[k].start == first and spans[k].end == last + 1 else 0.0

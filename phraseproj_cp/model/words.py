@@ -11,7 +11,7 @@ from phraseproj_cp.arrays import Table
 from phraseproj_cp.model.spelling import SPELLING_BYTES, spelling
 
 # A side of a batch is an array of these. `lexicon.describe` fills in what was learned.
-_SHAPE = "letters punctuation capital capitals digit stop bracket"
+_SHAPE = "letters punctuation capital capitals bracket"
 _LEARNED = "form_backoff stem_backoff empty common known follows leads"
 TOKEN = np.dtype(
     [
@@ -81,8 +81,6 @@ def _record(token: str) -> bytes:
         not any(kind[0] in "LN" for kind in kinds),
         cased[:1] == ["Lu"],
         len(cased) > 1 and "Ll" not in cased,
-        "Nd" in kinds,
-        ends_sentence(token),
         kinds.count("Ps") - kinds.count("Pe"),
         *[0] * len(_LEARNED.split()),
     )

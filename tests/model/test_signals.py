@@ -79,12 +79,12 @@ class Twin:
         return dict(
             present=1, forward=forward, backward=backward, anchored=log(1 + (forward + backward) / 0.04) / 4,
             **{name: max(*inside[name], 0) / 4 for name in ("association", "held", "cosine")},
-            claimed=min(others["backward"].sum(), 1), given_away=others["forward"].sum(), rival=max(others["held"]) / 4,
+            claimed=min(others["backward"].sum(), 1),  rival=max(others["held"]) / 4,
             spelt=max(inside["spelt"]), vote=max(inside["votes"]),
             similar=min(inside["similar"].sum(), 1), similar_elsewhere=min(others["similar"].sum(), 1),
             word_before=link[self.rows.start], first_word=link[self.rows.start + 1],
             last_word=link[self.rows.stop], word_after=link[self.rows.stop + 1],
-            **{name: token[name] for name in ("known", "punctuation", "digit", "follows", "leads")},
+            **{name: token[name] for name in ("punctuation", "follows", "leads")},
             common=token["common"] / 2, empty=log(token["empty"]), capital=j > 0 and token["capital"],
             opens=odds(OPENS), closes=odds(CLOSES), label_opens=odds(OPENS, self.label), label_closes=odds(CLOSES, self.label),
             next_follows=after["follows"].sum(), next_leads=after["leads"].sum(),
@@ -97,11 +97,11 @@ class Twin:
             self.cells["forward"] * self.cells["backward"],
         )
         return dict(
-            bias=1, encoded=1, size=log(len(self.own)), first_common=first["common"] / 2, last_common=last["common"] / 2,
-            first_empty=log(first["empty"]), last_empty=log(last["empty"]), marked_edge=first["punctuation"] or last["punctuation"],
+            bias=1, encoded=1, size=log(len(self.own)), first_common=first["common"] / 2,
+            first_empty=log(first["empty"]), last_empty=log(last["empty"]),
             capitals=self.own["capital"].mean(), phrase_known=self.own["known"].mean(),
-            match=both[self.rows].sum(axis=0).max(), explained=2 * both.sum() / sum(both.shape),
-            **{f"best_{name}": max(t[name] for t in self.tokens) for name in ("held", "spelt", "cosine")},
+            match=both[self.rows].sum(axis=0).max(),
+            **{f"best_{name}": max(t[name] for t in self.tokens) for name in ("held", "spelt")},
             trust=max(t["vote"] for t in self.tokens),
         )  # fmt: skip
 
@@ -123,22 +123,17 @@ class Twin:
         def total(name):
             return sum(token[name] for token in self.tokens[start:end])
 
-        def missed(name, most=np.inf):
-            return np.delete(
-                self.cells[name][self.rows].sum(axis=0).clip(0, most), slice(start, end)
-            ).sum()
-
         return dict(
             omitted=0, single=size == 1, longer=max(stretch, 0), shorter=max(-stretch, 0),
             more_letters=max(swell, 0), fewer_letters=max(-swell, 0),
             **{f"span_{name}": total(name) / len(own) for name in ("association", "held", "similar")},
             span_claimed=total("claimed"), span_similar_elsewhere=total("similar_elsewhere"),
             unexplained=np.maximum(1 - self.cells["backward"].sum(axis=0), 0)[start:end].sum(),
-            missed_forward=missed("forward"), missed_backward=missed("backward"), missed_similar=missed("similar", 1),
+            missed_backward=np.delete(self.cells["backward"][self.rows].sum(axis=0), slice(start, end)).sum(),
             copy=letters[0] == letters[1] != "",
             abbreviation=(size == 1 and b[0]["capitals"] and own["capital"].sum() > 1) or (len(own) == 1 < size and own[0]["capitals"] and b[0]["capital"]),
             unbalanced=b["bracket"].sum() != own["bracket"].sum(), more_marks=min(abs(b["punctuation"].sum() - own["punctuation"].sum()), 2),
-            link_hull=votes.max() * (voted[:1] + voted[-1:] == [start, end - 1]), link_cover=votes[:, start:end].max(axis=1).mean(),
+            link_hull=votes.max() * (voted[:1] + voted[-1:] == [start, end - 1]),
             agrees=log(max(same, 1)) / 2, disagrees=log(max(times - same, 1)) / 2,
         )  # fmt: skip
 

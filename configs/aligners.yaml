@@ -22,6 +22,14 @@ datasets:
     annotated: ../../shared/data/xsid/en.conll
     translation: ../../shared/data/xsid/de.gold.conll
     gold: ../../shared/data/xsid/de.gold.conll
+  - name: xsid-da
+    annotated: ../../shared/data/xsid/en.conll
+    translation: ../../shared/data/xsid/da.gold.conll
+    gold: ../../shared/data/xsid/da.gold.conll
+  - name: xsid-tr
+    annotated: ../../shared/data/xsid/en.conll
+    translation: ../../shared/data/xsid/tr.gold.conll
+    gold: ../../shared/data/xsid/tr.gold.conll
   - name: xsid-zh
     annotated: ../../shared/data/xsid/en.conll
     translation: ../../shared/data/xsid/zh.gold.conll

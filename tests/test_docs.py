@@ -26,6 +26,8 @@ def test_console_examples_print_what_is_shown(desk, page):
     for block in re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         for example in re.split(r"(?m)^\$ ", block.replace("\\\n", " "))[1:]:
             command, _, shown = example.partition("\n")
+            if ".parquet" in command:
+                pytest.importorskip("pyarrow", reason="needs the parquet extra")
             done = desk.ok(*shlex.split(command.rpartition("phraseproj ")[2]))
             printed = (done.out + done.err).expandtabs()
             flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -33,7 +35,9 @@ def test_console_examples_print_what_is_shown(desk, page):
 
 
 @pages_with(">>> ")
-def test_python_examples_return_what_is_shown(page):
+def test_python_examples_return_what_is_shown(desk, page):
+    pytest.importorskip("datasets", reason="needs the dev extra")
+    shutil.copytree(ROOT / "examples", "examples")
     text = page.read_text("utf-8").replace("```", "")
     result = doctest.DocTestRunner().run(
         doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from phraseproj_cp import Projector
+
 STORED = Path(__file__).with_name("stored")
 
 
@@ -15,3 +17,23 @@ def test_a_report_of_version_1_still_shows(desk):
     assert "-> sieben" in " ".join(
         desk.ok("view", STORED / "report-1.jsonl", "--id", 1).out.split()
     )
+
+
+def test_a_lexicon_of_version_2_keeps_what_corrections_of_version_1_taught(desk):
+    desk.ok(
+        "project",
+        STORED / "input.jsonl",
+        "--corrections",
+        STORED / "corrections-1.jsonl",
+        "-o",
+        "out",
+    )
+    corrected = desk.records("out")[1]
+    assert [corrected["text"][s["start"] : s["end"]] for s in corrected["spans"]] == [
+        "Jazz",
+        "der Küche!",
+    ]
+    lessons = Projector.load(STORED / "lexicon-2.json")._fitted.model.lessons
+    assert len(lessons.cues) > 0
+    desk.ok("project", STORED / "input.jsonl", "--lexicon", STORED / "lexicon-2.json", "-o", "out")
+    assert desk.records("out")[1]["spans"][0] == corrected["spans"][0]

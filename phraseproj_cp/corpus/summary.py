@@ -60,7 +60,7 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
     if tally["not_parallel"]:
         lines.append(f"note: --min-parallel left out {tally['not_parallel']:,} pairs")
     if tally["corrected"]:
-        lines.append(f"note: {tally['corrected']:,} sentences had corrections")
+        lines.append(f"note: sentences with corrections: {tally['corrected']:,}")
     if tally["clock_fired"]:
         lines.append(
             f"note: a clock limit fired on {tally['clock_fired']:,} sentences, "

@@ -75,13 +75,13 @@ class Squad(Format):
                     raise InputError(f"two questions have the id {name}. Give each its own")
                 for key in () if self.options.tokens_only else _LISTS:
                     for answer in question.get(key) or ():
-                        start = int(answer["answer_start"])
+                        start, _ = int(answer["answer_start"]), int(answer.get("answer_end", 0))
                         marked.append(Phrase(start, start + len(answer["text"]), name))
                         answers.append((key, answer))
                         _require_text(answer["text"] + "", context, marked[-1])
         except InputError:
             raise
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
+        except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
             advice = 'It needs a "context", and each answer a "text" and an "answer_start"'
             raise InputError(f"something is missing or misshapen ({error!r}). {advice}") from None
         record = characters.from_text(context, marked, self.options.keeps_words)
@@ -120,7 +120,7 @@ class Squad(Format):
                 question = questions.setdefault(name, {"id": name, "question": name})
                 moved = {"answer_start": place[0], "text": placement.text[slice(*place)]}
                 ends = (
-                    {"answer_end": place[1] + answer["answer_end"] - _end(answer)}
+                    {"answer_end": place[1] + int(answer["answer_end"]) - _end(answer)}
                     if "answer_end" in answer
                     else {}
                 )

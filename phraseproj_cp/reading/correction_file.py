@@ -41,7 +41,7 @@ def read_corrections(path: str, options: Options) -> Iterator[Given]:
                 yield from [_exported(line, values.load_object(text))] if text.strip() else ()
             except InputError as error:
                 raise error.at(path, line) from None
-            except (KeyError, TypeError, ValueError) as error:
+            except (KeyError, TypeError, ValueError, OverflowError) as error:
                 message = f"this correction is damaged ({error!r}). Download it from the page again"
                 raise InputError(message, path, line) from None
 
@@ -60,7 +60,7 @@ def _exported(line: int, record: dict[str, Any]) -> Given:
             int(item["start"]), int(item["end"]), str(item["label"]),
             tuple(map(str, item.get("nodes", ()))), layer=str(item.get("layer", "")),
         )  # fmt: skip
-        start, end = item["span"] or (0, 0)
+        start, end = map(int, item["span"] or (0, 0))
         if item["span"] and not 0 <= start < end <= len(tokens):
             raise ValueError(f"the span {start}-{end} is out of range")
         fixes.append((phrase, (edges[start], edges[end]) if end else None))

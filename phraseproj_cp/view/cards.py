@@ -72,7 +72,14 @@ def read_cards(path: str) -> Iterator[Card]:
     for number, (line, entry) in enumerate(report.read(path), 1):
         try:
             yield _card(entry, number)
-        except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+        except (
+            KeyError,
+            TypeError,
+            ValueError,
+            IndexError,
+            AttributeError,
+            OverflowError,
+        ) as error:
             message = f"this record is damaged ({error!r}). Write the report again with --report"
             raise InputError(message, path, line) from None
 

@@ -395,3 +395,26 @@ def test_evaluate_compares_characters_and_takes_gold_for_some_sentences(desk):
     gold = "# id = 2\nIr O\na O\nO B-LOC\n' I-LOC\nHare I-LOC\n, O\nChicago B-LOC\n. O\n"
     scores = phraseproj_cp.evaluate(desk.write("predicted", predicted), desk.write("gold", gold))
     assert (scores["correct"], scores["gold"], scores["sentences_without_gold"]) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("number", ["Infinity", "null", '"far"', '13, "answer_end": null'])
+def test_an_answer_with_no_usable_offset_is_refused(desk, number):
+    ours = squad("Ada left the Bank.", ["What?"], [["Bank"]]).replace(": 13", f": {number}")
+    assert "missing or misshapen" in desk.refused(
+        "project", desk.write("en", ours), "en", "-o", "out"
+    )
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_brat_annotation_may_have_any_line_ends(desk, end):
+    assert (
+        phraseproj_cp.evaluate(brat(desk, "a", lines=ANN.replace("\n", end)), brat(desk, "b"))["f1"]
+        == 1
+    )
+
+
+def test_spaces_around_a_label_are_no_part_of_it(desk):
+    out = desk.project(
+        [FLAT | {"spans": [[0, 1, " PER "]]}], GERMAN, LINKS, "--output-format conll"
+    )
+    assert "Ada\tB-PER\n" in out

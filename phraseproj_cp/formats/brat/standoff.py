@@ -28,7 +28,7 @@ def read(text: str, annotation: str, options: Options) -> Record:
     marked: list[Phrase] = []
     own, pieces, places = Standoff([], []), [], dict[str, int]()
     waiting: list[tuple[int, str]] = []
-    for number, line in enumerate(annotation.split("\n")):
+    for number, line in enumerate(re.split("\r\n?|\n", annotation)):
         try:
             if found := _SPAN.fullmatch(line.strip()):
                 name, fragments = found[1], _fragments(found, text)

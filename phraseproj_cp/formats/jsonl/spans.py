@@ -30,7 +30,7 @@ def phrase_of(item: Any, field: str) -> Phrase:
         raise InputError(
             f'"{field}" must be a list of spans such as {{"start": 0, "end": 2, "label": "X"}}'
         )
-    return Phrase(int(item[keys[0]]), int(item[keys[1]]), label, layer=layer_of(item))
+    return Phrase(int(item[keys[0]]), int(item[keys[1]]), label.strip(), layer=layer_of(item))
 
 
 def layer_of(item: Any) -> str:

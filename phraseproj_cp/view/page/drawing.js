@@ -4,7 +4,7 @@ const chosen = { card: null, phrase: null };
 
 function coloured(node, card, p) {
   const first = p.span ? card.phrases.findIndex((q) => same(q.span, p.span)) : card.phrases.indexOf(p);
-  const hue = ((first * 137.5 + 170) % 280) + 40; // red is kept for faults
+  const hue = ((first * 107 + 170) % 280) + 40; // red is kept for faults
   node.style.setProperty("--fill", `hsl(${hue} 75% 88%)`);
   node.style.setProperty("--ink", `hsl(${hue} 65% 30%)`);
   return node;

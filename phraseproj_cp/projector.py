@@ -187,7 +187,7 @@ class Projector:
         bare = [Sentence(s.tokens, (), s.translation) for s in sentences]
         for batch, cosines in self._batches(bare, seen, Run(self.settings)):
             found = self._reader.align(batch, np.ones(len(batch), bool), cosines)
-            keys = hard_links(found, found.pieces, self.settings.symmetrize)
+            keys = hard_links(found, found.pieces, self.settings.symmetrization)
             yield from links_by_sentence(batch, keys)
 
     def _batches(

@@ -72,8 +72,9 @@ class Settings:
     aligner: str = _setting(
         "statistical", "alignment", str, "where word similarities come from",
         choices=("statistical", "neural"))
-    symmetrize: str = _setting(
-        "learned", "alignment", str, "how the aligner's two directions become links",
+    symmetrize: str | None = _setting(
+        None, "alignment", str,
+        "how two directions become links (default: learned, but grown under --objective links)",
         choices=SYMMETRIZATIONS)
     parallel_text: tuple[str, str] | None = _setting(
         None, "alignment", tuple, "two more files to learn from, a sentence to a line", "FILE")
@@ -163,6 +164,11 @@ class Settings:
         """Whether AMR nodes that have no English token are looked for."""
         optional = self.on_infeasible != "skip"
         return self.objective == "logprob" and self.recover is not False and optional
+
+    @property
+    def symmetrization(self) -> str:
+        """Learned links take in articles, as people's do, and `links` would keep them all."""
+        return self.symmetrize or ("grow-diag-final-and" if self.objective == "links" else "learned")
 
     def needs_model(self, has_links: bool) -> bool:
         return self.objective == "logprob" or not has_links or self.min_parallel > 0

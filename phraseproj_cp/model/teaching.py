@@ -20,7 +20,7 @@ from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.units import Units
 
 # The deviations of the priors, which keep a few corrections from doing harm.
-_OF_CUE, _OF_SIGNAL, _OF_SHARPNESS = 1.5, 0.1, 0.1
+_OF_CUE, _OF_SIGNAL, _OF_SHARPNESS = 0.5, 0.03, 0.1
 _FLOOR = 1e-4  # under a span's probability, so that a slip of the corrector's has bounded pull
 _MOST_ROWS = 300_000
 

@@ -68,7 +68,7 @@ def pose(batch: Batch, reader: Reader | None, cosines: Cosines, settings: Settin
             seen.pieces, seen.annotated, seen.translation, seen.held, seen.spelt, matches
         )
         if len(unlinked := seen.pieces[batch.link_set_counts[seen.pieces["sentence"]] == 0]):
-            links = distinct(np.append(links, hard_links(seen, unlinked, settings.symmetrize)))
+            links = distinct(np.append(links, hard_links(seen, unlinked, settings.symmetrization)))
     corrected = corrected_spans(batch, seen)
     posed = posed_phrases(batch, settings.overlaps) & ~corrected.known
     units = Units.plain(batch, np.flatnonzero(posed))

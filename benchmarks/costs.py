@@ -7,6 +7,7 @@ What it is charged should be a few times what is measured.
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -20,6 +21,7 @@ from phraseproj_cp.model.scoring import Scorer
 from phraseproj_cp.solvers import backend, bfs, costs, cpsat, greedy, matching, packing, search
 from phraseproj_cp.solvers.batch import Problems
 from phraseproj_cp.solvers.effort import Effort
+from phraseproj_cp.solvers.problem import Demand
 from phraseproj_cp.units import Units
 
 PRICES = {name: price for name, price in vars(costs).items() if name.isupper()}
@@ -28,8 +30,8 @@ PLENTY = 1e12
 Step = Callable[[], float]  # it gives the seconds that it was charged
 
 
-def solving(solver: Callable, phrases: int) -> Step:
-    (problem,) = untuned.problems([uniform(phrases, 0)])
+def solving(solver: Callable, size: int, **changes: object) -> Step:
+    problem = replace(untuned.problems([uniform(size, 0)])[0], **changes)
 
     def step() -> float:
         effort = Effort(PLENTY, 3000)
@@ -53,6 +55,9 @@ def steps() -> dict[str, Step]:
     units, pairs = Units.plain(batch, np.arange(len(batch.phrases))), batch.token_pairs.sum()
     hard = Problems.of(untuned.problems([uniform(40, 0)])[0])
 
+    crowded = sorted({(i, i * k % 397) for i in range(400) for k in (1, 2, 3)})
+    chained = [Demand(k, k + 2) for k in range(399)]
+
     def align() -> float:
         reader.align(batch, wanted, none)
         return costs.ALIGN_TOKEN_PAIR * pairs
@@ -69,7 +74,8 @@ def steps() -> dict[str, Step]:
 
     return {
         "aligning": align, "scoring": score, "the compiled search": settle,
-        "matching": solving(matching.match_apart, 400), "greedy": solving(greedy.solve, 400),
+        "matching": solving(matching.match_apart, 400, links=crowded),
+        "greedy, with overlaps": solving(greedy.solve, 400, phrases=chained),
         "bfs": solving(bfs.solve, 20), "the keep model": solving(cpsat.solve, 80),
         "set packing": solving(packing.solve, 400),
     }  # fmt: skip

@@ -10,7 +10,7 @@ SCORE_CANDIDATE = 3e-6
 
 SEARCH_STEP = 4e-8  # a comparison of two spans in the compiled search
 LIST_CANDIDATE = 4e-6
-MATCH_LINK = 1e-7
+MATCH_LINK = 1e-6
 GREEDY_COMPARISON = 1e-6
 
 BFS_NODE = 1e-5

@@ -6,8 +6,6 @@ weight jumps[k - i + REACH] (within REACH) plus jumps[-1] / n (anywhere). The ba
 sentence's cost linear in its token pairs.
 """
 
-from functools import partial
-
 import numpy as np
 
 from phraseproj_cp.arrays import Doubles, Matrix
@@ -23,7 +21,8 @@ def initial_jumps() -> Doubles:
     return jumps / float(jumps.sum())
 
 
-@partial(kernel, fastmath=True)
+# No fastmath: kernels that call it would round one way when just compiled, and another when loaded.
+@kernel
 def to_posteriors(emit: Matrix, empty: Matrix, jumps: Doubles, jump_counts: Doubles | None) -> None:
     """Replace emit[j, i] by P(token j comes from position i). empty[j] is the empty word's.
 

@@ -168,7 +168,8 @@ class Settings:
     @property
     def symmetrization(self) -> str:
         """Learned links take in articles, as people's do, and `links` would keep them all."""
-        return self.symmetrize or ("grow-diag-final-and" if self.objective == "links" else "learned")
+        default = "grow-diag-final-and" if self.objective == "links" else "learned"
+        return self.symmetrize or default
 
     def needs_model(self, has_links: bool) -> bool:
         return self.objective == "logprob" or not has_links or self.min_parallel > 0

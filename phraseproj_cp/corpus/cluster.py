@@ -81,18 +81,25 @@ class _Cluster:
         return partial(self._result, future, chunk.first)
 
     def _result(self, future: Any, first: int) -> Result:
-        idle = 0
-        while not future.done():
-            with suppress(Exception):  # a failure is raised again below
-                future.exception(timeout=_LOOK_EVERY)
-            idle = 0 if future.done() or self.threads() else idle + _LOOK_EVERY
+        idle, patience = 0, _LOOK_EVERY
+        while (reply := self._fetched(future, first, patience)) is None:
+            patience = 2 * patience if future.done() else _LOOK_EVERY  # the network may be slow
+            idle = 0 if self.threads() else idle + _LOOK_EVERY
             if idle == _LOOK_EVERY:
                 log.warning(f"{self._address} has no workers left. Waiting for one to join")
             if idle > _WITHOUT_WORKERS:
                 raise ChildProcessError(f"no worker joined {self._address}. Start some")
+        if isinstance(reply, InputError):
+            raise reply
+        return reply
+
+    def _fetched(self, future: Any, first: int, patience: int) -> Result | InputError | None:
+        """None if it is not there yet. Even a finished task is lost when its worker leaves."""
         try:
-            reply: Result | InputError = future.result()
+            return future.result(timeout=patience)
         except Exception as error:  # Dask's own, or whatever a worker raised
+            if isinstance(error, TimeoutError) and future.status != "error":
+                return None
             if future.cancelled():  # as a scheduler that closes does to every task
                 with self._talking():
                     raise
@@ -102,9 +109,6 @@ class _Cluster:
                 f"the cluster failed on the sentences from number {first:,} ({error!r})"
                 + advice * isinstance(error, ImportError | AttributeError | TypeError)
             ) from None
-        if isinstance(reply, InputError):
-            raise reply
-        return reply
 
 
 _unpack: Callable[[bytes], Job] = lru_cache(maxsize=2)(pickle.loads)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import phraseproj_cp
 from phraseproj_cp import Phrase, Projection, Sentence, Settings
 from phraseproj_cp.formats import characters, pharaoh
+from phraseproj_cp.formats.base import Options
 from phraseproj_cp.model.encoder import Encoder
 from phraseproj_cp.model.learning import pair_of
 from phraseproj_cp.reading.layout import Inputs
@@ -71,14 +72,16 @@ def questions(language: str) -> Labelled:
     corpus, cut = [], tokenizer(language)
     for ours, theirs in zip(paragraphs("en"), paragraphs(language)):
         text, tokens = theirs["context"], cut(theirs["context"])
-        record = characters.from_text(ours["context"], answers(ours), False)
+        record = characters.from_text(ours["context"], answers(ours), Options())
         sentence = Sentence(record.tokens, record.phrases, tokens)
         sentence._overlaps = True
         sentence._asides = [
-            Sentence(characters.from_text(a["question"], (), False).tokens, (), cut(b["question"]))
+            Sentence(characters.words_and_marks(a["question"]), (), cut(b["question"]))
             for a, b in zip(ours["qas"], theirs["qas"])
         ]
-        gold = characters.from_text(text, answers(theirs), True, offsets(tokens, text))
+        gold = characters.from_text(
+            text, answers(theirs), Options(for_links=True), offsets(tokens, text)
+        )
         corpus.append((sentence, list(gold.phrases)))
     return corpus
 

@@ -1,9 +1,10 @@
 """Reading, writing and evaluating files, for programs."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,10 +13,13 @@ from phraseproj_cp.corpus.outputs import Outputs
 from phraseproj_cp.corpus.writing import Placed, Writing
 from phraseproj_cp.errors import InputError, log
 from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.characters import squeezed
+from phraseproj_cp.formats.destination import is_stream
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.projection.projection import Projection
 from phraseproj_cp.reading.chunks import CHUNK_SENTENCES
+from phraseproj_cp.reading.given import Reread, own_pass
 from phraseproj_cp.reading.layout import Inputs, Item, open_corpus
 from phraseproj_cp.sentence import Sentence
 from phraseproj_cp.settings import Settings
@@ -33,8 +37,13 @@ def read(
     files = [links] if isinstance(links, str | os.PathLike) else links
     second = None if translation is None else os.fspath(translation)
     inputs = Inputs(os.fspath(annotated), second, [os.fspath(path) for path in files])
+    once = any(map(is_stream, inputs.paths))
+    return Reread(partial(_sentences, inputs, settings or Settings()), once)
+
+
+def _sentences(inputs: Inputs, settings: Settings) -> Generator[Sentence, None, None]:
     with ExitStack() as stack:
-        layout, chunks = open_corpus(inputs, settings or Settings(), stack, may_be_text=True)
+        layout, chunks = open_corpus(inputs, settings, stack, may_be_text=True)
         for chunk in chunks:
             items, skipped = layout.items(chunk)
             for _, error in skipped.values():
@@ -54,8 +63,10 @@ def write(
 ) -> None:
     """Write the translations as the command does. Sentences not from `read` become JSON Lines."""
     settings = settings or Settings()
-    pairs = enumerate(zip(sentences, projections, strict=True), 1)
+    pairs = enumerate(zip(own_pass(sentences), projections, strict=True), 1)
     pending = list(islice(pairs, CHUNK_SENTENCES))
+    if not pending:
+        log.warning(f"{path} gets no sentence. If they came from an iterator, it is used up")
     origin = pending and pending[0][1][0]._origin
     reader = origin[0] if origin else JsonLines(Options(comments=settings.comments))
     second = None if report is None else os.fspath(report)
@@ -79,7 +90,8 @@ def write(
 
 
 def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
-    if len(projection.spans) != len(sentence.phrases):
+    texts = (squeezed("".join(own.translation)) for own in (sentence, projection))
+    if len(projection.spans) != len(sentence.phrases) or len(set(texts)) > 1:
         raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
     tokens = projection.translation
     origin: Item | None = sentence._origin and sentence._origin[1]
@@ -87,7 +99,7 @@ def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
         if origin.sentence.translation == tokens:
             return origin
         if "".join(origin.sentence.translation) == "".join(tokens):  # a correction has cut one
-            cut = replace(origin.translation, tokens=tokens)
+            cut = origin.translation.cut_into(tokens)
             return replace(origin, translation=cut, sentence=sentence._replace(translation=tokens))
     text = sentence.translation if isinstance(sentence.translation, str) else None
     record = Record(sentence.tokens, sentence.phrases, sentence.id)

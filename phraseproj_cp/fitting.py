@@ -125,7 +125,11 @@ def _parallel_text(block: Block, settings: Settings, stack: ExitStack) -> Counts
     """It fills the first block. The counts of the rest, which is learned block by block."""
     if not settings.parallel_text:
         return None
-    plain = Settings(tokenize=settings.tokenize, skip_invalid=settings.skip_invalid)
+    plain = Settings(
+        tokenize=settings.tokenize,
+        from_language=settings.from_language,
+        skip_invalid=settings.skip_invalid,
+    )
     layout, chunks = open_corpus(Inputs(*settings.parallel_text), plain, stack, may_be_text=True)
     sentences = (sentence for chunk in chunks for sentence in layout.sentences(chunk))
     block.offer(sentences, aside=True)

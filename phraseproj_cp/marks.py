@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.characters import squeezed_record
-from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.record import Record, Relation, side_of
 from phraseproj_cp.formats.source import Source
 from phraseproj_cp.reading.layout import reader_options
 from phraseproj_cp.sentence import Span
@@ -58,15 +58,26 @@ class Marked(NamedTuple):
         def described(k: int, depth: int) -> Any:
             if k >= 0:
                 return marks[k][0]
-            kind, label, arguments, value = relations[~k]
+            relation = relations[~k]
             own = [
-                (n if kind == "relation" else role * (kind == "event"), described(j, depth + 1))
-                for n, (role, j) in enumerate(arguments)
+                (role, described(j, depth + 1))
+                for role, (_, j) in zip(_roles(relation), relation.arguments)
                 if j >= 0 or not depth
             ]
-            return kind, label, value, frozenset(own)
+            return relation.kind, relation.label, relation.value, frozenset(own)
 
         return {described(~k, 0) for k in range(len(relations))}
+
+
+def _roles(relation: Relation) -> Sequence[str | int]:
+    """What tells its arguments apart: their roles, or their places where roles say no more."""
+    roles = [role for role, _ in relation.arguments]
+    if relation.kind == "event":
+        return roles
+    if relation.kind == "attribute" or relation.form:
+        return [""] * len(roles)
+    sided = len(roles) == 2 and None not in map(side_of, roles)
+    return range(len(roles)) if sided or len(set(roles)) < len(roles) else roles
 
 
 def read_marked(path: str, settings: Settings) -> Iterator[Marked]:

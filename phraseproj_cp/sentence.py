@@ -88,6 +88,8 @@ class Sentence(_Sentence):
     _added = 0  # how many of its last tokens and phrases stand for unaligned nodes
     _asides: Sequence["Sentence"] = ()  # further pairs of its record, such as questions
 
+    _released: Sequence[str] | None = None  # the tokens that corrections of format 1 count
+
     def __new__(
         cls,
         tokens: Sequence[str],

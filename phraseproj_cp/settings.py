@@ -99,6 +99,10 @@ class Settings:
     tokenize: str | None = _setting(
         None, "files", str,
         "tokenise the translation: zh, ja, another language code, char, or none", "LANG")
+    from_language: str | None = _setting(
+        None, "files", str,
+        "the annotated side's language, by which raw text is tokenised (default: by its script)",
+        "LANG")
     translation_key: str | None = _setting(
         None, "files", str,
         "the AMR metadata key or JSON field that holds the translation", "KEY")
@@ -112,7 +116,7 @@ class Settings:
         None, "files", str, "default: the annotated file's", choices=tuple(with_role("output")))
     comments: bool = _setting(True, "files", bool, "write comment lines in CoNLL")
     labels: str | None = _setting(
-        None, "files", str, "the names of tags that are numbers, one to a line", "FILE")
+        None, "files", str, "the names of tags by their numbers, one to a line", "FILE")
     names: str = _setting(
         "keep", "files", str, "the strings of AMR names: as they are, or their spans' tokens",
         choices=("keep", "translation"))
@@ -153,6 +157,11 @@ class Settings:
     def input_paths(self) -> list[str]:
         tables = self.dictionary, self.lexicon, self.corrections, self.labels, self.parses
         return [path for path in (*(self.parallel_text or ()), *tables) if path]
+
+    @property
+    def language(self) -> str | None:
+        """The translation's, if `tokenize` names it."""
+        return None if (self.tokenize or "none").lower() in ("none", "char") else self.tokenize
 
     @property
     def may_leave_out(self) -> bool:

@@ -88,7 +88,9 @@ def _setting_flags(command: argparse.ArgumentParser, names: Collection[str]) -> 
             )
             continue
         group.add_argument(
+            *(["--from"] if name == "from_language" else []),
             flag,
+            dest=name,
             type=str.lower if option.choices else str if option.kind is tuple else option.kind,
             nargs=2 if option.kind is tuple else None,
             choices=option.choices or None,

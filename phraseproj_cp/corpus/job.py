@@ -114,8 +114,11 @@ class Job:
                 raise error.at(self.layout.inputs.annotated, item.line) from None
             nodes += record.nodes
             if record.relations:
+                assert self.writing.writer
+                lost = len(record.lost(spans[own]))
+                gone = len(record.lost(spans[own], self.writing.writer.unwritable(record)))
                 tally["relations"] += len(record.relations)
-                kept = len(record.relations) - len(record.lost(spans[own]))
-                tally["relations_kept"] += kept * accepted
+                tally["relations_kept"] += (len(record.relations) - gone) * accepted
+                tally["relations_unwritable"] += (gone - lost) * accepted
         tally.update(count(outcome), graph_nodes=nodes)
         return rows

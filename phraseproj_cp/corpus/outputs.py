@@ -1,17 +1,19 @@
 """Output files that appear only when they are whole, and the journal that lets a run resume.
 
 While a run lasts, OUT is written as OUT.partial. OUT.resume starts with a line that identifies the
-job, and gains a line after each chunk is flushed, with the sizes and counts so far.
+job, and gains a line after each chunk is flushed, with the sizes and counts so far. Each line
+has a checksum of all the lines and all the output up to it, so that damage ends what is trusted.
 """
 
 import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self
+from zlib import crc32
 
 from phraseproj_cp.corpus import doubts
 from phraseproj_cp.corpus.job import Result
@@ -22,7 +24,8 @@ from phraseproj_cp.formats.source import digest
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2
+_MOST_NOTES = 100  # some name their record, and those could be as many as the records
 
 
 class Outputs:
@@ -44,7 +47,7 @@ class Outputs:
         self._files: list[Destination] = []
         self._journal: BinaryIO | None = None
         self._journal_path = Path(f"{os.path.realpath(writing.paths[0])}.resume")
-        self._journal_size = 0
+        self._journal_size = self._check = 0
         self._identity: dict[str, Any] | None = None
         read = [*(inputs or ()), *settings.input_paths]
         if inputs and not any(map(is_stream, [*writing.paths, *read])):
@@ -71,9 +74,11 @@ class Outputs:
 
     def _recall(self, identity: dict[str, Any]) -> None:
         """Take up the last state that the journal and the partial files both hold whole."""
-        with self._journal_path.open("rb") as journal:
-            states = _whole_lines(journal)
-            earlier = next(states, identity)
+        with ExitStack() as stack:
+            journal = stack.enter_context(self._journal_path.open("rb"))
+            partials = [stack.enter_context(open(str(f.partial), "rb")) for f in self._files]
+            lines = _whole_lines(journal)
+            _, check, earlier = next(lines, (b"", 0, identity))
             for name, value in identity.items():
                 if earlier.get(name) != value:
                     raise InputError(
@@ -81,14 +86,16 @@ class Outputs:
                         "Change back, or leave out --resume to start afresh",
                         str(self._journal_path),
                     )
-            sizes = [file.size for file in self._files]
-            for state in states:
-                if any(map(int.__gt__, state["sizes"], sizes)):
-                    break
-                self.tally, self.warnings = Counter(state["tally"]), state["warnings"]
-                self.notes, self.doubted = set(state["notes"]), state["doubted"]
-                self._sizes, self._journal_size = state["sizes"], journal.tell()
-                self.chunks_done += 1
+            with suppress(KeyError, TypeError, ValueError, OverflowError, MemoryError):
+                for text, claimed, state in lines:
+                    for file, size in zip(partials, state["sizes"]):
+                        check = crc32(file.read(size - file.tell()), check)
+                    if (check := crc32(text, check)) != claimed:
+                        break
+                    self.tally, self.warnings = Counter(state["tally"]), state["warnings"]
+                    self.notes, self.doubted = set(state["notes"]), state["doubted"]
+                    self._sizes, self._journal_size = state["sizes"], journal.tell()
+                    self._check, self.chunks_done = check, self.chunks_done + 1
 
     def begin(self) -> None:
         if self._begun:
@@ -109,20 +116,23 @@ class Outputs:
         for k, (file, piece) in enumerate(zip(self._files, pieces)):
             file.write(piece)
             self._sizes[k] += len(piece)
+            self._check = crc32(piece, self._check)
 
     def append(self, result: Result) -> None:
         self.write(result.pieces)
         self.tally.update(result.tally)
         self.warnings = result.warnings | self.warnings
-        self.notes |= result.notes
+        self.notes.update(sorted(result.notes - self.notes)[: _MOST_NOTES - len(self.notes)])
         self.doubted = doubts.joined(self.doubted, zip(result.doubted, result.doubted))
         said = {"warnings": self.warnings, "notes": sorted(self.notes), "doubted": self.doubted}
         self._note({"sizes": self._sizes, "tally": self.tally, **said})
 
     def _note(self, state: dict[str, Any]) -> None:
         if self._journal:
+            text = json.dumps(state).encode()
+            self._check = crc32(text, self._check)
             with naming(str(self._journal_path)):
-                self._journal.write(json.dumps(state).encode() + b"\n")
+                self._journal.write(b"%d %s\n" % (self._check, text))
                 self._journal.flush()
 
     def __exit__(
@@ -131,8 +141,7 @@ class Outputs:
         try:
             if not error:
                 self.begin()
-                for file in self._files:
-                    file.prepare()
+                self._prepare()
                 for file in reversed(self._files):
                     file.finish()
             elif not self._begun:
@@ -140,12 +149,24 @@ class Outputs:
             elif self._identity and (self.chunks_done or not isinstance(error, InputError)):
                 error.add_note("Run the same command with --resume to continue")
                 return
-            for file in self._files:
-                file.discard()
-            if self._identity:
-                self._journal_path.unlink(missing_ok=True)
+            self._clear()
         finally:
             self._leave_as_found()
+
+    def _prepare(self) -> None:
+        try:
+            for file in self._files:
+                file.prepare()
+        except InputError:  # resuming would meet it again
+            self._clear()
+            raise
+
+    def _clear(self) -> None:
+        for file in self._files:
+            file.discard()
+        if self._journal:
+            self._journal.close()  # Windows removes no open file
+            self._journal_path.unlink(missing_ok=True)
 
     def _leave_as_found(self) -> None:
         """What an interrupted run has written stays, for `--resume`."""
@@ -156,7 +177,11 @@ class Outputs:
             file.close() if self._begun or file.size else file.discard()
 
 
-def _whole_lines(journal: BinaryIO) -> Iterator[dict[str, Any]]:
-    """A run that was killed may have left part of a line."""
+def _whole_lines(journal: BinaryIO) -> Iterator[tuple[bytes, int, dict[str, Any]]]:
+    """Each one's text, checksum and content. A run that was killed may have left part of one."""
     with suppress(ValueError, TypeError):
-        yield from (dict(json.loads(line)) for line in journal if line.endswith(b"\n"))
+        for line in journal:
+            if not line.endswith(b"\n"):
+                return
+            check, text = line[:-1].split(b" ", 1)
+            yield text, int(check), dict(json.loads(text))

@@ -35,7 +35,7 @@ def run_files(
     deadline = started + (math.inf if settings.time_budget is None else settings.time_budget)
     saved = [settings.save_lexicon] if settings.save_lexicon else []
     with ExitStack() as stack:
-        layout, chunks = open_corpus(inputs, settings, stack, for_links)
+        layout, chunks = open_corpus(inputs, settings, stack, for_links, for_links)
         if for_links:
             writing = Writing(outputs, settings, layout.annotated)
         else:

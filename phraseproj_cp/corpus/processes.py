@@ -125,6 +125,7 @@ _job = cache(_fetch)
 
 def _start_worker(folder: Path, logs: bool) -> None:
     threading.Thread(target=_die_with_parent, args=(folder,), daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no mask to inherit
     collect_garbage_rarely()
     with suppress(FileExistsError):  # one worker speaks for all
         (folder / "speaker").touch(exist_ok=False)

@@ -62,7 +62,7 @@ def entry(
         "alternatives": any(projection.alternatives) and projection.alternatives,
         "corrected": projection.corrected,
         "added": added,
-        "lost_relations": [relation._asdict() for relation in lost],
+        "lost_relations": [dict(zip(("kind", "label", "arguments", "value"), own)) for own in lost],
     }
     record |= {key: value for key, value in optional.items() if value}
     if projection.parallel is not None:

@@ -75,8 +75,10 @@ def _shares(tally: Counter[str]) -> Iterator[str]:
         more = f", {added:,} of them unaligned in the input" * bool(added)
         yield f"nodes:     {aligned:,} of {total:,} aligned ({aligned / total:.1%}){more}"
     if total := tally["relations"]:
-        kept = tally["relations_kept"]
-        yield f"relations: {kept:,} of {total:,} kept, {total - kept:,} lost an argument"
+        kept, unwritable = tally["relations_kept"], tally["relations_unwritable"]
+        fates = f"{total - kept - unwritable:,} lost an argument"
+        fates += f", {unwritable:,} do not fit the output's format" * bool(unwritable)
+        yield f"relations: {kept:,} of {total:,} kept, {fates}"
     if tally["right_per_myriad"]:
         share = tally["right_per_myriad"] / tally["projected"] / 10_000
         yield f"precision: about {share:.0%}, by the spans' mean confidence"

@@ -10,9 +10,10 @@ from phraseproj_cp.formats import pharaoh, writer_for
 from phraseproj_cp.formats.amr import training
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.destination import Destination, Packed, is_stream, require_writable
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
 from phraseproj_cp.formats.source import compress
 from phraseproj_cp.projection.projection import Added, Projection
+from phraseproj_cp.reading.cuts import closed
 from phraseproj_cp.reading.layout import Item
 from phraseproj_cp.sentence import Link, Phrase, Span
 from phraseproj_cp.settings import Settings
@@ -95,18 +96,21 @@ class Writing:
         record, (_, spans, added, exact), fields = item.record, placed, None
         if self.converts:
             fields = self.reader.fields(record, item.translation) if record.rest else None
-            _note_losses(record, self.writer)
+            spans = _held(record, spans, self.writer)
         if added:
             exact = [*exact, *range(len(spans), len(spans) + len(added))]
             spans = [*spans, *[more.span for more in added]]
             record = record.extended([Phrase(0, 0, a.label, a.nodes, layer=a.layer) for a in added])
         # Where sentences may go missing, each says which one it is.
         named = self.settings.may_leave_out if record.id is None else self.converts
-        placement = Placement(item.translation, spans, name if named else None, fields, exact)
+        translation, spans = closed(item.translation, spans)
+        placement = Placement(
+            translation, spans, name if named else None, fields, exact, item.number
+        )
         text = self.writer.render(record, placement)
         if not self.settings.jamr_files:
             return [text]
-        return [text, *training.texts(text, placement, item.parse)]
+        return [text, *training.texts(text, placement, item.parse, record.notes)]
 
     def links(self, item: Item, links: Sequence[Link]) -> Texts:
         texts = [pharaoh.render(links)]
@@ -134,11 +138,24 @@ def _family(form: Format) -> type:
     return kinds[kinds.index(Format) - 1]
 
 
-def _note_losses(record: Record, writer: Format) -> None:
-    advice = "--output-format jsonl keeps them"
-    if record.relations and "relations" not in writer.holds:
-        record.notes.add(f"{writer.name} holds no relations, events or attributes; {advice}")
-    if record.pieces and "pieces" not in writer.holds:
-        record.notes.add(f"{writer.name} holds the pieces of a span as separate spans; {advice}")
-    if "layers" not in writer.holds and any(phrase.layer for phrase in record.phrases):
-        record.notes.add(f"{writer.name} has no layers, so all are written as one; {advice}")
+def _held(record: Record, spans: Sequence[Span | None], writer: Format) -> Sequence[Span | None]:
+    """Note what the writer cannot hold, and leave out what would come to mean something else."""
+    holds, losses = writer.holds, []
+    if "answers" not in holds and any(phrase.layer == PLAUSIBLE for phrase in record.phrases):
+        losses.append("cannot tell plausible answers from true ones, so they are left out")
+        spans = [None if p.layer == PLAUSIBLE else span for p, span in zip(record.phrases, spans)]
+    if record.relations and "relations" not in holds:
+        losses.append("holds no relations, events or attributes")
+    if record.pieces and "pieces" not in holds:
+        losses.append("holds the pieces of a span as separate spans")
+    if "layers" not in holds and any(p.layer not in ("", PLAUSIBLE) for p in record.phrases):
+        losses.append("has no layers, so all are written as one")
+    if "details" not in holds:
+        keys = {key for own in record.details for key in own} - {"id"}
+        losses += [f'holds no "{key}" of a span' for key in keys]
+        if record.partial:
+            losses.append("cannot mark a token's annotation as missing, so it looks like O")
+    record.notes.update(
+        f"{writer.name} {loss}; --output-format jsonl keeps that" for loss in losses
+    )
+    return spans

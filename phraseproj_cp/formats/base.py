@@ -1,7 +1,7 @@
 """What every format provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -28,11 +28,20 @@ class Options(NamedTuple):
     """Whether the span model will want a graph's concepts."""
     translate_names: bool = False
     overlaps: str | None = None
+    for_links: bool = False
+    """Links are to be written, so no word is cut at a span."""
+    from_language: str | None = None
+    by_script: bool = True
+    """Whether text in a script without spaces is cut into words, where no language is given."""
+    language: str | None = None
+    """The translation's, if it is known."""
+    lenient: bool = False
+    """Whether a bad part of a record is left out, where the rest stands without it."""
 
     @property
     def keeps_words(self) -> bool:
         """Whether links count the words between a text's spaces."""
-        return self.has_links or self.may_be_text
+        return self.has_links or self.for_links
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,9 @@ class Format(ABC):
     name: ClassVar[str]
     roles: ClassVar[Sequence[str]] = ("annotated", "translation", "output")
     holds: ClassVar[Sequence[str]] = ("labels",)
-    """Of `labels`, `graphs`, `overlaps`, `layers`, `pieces` and `relations`."""
+    """Of `labels`, `graphs`, `overlaps`, `layers`, `pieces`, `relations`, `answers` (it keeps
+    plausible ones apart), and `details`: the
+    further fields of spans, and whether the annotation is partial."""
     keeps_overlaps: ClassVar[bool] = False
     """Unless the settings say otherwise."""
     is_text: ClassVar[bool] = True
@@ -72,6 +83,11 @@ class Format(ABC):
     def layers(self) -> Sequence[str]:
         """As far as the file's start shows them."""
         return ("",)
+
+    @property
+    def tag_kind(self) -> str:
+        """What the labels of a layer with no name are: `ner`, `upos`, or just `tag`."""
+        return "ner"
 
     def __str__(self) -> str:
         """What was recognised, for the summary."""
@@ -121,6 +137,10 @@ class Format(ABC):
     def describe(self, record: Record) -> Sequence[str]:
         """What each phrase says, for people."""
         return [phrase.label for phrase in record.phrases]
+
+    def unwritable(self, record: Record) -> Iterable[int]:
+        """The relations that an output has no way to say."""
+        return () if "relations" in self.holds else range(len(record.relations))
 
     def render(self, record: Record, placement: Placement) -> str:
         """The record for the translation, with its line ends. Only an output has this."""

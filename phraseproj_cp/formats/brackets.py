@@ -45,7 +45,7 @@ def _outer_first(slot: Phrase) -> tuple[int, int, str]:
 
 
 def read(line: str, options: Options) -> Record:
-    return characters.from_text(*unbracketed(line), options.keeps_words)
+    return characters.from_text(*unbracketed(line), options)
 
 
 def bracketed(record: Record, placement: Placement) -> str:

@@ -4,37 +4,104 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise, product
 
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.sentence import Phrase, Span
-from phraseproj_cp.tokenizers import offsets
+from phraseproj_cp.tokenizers import offsets, script_cuts, tokenized
 
 _WORD = re.compile(r"[^ \t\r\n]+")
 
 
+_COUNTED_OTHERWISE = ("^\ufeff", "(?<=\r)\n", "[\U00010000-\U0010ffff]")
+AS_SPACED = Options(has_links=True)
+
+
 def from_text(
-    text: str, marked: Sequence[Phrase], keep_words: bool, tokens: Sequence[Span] | None = None
+    text: str, marked: Sequence[Phrase], options: Options, tokens: Sequence[Span] | None = None
 ) -> Record:
-    """Without `tokens`, split at spaces; unless links count those words, also at the spans' edges
-    and at the punctuation that clings to words."""
+    """Its words are the `tokens`, or else those of `_words`. They are cut at the spans' edges."""
     for start, end, _, _ in marked:
         require_inside(text, start, end)
-    raw = tokens is None
-    if tokens is None:
-        edges = () if keep_words else (edge for phrase in marked for edge in phrase[:2])
-        cuts = sorted({0, len(text), *edges})
-        tokens = [found.span() for cut in pairwise(cuts) for found in _WORD.finditer(text, *cut)]
-        if not keep_words:
-            tokens = [piece for word in tokens for piece in _peeled(text, *word)]
-    starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
+    edges = set() if options.for_links else {edge for phrase in marked for edge in phrase[:2]}
+    words, released = (tokens, tokens) if tokens is not None else _words(text, edges, options)
+    places, counted = cut_at(words, edges)
+    starts, ends = [start for start, _ in places], [end for _, end in places]
     phrases = [
         Phrase(bisect_right(ends, p.start), bisect_left(starts, p.end), p.label, layer=p.layer)
         for p in marked
     ]
-    words = [text[start:end] for start, end in tokens]
-    return Record(words, phrases, None, text, raw, [(p.start, p.end) for p in marked])
+    return Record(
+        [text[start:end] for start, end in places], phrases, None, text, tokens is None,
+        [(p.start, p.end) for p in marked], places=places,
+        counted=counted if len(places) > len(words) else None,
+        released=None if released == places else [text[start:end] for start, end in released],
+    )  # fmt: skip
+
+
+def _words(text: str, edges: set[int], options: Options) -> tuple[Sequence[Span], Sequence[Span]]:
+    """A text's words, and those of version 0.2.0, which knew no language but English.
+
+    They stand between spaces. Unless links count them, they also end at the spans' edges, and the
+    punctuation that clings to them is split off.
+    """
+    words = [found.span() for found in _WORD.finditer(text)]
+    if not options.keeps_words:
+        words = [piece for word in cut_at(words, edges)[0] for piece in _peeled(text, *word)]
+    if options.from_language:
+        return offsets(tokenized(text, options.from_language), text), words
+    if options.by_script and not options.keeps_words:
+        return cut_at(words, script_cuts(text))[0], words
+    return words, words
+
+
+def cut_at(places: Sequence[Span], cuts: set[int]) -> tuple[list[Span], Sequence[int]]:
+    """The pieces of the tokens, and the token of each piece."""
+    edges = sorted(cuts.difference(*places))
+    if not edges:
+        return list(places), range(len(places))
+    pieces, whole = list[Span](), []
+    for number, (start, end) in enumerate(places):
+        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        pieces += pairwise([start, *inner, end])
+        whole += [number] * (len(inner) + 1)
+    return pieces, whole
+
+
+def recounted(
+    text: str, places: Sequence[Span], said: Sequence[str | None], counts_bom: bool = True
+) -> list[Span]:
+    """Offsets in the text as it stands, by the way of counting that the spans' own texts confirm.
+
+    Tools differ on whether a BOM is a character, CRLF one, and an emoji two.
+    """
+
+    def misfits(found: Sequence[Span]) -> int:
+        pairs = ((own, text[start:end]) for own, (start, end) in zip(said, found) if own)
+        return sum(own.strip() != there.strip() for own, there in pairs)
+
+    def counted(widths: dict[str, int]) -> list[Span]:
+        sizes = [1] * len(text)
+        for pattern, width in widths.items():
+            for found in re.finditer(pattern, text):
+                sizes[found.start()] = width
+        counts = [*accumulate(sizes, initial=0)]
+        return [
+            (
+                bisect_right(counts, start) - 1,
+                bisect_left(counts, end) + max(end - counts[-1] - 1, 0),
+            )
+            for start, end in places
+        ]
+
+    usual = counts_bom or not text.startswith("\ufeff")
+    if usual and not misfits(places):
+        return list(places)
+    ways = product((counts_bom, not counts_bom), (1, 0), (1, 2))
+    others = (counted(dict(zip(_COUNTED_OTHERWISE, way))) for way in ways)
+    return min(chain([list(places)] * usual, others), key=misfits)
 
 
 def require_inside(text: str, start: int, end: int) -> None:
@@ -45,15 +112,17 @@ def require_inside(text: str, start: int, end: int) -> None:
         )
 
 
-def words_and_marks(text: str) -> Sequence[str]:
-    return from_text(text, (), False).tokens
+def words_and_marks(text: str, by_script: bool = False) -> Sequence[str]:
+    return [text[a:b] for a, b in _words(text, set(), Options(by_script=by_script))[0]]
 
 
 def _peeled(text: str, start: int, end: int) -> Iterable[Span]:
+    if text[start].isalnum() and text[end - 1].isalnum():
+        return ((start, end),)
     first, past = start, end
-    while first < past and _is_padding(text[first]):
+    while first < past and is_padding(text[first]):
         first += 1
-    while first < past and _is_padding(text[past - 1]):
+    while first < past and is_padding(text[past - 1]):
         past -= 1
     return pairwise([*range(start, first + 1), *range(max(past, first + 1), end + 1)])
 
@@ -75,7 +144,7 @@ def require_text(said: str, text: str, start: int, end: int) -> None:
 def of_spans(record: Record, placement: Placement) -> list[Span | None]:
     """Punctuation that clings to an edge is left out, unless the original has some there too."""
     text = placement.text
-    places = offsets(placement.translation.tokens, text)
+    places = placement.translation.token_places()
     moved: list[Span | None] = []
     for k, span in enumerate(placement.spans):
         if span is None:
@@ -84,16 +153,16 @@ def of_spans(record: Record, placement: Placement) -> list[Span | None]:
         start, end = places[span[0]][0], places[span[1] - 1][1]
         if record.text is not None and record.characters and k not in placement.exact:
             said = record.text[slice(*record.characters[k])].strip()
-            inner = [at for at in range(start, end) if not _is_padding(text[at])]
-            if inner and not _is_padding(said[:1] or "."):
+            inner = [at for at in range(start, end) if not is_padding(text[at])]
+            if inner and not is_padding(said[:1] or "."):
                 start = inner[0]
-            if inner and not _is_padding(said[-1:] or "."):
+            if inner and not is_padding(said[-1:] or "."):
                 end = inner[-1] + 1
         moved.append((start, end))
     return moved
 
 
-def _is_padding(char: str) -> bool:
+def is_padding(char: str) -> bool:
     return unicodedata.category(char)[0] in "PZ" and char not in "%#@"
 
 
@@ -119,12 +188,6 @@ def squeezed_record(record: Record) -> tuple[str, list[Span]]:
 
 def cut_tokens(placement: Placement, places: Iterable[Span | None]) -> list[Span]:
     """The characters of the translation's tokens, cut where a span starts or ends in one."""
-    edges = sorted({edge for place in places if place for edge in place})
-    return [
-        piece
-        for start, end in offsets(placement.translation.tokens, placement.text)
-        for piece in pairwise(
-            [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
-        )
-        if start < end
-    ]
+    edges = {edge for place in places if place for edge in place}
+    tokens = [*dict.fromkeys(placement.translation.token_places())]
+    return [(start, end) for start, end in cut_at(tokens, edges)[0] if start < end]

@@ -11,10 +11,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.folders import replace_folder, require_replaceable
 from phraseproj_cp.formats.source import compress
 
-_LISTING = ".phraseproj-files"
+_OURS = ".phraseproj"  # marks a scratch folder, so that the next run may clear it
 _DESCRIPTORS = {"-": 1, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
+
+
+_READ_IN_FOLDERS = (".txt", ".ann", ".a1", ".a2", ".conf", ".parquet")
 
 
 def _descriptor(path: str) -> int | None:
@@ -109,22 +113,32 @@ class Packed(Destination):
     def __init__(self, path: str, pack: Callable[[str, str], None]) -> None:
         self._pack, self._target = pack, path
         self._stack = ExitStack()
-        super().__init__(os.path.join(self._scratch(None), "lines") if is_stream(path) else path)
-
-    def _scratch(self, folder: str | None) -> str:
-        return self._stack.enter_context(tempfile.TemporaryDirectory(".partial", dir=folder))
+        if is_stream(path):
+            path = os.path.join(self._stack.enter_context(tempfile.TemporaryDirectory()), "lines")
+        super().__init__(path)
+        scratch = f"{os.path.realpath(path)}.packing"
+        self._made, self._aside = os.path.join(scratch, "made"), os.path.join(scratch, "earlier")
+        if os.path.isdir(self._aside) and not os.path.exists(path):  # a kill between two renames
+            os.rename(self._aside, path)
+        if os.path.isfile(os.path.join(scratch, _OURS)):
+            shutil.rmtree(scratch)
 
     def prepare(self) -> None:
         assert self.partial
         with naming(self._target):
-            self._made = os.path.join(self._scratch(os.path.dirname(self.partial)), "made")
+            scratch = Path(self._made).parent
+            scratch.mkdir()
+            self._stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+            (scratch / _OURS).touch()
             self._pack(self.partial, self._made)
+            if os.path.isdir(self._made):
+                require_replaceable(self._target, self._made)
 
     def finish(self) -> None:
         made, target = self._made, os.path.realpath(self._target)
         with naming(self._target):
             if os.path.isdir(made):
-                _replace_folder(target, made, f"{made}.earlier")
+                replace_folder(target, made, self._aside)
             elif is_stream(self._target):
                 with _open_stream(self._target) as stream:
                     self._copy(stream)
@@ -144,28 +158,6 @@ class Packed(Destination):
     def close(self) -> None:
         super().close()
         self._stack.close()
-
-
-def _replace_folder(target: str, made: str, aside: str) -> None:
-    _require_ours(target)
-    names = sorted(file.relative_to(made).as_posix() for file in Path(made).rglob("*"))
-    Path(made, _LISTING).write_bytes(os.fsencode("\n".join(names)))
-    if os.path.isdir(target):
-        shutil.copymode(target, made)
-        os.rename(target, aside)
-    os.rename(made, target)
-
-
-def _require_ours(folder: str) -> None:
-    """A folder is replaced whole, so it may hold only what an earlier run wrote."""
-    listing = Path(folder, _LISTING)
-    ours = {_LISTING, *os.fsdecode(listing.read_bytes()).split("\n")} if listing.is_file() else ()
-    theirs = (f for f in Path(folder).rglob("*") if f.relative_to(folder).as_posix() not in ours)
-    if os.path.isfile(folder) or is_stream(folder) or any(theirs):
-        raise InputError(
-            "the output is a folder, and would replace what is there. Give a new or empty one",
-            folder,
-        )
 
 
 def _locked(file: BinaryIO, path: str) -> bool:
@@ -221,9 +213,24 @@ def require_writable(outputs: Sequence[str], inputs: Sequence[str], folder: bool
             for other, role in taken:
                 if _same_file(name, other):
                     raise InputError(f"this output is also {role}. Choose another path", name)
+        for other in inputs:
+            _require_apart(path, other, folder and path == outputs[0])
         taken.append((path, "another output"))
+    if folder and is_stream(outputs[0]):
+        raise InputError("the output is a folder. Give -o its path")
     if folder:
-        _require_ours(outputs[0])
+        require_replaceable(outputs[0])
+
+
+def _require_apart(output: str, given: str, is_folder: bool) -> None:
+    """Nothing may overwrite or join the files of a folder that is read."""
+    ours, theirs = Path(os.path.realpath(output)), Path(os.path.realpath(given))
+    inside = theirs.is_dir() and ours.is_relative_to(theirs)
+    inside = inside and (is_folder or ours.exists() or ours.suffix in _READ_IN_FOLDERS)
+    if inside or (is_folder and theirs.is_relative_to(ours)):
+        raise InputError(
+            f"this output is also an input, as {given} is read. Choose another path", output
+        )
 
 
 def _same_file(a: str, b: str) -> bool:

@@ -1,10 +1,22 @@
 """A record as read, in terms that every format shares, and where its phrases went."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from phraseproj_cp.sentence import Graph, Link, Phrase, Span
+from phraseproj_cp.tokenizers import offsets
+
+PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer
+
+# The roles that say which way a relation points, as JSON keys and brat name them.
+_FIRST = ("arg0", "arg1", "head", "from", "source", "subj", "subject", "e1", "h", "governor")
+_SECOND = ("arg2", "tail", "child", "to", "target", "obj", "object", "e2", "t", "dependent")
+
+
+def side_of(role: str) -> int | None:
+    """0 or 1, if the role says that a relation starts or ends there."""
+    return 0 if role.lower() in _FIRST else 1 if role.lower() in _SECOND else None
 
 
 class Relation(NamedTuple):
@@ -15,6 +27,19 @@ class Relation(NamedTuple):
     arguments: tuple[tuple[str, int], ...]
     """Each one's role and its phrase's index; ~k is the record's relation k."""
     value: str = ""
+    form: str = ""
+    """A relation may be an `equivalence`, and an attribute a `note` or a `normalization`."""
+    plain: bool = False
+    """Its roles are only a format's words for the first and the second argument."""
+
+    def directed(self) -> "Relation":
+        """With its first argument first, if the roles tell which that is."""
+        if self.kind != "relation" or len(self.arguments) != 2:
+            return self
+        roles = [role.lower() for role, _ in self.arguments]
+        one, other = map(side_of, roles)
+        backward = roles == ["arg1", "arg0"] or (one != other and (one == 1 or other == 0))
+        return self._replace(arguments=self.arguments[::-1]) if backward else self
 
 
 @dataclass(slots=True)
@@ -43,6 +68,39 @@ class Record:
     notes: set[str] = field(default_factory=set)
     """What writing it has removed or changed, for the user."""
 
+    places: Sequence[Span] | None = None
+    """The characters of each token, if they are known. The words of a contraction share its."""
+    counted: Sequence[int] | None = None
+    """If words were cut at spans: for each token, the word of it that given links count."""
+    released: Sequence[str] | None = None
+    """The tokens that corrections of format 1 count, if they are others."""
+    offered: Container[int] = ()
+    """Where a translation's words are cut in case a span needs it."""
+    parsed: bool = False
+    """Its words have a parse, which cutting one would break."""
+    details: Sequence[dict[str, Any]] = ()
+    """The further fields of each phrase, such as an id in a knowledge base."""
+    partial: bool = False
+    """A token outside the phrases may be one that nobody has annotated."""
+
+    @property
+    def written(self) -> str:
+        return " ".join(self.tokens) if self.text is None else self.text
+
+    def token_places(self) -> Sequence[Span]:
+        return offsets(self.tokens, self.written) if self.places is None else self.places
+
+    def cut_into(self, tokens: Sequence[str]) -> "Record":
+        """The same text, in finer tokens."""
+        if len(tokens) == len(self.tokens):
+            return self
+        try:
+            return replace(
+                self, tokens=tokens, text=self.written, places=offsets(tokens, self.written)
+            )
+        except ValueError:  # the words of a contraction are not in the text
+            return replace(self, tokens=tokens, text=" ".join(self.tokens), places=None)
+
     def extended(self, more: Sequence[Phrase]) -> "Record":
         places = None if self.characters is None else [*self.characters, *[(0, 0)] * len(more)]
         return replace(self, phrases=[*self.phrases, *more], characters=places, added=len(more))
@@ -56,18 +114,33 @@ class Record:
                 found[k] = leader
         return found
 
-    def lost(self, spans: Sequence[Span | None]) -> set[int]:
-        """The relations that lose an argument, be it a phrase or another relation."""
+    def lost(self, spans: Sequence[Span | None], also: Iterable[int] = ()) -> set[int]:
+        """The relations that lose an argument, be it a phrase or another relation.
+
+        An equivalence stands while it has two. Those `also` are lost in any case.
+        """
         if not self.relations:
             return set()
         users: dict[int, list[int]] = {}
+        spare = []
         for number, relation in enumerate(self.relations):
+            spare.append((len(relation.arguments) - 2) * (relation.form == "equivalence"))
             for _, argument in relation.arguments:
-                users.setdefault(argument, []).append(~number)
+                users.setdefault(argument, []).append(number)
         gone = [k for k, leader in enumerate(self.leaders(spans)) if leader is None]
+        gone += [~k for k in also]
         for argument in gone:
-            gone += users.pop(argument, ())
+            for number in users.pop(argument, ()):
+                spare[number] -= 1
+                gone += [~number] * (spare[number] < 0)
         return {~k for k in gone if k < 0}
+
+    def standing(
+        self, spans: Sequence[Span | None], also: Iterable[int] = ()
+    ) -> Callable[[int], bool]:
+        """A test of whether a phrase k, or a relation ~k, is still there."""
+        leaders, lost = self.leaders(spans), self.lost(spans, also)
+        return lambda k: leaders[k] is not None if k >= 0 else ~k not in lost
 
 
 class Placement(NamedTuple):
@@ -83,7 +156,9 @@ class Placement(NamedTuple):
     exact: Container[int] = ()
     """The phrases whose spans were corrected, and so are not trimmed."""
 
+    number: int = 0
+    """Of its sentence, from 1."""
+
     @property
     def text(self) -> str:
-        translation = self.translation
-        return " ".join(translation.tokens) if translation.text is None else translation.text
+        return self.translation.written

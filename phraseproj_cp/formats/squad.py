@@ -8,16 +8,17 @@ from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats import characters
+from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.sentence import Phrase
+from phraseproj_cp.sentence import Phrase, Span
 
 _SHAPE = re.compile(r'\s*\{.{0,2000}?"data"\s*:\s*\[\s*\{.{0,2000}?"paragraphs"\s*:', re.DOTALL)
-_LISTS = ("answers", "plausible_answers")
+_LISTS = ("answers", PLAUSIBLE)
+_NEAR = 5  # characters; among several places with an answer's text, one this near settles it
 _ADVICE = 'Give "data", with "paragraphs" that each have a "context" and "qas"'
 
 
@@ -27,14 +28,14 @@ class _Paragraph(NamedTuple):
     article: Json
     facts: Json
     questions: dict[str, Json]
-    answers: list[tuple[str, Json]]
-    """Of each phrase: the list that it is in, and itself."""
+    answers: list[Json]
+    """Of each phrase."""
 
 
 @dataclass(frozen=True)
 class Squad(Format):
     name = "squad"
-    holds: ClassVar[Sequence[str]] = ("labels", "overlaps")
+    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "answers")
     keeps_overlaps = True
     packs = "file"
     counts = "paragraph"
@@ -66,7 +67,7 @@ class Squad(Format):
 
     def parse(self, text: str) -> Record:
         number, article, paragraph = json.loads(text)
-        marked, answers, questions = [], [], dict[str, Json]()
+        marked, answers, questions, notes = [], [], dict[str, Json](), set[str]()
         try:
             context = paragraph["context"] + ""
             for k, question in enumerate(paragraph.get("qas", ())):
@@ -75,18 +76,16 @@ class Squad(Format):
                     raise InputError(f"two questions have the id {name}. Give each its own")
                 for key in () if self.options.tokens_only else _LISTS:
                     for answer in question.get(key) or ():
-                        start, _ = int(answer["answer_start"]), int(answer.get("answer_end", 0))
-                        marked.append(Phrase(start, start + len(answer["text"]), name))
-                        answers.append((key, answer))
-                        _require_text(answer["text"] + "", context, marked[-1])
-        except InputError:
-            raise
-        except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
-            advice = 'It needs a "context", and each answer a "text" and an "answer_start"'
+                        if place := located(answer, context, name, self.options.lenient, notes):
+                            marked.append(Phrase(*place, name, layer=key * (key == PLAUSIBLE)))
+                            answers.append(answer)
+        except (KeyError, TypeError, AttributeError) as error:
+            advice = 'It needs a "context", and "qas" that each have a list of "answers"'
             raise InputError(f"something is missing or misshapen ({error!r}). {advice}") from None
-        record = characters.from_text(context, marked, self.options.keeps_words)
+        record = characters.from_text(context, marked, self.options)
         facts = _without(paragraph, "context", "qas")
-        record.rest = _Paragraph(number, article, facts, questions, answers)
+        record.rest, record.notes = _Paragraph(number, article, facts, questions, answers), notes
+        record.details = [_without(own, "text", "answer_start", "answer_end") for own in answers]
         return record
 
     def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:
@@ -95,10 +94,17 @@ class Squad(Format):
         return [(a, b) for a, b in texts if isinstance(a, str) and isinstance(b, str) and a != b]
 
     def fields(self, record: Record, translation: Record) -> Json:
-        questions = _questions(record, translation, True)
-        said = {name: question.get("question", "") for name, question in questions.items()}
-        listed = [{"label": name, "question": text} for name, text in said.items()]
-        return _article(record, translation) | record.rest.facts | {"questions": listed}
+        """A question with no answer says so, as it must not be taken for one that has lost its."""
+        theirs = _questions(record, translation, True)
+        listed = [
+            {"label": name}
+            | _without(question, "id", *_LISTS)
+            | {"question": theirs[name].get("question", "")}
+            | ({} if question.get("answers") else {"is_impossible": True})
+            for name, question in record.rest.questions.items()
+        ]
+        facts = _article(record, translation) | record.rest.facts | {"questions": listed}
+        return language.translated(facts, self.options.language, record.notes)
 
     def render(self, record: Record, placement: Placement) -> str:
         if isinstance(own := record.rest, _Paragraph):
@@ -110,33 +116,35 @@ class Squad(Format):
                 | {key: theirs[name][key] for key in ("question",) if key in theirs[name]}
                 for name, question in own.questions.items()
             }
+            unanswerable = {name for name, q in own.questions.items() if not q.get("answers")}
         else:
-            own, questions = _foreign(record, placement)
-            article = own.article
+            own = _foreign(record, placement)
+            article, questions = own.article, own.questions
+            unanswerable = {name for name, q in questions.items() if q.get("is_impossible")}
         for k, place in enumerate(characters.of_spans(record, placement)):
-            key, answer = own.answers[k] if k < len(own.answers) else (_LISTS[0], {})
-            name = record.phrases[k].label
+            answer, phrase = own.answers[k] if k < len(own.answers) else {}, record.phrases[k]
             if place:
+                name = phrase.label
                 question = questions.setdefault(name, {"id": name, "question": name})
                 moved = {"answer_start": place[0], "text": placement.text[slice(*place)]}
-                ends = (
-                    {"answer_end": place[1] + int(answer["answer_end"]) - _end(answer)}
-                    if "answer_end" in answer
-                    else {}
-                )
-                question.setdefault(key, []).append(answer | moved | ends)
-        asked = {p.label for p, (key, _) in zip(record.phrases, own.answers) if key == _LISTS[0]}
-        kept = [q for name, q in questions.items() if q.get(_LISTS[0]) or name not in asked]
+                if "answer_end" in answer:
+                    moved["answer_end"] = place[1] - _ends_inclusive(answer)
+                key = PLAUSIBLE if phrase.layer == PLAUSIBLE else "answers"
+                question.setdefault(key, []).append(answer | moved)
+        kept = [q for name, q in questions.items() if q.get("answers") or name in unanswerable]
         if len(kept) < len(questions):
             record.notes.add(
                 "questions whose answers all have no span were removed; see the report"
             )
-        paragraph = own.facts | {"context": placement.text, "qas": kept}
+        facts = language.translated(own.facts, self.options.language, record.notes)
+        paragraph = facts | {"context": placement.text, "qas": kept}
         return values.dump({"number": own.number, "article": article, "paragraph": paragraph})
 
     def pack(self, lines: str, path: str) -> None:
         with open(path, "w", encoding="utf-8") as file:
-            file.write(values.dump(self.top | {"data": []}).removesuffix("]}\n"))
+            asked = (q for own in values.objects_in(lines) for q in own["paragraph"]["qas"])
+            version = {"version": "1.1" if all(q.get("answers") for q in asked) else "v2.0"}
+            file.write(values.dump(version | self.top | {"data": []}).removesuffix("]}\n"))
             made = 0
             articles = groupby(
                 values.objects_in(lines), lambda own: (own["number"], own["article"])
@@ -154,15 +162,43 @@ def _without(given: Json, *keys: str) -> Json:
     return {key: value for key, value in given.items() if key not in keys}
 
 
-def _end(answer: Json) -> int:
-    return int(answer["answer_start"]) + len(answer["text"])
+def _ends_inclusive(answer: Json) -> bool:
+    return int(answer["answer_end"]) == int(answer["answer_start"]) + len(answer["text"]) - 1
 
 
-def _require_text(said: str, context: str, phrase: Phrase) -> None:
+def located(answer: Json, context: str, name: str, lenient: bool, notes: set[str]) -> Span | None:
+    """Of the question `name`. If it is `lenient`, a bad answer is left out, and the rest stay."""
     try:
-        characters.require_text(said, context, phrase.start, phrase.end)
+        return _place(answer, context, notes)
     except InputError as error:
-        raise InputError(f"question {phrase.label}: {error.message}") from None
+        if not lenient:
+            advice = "With --skip-invalid, only this answer is left out"
+            raise InputError(f"question {name}: {error.message}. {advice}") from None
+        notes.add(f"an answer to question {name} is left out: {error.message}")
+        return None
+
+
+def _place(answer: Json, context: str, notes: set[str]) -> Span:
+    try:
+        start, said = int(answer["answer_start"]), answer["text"] + ""
+        if "answer_end" in answer:
+            _ends_inclusive(answer)
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        advice = 'An answer needs a "text" and an "answer_start"'
+        raise InputError(f"something is missing or misshapen ({error!r}). {advice}") from None
+    place = start, start + len(said)
+    if said.strip() and (start < 0 or not context.startswith(said, start)):
+        found = [own.start() for own in re.finditer(f"(?={re.escape(said)})", context)]
+        counted = characters.recounted(context, [place], [said])[0][0]
+        near = [at for at in found if abs(at - start) <= _NEAR]
+        agrees = start >= 0 and characters.says(said, context[slice(*place)])
+        choices = [at for at in found if at == counted] or near or ([] if agrees else found)
+        if len(choices) == 1:
+            notes.add("an answer_start that was off is mended, where the answer's text settles it")
+            return choices[0], choices[0] + len(said)
+    characters.require_inside(context, *place)
+    characters.require_text(said, context, *place)
+    return place
 
 
 def _article(record: Record, translation: Record) -> Json:
@@ -188,18 +224,18 @@ def _questions(record: Record, translation: Record, says: bool = False) -> dict[
     )
 
 
-def _foreign(record: Record, placement: Placement) -> tuple[_Paragraph, dict[str, Json]]:
+def _foreign(record: Record, placement: Placement) -> _Paragraph:
     """From another format: a question for each label. Where its id is None, `pack` gives it one."""
     facts: dict[str, Any] = dict(placement.fields or {})
     listed = facts.pop("questions") if isinstance(facts.get("questions"), list) else ()
-    said = {q.get("label"): q.get("question") for q in listed if isinstance(q, dict)}
-    questions = {
-        p.label: {
-            "id": p.label if p.label in said else None,
-            "question": said.get(p.label, p.label),
-        }
-        for p in record.phrases
+    questions: dict[str, Json] = {
+        str(own["label"]): {"id": own["label"], "question": own["label"]}
+        | {key: value for key, value in own.items() if key != "label" and value is not None}
+        | {"answers": []}
+        for own in listed
+        if isinstance(own, dict) and "label" in own
     }
+    for phrase in record.phrases:
+        questions.setdefault(phrase.label, {"id": None, "question": phrase.label})
     facts |= {} if placement.id is None else {"id": placement.id}
-    article = {"title": str(facts.pop("title", ""))}
-    return _Paragraph(0, article, facts, {}, [(_LISTS[0], {})] * len(record.phrases)), questions
+    return _Paragraph(0, {"title": str(facts.pop("title", ""))}, facts, questions, [])

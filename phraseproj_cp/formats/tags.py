@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.formats.record import PLAUSIBLE
 from phraseproj_cp.formats.source import Source, require_utf8
 from phraseproj_cp.sentence import Phrase, Span
 
@@ -98,6 +99,15 @@ def completed(names: Sequence[str], scheme: str) -> list[str]:
     labels = dict.fromkeys(phrase.label for name in names for phrase in decode([name], scheme))
     needed = (encode([((0, 1), x), ((1, 4), x)], 5, scheme, set()) for x in labels)
     return [*names, *dict.fromkeys(tag for own in needed for tag in own if tag not in names)]
+
+
+def require_known(phrases: Sequence[Phrase], layers: Sequence[str]) -> None:
+    """A file of columns has one for each layer from its start."""
+    if late := {phrase.layer for phrase in phrases}.difference(layers, [PLAUSIBLE]):
+        raise InputError(
+            f"the layer '{min(late)}' is not among those at the file's start, so it has no "
+            "column. Use --output-format jsonl"
+        )
 
 
 def marks(

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from phraseproj_cp.errors import InputError, log
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.characters import cut_at
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.tokenizers import on_spaces
+from phraseproj_cp.tokenizers import offsets, on_spaces, script_cuts, tokenized
 
 _BARS = re.compile(r"(?:^|[ \t])\|\|\|(?:[ \t]|$)")
 
@@ -36,7 +37,16 @@ class Text(Format):
         return source.lines()
 
     def parse(self, text: str) -> Record:
-        return Record(() if self.options.tokens_only else on_spaces(text), (), None, text, True)
+        options = self.options
+        if options.tokens_only:
+            return Record((), (), None, text, True)
+        tokens = (
+            tokenized(text, options.from_language) if options.from_language else on_spaces(text)
+        )
+        finer = options.by_script and not (options.from_language or options.keeps_words)
+        if finer and (cuts := script_cuts(text)):
+            tokens = [text[start:end] for start, end in cut_at(offsets(tokens, text), cuts)[0]]
+        return Record(tokens, (), None, text, True)
 
 
 class Bitext(Text):

@@ -31,7 +31,7 @@ from phraseproj_cp.sorting import sort
 from phraseproj_cp.units import Units
 
 SCORE_UNITS = 1000  # to one nat
-PLAUSIBLE = 0.02  # a span this likely has links proposed for it
+LIKELY_ENOUGH = 0.02  # a span this likely has links proposed for it
 
 _ROWS_AT_ONCE = 4_000  # their signals stay in the processor's cache
 _NO_SPAN = 0xFFFF  # as a length, it sorts after every span of the same score
@@ -105,7 +105,7 @@ class Scorer:
 
     def scores(self, recover: bool, omission_costs: Doubles) -> Scores:
         """`omission_costs` are in nats, for each unit, on top of -log P(no span)."""
-        propose_from = math.log(PLAUSIBLE) if recover else 1.0
+        propose_from = math.log(LIKELY_ENOUGH) if recover else 1.0
         costs = np.round(SCORE_UNITS * omission_costs).astype(np.int64)
         counts = np.zeros((len(self.units), 2), np.int64)
         candidates, proposals = [np.zeros(0, CANDIDATE)], [np.zeros(0, np.int64)]

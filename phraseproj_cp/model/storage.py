@@ -9,6 +9,7 @@ from phraseproj_cp.arrays import Table, table
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats.destination import write_whole
 from phraseproj_cp.formats.source import Source
+from phraseproj_cp.model import LEXICON_KIND
 from phraseproj_cp.model.counts import HABIT
 from phraseproj_cp.model.evidence import Scale
 from phraseproj_cp.model.hmm import initial_jumps
@@ -19,19 +20,18 @@ from phraseproj_cp.model.parallel import Gauge
 from phraseproj_cp.model.signals import OF_SPAN, OF_TOKEN, ROLES
 from phraseproj_cp.model.span_model import EncoderName, SpanModel
 
-FORMAT = 2
-_KIND = "phraseproj-lexicon"
+FORMAT = 3  # laid out as 2 is; its annotated words may have been cut by their script
 _LARGEST = 100  # of a logarithm or a weight
 
 
 def is_saved_lexicon(source: Source) -> bool:
-    return source.head.lstrip().startswith("{") and f'"{_KIND}"' in source.head
+    return source.head.lstrip().startswith("{") and f'"{LEXICON_KIND}"' in source.head
 
 
 def save(model: SpanModel, settings: dict[str, Any], path: str) -> None:
     lexicon, lessons = model.lexicon, model.lessons
     document = {
-        "kind": _KIND,
+        "kind": LEXICON_KIND,
         "format": FORMAT,
         "settings": settings,
         "encoder": model.encoder and model.encoder._asdict(),
@@ -67,7 +67,7 @@ def load(source: Source) -> tuple[SpanModel, dict[str, Any]]:
         document = orjson.loads(source.whole())
         if document["format"] == 1:
             document = from_format_1(document)
-        if document["format"] != FORMAT:
+        if document["format"] not in (2, FORMAT):
             raise InputError(
                 f"this lexicon has format {document['format']}, and this version reads up to "
                 f"{FORMAT}. Upgrade phraseproj-cp"

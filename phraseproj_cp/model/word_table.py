@@ -38,6 +38,11 @@ def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> li
     forms = [(form_of(a), form_of(b)) for a, b, _ in entries]
     straight = sum((a in annotated) + (b in translation) for a, b in forms)
     crossed = sum((b in annotated) + (a in translation) for a, b in forms)
+    if annotated and not any({a, b} & annotated and {a, b} & translation for a, b in forms):
+        log.warning(
+            f"none of the pairs in {source.path} occurs in the corpus. Check its languages, and "
+            "that its first two columns are the words"
+        )
     return [(b, a, p) for a, b, p in entries] if crossed > straight else entries
 
 
@@ -60,6 +65,11 @@ def _entries(source: Source) -> Iterator[Entry]:
 def _rows(source: Source) -> Iterator[Entry]:
     """A title and a header may come first. Those hold no entry, or one that no corpus matches."""
     logarithms = bool(_LOGARITHM.search(source.head))
+    rows = [_cells(text) for text in source.head.split("\n", 100)[:100] if text.strip(" \t,;")]
+    leading = sum(len(row) > 2 and _is_number(row[0]) and not _is_number(row[1]) for row in rows)
+    numbered = 2 * leading > len(rows)
+    if numbered:
+        logarithms |= any(_is_number(row[0]) and row[0].strip()[0] == "-" for row in rows if row)
     heading: list[InputError] = []
     begun = False
     for line, text in source.lines():
@@ -67,7 +77,7 @@ def _rows(source: Source) -> Iterator[Entry]:
             continue
         try:
             require_utf8(text)
-            entry = _entry(text.strip(" \t"), logarithms)
+            entry = _entry(text.strip(" \t"), logarithms, numbered)
         except InputError as error:
             heading.append(error.at(source.path, line))
             if begun or len(heading) > _HEADING_LINES:
@@ -81,8 +91,16 @@ def _rows(source: Source) -> Iterator[Entry]:
         raise heading[0]
 
 
-def _entry(text: str, logarithms: bool) -> Entry:
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def _entry(text: str, logarithms: bool, numbered: bool) -> Entry:
+    """If it is `numbered`, the first column is the row's number, or else its score."""
     cells = _cells(_ESCAPE.sub(lambda found: html.unescape(found[0]), text))
+    if numbered and len(cells) > 2:
+        first, *cells = cells
+        cells += [first] * (_is_number(first) and not first.strip().isdecimal())
     columns = [on_spaces(cell) for cell in cells[2:]]
     scores = next((own for own in columns if own and all(map(_NUMBER.fullmatch, own))), None)
     # Further columns of text are notes; but words between spaces may be a phrase of any length.

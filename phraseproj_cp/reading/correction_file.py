@@ -1,6 +1,6 @@
 """Reading corrections: annotated translations in any format, or the page's export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from phraseproj_cp.errors import InputError
@@ -11,7 +11,7 @@ from phraseproj_cp.formats.source import Source, require_readable
 from phraseproj_cp.sentence import Phrase, Span
 
 KIND = "phraseproj-corrections"
-FORMAT = 1
+FORMAT = 2  # which added the annotated `tokens` that a line's phrases count
 
 
 class Given(NamedTuple):
@@ -23,6 +23,9 @@ class Given(NamedTuple):
     whole: list[Phrase] | None
     fixes: list[tuple[Phrase, Span | None]]
     """Or else single phrases of the annotated sentence, with their spans."""
+
+    tokens: Sequence[str] | None = None
+    """The annotated tokens that those phrases count. In format 1 they are version 0.2.0's."""
 
 
 def read_corrections(path: str, options: Options) -> Iterator[Given]:
@@ -47,7 +50,7 @@ def read_corrections(path: str, options: Options) -> Iterator[Given]:
 
 
 def _exported(line: int, record: dict[str, Any]) -> Given:
-    if record["format"] != FORMAT:
+    if record["format"] not in (1, FORMAT):
         raise InputError(
             f"these corrections have format {record['format']!r}, and this version reads {FORMAT}. "
             "Upgrade phraseproj-cp"
@@ -65,4 +68,5 @@ def _exported(line: int, record: dict[str, Any]) -> Given:
             raise ValueError(f"the span {start}-{end} is out of range")
         fixes.append((phrase, (edges[start], edges[end]) if end else None))
     name = None if record.get("id") is None else str(record["id"])
-    return Given(line, name, characters.squeezed("".join(tokens)), None, fixes)
+    counted = values.strings(record, "tokens") if record["format"] > 1 else None
+    return Given(line, name, characters.squeezed("".join(tokens)), None, fixes, counted)

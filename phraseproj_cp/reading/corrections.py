@@ -106,7 +106,7 @@ class Corrections:
             if sorted(given.whole or ()) != sorted(own[0].whole or ()):
                 raise self._contradiction(given.line, own[0].line, "annotates it differently")
             for phrase, span in given.fixes:
-                if not (indexes := _indexes(phrase, sentence)):
+                if not (indexes := _indexes(phrase, given, sentence)):
                     raise InputError(
                         f"its sentence has no phrase {phrase.label} at {phrase[0]}-{phrase[1]}. "
                         "Check that the correction was made on these files",
@@ -134,18 +134,30 @@ def _name(sentence: Sentence, number: int) -> str:
 
 
 def _fits(given: Given, sentence: Sentence) -> bool:
-    return all(_indexes(phrase, sentence) for phrase, _ in given.fixes)
+    return all(_indexes(phrase, given, sentence) for phrase, _ in given.fixes)
 
 
-def _indexes(phrase: Phrase, sentence: Sentence) -> list[int]:
+def _counted(sentence: Sentence, tokens: Sequence[str]) -> list[Span]:
+    """Each phrase's place among other tokens of the same text."""
+    if list(tokens) == list(sentence.tokens):
+        return [(phrase.start, phrase.end) for phrase in sentence.phrases]
+    ours, theirs = squeezed_edges(sentence.tokens), squeezed_edges(tokens)
+    return [
+        (bisect_right(theirs, ours[start]) - 1, bisect_left(theirs, ours[end]))
+        for start, end, _, _ in sentence.phrases
+    ]
+
+
+def _indexes(phrase: Phrase, given: Given, sentence: Sentence) -> list[int]:
     """The label of an AMR phrase is only its description."""
     unaligned = sentence._graph.unaligned if sentence._graph else []
     if phrase.start == phrase.end and phrase.nodes[:1] and phrase.nodes[0] in unaligned:
         return [len(sentence.phrases) + unaligned.index(phrase.nodes[0])]
+    places = _counted(sentence, given.tokens or sentence._released or sentence.tokens)
     return [
         k
         for k, own in enumerate(sentence.phrases)
-        if (own[:2], own.layer, own.nodes) == (phrase[:2], phrase.layer, phrase.nodes)
+        if (places[k], own.layer, own.nodes) == (phrase[:2], phrase.layer, phrase.nodes)
         and (own.nodes or own.label == phrase.label)
     ]
 

@@ -1,20 +1,50 @@
 """Checking a sentence that a program gives, as those of a file are checked."""
 
-from collections.abc import Iterable, Iterator
+import inspect
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, count, islice
 
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.reading.chunks import CHUNK_SENTENCES
 from phraseproj_cp.reading.corrections import Corrections
-from phraseproj_cp.reading.layout import reader_options, tokenized
+from phraseproj_cp.reading.layout import reader_options
 from phraseproj_cp.sentence import Phrase, Sentence, validate
 from phraseproj_cp.settings import Settings
+from phraseproj_cp.tokenizers import tokenized
 
 NO_LINKS = (
     "a sentence has no links, though the first ones all do. Give links for every sentence "
     "(an empty list will do), or use --objective logprob"
 )
+
+
+class Reread(Iterator[Sentence]):
+    """An iterator over files, of which `fit`, `stream` and `write` each take their own pass."""
+
+    def __init__(self, opened: Callable[[], Generator[Sentence, None, None]], once: bool) -> None:
+        self._opened, self._once = opened, once
+        self._own, self._taken = opened(), False
+
+    def __next__(self) -> Sentence:
+        return next(self._own)
+
+    def close(self) -> None:
+        self._own.close()
+
+    def own_pass(self) -> Iterator[Sentence]:
+        """The rest, if the program is in the middle of it; or else all."""
+        state = inspect.getgeneratorstate(self._own)
+        if self._once and (self._taken or state == inspect.GEN_CLOSED):
+            raise InputError(
+                "these sentences come from a pipe, and are used up. Keep them in list(read(...))"
+            )
+        self._taken = True
+        return self._own if self._once or state == inspect.GEN_SUSPENDED else self._opened()
+
+
+def own_pass(sentences: Iterable[Sentence]) -> Iterable[Sentence]:
+    return sentences.own_pass() if isinstance(sentences, Reread) else sentences
 
 
 def checked_batches(
@@ -23,7 +53,7 @@ def checked_batches(
     to_learn: bool,
     corrections: Corrections | None,
 ) -> Iterator[list[Sentence]]:
-    checked = (_checked(s, k, settings, to_learn) for k, s in enumerate(sentences, 1))
+    checked = (_checked(s, k, settings, to_learn) for k, s in enumerate(own_pass(sentences), 1))
     return _batched(checked, corrections)
 
 

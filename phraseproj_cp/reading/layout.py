@@ -1,5 +1,6 @@
 """Opening a corpus, and making sentences of its raw records."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -9,17 +10,18 @@ from typing import NamedTuple
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.characters import words_and_marks
-from phraseproj_cp.formats.conll.universal import word_rows
+from phraseproj_cp.formats.characters import from_text, words_and_marks
+from phraseproj_cp.formats.conll.words import word_rows
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.source import Source, require_readable
-from phraseproj_cp.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.reading import mismatch
+from phraseproj_cp.limits import MAX_LINKS, MAX_TOKENS, refuse_past
+from phraseproj_cp.model import storage_format
+from phraseproj_cp.reading import cuts, ids, mismatch
 from phraseproj_cp.reading.chunks import Chunk, Row, in_chunks, rows_in_step
 from phraseproj_cp.reading.corrections import Corrections
 from phraseproj_cp.sentence import Link, Sentence, validate_links, validate_whole
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
+from phraseproj_cp.tokenizers import looks_unsegmented, tokenized, tokenizer
 
 Skipped = dict[int, tuple[str | int, InputError]]  # by number, each bad record's id and its fault
 
@@ -81,29 +83,40 @@ class Layout(NamedTuple):
             asides = annotated_format.paired(record, translation)
             if translation.raw:
                 translation.tokens = self._tokens(translation.text or "", record, known)
+                translation.places = translation.counted = None
             tokens = translation.tokens
+            sizes = cuts.word_count(record), len(tokens)
             refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
-            link_sets: list[list[Link]] = []
+            link_sets: list[Sequence[Link]] = []
             for _ in inputs.links:
                 at += 1
                 require_readable(row[at][1])
                 link_sets.append(pharaoh.parse(row[at][1]))
                 if check_links:
-                    validate_links(link_sets[-1], len(record.tokens), len(tokens))
+                    validate_links(link_sets[-1], *sizes)
             at += 1
             parse = _parse(row[at][1], tokens) if settings.parses else None
             at = 0
             if not link_sets and record.links is not None:
                 link_sets.append(record.links)
-                validate_links(record.links, len(record.tokens), len(tokens))
+                validate_links(record.links, *sizes)
+            if record.characters and check_links and not annotated_format.options.for_links:
+                translation = cuts.offer(record, translation)
+                link_sets = [cuts.relinked(own, record, translation) for own in link_sets]
+                tokens = translation.tokens
+                refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
+                refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
             links = link_sets[0] if link_sets else None
             sentence = Sentence(
                 record.tokens, record.phrases, tokens, links, link_sets[1:], id=record.id
             )
             sentence._graph, sentence._overlaps = record.graph, annotated_format.keeps_overlaps
+            if record.released:
+                sentence._released = record.released
             if asides:
+                plain = annotated_format.options._replace(has_links=False, for_links=False)
                 sentence._asides = [
-                    Sentence(words_and_marks(a), (), self._tokens(b, record, known))
+                    Sentence(from_text(a, (), plain).tokens, (), self._tokens(b, record, known))
                     for a, b in asides
                     if len(a) + len(b) < MAX_TOKENS
                 ]
@@ -144,7 +157,7 @@ class Layout(NamedTuple):
         for item in items if self.corrections else ():
             assert self.corrections
             item.sentence = self.corrections.applied(item.sentence, item.number)
-            item.translation.tokens = item.sentence.translation
+            item.translation = item.translation.cut_into(item.sentence.translation)
         return items, skipped
 
     def sentences(self, chunk: Chunk) -> list[Sentence]:
@@ -163,15 +176,15 @@ class Layout(NamedTuple):
 
     def diagnose(self, chunk: Chunk) -> dict[str, str]:
         """What a chunk's bad records may have in common."""
-        sentences = [item.sentence for item in self.skim(chunk.rows)]
+        sentences = [
+            item.sentence._replace(tokens=item.record.released)
+            if item.record.counted
+            else item.sentence
+            for item in self.skim(chunk.rows)
+        ]
         found = mismatch.suspicions(sentences, chunk.first, True)
         fault = mismatch.link_fault(sentences)
         return found | {"links": fault} if fault else found
-
-
-def tokenized(text: str, language: str | None) -> list[str]:
-    refuse_past(len(text), 100 * MAX_TOKENS, "characters of translation")
-    return tokenizer(language)(text.replace("\n", " ").replace("\r", " "))
 
 
 def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
@@ -204,20 +217,37 @@ def reader_options(settings: Settings) -> Options:
         translate_names=settings.names == "translation",
         overlaps=settings.overlaps,
         labels=tags.read_names(settings.labels) if settings.labels else (),
+        from_language=settings.from_language,
+        by_script=not _has_old_lexicon(settings),
+        language=settings.language,
+        lenient=settings.skip_invalid,
     )
 
 
+def _has_old_lexicon(settings: Settings) -> bool:
+    """Up to format 2, its annotated words were never cut by their script."""
+    if not (settings.lexicon and os.path.isfile(settings.lexicon)):
+        return False
+    with Source(settings.lexicon) as source:
+        return storage_format(source) in (1, 2)
+
+
 def open_corpus(
-    inputs: Inputs, settings: Settings, stack: ExitStack, may_be_text: bool = False
+    inputs: Inputs,
+    settings: Settings,
+    stack: ExitStack,
+    may_be_text: bool = False,
+    for_links: bool = False,
 ) -> tuple[Layout, Iterator[Chunk]]:
     """Plain text will do where only the aligner is to run."""
     if [*inputs.paths, *settings.input_paths].count("-") > 1:
         raise InputError("only one input can be standard input. Give the others as files or pipes")
-    tokenizer(settings.tokenize)
+    tokenizer(settings.tokenize), tokenizer(settings.from_language)
     sources = [stack.enter_context(Source(path, settings.skip_invalid)) for path in inputs.paths]
     language = settings.tokenize if settings.tokenize != "id" else None  # Indonesian is no key
     options = reader_options(settings)._replace(
         may_be_text=may_be_text,
+        for_links=for_links,
         has_links=bool(inputs.links),
         translation_key=None if inputs.translation else settings.translation_key or language,
     )
@@ -229,6 +259,8 @@ def open_corpus(
     layout = Layout(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams = [form.records(source) for form, source in zip(formats, sources)]
     streams += [source.lines() for source in sources[len(formats) :]]
+    if inputs.translation:
+        streams[:2] = ids.in_one_order(formats, streams[:2], inputs.paths, stack)
     if settings.parses:
         blocks = stack.enter_context(Source(settings.parses)).blocks()
         streams.append(raw for raw in blocks if word_rows(raw[1]))

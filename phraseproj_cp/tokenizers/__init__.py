@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from phraseproj_cp.errors import InputError
+from phraseproj_cp.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.sentence import Span
 
 Tokenizer = Callable[[str], list[str]]
@@ -18,6 +19,13 @@ SEGMENTERS = {
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # kana and Han
 _UNSPACED_ALPHABETS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai to Khmer
+
+
+_SCRIPTS = {
+    "ja": re.compile("[\u3040-\u30ff]"),
+    "zh": re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]"),
+    "th": re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]"),  # and Lao to Khmer
+}
 
 
 def on_spaces(text: str) -> list[str]:
@@ -37,7 +45,7 @@ def tokenizer(name: str | None) -> Tokenizer:
         return clusters.by_character
     if code in ("cn", "jp") or not re.fullmatch("[a-z]{2,3}", code):
         raise InputError(
-            f"there is no tokeniser for '{name}'. Give --tokenize a language's code (such as es, "
+            f"there is no tokeniser for '{name}'. Give a language's code (such as es, "
             "zh or ja), char for a token per character, or none"
         )
     if len(code) == 3:
@@ -46,6 +54,34 @@ def tokenizer(name: str | None) -> Tokenizer:
         code = langcodes.standardize_tag(code, macro=True).partition("-")[0]
     cut: Tokenizer = getattr(libraries, SEGMENTERS.get(code, "moses"))(code)
     return cut
+
+
+def tokenized(text: str, language: str | None) -> list[str]:
+    refuse_past(len(text), 100 * MAX_TOKENS, "characters")
+    return tokenizer(language)(text.replace("\n", " ").replace("\r", " "))
+
+
+def unspaced_script(text: str) -> str | None:
+    """A language that stands for the text's script, if that puts no spaces between words."""
+    if text.isascii():
+        return None
+    return next((code for code, letters in _SCRIPTS.items() if letters.search(text)), None)
+
+
+@cache
+def _segmenter(script: str) -> Tokenizer:
+    """ICU has a dictionary for each of these, and needs no extra."""
+    from phraseproj_cp.tokenizers import libraries
+
+    return tokenizer("zh") if script == "zh" else libraries.icu(script)
+
+
+def script_cuts(text: str) -> set[int]:
+    """The edges of the words of scripts without spaces. The rest of the text has none."""
+    if not (script := unspaced_script(text)):
+        return set()
+    places = offsets(_segmenter(script)(text), text)
+    return {edge for place in places if unspaced_script(text[slice(*place)]) for edge in place}
 
 
 def offsets(tokens: Sequence[str], text: str) -> list[Span]:

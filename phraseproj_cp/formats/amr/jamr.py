@@ -11,7 +11,12 @@ from phraseproj_cp.formats.amr import graph as amr_graph
 from phraseproj_cp.formats.amr import names, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
 from phraseproj_cp.formats.amr.block import GRAPH_START, Block, split_block
-from phraseproj_cp.formats.amr.writing import ALIGNED_HERE, write_block, write_marked_block
+from phraseproj_cp.formats.amr.writing import (
+    ALIGNED_HERE,
+    for_jamr,
+    write_block,
+    write_marked_block,
+)
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.columns import is_tagged
 from phraseproj_cp.formats.record import Placement, Record
@@ -138,6 +143,7 @@ class Jamr(Format):
         )
 
     def render(self, record: Record, placement: Placement) -> str:
+        placement = for_jamr(placement, record.notes)
         return write_block(*self.to_write(record, placement), placement)
 
     def to_write(self, record: Record, placement: Placement) -> tuple[Block, Sequence[Phrase]]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import repeat
 
 from phraseproj_cp.formats.amr.block import Block
@@ -15,6 +16,21 @@ _NO_DATE = "1970-01-01T00:00:00.000"
 
 
 ALIGNED_HERE = "# ::aligner phraseproj-cp\n"  # such markers are complete, and are not regrouped
+
+
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_PRIVATE, _PRIVATE_SIZE = 0xE000, 6400  # Unicode's area for private use
+
+
+def for_jamr(placement: Placement, notes: set[str]) -> Placement:
+    """JAMR matches tokens to the text by UTF-16 units, and fails on a character that has two."""
+    translation = placement.translation
+    if not _ASTRAL.search(placement.text):
+        return placement
+    notes.add("JAMR cannot read characters above U+FFFF, so each has a stand-in for private use")
+    shorter = partial(_ASTRAL.sub, lambda found: chr(_PRIVATE + ord(found[0]) % _PRIVATE_SIZE))
+    tokens, text = [*map(shorter, translation.tokens)], shorter(placement.text)
+    return placement._replace(translation=replace(translation, tokens=tokens, text=text))
 
 
 def _heading(block: Block, placement: Placement) -> str:

@@ -11,11 +11,13 @@ from typing import ClassVar, Self
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.brat import standoff
+from phraseproj_cp.formats.brat import standoff, writing
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source, require_utf8
 from phraseproj_cp.limits import MAX_RECORD_CHARS
+
+_RESERVED = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9]")  # no file on Windows has these names
 
 
 def _names(folder: str, suffix: str) -> list[str]:
@@ -26,8 +28,8 @@ def _names(folder: str, suffix: str) -> list[str]:
 
 
 def _text(path: Path) -> str:
-    """brat counts a line end's characters as they stand."""
-    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+    """With its BOM and its line ends, which offsets may count."""
+    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
         return file.read(MAX_RECORD_CHARS + 1)
 
 
@@ -71,11 +73,10 @@ class Brat(Format):
             require_utf8(written)
             suffix = "ann"
             require_utf8(lines)
-            record = standoff.read(written, lines, self.options)
+            record = standoff.read(written, lines.removeprefix("\ufeff"), self.options)
         except InputError as error:
-            crlf = ". The .txt file has Windows line ends, which count as two" * ("\r\n" in written)
             path = str(Path(self.folder, f"{name}.{suffix}"))
-            raise InputError(error.message + crlf, path, error.line + 1) from None
+            raise InputError(error.message, path, error.line + 1) from None
         record.id = name
         return record
 
@@ -87,10 +88,13 @@ class Brat(Format):
             )
         return []
 
+    def unwritable(self, record: Record) -> list[int]:
+        return writing.unwritable(record)
+
     def render(self, record: Record, placement: Placement) -> str:
         if placement.fields:
             record.notes.add("brat holds nothing but the text and its annotation")
-        lines = standoff.lines(record, characters.of_spans(record, placement), placement.text)
+        lines = writing.lines(record, characters.of_spans(record, placement), placement.text)
         name = record.id if placement.id is None else placement.id
         return values.dump(
             {"id": name, "txt": placement.text, "ann": "".join(f"{x}\n" for x in lines)}
@@ -102,10 +106,12 @@ class Brat(Format):
         for number, document in enumerate(values.objects_in(lines), 1):
             name = f"{number:06}" if document["id"] is None else str(document["id"])
             name = name if self.folder else re.sub(r"^\.|[^\w.-]", "_", name)[:60] or "_"
+            name += "_" * bool(_RESERVED.fullmatch(name) and not self.folder)
             while Path(path, f"{name}.txt").exists():
                 name += f"-{number}"
             Path(path, name).parent.mkdir(parents=True, exist_ok=True)
             for suffix in ("txt", "ann"):
                 Path(path, f"{name}.{suffix}").write_bytes(document[suffix].encode())
-        for configuration in Path(self.folder).glob("*.conf") if self.folder else ():
-            shutil.copyfile(configuration, Path(path, configuration.name))
+        for name in _names(self.folder, ".conf") if self.folder else ():
+            Path(path, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(Path(self.folder, f"{name}.conf"), Path(path, f"{name}.conf"))

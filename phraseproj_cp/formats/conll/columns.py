@@ -9,11 +9,11 @@ from typing import NamedTuple
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.conll.words import UPOS_TAGS, Rows
 from phraseproj_cp.formats.tags import TAG
 
 DOCSTART = "-DOCSTART-"
 
-Rows = list[list[str]]
 
 _NUMBER = re.compile(r"[0-9]+([-.][0-9]+)?")
 _TAG_HEADING = re.compile(
@@ -34,6 +34,11 @@ class Columns(NamedTuple):
     """The first column counts the tokens, so that a row 2-3 or 2.1 is no token."""
     sentence: int | None = None
     """A column of ids, in which a new one starts a sentence."""
+
+    facts: tuple[tuple[int, str], ...] = ()
+    """The columns that say one thing of a whole sentence, such as its intent, with their names."""
+    kind: str = "ner"
+    """Of the tags, as `Format.tag_kind` says it."""
 
     def cells(self, line: str) -> list[str]:
         row = cells(line, self.separator)
@@ -172,8 +177,10 @@ def find_columns(head: str, options: Options) -> Columns:
     if used:  # a layer may be so sparse that the file's start has nothing but O in it
         blank = (k for k in tagged if k > used[0] and set(_column(rows, k)[3:]) == {"O"})
         used = sorted({*used, *blank})
+    kind = "ner"
     if options.tag_column:
-        used = [options.tag_column - 1]
+        named = [options.tag_column - 1]
+        kind, used = kind if named == used[-1:] else "tag", named
     elif not (used or options.tokens_only):
         raise InputError(
             "no column holds tags. Name the right one with --tag-column N (and --token-column N)"
@@ -182,6 +189,8 @@ def find_columns(head: str, options: Options) -> Columns:
     headings, rows = rows[header] if header >= 0 else [], rows[header + 1 :]
     token = (options.token_column or _token_column(rows, headings, width, used) + 1) - 1
     whole = sum(row[0].isdigit() for row in rows if row)
+    if used and UPOS_TAGS.issuperset(_column(rows, used[0])):
+        kind = "upos"
     return Columns(
         separator,
         width,
@@ -190,6 +199,12 @@ def find_columns(head: str, options: Options) -> Columns:
         tuple(tags.scheme_of([_column(rows, k)]) for k in used),
         token > 0 and 2 * whole > len(rows),
         next((k for k in reversed(range(token)) if k not in used and _is_id(rows, k)), None),
+        tuple(
+            (k, headings[k] if k < len(headings) else f"column{k + 1}")
+            for k in range(width)
+            if k != token and k not in used and _is_id(rows, k)
+        ),
+        kind,
     )
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.errors import InputError
@@ -12,15 +13,23 @@ from phraseproj_cp.formats.conll import comments
 from phraseproj_cp.formats.conll.columns import (
     DOCSTART,
     Columns,
-    Rows,
     find_columns,
     looks_like_conll,
 )
+from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, surface, word_rows
+from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
 from phraseproj_cp.limits import MAX_RECORD_CHARS
 
 _MULTIWORD = re.compile(r"[0-9]+[-.][0-9]+")  # CoNLL-U rows that are no token of their own
+
+
+_BLANK = re.compile("\n[ \t]*\n")
+
+
+def _said(rows: Sequence[list[str]], column: int) -> set[str]:
+    return {row[column] for row in rows if column < len(row)} - {"", "_", "-", "O"}
 
 
 class Lead(NamedTuple):
@@ -30,6 +39,7 @@ class Lead(NamedTuple):
     comments: list[str]
     text: str = ""
     """The whole record."""
+    rows: Sequence[list[str]] = ()
 
     @classmethod
     def of(cls, record: Record) -> "Lead":
@@ -45,6 +55,7 @@ class Conll(Format):
     columns: Columns = field(default_factory=Columns)
     names: tuple[str, ...] = ("",)
     """The layer of each column of tags."""
+    verdicts: Verdicts = Verdicts()  # noqa: RUF009
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -55,13 +66,37 @@ class Conll(Format):
     def for_file(cls, source: Source, options: Options) -> Self:
         columns = find_columns(source.head, options)
         names = tuple(f"tags{k}" for k in range(1, len(columns.tags) + 1))
-        return cls(options, columns, names if len(names) > 1 else ("",))
+        return cls(options, columns, names if len(names) > 1 else ("",)).judged(source)
+
+    def judged(self, source: Source) -> Self:
+        """With the verdicts on its comments; and only those `facts` that no sentence belies."""
+        records = []
+        for block in () if self.options.tokens_only else _BLANK.split(source.head)[:500]:
+            with suppress(InputError):  # reported when the record is parsed
+                records.append(self.parse(block))
+        tables = [record.rest.rows for record in records]
+        facts = tuple(
+            (k, name)
+            for k, name in self.columns.facts
+            if k == self.columns.sentence or all(len(_said(rows, k)) <= 1 for rows in tables)
+        )
+        verdicts = comments.verdicts((record.rest.comments, record) for record in records)
+        return replace(self, columns=self.columns._replace(facts=facts), verdicts=verdicts)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
         names = tuple(reader.layers)
-        fresh = Columns(schemes=("IOB2",) * len(names))
-        return cls(reader.options, reader.columns if isinstance(reader, Conll) else fresh, names)
+        if isinstance(reader, Conll):
+            return cls(reader.options, reader.columns, names, reader.verdicts)
+        return cls(reader.options, Columns(schemes=("IOB2",) * len(names)), names)
+
+    @property
+    def tag_kind(self) -> str:
+        return self.columns.kind
+
+    @property
+    def carrier(self) -> comments.Carrier:
+        return comments.Carrier(self.verdicts, self.options.language)
 
     @property
     def layers(self) -> Sequence[str]:
@@ -140,30 +175,54 @@ class Conll(Format):
             rows.append(row)
         phrases = [
             phrase
-            for own, scheme, layer in zip(
-                () if untagged else self.tags_of(rows), columns.schemes, self.names
-            )
+            for own, scheme, layer in (() if untagged else self.tags_of(rows))
             for phrase in tags.decode(own, scheme, layer)
         ]
         tokens = [row[columns.token] for row in rows]
-        return Record(tokens, phrases, comments.id_among(notes), rest=Lead(documents, notes, text))
+        lead = Lead(documents, notes, text, rows)
+        record = Record(tokens, phrases, comments.id_among(notes), rest=lead)
+        said = comments.value_among(notes, "text")
+        if said or columns.width == WIDTH:
+            record.text, record.places = surface(text, tokens, said)
+            record.parsed = bool(word_rows(text))
+        return record
 
-    def tags_of(self, rows: Rows) -> list[list[str]]:
-        return [[row[k] for row in rows] for k in self.columns.tags]
+    def tags_of(self, rows: Rows) -> list[tuple[list[str], str, str]]:
+        """Each layer's tags, scheme and name."""
+        columns = [[row[k] for row in rows] for k in self.columns.tags]
+        return [*zip(columns, self.columns.schemes, self.names)]
+
+    def carried(self, record: Record) -> list[str]:
+        """Its comments, and those that its other columns become. The rest of those are noted."""
+        lead, columns = Lead.of(record), self.columns
+        lines, facts = list(lead.comments), dict(columns.facts)
+        for k in range(columns.numbered, max(map(len, lead.rows), default=0)):
+            if k == columns.token or k in self.tag_columns or not (said := _said(lead.rows, k)):
+                continue
+            if k not in facts or len(said) > 1 or not self.options.comments:
+                record.notes.add(f"column {k + 1} is not projected: removed")
+            elif not any(line.endswith(f" {min(said)}") for line in lines):
+                lines.append(f"# {'_'.join(re.findall(r'[^ #:=]+', facts[k]))} = {min(said)}")
+        return lines
+
+    @property
+    def tag_columns(self) -> Sequence[int]:
+        return self.columns.tags or (MISC,)
 
     def id_in(self, text: str) -> str | None:
         return comments.id_among(text.split("\n", 50)[:50])
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
-        return comments.as_fields(record.rest.comments, record)
+        return self.carrier.as_fields(self.carried(record), record)
 
     def render_left_out(self, record: Record) -> str:
         return f"{DOCSTART}\tO\n\n" * Lead.of(record).documents
 
     def render(self, record: Record, placement: Placement) -> str:
-        lines = []
+        carried, lines = self.carried(record), []
         if self.options.comments:
-            lines = comments.rewritten(Lead.of(record).comments, record, placement)
+            lines = self.carrier.rewritten(carried, record, placement)
+        tags.require_known(record.phrases, self.names)
         # An empty sentence is one empty token, which keeps the files in step.
         tokens = placement.translation.tokens or [""]
         columns = [tokens, *self.encoded(record, placement, len(tokens))]
@@ -172,11 +231,6 @@ class Conll(Format):
 
     def encoded(self, record: Record, placement: Placement, size: int) -> list[list[str]]:
         """The tags of each layer."""
-        if late := {phrase.layer for phrase in record.phrases}.difference(self.names):
-            raise InputError(
-                f"the layer '{min(late)}' is not among those at the file's start, so it has no "
-                "column. Use --output-format jsonl"
-            )
         return [
             tags.encode(
                 tags.marks(record.phrases, placement.spans, name), size, scheme, record.notes

@@ -1,9 +1,10 @@
 """CoNLL-U, with tags in the MISC column, such as `NER=B-PER`."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -11,37 +12,34 @@ from phraseproj_cp.errors import InputError
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
-from phraseproj_cp.formats.conll.columns import Columns, Rows
+from phraseproj_cp.formats.conll.columns import Columns
 from phraseproj_cp.formats.conll.tagged import Conll, Lead
+from phraseproj_cp.formats.conll.words import MISC, UPOS, WIDTH, Rows, word_rows
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Source
-from phraseproj_cp.tokenizers import offsets
 
-_WIDTH, _MISC = 10, 9
-_KEY = "NER"  # of a layer that has no name
-
-
-def word_rows(text: str) -> Rows:
-    """Those of ten columns that are words, not ranges or empty nodes."""
-    rows = (line.rstrip(" \t").split("\t") for line in text.split("\n"))
-    return [row for row in rows if len(row) == _WIDTH and row[0].isdigit()]
+_KEYS = {"ner": "NER", "tag": "Tag", "upos": "UPOS"}  # of a layer that has no name, by its kind
 
 
 def _items(row: list[str]) -> dict[str, str]:
-    return dict(item.partition("=")[::2] for item in "".join(row[_MISC:][:1]).split("|"))
+    return dict(item.partition("=")[::2] for item in "".join(row[MISC:][:1]).split("|"))
 
 
-def _tagged_keys(head: str) -> dict[str, list[str]]:
+def _tagged_keys(rows: Rows) -> list[str]:
     values = defaultdict(list)
-    for row in word_rows(head.rpartition("\n")[0] or head):
+    for row in rows:
         for key, value in _items(row).items():
             values[key].append(value)
-    return {
-        key: own
+    return [
+        key
         for key, own in values.items()
         if all(map(tags.TAG.fullmatch, own))
         and (set(own) == {"O"} or any(t[1:2] == "-" for t in own))
-    }
+    ]
+
+
+def _first_keys(source: Source) -> list[str]:
+    return _tagged_keys(word_rows(source.head.rpartition("\n")[0] or source.head))
 
 
 @dataclass(frozen=True)
@@ -51,30 +49,35 @@ class Conllu(Conll):
     name = "conllu"
     roles = ("annotated", "output")
 
-    keys: tuple[str, ...] = (_KEY,)
+    keys: tuple[str, ...] = (_KEYS["ner"],)
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
-        return not options.tag_column and bool(_tagged_keys(source.head))
+        return not options.tag_column and bool(_first_keys(source))
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
-        found = _tagged_keys(source.head) or {_KEY: []}
+        keys = tuple(_first_keys(source)) or cls.keys
         sentences = [word_rows(block) for block in source.head.split("\n\n")]
         schemes = tuple(
             tags.scheme_of([_items(row).get(key, "O") for row in rows] for rows in sentences)
-            for key in found
+            for key in keys
         )
-        columns = Columns(width=_WIDTH, token=1, tags=(), schemes=schemes, numbered=True)
-        return cls(options, columns, tuple(found) if len(found) > 1 else ("",), tuple(found))
+        columns = Columns(width=WIDTH, token=1, tags=(), schemes=schemes, numbered=True)
+        return cls(options, columns, keys if len(keys) > 1 else ("",), keys=keys).judged(source)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
+        """Bare labels get a B- or an I-, without which nothing would show them to be tags."""
         if isinstance(reader, cls):
             return reader
-        plain = Conll.for_output(reader)
-        keys = tuple(re.sub(r"[\s|=]", "_", name) or _KEY for name in plain.names)
-        return cls(plain.options, plain.columns, plain.names, keys)
+        made = super().for_output(reader)
+        keys = tuple(_key(name) or _KEYS[reader.tag_kind] for name in made.names)
+        schemes = tuple(
+            "IOB2" if scheme == "IO" and key != "UPOS" else scheme
+            for scheme, key in zip(made.columns.schemes, keys)
+        )
+        return replace(made, columns=made.columns._replace(schemes=schemes), keys=keys)
 
     def __str__(self) -> str:
         found = (
@@ -82,47 +85,76 @@ class Conllu(Conll):
         )
         return f"{self.name} ({', '.join(found)} in MISC)"
 
-    def tags_of(self, rows: Rows) -> list[list[str]]:
-        if short := [row for row in rows if len(row) != _WIDTH]:
+    def tags_of(self, rows: Rows) -> list[tuple[list[str], str, str]]:
+        """A key that the file's start lacks is a layer too."""
+        if short := [row for row in rows if len(row) != WIDTH]:
             said = " ".join(short[0])[:60]
             raise InputError(f"'{said}' is not a row of ten columns. Put tabs between them")
-        return [[_items(row).get(key, "O") for row in rows] for key in self.keys]
+        known = zip(self.keys, self.columns.schemes, self.names)
+        late = [(key, "IOB2", key) for key in _tagged_keys(rows) if key not in self.keys]
+        items = [*map(_items, rows)]
+        return [([own.get(key, "O") for own in items], *rest) for key, *rest in (*known, *late)]  # type: ignore[misc]
 
     def render_left_out(self, record: Record) -> str:
         return ""
 
     def render(self, record: Record, placement: Placement) -> str:
-        tokens, theirs = placement.translation.tokens or ["_"], Lead.of(placement.translation)
-        lines = comments.rewritten(Lead.of(record).comments, record, placement)
-        if parsed := word_rows(theirs.text):
-            if [row[1].strip(" ") for row in parsed] != list(tokens):
+        translation, theirs = placement.translation, Lead.of(placement.translation)
+        tokens = translation.tokens or ["_"]
+        if translation.parsed:
+            if [row[1].strip(" ") for row in word_rows(theirs.text)] != list(tokens):
                 raise InputError("a correction cuts a word of the CoNLL-U translation. Widen it")
-            own = {comments.key_of(line) for line in theirs.comments}
-            lines = theirs.comments + [line for line in lines if comments.key_of(line) not in own]
             rows = [x.rstrip(" \t") for x in theirs.text.split("\n") if x[:1].isdigit()]
         else:
-            if "text" not in map(comments.key_of, lines):
-                lines.append(f"# text = {placement.text.strip().translate(comments.ONE_CELL)}")
-            rows = list(_bare_rows(placement))
-        columns = zip(*self.encoded(record, placement, len(tokens)))
-        lines = lines if self.options.comments else []
+            rows = list(_bare_rows(translation))
+        lines = self._comments(record, placement) if self.options.comments else []
+        late = sorted(
+            {p.layer for p, span in zip(record.phrases, placement.spans) if span} - {*self.names}
+        )
+        keys = [*self.keys, *map(_key, late)]
+        more = (tags.marks(record.phrases, placement.spans, name) for name in late)
+        columns = zip(
+            *self.encoded(record, placement, len(tokens)),
+            *(tags.encode(own, len(tokens), "IOB2", record.notes) for own in more),
+        )
         for row in (line.split("\t") for line in rows):
             if row[0].isdigit():
-                kept = [
-                    x for x in row[_MISC].split("|") if x.partition("=")[0] not in ("_", *self.keys)
-                ]
-                added = [f"{key}={tag}" for key, tag in zip(self.keys, next(columns))]
-                if any("|" in item for item in added):
-                    raise InputError("MISC cannot hold a label with '|'. Use --output-format conll")
-                row[_MISC] = "|".join([*kept, *added]).translate(comments.ONE_CELL)
+                _tag(row, dict(zip(keys, next(columns))))
             lines.append("\t".join(row))
-        return "\n".join(lines) + "\n\n"
+        written = "\n".join(lines) + "\n\n"
+        if not unicodedata.is_normalized("NFC", written):
+            record.notes.add("CoNLL-U must be in Unicode's composed form (NFC), so it is made so")
+        return unicodedata.normalize("NFC", written)
+
+    def _comments(self, record: Record, placement: Placement) -> list[str]:
+        """A parsed translation's own come first, and prevail."""
+        ours = self.carrier.rewritten(self.carried(record), record, placement._replace(id=None))
+        theirs = Lead.of(placement.translation).comments if placement.translation.parsed else []
+        name = "_".join(str(placement.number if record.id is None else record.id).split())
+        text = " ".join(placement.text.split()) or "_"
+        ours = [line for line in ours if comments.key_of(line) not in ("id", "sent_id", "text")]
+        taken = set(map(comments.key_of, theirs))
+        ours += [f"# sent_id = {name}", f"# text = {text}"]
+        return [*theirs, *(line for line in ours if comments.key_of(line) not in taken)]
 
 
-def _bare_rows(placement: Placement) -> Iterator[str]:
-    tokens = placement.translation.tokens
-    places = [*offsets(tokens, placement.text), (-1, -1)]
+def _key(layer: str) -> str:
+    return re.sub(r"[\s|=]", "_", layer)
+
+
+def _tag(row: list[str], found: dict[str, str]) -> None:
+    if upos := found.pop("UPOS", None):
+        row[UPOS] = "_" if upos == "O" else upos
+    if any("|" in tag for tag in found.values()):
+        raise InputError("MISC cannot hold a label with '|'. Use --output-format conll")
+    kept = [item for item in row[MISC].split("|") if item.partition("=")[0] not in ("_", *found)]
+    added = [f"{key}={tag}" for key, tag in found.items()]
+    row[MISC] = " ".join("|".join([*kept, *added]).split()) or "_"
+
+
+def _bare_rows(translation: Record) -> Iterator[str]:
+    places = [*translation.token_places(), (-1, -1)]
     joined = [end == start for (_, end), (start, _) in pairwise(places)]
-    for number, (token, tight) in enumerate(zip(tokens or [""], joined or [False]), 1):
-        form = token.translate(comments.ONE_CELL) or "_"
+    for number, (token, tight) in enumerate(zip(translation.tokens or [""], joined or [False]), 1):
+        form = " ".join(token.split()) or "_"
         yield "\t".join([str(number), form, *"_______", "SpaceAfter=No" if tight else "_"])

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats import brackets, characters, tags
+from phraseproj_cp.formats import brackets, characters, language, tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import parts, relations, spans, stale, values
 from phraseproj_cp.formats.jsonl.parts import Parts
@@ -42,17 +42,21 @@ class JsonLines(Format):
         "layers",
         "pieces",
         "relations",
+        "answers",
+        "details",
     )
 
     scheme: str = "IOB2"
-    not_per_token: frozenset[str] = frozenset()
+    verdicts: stale.Verdicts = stale.Verdicts()  # noqa: RUF009
     shape: str = ""
     names: tuple[str, ...] = ("",)
     """Of its layers."""
     numbered: str | None = None
     """The field whose tags are numbers, which `options.labels` names."""
-    as_tags: bool = False
-    """Whether annotation from another format is written as tags."""
+    tagged: str | None = None
+    """The field that has tags, be they names or numbers."""
+    as_tags: str | None = None
+    """The field in which annotation from another format is written as tags, if it is."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -85,15 +89,22 @@ class JsonLines(Format):
             shape = f'brackets in "{parts.BRACKETED}"' if parts.is_bracketed(record) else shape
         lists = (record[key] for record in records if (key := parts.span_field(record)))
         layers = {spans.layer_of(item): 0 for own in lists if isinstance(own, list) for item in own}
+        fields = filter(None, (parts.tag_field(record, numbered) for record in records))
         return cls(
-            options, scheme, stale.not_per_token(records), shape, (*layers,) or ("",), numbered
+            options,
+            scheme,
+            stale.verdicts(records),
+            shape,
+            (*layers,) or ("",),
+            numbered,
+            next(fields, None),
         )
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
         if not isinstance(reader, JsonLines):
             return cls(reader.options)
-        made = cls(reader.options, reader.scheme, reader.not_per_token, numbered=reader.numbered)
+        made = cls(reader.options, reader.scheme, reader.verdicts, numbered=reader.numbered)
         # Names that came inside the file that was read would be lost.
         return made if reader.is_text or cls.packs else replace(made, numbered=None)
 
@@ -142,23 +153,24 @@ class JsonLines(Format):
             own.tag_field,
             *own.relations.fields,
         )
-        size = len(record.text or " ".join(record.tokens))
-        kept = {}
+        kept, count = {}, None if record.raw else len(record.released or record.tokens)
         for key, value in own.record.items():
-            count = None if record.raw or key in self.not_per_token else len(record.tokens)
             if key in spent:
                 continue
             if key == parts.OPAQUE and not opaque:
                 record.notes.add("columns of bytes, dates and the like are kept only in Parquet")
             elif key not in rewritten and (
-                stale.is_stale(key, value, count, size)
+                (
+                    (value not in (None, []) or not _is_annotation(key))
+                    and self.verdicts.condemn(key, value, count)
+                )
                 or (value and relations.kind_of(key, value) in ("relation", "event"))
                 or (value and key in ("spans", "entities"))
             ):
                 record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
             else:
                 kept[key] = value
-        return kept
+        return language.translated(kept, self.options.language, record.notes)
 
     def fields(self, record: Record, translation: Record) -> Json:
         own: Parts = record.rest
@@ -191,8 +203,10 @@ class JsonLines(Format):
             written["text"] = text
         if record.characters is None or (own and not record.raw):
             written["tokens"] = list(tokens)
-        if tag_field := own.tag_field if own else self.as_tags and "ner_tags":
+        if tag_field := own.tag_field if own else self.as_tags:
             listed = _listed(record, own)
+            if not own:
+                tags.require_known(record.phrases, ("",))
             marks = tags.marks(
                 [record.phrases[k] for k in listed], [placement.spans[k] for k in listed], ""
             )
@@ -215,6 +229,11 @@ class JsonLines(Format):
         return number
 
 
+def _is_annotation(key: str) -> bool:
+    """An empty one is true of any sentence."""
+    return key in parts.SPAN_FIELDS or bool(relations.kind_of(key, []))
+
+
 def _listed(record: Record, own: Parts | None) -> list[int]:
     """The phrases but for those that only a relation writes out."""
     read = len(record.phrases) - record.added
@@ -235,7 +254,6 @@ def _spans_and_relations(
 
     A `typed` file cannot hold a list of two numbers and a label.
     """
-    size = len(record.text or " ".join(record.tokens))
 
     def moved(k: int, item: spans.Item) -> spans.Item:
         span, (start, end, _, _) = places[k] or (0, 0), record.phrases[k]
@@ -245,7 +263,7 @@ def _spans_and_relations(
             text = placement.text[slice(*span)]
         if typed and isinstance(item, list):
             item = dict(zip(("start", "end", "label"), item))
-        return spans.moved(item, span, text, record.tokens[start:end], size)
+        return spans.moved(item, span, text, record.tokens[start:end], record.notes)
 
     items = _as_items(record) if not own or record.added else []
     if own and (read := own.relations.items):
@@ -255,7 +273,7 @@ def _spans_and_relations(
     if not record.relations:
         return written
     rank, leaders = {k: n for n, k in enumerate(order)}, record.leaders(places)
-    lost = record.lost(places)
+    stands = record.standing(places)
 
     def index(k: int) -> int:
         return rank[leaders[k] or 0]
@@ -265,8 +283,8 @@ def _spans_and_relations(
 
     for field in own.relations.fields if own else ():
         assert own
-        written[field] = own.relations.rewritten(field, own.record[field], lost, place)
-    for field, item in () if own else relations.as_json(record.relations, lost, index):
+        written[field] = own.relations.rewritten(field, own.record[field], stands, place)
+    for field, item in () if own else relations.as_json(record.relations, stands, index):
         written.setdefault(field, []).append(item)
     return written
 
@@ -277,6 +295,8 @@ def _as_items(record: Record) -> list[spans.Item]:
         more = {"nodes": phrase.nodes, "layer": phrase.layer}
         items.append({"start": 0, "end": 0, "label": phrase.label})
         items[-1] |= {key: value for key, value in more.items() if value}
+    for item, more in zip(items, record.details):
+        item |= {key: value for key, value in more.items() if key not in item}
     for number, group in enumerate(record.pieces):
         for k in group:
             items[k]["piece_of"] = number

@@ -15,6 +15,7 @@ from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import parts
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, objects_in
+from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
 
 _ROWS = 4096  # in memory at once
@@ -31,7 +32,7 @@ def _opened(source: Source) -> Iterator[Any]:
     arrow = _arrow()
     try:
         yield arrow.parquet.ParquetFile(source.seekable())
-    except (arrow.ArrowException, OSError) as error:
+    except (arrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         message = f"this Parquet file cannot be read ({error}). Check that it is whole"
         raise InputError(message, source.path) from None
 
@@ -82,6 +83,8 @@ class Parquet(JsonLines):
     counts = "row"
 
     schema: Any = None
+    wanted: tuple[str, ...] = ()
+    """The names that `--labels` gives, where the file has its own."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -95,19 +98,32 @@ class Parquet(JsonLines):
         named = {key: _tag_names(feature) for key, feature in _features(schema).items()}
         tagged = (key for key, own in named.items() if own and all(map(tags.TAG.fullmatch, own)))
         field = next(filter(None, map(parts.numbered_field, first)), None) or next(tagged, None)
-        options = options._replace(labels=options.labels or tuple(named.get(field or "", ())))
-        return replace(cls.for_records(first, options, field), schema=schema)
+        own = options._replace(labels=tuple(named.get(field or "", ())) or options.labels)
+        return replace(cls.for_records(first, own, field), schema=schema, wanted=options.labels)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
+        """A tag's number is that of `--labels`, or else the input's. No file makes up its own."""
         _arrow()
+        made = reader if isinstance(reader, cls) else super().for_output(reader)
+        if made.wanted:
+            made = replace(made, options=made.options._replace(labels=made.wanted))
         flat = reader.holds[0] == "labels" and "overlaps" not in reader.holds
-        as_tags = flat and len(reader.layers) == 1
-        return (
-            reader
-            if isinstance(reader, cls)
-            else replace(super().for_output(reader), as_tags=as_tags)
-        )
+        if flat and len(reader.layers) == 1:
+            made = replace(made, as_tags="ner_tags" if reader.tag_kind == "ner" else "tags")
+        if not made.options.labels:
+            return made
+        field = made.as_tags or (reader.tagged if isinstance(reader, JsonLines) else None)
+        scheme = tags.scheme_of([made.options.labels]) if made.as_tags else made.scheme
+        return replace(made, numbered=field, scheme=scheme)
+
+    def render(self, record: Record, placement: Placement) -> str:
+        if self.as_tags and not self.numbered:
+            record.notes.add(
+                "tags are written by name. With --labels FILE they get numbers, the same in "
+                "every split"
+            )
+        return super().render(record, placement)
 
     def records(self, source: Source) -> Iterator[Raw]:
         with _opened(source) as file:
@@ -117,24 +133,24 @@ class Parquet(JsonLines):
     def pack(self, lines: str, path: str) -> None:
         arrow = _arrow()
         try:
-            schema, names = self._schema(lines)
+            schema = self._schema(lines)
             opaque = arrow.schema([field for field in schema if not _is_json(field.type)])
-            numbers = {name: k for k, name in enumerate(names)}
+
             with arrow.parquet.ParquetWriter(path, schema) as writer:
                 for rows in _batches(lines):
-                    for row in rows if self.as_tags else ():
-                        row["ner_tags"] = [numbers[tag] for tag in row["ner_tags"]]
                     writer.write_table(_table(rows, schema, opaque))
         except (arrow.ArrowException, OverflowError) as error:
             raise InputError(
                 f"the records do not fit one Parquet schema ({error}). Use --output-format jsonl"
             ) from None
 
-    def _schema(self, lines: str) -> tuple[Any, list[str]]:
-        """Columns that were read keep their types. And the names of the tags' numbers."""
+    def _schema(self, lines: str) -> Any:
+        """Columns that were read keep their types, unless their tags have become numbers."""
         arrow = _arrow()
         known = {field.name: field for field in self.schema or ()}
-        field = "ner_tags" if self.as_tags else self.numbered
+        field = self.numbered
+        if field in known and "int" not in str(known[field].type):
+            known[field] = arrow.field(field, arrow.list_(arrow.int64()))
         schema, used = arrow.schema([]), set[Any]()
         for rows in _batches(lines):
             used.update(tag for row in rows for tag in row.get(field or "", ()))
@@ -155,18 +171,13 @@ class Parquet(JsonLines):
             for key, feature in _features(self.schema or schema).items()
             if key in fields and fields[key] == known.get(key)
         }
-        if self.as_tags:
-            names = tags.completed(["O", *sorted(used - {"O"})], self.scheme)
-            fields["ner_tags"] = arrow.field("ner_tags", arrow.list_(arrow.int64()))
-        else:
-            names = self.tag_names[: max(len(self.options.labels), *(k + 1 for k in used), 0)]
         if field and field in fields:
+            fields[field] = known.get(field) or arrow.field(field, arrow.list_(arrow.int64()))
+            names = self.tag_names[: max(len(self.options.labels), *(k + 1 for k in used), 0)]
             labels = {"names": names, "_type": "ClassLabel"}
             features[field] = {"feature": labels, "_type": "Sequence"}
         ordered = [fields[key] for key in dict.fromkeys([*known, *fields]) if key in fields]
-        return arrow.schema(
-            ordered, {_METADATA: json.dumps({"info": {"features": features}})}
-        ), names
+        return arrow.schema(ordered, {_METADATA: json.dumps({"info": {"features": features}})})
 
 
 def _batches(lines: str) -> Iterator[list[Json]]:

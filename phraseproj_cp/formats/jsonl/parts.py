@@ -14,9 +14,10 @@ from phraseproj_cp.formats.record import Record
 from phraseproj_cp.sentence import Phrase
 from phraseproj_cp.tokenizers import offsets
 
-_SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")
+SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")
 _TAG_FIELDS = ("ner_tags", "tags", "labels", "ner", "slot_tags", "slots")
 BRACKETED, UTTERANCE = "annot_utt", "utt"  # MASSIVE's
+PARTIAL = "ents_missing"
 OPAQUE = "\0arrow"  # the columns of a Parquet row that JSON cannot hold
 
 
@@ -33,12 +34,12 @@ class Parts(NamedTuple):
 
 def span_field(record: Json) -> str | None:
     """WikiANN has strings under "spans", and a classifier's "label" is no list of spans."""
-    lists = {k: record[k] for k in _SPAN_FIELDS if isinstance(record.get(k), list)}
+    lists = {k: record[k] for k in SPAN_FIELDS if isinstance(record.get(k), list)}
     filled = [key for key, value in lists.items() if value and spans.edges(value[0])]
     if filled or tag_field(record):
-        return next(iter(filled or [k for k in _SPAN_FIELDS[:2] if lists.get(k) == []]), None)
+        return next(iter(filled or [k for k in SPAN_FIELDS[:2] if lists.get(k) == []]), None)
     empty = [key for key, value in lists.items() if not value]
-    return next(iter([key for key in _SPAN_FIELDS[:2] if key in record] or empty), None)
+    return next(iter([key for key in SPAN_FIELDS[:2] if key in record] or empty), None)
 
 
 def tag_field(record: Json, numbered: str | None = None) -> str | None:
@@ -92,13 +93,15 @@ def has_text_only(record: Json) -> bool:
 
 def words_of(record: Json) -> Record:
     if has_text_only(record):
-        return characters.from_text(record["text"], (), True)
+        return characters.from_text(record["text"], (), characters.AS_SPACED)
     if "tokens" not in record and isinstance(record.get(UTTERANCE), str):
-        return characters.from_text(record[UTTERANCE], (), True)
+        return characters.from_text(record[UTTERANCE], (), characters.AS_SPACED)
     return Record(strings(record, "tokens"))
 
 
 def annotation_of(record: Json, options: Options, scheme: str, numbered: str | None) -> Record:
+    if record.get("links") is not None:
+        options = options._replace(has_links=True)
     if is_bracketed(record):
         found = brackets.read(record[BRACKETED], options)
         found.rest = Parts(record, BRACKETED, None, len(found.phrases), Relations({}, []))
@@ -124,7 +127,8 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
     found = _placed(record, marked, [spans.text_of(item) for item in items], options)
-    found.relations = relations.found
+    found.relations, found.details = relations.found, [*map(spans.details, items)]
+    found.partial = record.get(PARTIAL) is True
     found.rest = Parts(record, field, tagged, listed, relations)
     groups: dict[int, list[int]] = {}
     for k, item in enumerate(items):
@@ -157,8 +161,9 @@ def _placed(
                 f"the span '{own[:40]}' has the offsets {start}-{end}, where the tokens are "
                 f"'{' '.join(tokens[start:end])[:40]}'. Count tokens from zero, end exclusive"
             )
-    keep_words = options.keeps_words or record.get("links") is not None
-    found = characters.from_text(record["text"], marked, keep_words, places)
+    moved = characters.recounted(record["text"], [phrase[:2] for phrase in marked], said)
+    marked = [p._replace(start=start, end=end) for p, (start, end) in zip(marked, moved)]
+    found = characters.from_text(record["text"], marked, options, places)
     for phrase, copy in zip(marked, said):
         if copy is not None:
             characters.require_text(copy, record["text"], phrase.start, phrase.end)

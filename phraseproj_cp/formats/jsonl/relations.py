@@ -12,15 +12,21 @@ from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.spans import Item
 from phraseproj_cp.formats.jsonl.stale import points
 from phraseproj_cp.formats.jsonl.values import Json, is_index
-from phraseproj_cp.formats.record import Relation
+from phraseproj_cp.formats.record import Relation, side_of
 
 _KIND = re.compile("relation|event|attribute")
 _REFERENCE = re.compile(
     r"(?:head|tail|child|from|to|source|target|subj(?:ect)?|obj(?:ect)?|arg[0-9]?|e[12]|span|entity"
     r"|trigger|mention|ref)(?:_?(?:id|idx|index))?"
 )
+_SUFFIX = re.compile("_?(?:id|idx|index)$")
+_FORMS = ("equivalence", "note", "normalization")
 _LABELS = ("type", "label", "relation", "relation_type", "event_type", "name")
+_ROLE_KEYS = ("head_role", "tail_role")
 _NUMBERS = ("id", "score", "confidence", "value")  # that are no reference
+
+
+Stands = Callable[[int], bool]  # whether a phrase k, or a relation ~k, is written
 
 
 def kind_of(field: str, value: Any) -> str | None:
@@ -41,7 +47,7 @@ def rewrite(item: Json, change: Callable[[str, Any], Any], role: str = "", depth
         if isinstance(value, dict) and depth < 3:
             value = rewrite(value, change, role or key.removesuffix("_span"), depth + 1)
         elif _REFERENCE.fullmatch(key) and (is_index(value) or isinstance(value, str)):
-            value = change(role or key.removesuffix("_id"), value)
+            value = change(role or _SUFFIX.sub("", key), value)
         elif isinstance(value, list) and depth < 3:
             value = [rewrite(v, change, "", depth + 1) if isinstance(v, dict) else v for v in value]
         copy[key] = value
@@ -79,14 +85,27 @@ class Relations:
             isinstance(a, str) and a not in self._own_ids for a in arguments
         )
         numbers = any(type(v) is int and k not in _NUMBERS for k, v in rest.items())
-        return bool(arguments) and not (words or numbers or points(rest, 10**9))
+        return bool(arguments) and not (words or numbers or points(rest))
 
     def _relation(self, item: Json, field: str) -> Relation:
         arguments: list[tuple[str, int]] = []
         rewrite(item, lambda role, argument: arguments.append((role, self.target(argument))))
         label = next((item[key] for key in _LABELS if isinstance(item.get(key), str)), "")
         kind = kind_of(field, []) or ""
-        return Relation(kind, label, tuple(arguments), str(item.get("value", "")))
+        keyed = not any(isinstance(own, list) for own in item.values() if own and own != [label])
+        if keyed:  # the order of keys means nothing
+            arguments.sort()
+        value, form = item.get("value"), item.get("kind")
+        relation = Relation(
+            kind, label, tuple(arguments), "" if value is None else str(value),
+            form if form in _FORMS else "",
+        ).directed()  # fmt: skip
+        roles = [role for role, _ in relation.arguments]
+        if roles == ["head", "tail"] and all(isinstance(item.get(k), str) for k in _ROLE_KEYS):
+            named = zip((item[key] for key in _ROLE_KEYS), (k for _, k in relation.arguments))
+            return relation._replace(arguments=tuple(named))
+        sided = keyed and None not in map(side_of, roles)
+        return relation._replace(plain=sided or set(roles) == {"span"})
 
     def target(self, argument: Any) -> int:
         if isinstance(argument, dict):
@@ -109,7 +128,7 @@ class Relations:
         return is_index(argument) and not numbered and 0 <= argument < self._listed
 
     def rewritten(
-        self, field: str, value: Sequence[Json], lost: set[int], place: Callable[[int, Any], Any]
+        self, field: str, value: Sequence[Json], stands: Stands, place: Callable[[int, Any], Any]
     ) -> list[Json]:
         """`place` gives the new form of an argument that is not an id, from its phrase and form."""
 
@@ -117,7 +136,17 @@ class Relations:
             named = not isinstance(argument, dict) and argument in self._ids
             return argument if named else place(self.target(argument), argument)
 
-        return [rewrite(v, change) for k, v in zip(self.fields[field], value) if k not in lost]
+        def still_there(argument: Json) -> bool:
+            found: list[int] = []
+            rewrite(argument, lambda _, own: found.append(self.target(own)))
+            return all(map(stands, found))
+
+        kept = []
+        for k, item in zip(self.fields[field], value):
+            if self.found[k].form == "equivalence" and item.get("arguments"):
+                item = item | {"arguments": [*filter(still_there, item["arguments"])]}
+            kept += [rewrite(item, change)] if stands(~k) else []
+        return kept
 
 
 def _id_of(item: Item) -> str | int | None:
@@ -126,18 +155,27 @@ def _id_of(item: Item) -> str | int | None:
 
 
 def as_json(
-    relations: Sequence[Relation], lost: set[int], index: Callable[[int], int]
+    relations: Sequence[Relation], stands: Stands, index: Callable[[int], int]
 ) -> Iterator[tuple[str, Json]]:
-    """The field and the item of each relation that came in another format."""
+    """The field and the item of each relation that came in another format.
+
+    A span is named by its index, and a relation by its id, under a key of its own: a column of
+    Parquet has one type.
+    """
     named = {~k for relation in relations for _, k in relation.arguments if k < 0}
-    for number, (kind, label, arguments, value) in enumerate(relations):
-        if number in lost:
+    for number, relation in enumerate(relations):
+        if not stands(~number):
             continue
         item: Json = {"id": f"R{number + 1}"} if number in named else {}
-        item["type"] = label
-        targets = [index(k) if k >= 0 else f"R{-k}" for _, k in arguments]
-        if kind == "relation" and len(targets) == 2:
-            item["head"], item["tail"] = targets
+        item["type"] = relation.label
+        roles, targets = zip(*((role, k) for role, k in relation.arguments if stands(k)))
+        if relation.kind == "relation" and len(targets) == 2 and min(targets) >= 0:
+            item["head"], item["tail"] = map(index, targets)
+            item |= {} if relation.plain or relation.form else dict(zip(_ROLE_KEYS, roles))
         else:
-            item["arguments"] = [{"role": r, "span": t} for (r, _), t in zip(arguments, targets)]
-        yield f"{kind}s", item | ({"value": value} if value else {})
+            item["arguments"] = [
+                {"role": role} | ({"span": index(k)} if k >= 0 else {"ref": f"R{-k}"})
+                for role, k in zip(roles, targets)
+            ]
+        more = {"value": relation.value, "kind": relation.form}
+        yield f"{relation.kind}s", item | {key: value for key, value in more.items() if value}

@@ -62,16 +62,35 @@ def text_of(item: Item) -> str | None:
     return said if isinstance(said, str) else None
 
 
-def moved(item: Item, span: Span, text: str, original: Sequence[str], size: int) -> Item:
+def details(item: Item) -> Json:
+    """What a span says besides its place, its words and its label."""
+    if isinstance(item, list):
+        return {}
+    label = next((key for key in _LABELS if key in item), None) or next(
+        (key for key, value in item.items() if value == _label(item)), None
+    )
+    own = (*(edges(item) or ()), label, *_TEXTS, "layer", "piece_of")
+    return {
+        k: v
+        for k, v in item.items()
+        if k not in own and v not in (None, "") and not _is_stale(k, v)
+    }
+
+
+def _is_stale(key: str, value: Any) -> bool:
+    return key in ("tokens", "head") or points({key: value})
+
+
+def moved(item: Item, span: Span, text: str, original: Sequence[str], notes: set[str]) -> Item:
     """Copies of the `original` words are rewritten, and other offsets are removed."""
     if isinstance(item, list):
         return [*span, item[2]]
-    new = dict(zip(edges(item) or (), span))
+    new: Json = dict(zip(edges(item) or (), span))
     for key in item.keys() & _TEXTS:
         if key == "text" or str(item[key]).replace(" ", "") == "".join(original):
-            new[key] = text  # type: ignore[assignment]
-    return {
-        key: new.get(key, value)
-        for key, value in item.items()
-        if key in new or not (points({key: value}, size) or key in ("tokens", "head"))
-    }
+            new[key] = text
+    stale = {key for key, value in item.items() if key not in new and _is_stale(key, value)}
+    notes.update(
+        f'the spans\' "{key}" points into the annotated sentence: removed' for key in stale
+    )
+    return {key: new.get(key, value) for key, value in item.items() if key not in stale}

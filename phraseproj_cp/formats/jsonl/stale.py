@@ -1,8 +1,13 @@
-"""Telling which fields of a record point into the annotated sentence."""
+"""Telling which fields of a record point into the annotated sentence.
 
+A field is judged once for the file, by its first records, so that all rows fare alike.
+"""
+
+import math
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from phraseproj_cp.formats.jsonl.values import Json, is_index
 
@@ -12,9 +17,10 @@ _OFFSET = re.compile(
 )
 _PER_TOKEN = re.compile(r"\w*_tags|[ux]?pos|lemmas|heads|deprels?|input_ids|attention_mask|words")
 _DEEPEST = 20
+_SLIPS = 0.1  # the share of a field's offsets that may be out of range, by a fault of the data
 
 
-def points(value: Any, size: int, named: bool = False, depth: int = 0) -> bool:
+def points(value: Any, size: float = math.inf, named: bool = False, depth: int = 0) -> bool:
     """Whether it holds offsets that fit a sentence of `size` characters.
 
     They stand under a name such as `start`, or lead the lists of a list.
@@ -28,25 +34,59 @@ def points(value: Any, size: int, named: bool = False, depth: int = 0) -> bool:
     return named and type(value) is int and 0 <= value <= size
 
 
-def _is_span(value: Any, size: int) -> bool:
+def _is_span(value: Any, size: float) -> bool:
     leads = isinstance(value, list) and 2 <= len(value) <= 8 and all(map(is_index, value[:2]))
     return leads and all(0 <= index <= size for index in value[:2])
 
 
-def not_per_token(records: Sequence[Json]) -> frozenset[str]:
-    """Lists that are as long as a sentence only by chance, as some record here shows."""
-    return frozenset(
-        key
+class Verdicts(NamedTuple):
+    """On the fields that look like offsets, or like an entry for each token, at a file's start."""
+
+    stale: frozenset[str] = frozenset()
+    innocent: frozenset[str] = frozenset()
+    """Their numbers do not fit their sentences, as times in seconds would not."""
+    not_per_token: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, sightings: Iterable[tuple[str, bool]]) -> "Verdicts":
+        """Each is of a field that looks like offsets, and says whether they fit."""
+        counts = Counter(sightings)
+        keys = {key for key, _ in counts}
+        stale = {key for key in keys if counts[key, False] <= _SLIPS * counts[key, True]}
+        return cls(frozenset(stale), frozenset(keys - stale))
+
+    def condemn(self, key: str, value: Any, tokens: int | None = None) -> bool:
+        """`tokens` is the length that gives away a list with an entry for each token."""
+        if key in self.stale:
+            return True
+        listed = _is_per_token(key, value, None if key in self.not_per_token else tokens)
+        return listed or (key not in self.innocent and points({key: value}))
+
+
+def _is_per_token(key: str, value: Any, tokens: int | None) -> bool:
+    listed = isinstance(value, list) and bool(value)
+    return listed and (len(value) == tokens or bool(_PER_TOKEN.fullmatch(key)))
+
+
+def verdicts(records: Sequence[Json]) -> Verdicts:
+    found = Verdicts.of(sighting for record in records for sighting in _sightings(record))
+    lists = [
+        (key, value, len(record["tokens"]))
         for record in records
         if isinstance(record.get("tokens"), list)
         for key, value in record.items()
-        if isinstance(value, list) and len(value) != len(record["tokens"])
-    )
+        if isinstance(value, list)
+    ]
+    by_chance = frozenset(key for key, value, tokens in lists if len(value) != tokens)
+    listed = {k for k, value, n in lists if _is_per_token(k, value, None if k in by_chance else n)}
+    return Verdicts(found.stale | listed, found.innocent, by_chance)
 
 
-def is_stale(key: str, value: Any, tokens: int | None, size: int) -> bool:
-    """`tokens` is the length that gives away a list with an entry for each token."""
-    listed = isinstance(value, list) and bool(value)
-    return (listed and (len(value) == tokens or bool(_PER_TOKEN.fullmatch(key)))) or points(
-        {key: value}, size
+def _sightings(record: Json) -> Iterator[tuple[str, bool]]:
+    texts = [record.get(key) for key in ("text", "tokens", "utt", "annot_utt")]
+    size = max(
+        len(" ".join(map(str, own)) if isinstance(own, list) else str(own or "")) for own in texts
     )
+    for key, value in record.items():
+        if points({key: value}):
+            yield key, points({key: value}, size)

@@ -2,17 +2,25 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import chain
 from types import ModuleType
 from typing import Any, Self
 
+import orjson
+
 from phraseproj_cp.errors import InputError, import_extra
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.jsonl import values
+from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json, objects_in
+from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.formats.spacy.documents import SpacyJson
+from phraseproj_cp.formats.spacy.documents import NOTES, SpacyJson
 
 _ZLIB = (b"x\x01", b"x\x9c", b"x\xda")
+
+
+_ATTRS = "span_group_attrs"
 
 
 def _spacy() -> ModuleType:
@@ -48,6 +56,15 @@ class DocBin(SpacyJson):
             message = f"this is no DocBin that spaCy can read ({error}). Check that it is whole"
             raise InputError(message, source.path) from None
 
+    def render(self, record: Record, placement: Placement) -> str:
+        document = json.loads(super().render(record, placement))
+        items = chain(document.setdefault("ents", []), *document["spans"].values())
+        for own in (*items, document):
+            for key in [key for key, value in own.items() if not _survives(value)]:
+                del own[key]
+                record.notes.add(f'a DocBin cannot hold the number in the field "{key}": removed')
+        return values.dump(document)
+
     def pack(self, lines: str, path: str) -> None:
         spacy = _spacy()
         stored, vocabulary = spacy.tokens.DocBin(store_user_data=True), spacy.vocab.Vocab()
@@ -57,29 +74,62 @@ class DocBin(SpacyJson):
 
 
 def _as_json(doc: Any) -> Json:
-    """`Doc.to_json()` leaves out user data, and the ids of spans."""
-
-    def items(own: Any) -> list[Json]:
-        found = [(s.start_char, s.end_char, s.label_, s.kb_id_, s.id_) for s in own]
-        keys = ("start", "end", "label", "kb_id", "id")
-        return [{k: v for k, v in zip(keys, item) if v != "" or k == "label"} for item in found]
-
+    """`Doc.to_json()` leaves out user data, the ids of spans, and what is missing."""
+    left = dict(doc.user_data)
+    by_span: dict[tuple[Any, ...], Json] = {}
     facts: Json = {}
     for key, value in doc.user_data.items():
-        extension = isinstance(key, tuple) and key[:1] + key[2:] == ("._.", None, None)
-        with suppress(TypeError, ValueError):
-            json.dumps(value)
-            if extension:
-                facts.setdefault("_", {})[key[1]] = value
-            elif isinstance(key, str):
-                facts[key] = value
-    return facts | {
+        extension = isinstance(key, tuple) and key[0] == "._." and len(key) > 3
+        if not _survives(value):
+            continue
+        if isinstance(key, str):
+            facts[key] = left.pop(key)
+        elif extension and key[2:] == (None, None):
+            facts.setdefault("_", {})[key[1]] = left.pop(key)
+        elif extension and key[3] is not None:
+            by_span.setdefault(key[2:], {})[key] = value
+
+    def item(span: Any) -> Json:
+        own = span.start_char, span.end_char, span.label_, span.kb_id_, span.id_
+        found = dict(zip(("start", "end", "label", "kb_id", "id"), own))
+        more = by_span.get(own[:2], {}) | by_span.get(_span_key(span), {})
+        found["_"] = {key[1]: left.pop(key, value) for key, value in more.items()}
+        return {
+            key: value for key, value in found.items() if value not in ("", {}) or key == "label"
+        }
+
+    document = {
         "cats": doc.cats,
         "text": doc.text,
         "tokens": [{"start": token.idx, "end": token.idx + len(token)} for token in doc],
-        "ents": items(doc.ents),
-        "spans": {name: items(group) for name, group in doc.spans.items()},
+        "ents": [*map(item, doc.ents)],
+        "spans": {name: [*map(item, group)] for name, group in doc.spans.items()},
+        _ATTRS: {name: g.attrs for name, g in doc.spans.items() if g.attrs and _survives(g.attrs)},
     }
+    if len(doc) and not doc.has_annotation("ENT_IOB", require_complete=True):
+        document[PARTIAL] = True
+    names = {key[1] if isinstance(key, tuple) and key[0] == "._." else key for key in left}
+    names |= {f"attrs of {name}" for name, g in doc.spans.items() if not _survives(g.attrs)}
+    notes = [
+        f"the user data {name!r} is of tokens, or is not plain data: removed" for name in names
+    ]
+    if any(map(doc.has_annotation, ("TAG", "POS", "MORPH", "LEMMA", "DEP"))):
+        notes.append("the tokens' tags, lemmas and parses are not projected")
+    return facts | document | {NOTES: notes}
+
+
+def _span_key(span: Any) -> tuple[Any, ...]:
+    """How spaCy ends the key of a span's extension."""
+    return span.start_char, span.end_char, span.label, span.kb_id, span.id
+
+
+def _survives(value: Any) -> bool:
+    """Both JSON, whose keys are strings, and a DocBin, whose numbers have 64 bits."""
+    try:
+        orjson.dumps(value)
+    except TypeError:
+        return False
+    return True
 
 
 def _as_doc(document: Json, vocabulary: Any) -> Any:
@@ -91,17 +141,19 @@ def _as_doc(document: Json, vocabulary: Any) -> Any:
         spaces=[token["end"] < start for token, start in zip(tokens, starts)],
     )
 
-    def placed(items: list[Json]) -> list[Any]:
-        return [
-            doc.char_span(
-                i["start"], i["end"], i["label"], i.get("kb_id", ""), span_id=str(i.get("id", ""))
-            )
-            for i in items
-        ]
+    def placed(item: Json) -> Any:
+        place, name = (item.pop("start"), item.pop("end")), str(item.pop("id", ""))
+        span = doc.char_span(*place, item.pop("label"), str(item.pop("kb_id", "")), span_id=name)
+        more = item.pop("_") | item if isinstance(item.get("_"), dict) else item
+        doc.user_data |= {("._.", key, *_span_key(span)): value for key, value in more.items()}
+        return span
 
-    doc.ents = placed([{**item, "label": item["label"] or "_"} for item in document.pop("ents")])
+    entities = [placed({**item, "label": item["label"] or "_"}) for item in document.pop("ents")]
+    doc.set_ents(entities, default="missing" if document.pop(PARTIAL, None) else "outside")
+    attrs = document.pop(_ATTRS, None) or {}
     for name, items in document.pop("spans").items():
-        doc.spans[name] = placed(items)
+        doc.spans[name] = [*map(placed, items)]
+        doc.spans[name].attrs.update(attrs.get(name) or {})
     for key in ("cats", "_"):
         if isinstance(document.get(key), dict):
             own = document.pop(key)

@@ -9,10 +9,11 @@ from itertools import islice, pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.errors import InputError
-from phraseproj_cp.formats import characters
+from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
+from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
@@ -20,14 +21,13 @@ from phraseproj_cp.sentence import Span
 
 _SIGNS = re.compile(r'"ents"\s*:\s*\[|"spans"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*\[)')
 _BARE = re.compile(r'"tokens"\s*:\s*\[\s*\{\s*"id"\s*:\s*0\s*,\s*"start"')
-_OWN = ("text", "tokens", "ents", "spans", "sents", "id")
+NOTES = "\0notes"  # what was lost in making JSON of a DocBin
+_OWN = ("text", "tokens", "ents", "spans", "sents", "id", NOTES)
 _GROUP = "sc"  # where spaCy's span categoriser looks
 
 
 class _Read(NamedTuple):
     document: Json
-    items: list[Json]
-    """Of each phrase."""
 
 
 def _groups(document: Json) -> dict[str, list[Json]]:
@@ -43,10 +43,11 @@ class SpacyJson(Format):
     """A document to a line; or one document, or a list of them, over many lines."""
 
     name = "spacy-json"
-    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "layers")
+    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "layers", "answers", "details")
     keeps_overlaps = True
 
     names: tuple[str, ...] = ("",)
+    verdicts: stale.Verdicts = stale.Verdicts()  # noqa: RUF009
     grouped: bool = False
     """Whether phrases with no layer may overlap, so that entities alone cannot hold them."""
 
@@ -61,11 +62,12 @@ class SpacyJson(Format):
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
-        names: dict[str, int] = {}
+        names, documents = set[str](), []
         for _, text in islice(cls(options)._first(source), 1000):
             with suppress(InputError):  # reported when the record is parsed
-                names |= {key: 0 for key, own in _groups(values.load_object(text)).items() if own}
-        return cls(options, tuple(sorted(names)) or ("",))
+                documents.append(values.load_object(text))
+                names |= {key for key, own in _groups(documents[-1]).items() if own}
+        return cls(options, tuple(sorted(names)) or ("",), stale.verdicts(documents))
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
@@ -73,7 +75,8 @@ class SpacyJson(Format):
             reader.options.overlaps == "keep" if reader.options.overlaps else reader.keeps_overlaps
         )
         nests = keeps and "overlaps" in reader.holds and not isinstance(reader, SpacyJson)
-        return cls(reader.options, grouped=nests)
+        verdicts = reader.verdicts if isinstance(reader, SpacyJson) else stale.Verdicts()
+        return cls(reader.options, verdicts=verdicts, grouped=nests)
 
     @property
     def layers(self) -> Sequence[str]:
@@ -110,11 +113,11 @@ class SpacyJson(Format):
             edges = [0, *(edge for place in places for edge in place), len(written)]
             if edges != sorted(edges):
                 raise InputError("the tokens' offsets do not follow the text. Export it again")
-        record = characters.from_text(written, marked, self.options.keeps_words, places)
-        record.id, record.rest = (
-            values.id_of(document),
-            _Read(document, [item for item, _ in items]),
-        )
+        record = characters.from_text(written, marked, self.options, places)
+        record.id, record.rest = values.id_of(document), _Read(document)
+        record.details = [spans.details(item) for item, _ in items]
+        record.partial = document.get(PARTIAL) is True
+        record.notes.update(document.get(NOTES, ()))
         record.translation = document.get(self.options.translation_key or "translation")
         if not (isinstance(record.translation, str) or values.is_strings(record.translation)):
             record.translation = None
@@ -125,15 +128,15 @@ class SpacyJson(Format):
         for key, value in record.rest.document.items():
             if key in (*_OWN, self.options.translation_key or "translation"):
                 continue
-            if stale.points({key: value}, len(record.text or "")):
+            if self.verdicts.condemn(key, value):
                 record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
             elif value != {}:
                 kept[key] = value
-        return kept
+        return language.translated(kept, self.options.language, record.notes)
 
     def render(self, record: Record, placement: Placement) -> str:
         own = isinstance(record.rest, _Read)
-        document, items = record.rest if own else ({}, [])
+        document = record.rest.document if own else {}
         facts = self.fields(record, placement.translation) if own else placement.fields or {}
         name = record.id if placement.id is None else placement.id
         text, places = placement.text, characters.of_spans(record, placement)
@@ -143,8 +146,8 @@ class SpacyJson(Format):
         for place, k in sorted((place, k) for k, place in enumerate(places) if place):
             phrase = record.phrases[k]
             item: Json = {"start": place[0], "end": place[1], "label": phrase.label}
-            if k < len(items):
-                item = {key: items[k][key] for key in ("kb_id", "id") if key in items[k]} | item
+            if k < len(record.details):
+                item = record.details[k] | item
             layer = phrase.layer or _GROUP * self.grouped
             groups.setdefault(layer, []).append({"kb_id": ""} | item if layer else item)
         entities = groups.pop("") or _outermost(groups[_GROUP] if self.grouped else [])
@@ -152,6 +155,10 @@ class SpacyJson(Format):
             raise InputError("spaCy's entities cannot overlap. Use --overlaps outermost")
         tokens = _with_spaces(characters.cut_tokens(placement, places), text)
         written = {"text": text, "ents": entities, "spans": groups}
+        if own and "ents" not in document and not entities:  # to spaCy, an empty list says O
+            del written["ents"]
+        if record.partial and self.is_text:
+            record.notes.add("spaCy's JSON cannot mark an entity as missing; a DocBin can")
         listed = [{"id": k, "start": start, "end": end} for k, (start, end) in enumerate(tokens)]
         return values.dump(
             ({} if name is None else {"id": name}) | facts | written | {"tokens": listed}

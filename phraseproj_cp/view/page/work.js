@@ -1,5 +1,5 @@
 // The corrections: making, undoing, keeping and downloading them.
-const STORE = `phraseproj-corrections ${data.export.format} ${data.corpus}`;
+const STORE = `phraseproj-corrections 1 ${data.corpus}`;
 let fixes = {}; // a span, null for none, or false where the report's own correction is taken back
 let warning = "";
 const undoable = [];
@@ -80,7 +80,7 @@ function download() {
       const [start, end] = p.place || [0, 0];
       return { start, end, label: p.label, nodes: p.nodes.length ? p.nodes : undefined, layer: p.layer || undefined, span: spanOf(card, p) };
     });
-    return JSON.stringify({ ...data.export, id: card.id, translation: card.translation, phrases }) + "\n";
+    return JSON.stringify({ ...data.export, id: card.id, tokens: card.tokens, translation: card.translation, phrases }) + "\n";
   });
   if (!lines.length) return;
   const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));

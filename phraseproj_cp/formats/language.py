@@ -1,0 +1,26 @@
+"""Fields that name the record's language, which is no longer true of its translation."""
+
+import re
+from typing import Any
+
+_KEY = re.compile(r"(?i)locale|lang(?:uage)?(?:[-_]?(?:code|id|tag))?")
+_VALUE = re.compile(r"(?i)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,2}|english")
+
+
+def names_language(key: str, value: Any) -> bool:
+    return isinstance(value, str) and bool(_KEY.fullmatch(key) and _VALUE.fullmatch(value))
+
+
+def translated(fields: dict[str, Any], language: str | None, notes: set[str]) -> dict[str, Any]:
+    """They name the translation's `language`, or are removed if that is unknown."""
+    found = dict(fields)
+    for key in [key for key, value in fields.items() if names_language(key, value)]:
+        if language is None:
+            del found[key]
+            notes.add(
+                f'the field "{key}" names the annotated language: removed. '
+                "With --tokenize LANG it names the translation's"
+            )
+        elif re.split("[-_]", fields[key].lower())[0] != language.lower():
+            found[key] = language
+    return found

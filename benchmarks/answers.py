@@ -9,17 +9,18 @@ from phraseproj_cp import Settings, evaluate
 from phraseproj_cp.corpus.pipeline import run_files
 from phraseproj_cp.reading.layout import Inputs
 
+
+def exact(annotated: str, translation: str, **settings: object) -> float:
+    gold = path(f"xquad/{translation}.json")  # as a translation, its answers are not read
+    with tempfile.TemporaryDirectory() as scratch:
+        out, inputs = str(Path(scratch, "out")), Inputs(path(f"xquad/{annotated}.json"), gold)
+        run_files(inputs, [out], Settings(tokenize=translation, workers=1, **settings))
+        return 100 * evaluate(out, gold)["recall"]
+
+
 if __name__ == "__main__":
-    print("| language | aligner | exact % | with a span | nested | optimal |")
+    print(f"| language | {' | '.join(quality.ALIGNERS)} | into English, statistical |")
     for language in quality.each_left_out(False, ("es", "zh", "th")):
-        gold = path(f"xquad/{language}.json")  # as a translation, its answers are not read
-        for aligner in quality.ALIGNERS:
-            with tempfile.TemporaryDirectory() as scratch:
-                out, settings = (
-                    str(Path(scratch, "out")),
-                    Settings(tokenize=language, aligner=aligner),
-                )
-                tally = run_files(Inputs(path("xquad/en.json"), gold), [out], settings).tally
-                exact = 100 * evaluate(out, gold)["recall"]
-            counts = " | ".join(str(tally[name]) for name in ("projected", "nested", "optimal"))
-            print(f"| {language} | {aligner} | {exact:.1f} | {counts} |", flush=True)
+        row = [exact("en", language, aligner=aligner) for aligner in quality.ALIGNERS]
+        cells = " | ".join(f"{figure:.1f}" for figure in (*row, exact(language, "en")))
+        print(f"| {language} | {cells} |", flush=True)

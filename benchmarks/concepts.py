@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from benchmarks.corpora import prince_files, read
+from benchmarks.corpora import prince_files, read, remember_cosines
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.reading.layout import Inputs
-from phraseproj_cp.sentence import COREFERENCE
+from phraseproj_cp.sentence import COREFERENCE, Sentence
 
 TRAINING = slice(145, 1419)
 LONGEST, LEAST = 4, 0.2
@@ -30,8 +29,8 @@ class Example(NamedTuple):
     concepts: Counter[str]
 
 
-def examples(inputs: Inputs, settings: Settings) -> Iterator[Example]:
-    sentences = read(inputs)
+def examples(sentences: Sequence[Sentence], settings: Settings) -> Iterator[Example]:
+    """The aligner learns from these sentences and no others."""
     for sentence, found in zip(sentences, project_stream(sentences, settings)):
         concepts, items = sentence._graph.concepts, defaultdict(list)
         spans = [
@@ -40,8 +39,12 @@ def examples(inputs: Inputs, settings: Settings) -> Iterator[Example]:
         for span, nodes in [*spans, *((added.span, added.nodes) for added in found.added)]:
             if span:
                 items[span] += map(concepts.get, nodes)
-        tokens = tuple(token.lower() for token in found.translation)
-        yield Example(tokens, items if found.accepted else None, Counter(concepts.values()))
+        yield bare(sentence)._replace(items=items if found.accepted else None)
+
+
+def bare(sentence: Sentence) -> Example:
+    tokens = tuple(token.lower() for token in sentence.translation)
+    return Example(tokens, None, Counter(sentence._graph.concepts.values()))
 
 
 def counts(training: Sequence[Example], test: Sequence[Example]) -> tuple[int, int]:
@@ -68,23 +71,29 @@ def ends(start: int, tokens: Sequence[str]) -> range:
     return range(start + 1, min(start + LONGEST, len(tokens)) + 1)
 
 
-def held_out(corpus: list[Example], part: slice) -> tuple[list[Example], list[Example]]:
+def held_out(corpus: list[Sentence], part: slice) -> tuple[list[Sentence], list[Sentence]]:
     return corpus[part], corpus[: part.start] + corpus[part.stop :]
 
 
-def figures(corpus: list[Example]) -> tuple[float, float]:
+def concept_f1(splits: list[tuple[list[Sentence], list[Sentence]]], settings: Settings) -> float:
+    """Each training part is projected alone, so that nothing learns from its test part."""
+    found = (counts([*examples(own, settings)], [*map(bare, test)]) for own, test in splits)
+    right, total = map(sum, zip(*found))
+    return 200 * right / total
+
+
+def figures(corpus: list[Sentence], settings: Settings) -> tuple[float, float]:
     """By cross-validation over the training part, which is for tuning; and on the test part."""
     training, test = held_out(corpus, TRAINING)
     size = -(-len(training) // FOLDS)
     folds = [held_out(training, slice(k * size, (k + 1) * size))[::-1] for k in range(FOLDS)]
-    right, total = map(sum, zip(*(counts(*fold) for fold in folds)))
-    tested, out_of = counts(training, test)
-    return 200 * right / total, 200 * tested / out_of
+    return concept_f1(folds, settings), concept_f1([(training, test)], settings)
 
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
+    remember_cosines()
     print("| training data | cross-validated | test |")
     for name, (links, chosen) in SYSTEMS.items():
-        found = figures([*examples(prince_files(links), Settings(**chosen))])
+        found = figures(read(prince_files(links)), Settings(**chosen))
         print("| {} | {:.1f} | {:.1f} |".format(name, *found), flush=True)

@@ -6,9 +6,10 @@ from itertools import accumulate
 
 from benchmarks.corpora import GOLD, Labelled, f1, labelled, path, prince_files, questions, read
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
-from phraseproj_cp.corpus import doubts
 from phraseproj_cp.reading.layout import Inputs
 from phraseproj_cp.tokenizers import tokenizer
+
+FAULTS = ("30 shifted", "shifted", "shuffled", "half shuffled", "half scattered", "untranslated")
 
 
 def captions() -> list[Sentence]:
@@ -59,14 +60,19 @@ def joined(corpus: Labelled, size: int) -> Labelled:
     return records
 
 
-def spoilt(
-    sentences: list[Sentence], size: int, shuffled: bool
-) -> tuple[list[Sentence], list[bool]]:
-    """A run whose translations are shuffled or shifted by one; and which pairs are now bad."""
-    rng, texts = random.Random(size), [sentence.translation for sentence in sentences]
-    start = rng.randrange(len(texts) - size)
-    run = texts[start : start + size]
-    texts[start : start + size] = rng.sample(run, size) if shuffled else [*run[1:], run[0]]
+def spoilt(sentences: list[Sentence], fault: str) -> tuple[list[Sentence], list[bool]]:
+    """The corpus with one of `FAULTS`; and which pairs are now bad."""
+    rng, texts = random.Random(1), [sentence.translation for sentence in sentences]
+    size, start = len(texts), rng.randrange(len(texts) - 30)
+    places = {
+        "30 shifted": range(start, start + 30),
+        "half shuffled": range(size // 2, size),
+        "half scattered": rng.sample(range(size), size // 2),
+    }.get(fault, range(size))
+    run = [texts[k] for k in places]
+    moved = rng.sample(run, len(run)) if "shuffled" in fault else [*run[1:], run[0]]
+    for k, text in zip(places, [s.tokens for s in sentences] if fault == "untranslated" else moved):
+        texts[k] = text
     changed = [s._replace(translation=text) for s, text in zip(sentences, texts)]
     return changed, [a.translation != b.translation for a, b in zip(sentences, changed)]
 
@@ -77,25 +83,24 @@ def left_out(sentences: list[Sentence]) -> list[bool]:
 
 def bad_pairs() -> None:
     corpora = {name: [s for s, _ in labelled(name)] for name in GOLD}
-    corpora |= {"prince": read(prince_files(None)), "xquad-zh": [s for s, _ in questions("zh")]}
-    print("| corpus | bad left out % (worst) | good left out % (worst) | clean: left out, warned |")
+    corpora |= {"prince": read(prince_files(None))}
+    corpora |= {f"xquad-{code}": [s for s, _ in questions(code)] for code in ("zh", "th")}
+    corpora |= {
+        f"{name}, 60": corpora[name][100:160] for name in ("xsid-zh", "opinion-ru", "prince")
+    }
+    print(f"| bad left out, % (good) | {' | '.join(FAULTS)} | clean |")
     for name, sentences in corpora.items():
-        rates = []
-        for size in (size for size in (30, 100, 150, 500) if size < 0.65 * len(sentences)):
-            for shuffled in (False, True):
-                changed, bad = spoilt(sentences, size, shuffled)
-                out = [*zip(left_out(changed), bad)]
-                rates.append(
-                    [100 * out.count((True, kind)) / bad.count(kind) for kind in (True, False)]
-                )
-        caught, lost = zip(*rates)
-        clean = [k for k, out in enumerate(left_out(sentences)) if out]
-        warned = bool(doubts.warning(doubts.joined([], zip(clean, clean)), 0, False))
-        print(
-            f"| {name} | {sum(caught) / len(rates):.1f} ({min(caught):.1f}) "
-            f"| {sum(lost) / len(rates):.1f} ({max(lost):.1f}) | {len(clean)}, {warned} |",
-            flush=True,
-        )
+        cells = []
+        for fault in FAULTS:
+            changed, bad = spoilt(sentences, fault)
+            out = [*zip(left_out(changed), bad)]
+            shares = (100 * out.count((True, k)) / max(bad.count(k), 1) for k in (True, False))
+            cells.append("{:.1f} ({:.1f})".format(*shares))
+        print(f"| {name} | {' | '.join(cells)} | {sum(left_out(sentences))} |", flush=True)
+    for size in (10, 30, 40, 60, 100):
+        parts = [own[k : k + size] for own in corpora.values() for k in range(0, 240, size)]
+        lost = [out for part in parts for out in left_out(part)]
+        print(f"clean corpora of {size}: {sum(lost)} of {len(lost)} left out", flush=True)
 
 
 def long_records() -> None:

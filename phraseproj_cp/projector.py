@@ -18,7 +18,7 @@ from phraseproj_cp.batch import Batch
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.fitting import Fitted, Run
 from phraseproj_cp.formats.source import Source
-from phraseproj_cp.model import parallel, storage
+from phraseproj_cp.model import copies, parallel, storage
 from phraseproj_cp.model.counts import Counts, merged
 from phraseproj_cp.model.evidence import Cosines
 from phraseproj_cp.model.learning import Seen, pair_of
@@ -171,11 +171,15 @@ class Projector:
             self._outcome(batch, cosines, deadline - time() + perf_counter())
             for batch, cosines in self._batches(run.expanded(sentences), seen, run)
         ]
+        likely = np.full(len(sentences), np.nan)
         if self._fitted and outcomes and (gauge := self._fitted.model.gauge):
             sums = np.concatenate([outcome.posed.matches for outcome in outcomes])
             likely = parallel.probabilities(gauge, parallel.measures(sums))
-            for outcome in outcomes:
-                outcome.parallel, likely = np.split(likely, [len(outcome.batch)])
+        copied = copies.untranslated(sentences)
+        likely[copied | copies.are_empty(sentences)] = 0
+        for outcome in outcomes:
+            outcome.parallel, likely = np.split(likely, [len(outcome.batch)])
+            outcome.untranslated, copied = np.split(copied, [len(outcome.batch)])
         return outcomes
 
     def _outcome(self, batch: Batch, cosines: Cosines, deadline: float) -> Outcome:

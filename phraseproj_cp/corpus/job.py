@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
+from phraseproj_cp.corpus import doubts
 from phraseproj_cp.corpus.writing import Placed, Texts, Writing
 from phraseproj_cp.errors import InputError
 from phraseproj_cp.reading import mismatch
@@ -27,8 +28,7 @@ class Result(NamedTuple):
     tally: Counter[str]
     warnings: dict[str, str]
     notes: set[str]
-    doubted: list[int]
-    """The numbers of the pairs that seem not to be translations."""
+    doubted: doubts.Runs
     share_read: float | None
     counts: "Counts | None"
     """What a block has taught, if the lexicon is to be saved."""
@@ -58,8 +58,8 @@ class Job:
         if chunk.is_block:
             projector, seen, counts = projector._adapted(sentences, Run(settings, 1, deadline))
         tally = Counter(sentences=len(chunk.rows), invalid=len(skipped))
-        doubted: list[int] = []
-        gauged = False
+        doubted: dict[int, str] = {}
+        gauged = bool(projector._fitted and projector._fitted.model.gauge and self.writing.writer)
         if self.writing.writer:
             if not self.fitted and (bare := [i for i in items if i.sentence.links is None]):
                 raise InputError(NO_LINKS, self.layout.inputs.annotated, bare[0].line)
@@ -67,8 +67,9 @@ class Job:
             for outcome in projector._outcomes(sentences, seen, deadline):
                 own = items[len(rows) : len(rows) + len(outcome.batch)]
                 rows += self._rows(own, outcome, tally)
-                if gauged := outcome.parallel is not None:
-                    doubted += [i.number for i, p in zip(own, outcome.is_translation) if p < 0.5]
+                for k in (outcome.is_translation < 0.5).nonzero()[0].tolist():
+                    kind = "unrelated" if any(own[k].sentence.translation) else "empty"
+                    doubted[own[k].number] = "untranslated" if outcome.untranslated[k] else kind
         else:
             links = list(projector._links(sentences, seen))
             rows = list(map(self.writing.links, items, links))
@@ -81,9 +82,10 @@ class Job:
         for number, (name, error) in skipped.items():
             rows.insert(number - chunk.first, self.writing.invalid(name, number, error))
         notes = {note for item in items for note in item.record.notes}
-        tally["doubted"] = len(doubted)
+        tally.update(doubted.values())
+        runs = doubts.runs(doubted, {item.number: item.sentence for item in items if doubted})
         return Result(
-            self.writing.pieces(rows), tally, warnings, notes, doubted, chunk.share_read,
+            self.writing.pieces(rows), tally, warnings, notes, runs, chunk.share_read,
             counts if settings.save_lexicon else None,
         )  # fmt: skip
 

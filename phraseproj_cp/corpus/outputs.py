@@ -39,7 +39,7 @@ class Outputs:
         self.tally: Counter[str] = Counter()
         self.warnings: dict[str, str] = {}
         self.notes: set[str] = set()
-        self.doubted: list[doubts.Run] = []
+        self.doubted: doubts.Runs = {}
         self._writing = writing
         self._resume = settings.resume
         self._begun = False
@@ -123,7 +123,7 @@ class Outputs:
         self.tally.update(result.tally)
         self.warnings = result.warnings | self.warnings
         self.notes.update(sorted(result.notes - self.notes)[: _MOST_NOTES - len(self.notes)])
-        self.doubted = doubts.joined(self.doubted, zip(result.doubted, result.doubted))
+        self.doubted = doubts.joined(self.doubted, result.doubted)
         said = {"warnings": self.warnings, "notes": sorted(self.notes), "doubted": self.doubted}
         self._note({"sizes": self._sizes, "tally": self.tally, **said})
 

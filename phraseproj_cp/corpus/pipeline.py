@@ -53,8 +53,7 @@ def run_files(
             chunks = in_blocks(chunks) if fitted._adapts else chunks
         _write(Job(layout, writing, fitted), _drain(held, chunks), sink, deadline)
     warnings = list(sink.warnings.values())
-    if doubt := doubts.warning(sink.doubted, sink.tally["doubted"], settings.min_parallel > 0):
-        warnings.append(doubt)
+    warnings += doubts.warnings(sink.doubted, sink.tally, settings.min_parallel > 0)
     if not (for_links or sink.tally["phrases"]):
         warnings.append(f"no phrase was found in {inputs.annotated}, read as {layout.annotated}")
     formats = f"{layout.annotated}" + f"; translation: {layout.translation}" * bool(

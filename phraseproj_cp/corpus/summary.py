@@ -79,6 +79,6 @@ def _shares(tally: Counter[str]) -> Iterator[str]:
         fates = f"{total - kept - unwritable:,} lost an argument"
         fates += f", {unwritable:,} do not fit the output's format" * bool(unwritable)
         yield f"relations: {kept:,} of {total:,} kept, {fates}"
-    if tally["right_per_myriad"]:
+    if tally["projected"] and "right_per_myriad" in tally:
         share = tally["right_per_myriad"] / tally["projected"] / 10_000
         yield f"precision: about {share:.0%}, by the spans' mean confidence"

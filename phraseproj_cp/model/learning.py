@@ -7,7 +7,7 @@ import numpy as np
 
 from phraseproj_cp.arrays import Doubles, Flags, Ids, Matrix, Table, distinct, runs, sizes
 from phraseproj_cp.batch import Batch
-from phraseproj_cp.model import cutting, evidence, habits, parallel, trust
+from phraseproj_cp.model import copies, cutting, evidence, habits, parallel, trust
 from phraseproj_cp.model.counts import HABIT, Counts, added, counted, nothing
 from phraseproj_cp.model.estimation import lexicon_of
 from phraseproj_cp.model.evidence import Cosines
@@ -22,6 +22,9 @@ from phraseproj_cp.units import Units
 MAX_CELLS = 6_000_000  # token pairs in a block; this is what bounds the memory of learning
 _MAX_PIECE_CELLS = 250_000
 _SHIFTED_PAIRS = 1_000
+_LEAST_GOOD = (
+    0.2  # the share of good pairs below which a lexicon of those alone could judge nothing
+)
 _TOLERATED = 0.01  # the share of bad pairs that is not worth learning again for
 
 
@@ -91,19 +94,30 @@ def learn(block: Block, seen: Seen, start: SpanModel, prior: Counts | None) -> L
     reader = Reader(start._replace(agreement=(0.5,) * len(batch.link_sets)))
     sides = reader.described(batch)
     pieces = reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
-    usable = np.ones(len(batch), np.bool_)
+    translated = ~copies.untranslated(sentences)
+    usable = (
+        translated.copy()
+        if translated.sum() >= _LEAST_GOOD * len(batch)
+        else np.ones(len(batch), np.bool_)
+    )
+    eligible = usable.copy()
     for last in (False, True):
         model, counts = _words(batch, pieces, sides, cosines, start, prior, usable)
         reader = Reader(model)
         sides = reader.described(batch)
         before, pieces = pieces, reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
-        tested = pieces[pieces["sentence"] < doubted]
-        measured = _measured(reader, batch, tested, sides)[:doubted]
-        gauge = parallel.gauge(measured, _unrelated(reader, batch, tested, sides)) or start.gauge
-        if (good := parallel.probabilities(gauge, measured) >= 0.5).any():
+        tested = pieces[eligible[pieces["sentence"]]]
+        # Questions are not like their paragraphs, so each part of the block has its own scale.
+        (gauge, likely), (other, more) = (
+            _judged(reader, batch, tested, sides, part, start.gauge)
+            for part in (slice(0, len(block.sentences)), slice(len(block.sentences), doubted))
+        )
+        gauge = gauge or (None if any(s._asides for s in block.sentences) else other)
+        good = (np.append(likely, more) >= 0.5) & eligible[:doubted]
+        if good.sum() >= _LEAST_GOOD * eligible.sum():
             usable[:doubted] = good
         if last or (
-            np.array_equal(before, pieces) and usable.sum() >= (1 - _TOLERATED) * len(batch)
+            np.array_equal(before, pieces) and usable.sum() >= (1 - _TOLERATED) * eligible.sum()
         ):
             break
     own = _habits(reader, sentences, cosines, usable)
@@ -150,6 +164,22 @@ def _words(
         log_odds += np.float32(evidence.VOTE_WEIGHT) * evidence.votes(batch, pieces, trusted)
         counts, total, _ = bitext.train(log_odds)
     return model._replace(lexicon=lexicon_of(total)), counts
+
+
+def _judged(
+    reader: Reader,
+    batch: Batch,
+    pieces: Table,
+    sides: Sequence[Table],
+    part: slice,
+    earlier: parallel.Gauge | None,
+) -> tuple[parallel.Gauge | None, Doubles]:
+    """The scale of these sentences, and the probability that each is a translation."""
+    pieces = pieces[(part.start <= pieces["sentence"]) & (pieces["sentence"] < part.stop)]
+    measured = _measured(reader, batch, pieces, sides)[part]
+    gauge = parallel.gauge(measured, _unrelated(reader, batch, pieces, sides))
+    gauge = gauge or (None if part.start else earlier)
+    return gauge, parallel.probabilities(gauge, measured)
 
 
 def _measured(reader: Reader, batch: Batch, pieces: Table, sides: Sequence[Table]) -> Doubles:

@@ -10,11 +10,16 @@ from phraseproj_cp.model.pieces import matrix
 
 SUMS = 4  # of a sentence: its matches, its tokens, and the letters of each side
 
-_FEWEST = 40  # sentences, below which unrelated pairs cannot be told from related ones
-_ENOUGH = 200  # from which related pairs are known to stand out by `_LEAST_GAP` deviations
-_LEAST_GAP = 1.5
-_SWITCH = 3e-4  # the chance that a run of bad pairs starts or ends at a sentence
-_STRAY = 0.003  # the share of bad pairs outside such runs, and of good ones in them
+_FEWEST = 30  # sentences, below which unrelated pairs cannot be told from related ones
+_LEAST_KNOWLEDGE = 0.1  # how far below 0 unrelated pairs must match, for the words to tell anything
+_LEAK = 1.6  # the most that an unrelated pair gains from being learned from, in those units
+_WIDEST_RATIO = 0.3  # the deviation of a translation's log length; a free novel's is 0.22
+_DECOYS = 10  # how many of the corpus's own bad pairs the shifted ones count as
+# A stretch of the corpus is good, mixed or bad. These are its shares of translations; how likely a
+# corpus is to start in it; and the chance of entering it at a sentence.
+_SHARES = np.array([0.997, 0.5, 0.003])
+_STARTS = np.array([0.97, 1e-4, 0.03])
+_SWITCHES = np.array([3e-4, 1e-6, 3e-4])
 _TAILS = 8  # degrees of freedom; free translations make the tails heavy
 _USUAL_SIZE = 30  # tokens of both sides
 
@@ -58,21 +63,34 @@ def add_up(pieces: Table, a: Table, b: Table, held: Matrix, spelt: Matrix, out: 
 
 
 def gauge(found: Doubles, unrelated: Doubles) -> Gauge | None:
-    """From the measures of the corpus, and of pairs that were shifted on purpose."""
+    """From the measures of the corpus, and of pairs that were shifted on purpose.
+
+    The corpus may have no good pair at all, so the scale has bounds that do not come from it. A
+    match is log odds: translations score as far above 0 as shifted pairs do below it, or more.
+    And
+    their lengths agree.
+    """
     found, unrelated = found[found[:, 2] > 0], unrelated[unrelated[:, 2] > 0]
     if min(len(found), len(unrelated)) < _FEWEST:
         return None
-    match, ratio = _spread(unrelated, 0, None), _spread(unrelated, 1, None)
+    decoy, ratio = _spread(unrelated, 0, None), _spread(unrelated, 1, None)
+    knowledge = -decoy[0] * (-decoy[0] > _LEAST_KNOWLEDGE)
     good = (found[:, 0] >= np.median(found[:, 0])).astype(float)
-    for _ in range(4):
-        mean, deviation = _spread(found, 0, good)
-        if len(found) >= _ENOUGH:
-            mean = max(mean, match[0] + _LEAST_GAP * match[1])
+    bad = (found[:, 0] < knowledge / 2).astype(float)
+    both = np.concatenate([found, unrelated])
+    for _ in range(5):
+        weights = np.append(bad, np.full(len(unrelated), _DECOYS / len(unrelated)))
+        low, narrow = _spread(both, 0, weights)
+        low = min(max(low, decoy[0]), decoy[0] + _LEAK * knowledge)
+        high, wide = _spread(found, 0, good)
+        high = max(high, knowledge, low + knowledge)
         middle, spread = _spread(found, 1, good)
         result = Gauge(
-            (mean, deviation), match, (middle, min(spread, ratio[1])), (middle, ratio[1])
-        )
+            (high, wide), (low, max(narrow, decoy[1])), (middle, min(spread, ratio[1], _WIDEST_RATIO)),
+            (middle, ratio[1]),
+        )  # fmt: skip
         good = probabilities(result, found) + 1e-6
+        bad = np.maximum(1 - good, 0)
     return result
 
 
@@ -90,7 +108,7 @@ def _spread(found: Doubles, column: int, weights: Doubles | None) -> tuple[float
 def probabilities(scale: Gauge | None, found: Doubles) -> Doubles:
     """For consecutive sentences. A pair that was not measured takes after its neighbours."""
     if scale is None:
-        return np.full(len(found), 1 - _STRAY)
+        return np.full(len(found), _SHARES[0])
 
     def density(values: Doubles, spread: tuple[float, float]) -> Doubles:
         z = (values - spread[0]) / spread[1] / _noise(found)
@@ -105,15 +123,24 @@ def probabilities(scale: Gauge | None, found: Doubles) -> Doubles:
 
 @kernel
 def _smoothed(odds: Doubles) -> Doubles:
-    """Forward-backward over two states: in a good run, and in a bad one. Beliefs are odds."""
-    size = len(odds)
-    for_good = ((1 - _STRAY) * odds + _STRAY) / (_STRAY * odds + 1 - _STRAY)
-    belief = np.ones(size)
+    """Forward-backward over the kinds of stretch. belief[k, s] rests on every pair but k."""
+    size, staying = len(odds), 1 - (_SWITCHES[0] + _SWITCHES[1] + _SWITCHES[2])
+    belief, carried, found = np.ones((size, 3)), np.empty(3), np.empty(size)
     for first, step in ((0, 1), (size - 1, -1)):
-        carried = 30.0
+        for s in range(3):
+            carried[s] = _STARTS[s]
         for k in range(first, first + step * size, step):
-            belief[k] *= carried
-            carried *= for_good[k]
-            carried = (carried * (1 - _SWITCH) + _SWITCH) / (carried * _SWITCH + 1 - _SWITCH)
-    prior = ((1 - _STRAY) * belief + _STRAY) / (_STRAY * belief + 1 - _STRAY)
-    return prior * odds / (prior * odds + 1)
+            total = 0.0
+            for s in range(3):
+                belief[k, s] *= carried[s] / (1 if step > 0 else _SWITCHES[s])
+                carried[s] *= _SHARES[s] * odds[k] + 1 - _SHARES[s]
+                total += carried[s]
+            for s in range(3):
+                carried[s] = staying * carried[s] / total + _SWITCHES[s]
+    for k in range(size):
+        good = bad = 0.0
+        for s in range(3):
+            good += belief[k, s] * _SHARES[s] * odds[k]
+            bad += belief[k, s] * (1 - _SHARES[s])
+        found[k] = good / (good + bad)
+    return found

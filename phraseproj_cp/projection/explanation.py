@@ -63,7 +63,9 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
             *outcome.seconds,
             *_solutions(outcome, number, unit_of[own]),
             sentence.translation,
-            None if outcome.parallel is None else round(float(outcome.is_translation[number]), 4),
+            None
+            if math.isnan(outcome.parallel[number])
+            else round(float(outcome.is_translation[number]), 4),
             corrected,
             added,
             likely[own],

@@ -1,7 +1,7 @@
 """From the solvers' answers, which speak of units, back to a batch's phrases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -26,8 +26,9 @@ class Outcome:
     seconds: tuple[float, float]
     """A sentence's mean, in all and in the solver."""
     solutions: Sequence[tuple[list[Spans], bool]]
-    parallel: Doubles | None = None
-    """The probability that each pair is a translation, which its neighbours have a say in."""
+    parallel: Doubles = field(init=False)
+    """The probability that each pair is a translation, given its neighbours too; or NaN."""
+    untranslated: Flags = field(init=False)
 
     @property
     def batch(self) -> Batch:
@@ -90,7 +91,7 @@ class Outcome:
 
     @cached_property
     def is_translation(self) -> Doubles:
-        return np.where(self.vouched, 1.0, 1.0 if self.parallel is None else self.parallel)
+        return np.where(self.vouched, 1.0, np.nan_to_num(self.parallel, nan=1.0))
 
     @cached_property
     def accepted(self) -> Flags:

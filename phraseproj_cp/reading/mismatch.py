@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from phraseproj_cp.arrays import Doubles, Flags, Ids
+from phraseproj_cp.arrays import Doubles, Flags, Ids, Table
 from phraseproj_cp.sentence import Sentence, stray_link
 
 _FEWEST = 20  # sentences, below which lengths tell nothing
 _WINDOW = 80
+_FURTHEST = 20  # lines of shift that are tried
+_SURE = 4  # standard errors, as forty shifts are tried
 _RELATED, _UNRELATED = 0.5, 0.3  # correlations
 
 
-def _correlations(a: Ids, b: Ids) -> Doubles:
+def _correlations(a: Table, b: Table) -> Doubles:
     """Of each row. One whose values are all alike shows no fault."""
     x, y = a - a.mean(axis=1, keepdims=True), b - b.mean(axis=1, keepdims=True)
     spread = np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1))
@@ -55,6 +57,19 @@ def suspicions(sentences: Sequence[Sentence], first: int, of_translation: bool) 
         for kind, flags, text in signs
         if (at := starts[flags].tolist())
     }
+
+
+def shift(sentences: Sequence[Sentence]) -> int:
+    """How many lines later than its own each sentence's translation stands, if the lengths tell."""
+    a, b = (np.log([len("".join(s[side])) + 8 for s in sentences]) for side in (0, 2))  # type: ignore[arg-type]
+    reach = min(_FURTHEST, len(a) - _FEWEST // 2)
+    fits = {}
+    for step in range(1, reach + 1):
+        for sign, x, y in ((1, a[:-step], b[step:]), (-1, a[step:], b[:-step])):
+            if x.std() and y.std():  # Fisher's z, in standard errors
+                fit = min(float(_correlations(x[None], y[None])[0]), 0.999)
+                fits[sign * step] = np.arctanh(fit) * (len(x) - 3) ** 0.5 * (fit > _RELATED)
+    return max(fits, key=fits.__getitem__) if max(fits.values(), default=0) > _SURE else 0
 
 
 def link_fault(sentences: Sequence[Sentence]) -> str | None:

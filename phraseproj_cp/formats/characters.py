@@ -142,24 +142,40 @@ def require_text(said: str, text: str, start: int, end: int) -> None:
 
 
 def of_spans(record: Record, placement: Placement) -> list[Span | None]:
-    """Punctuation that clings to an edge is left out, unless the original has some there too."""
-    text = placement.text
-    places = placement.translation.token_places()
-    moved: list[Span | None] = []
-    for k, span in enumerate(placement.spans):
-        if span is None:
-            moved.append(None)
-            continue
-        start, end = places[span[0]][0], places[span[1] - 1][1]
-        if record.text is not None and record.characters and k not in placement.exact:
-            said = record.text[slice(*record.characters[k])].strip()
-            inner = [at for at in range(start, end) if not is_padding(text[at])]
-            if inner and not is_padding(said[:1] or "."):
-                start = inner[0]
-            if inner and not is_padding(said[-1:] or "."):
-                end = inner[-1] + 1
-        moved.append((start, end))
+    """A span's edges follow the original's: it has the same signs there, and no other marks."""
+    text, places = placement.text, placement.translation.token_places()
+    moved = [span and (places[span[0]][0], places[span[1] - 1][1]) for span in placement.spans]
+    if record.text is None or not record.characters:
+        return moved
+    free = [(k, own) for k, own in enumerate(moved) if own and k not in placement.exact]
+    originals = {k: record.text[slice(*record.characters[k])].strip() or "." for k, _ in free}
+    for k, (start, end) in free:
+        if inner := [at for at in range(start, end) if not is_padding(text[at])]:
+            start = start if is_padding(originals[k][0]) else inner[0]
+            moved[k] = start, end if is_padding(originals[k][-1]) else inner[-1] + 1
+    for k, (start, end) in sorted(free, key=lambda own: own[1][0] - own[1][1]):
+        for said, inside, beyond in ((0, start, start - 1), (-1, end - 1, end)):
+            sign, old = originals[k][said], moved[k] or (0, 0)
+            if _same_sign(sign, text[beyond : beyond + 1]) and not _same_sign(sign, text[inside]):
+                new = min(old[0], beyond), max(old[1], beyond + 1)
+                others = (own for j, own in enumerate(moved) if own and j != k)
+                moved[k] = new if all(_stays(own, old, new) for own in others) else old
     return moved
+
+
+def _same_sign(sign: str, char: str) -> bool:
+    """% and ％ are one."""
+    return not sign.isalnum() and len({unicodedata.normalize("NFKC", c) for c in (sign, char)}) == 1
+
+
+def _stays(other: Span, old: Span, new: Span) -> bool:
+    """Whether a span that grows is still apart from the other, or inside it, if it was."""
+
+    def ties(own: Span) -> tuple[bool, bool]:
+        inside = other[0] <= own[0] and own[1] <= other[1] and other != old
+        return other[1] <= own[0] or own[1] <= other[0], inside
+
+    return ties(old) == ties(new)
 
 
 def is_padding(char: str) -> bool:

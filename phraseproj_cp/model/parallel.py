@@ -65,10 +65,9 @@ def add_up(pieces: Table, a: Table, b: Table, held: Matrix, spelt: Matrix, out: 
 def gauge(found: Doubles, unrelated: Doubles) -> Gauge | None:
     """From the measures of the corpus, and of pairs that were shifted on purpose.
 
-    The corpus may have no good pair at all, so the scale has bounds that do not come from it. A
-    match is log odds: translations score as far above 0 as shifted pairs do below it, or more.
-    And
-    their lengths agree.
+    The corpus may have no good pair at all, so the scale has bounds that do not come from it.
+    A match is log odds: translations score as far above 0 as shifted pairs do below it, or more.
+    Their lengths agree too.
     """
     found, unrelated = found[found[:, 2] > 0], unrelated[unrelated[:, 2] > 0]
     if min(len(found), len(unrelated)) < _FEWEST:
@@ -85,10 +84,8 @@ def gauge(found: Doubles, unrelated: Doubles) -> Gauge | None:
         high, wide = _spread(found, 0, good)
         high = max(high, knowledge, low + knowledge)
         middle, spread = _spread(found, 1, good)
-        result = Gauge(
-            (high, wide), (low, max(narrow, decoy[1])), (middle, min(spread, ratio[1], _WIDEST_RATIO)),
-            (middle, ratio[1]),
-        )  # fmt: skip
+        lengths = middle, min(spread, ratio[1], _WIDEST_RATIO)
+        result = Gauge((high, wide), (low, max(narrow, decoy[1])), lengths, (middle, ratio[1]))
         good = probabilities(result, found) + 1e-6
         bad = np.maximum(1 - good, 0)
     return result

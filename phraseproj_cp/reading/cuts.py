@@ -20,16 +20,18 @@ _MOST_PAIRS = 100  # of pieces that one link may become
 
 def offer(record: Record, translation: Record) -> Record:
     """The translation, with its words cut as the annotated ones are."""
-    seams = set(_seams(record))
-    if not seams or translation.parsed:
+    text = translation.written
+    if record.characters is None:
+        cuts = set(_between_copies(record, translation))
+    else:
+        cuts = {
+            len(text) - at if turned else at
+            for turned, inside, outside in set(_seams(record))
+            for at in _matches(inside, outside, text[::-1] if turned else text)
+        }
+    if not cuts or translation.parsed:
         return translation
-    text, words = translation.written, translation.token_places()
-    views = {False: text, True: text[::-1]}
-    cuts = {
-        len(text) - at if turned else at
-        for turned, inside, outside in seams
-        for at in _matches(inside, outside, views[turned])
-    }
+    words = translation.token_places()
     places, counted = cut_at(words, cuts)
     if len(places) == len(words):
         return translation
@@ -37,6 +39,22 @@ def offer(record: Record, translation: Record) -> Record:
         translation, tokens=[text[start:end] for start, end in places], text=text, places=places,
         counted=counted, offered=cuts.difference(*words),
     )  # fmt: skip
+
+
+def _between_copies(record: Record, translation: Record) -> Iterator[int]:
+    """Where the tokens on both sides of a phrase's edge are copied into one word."""
+    text, tokens = translation.written, ["", *record.tokens, ""]
+    for k in {edge for phrase in record.phrases for edge in phrase[:2]} - {0, len(record.tokens)}:
+        before, left, right, after = tokens[k - 1 : k + 3]
+        if left + right not in text:
+            continue
+        edges = {edge for place in translation.token_places() for edge in place}
+        for found in re.finditer(re.escape(left + right), text):
+            start, end = found.span()
+            if (start in edges or (before and text.endswith(before, 0, start))) and (
+                end in edges or (after and text.startswith(after, end))
+            ):
+                yield start + len(left)
 
 
 def _seams(record: Record) -> Iterator[tuple[bool, str, str]]:
@@ -73,13 +91,16 @@ def _matches(inside: str, outside: str, text: str) -> Iterator[int]:
     for found in re.finditer(f"(?=({re.escape(inside)}))", text, re.IGNORECASE):
         at = found.end(1)
         if not (rest := _rest(text, at)):
-            continue
-        if clings:
+            fits = not clings
+        elif clings:
             fits = all(map(is_padding, rest))
         else:
             fits = rest[0] == outside[0] or _kind(rest[0]) != _kind(inside[-1])
         if fits:
             yield at
+        before = text[found.start() - 1 : found.start()]
+        if fits and before.strip() and _kind(before) != _kind(inside[0]):
+            yield found.start()
     kinds = _kind(inside[-1]), _kind(outside[1:2])
     if not clings and _kind(outside[0]) == "sign" and not unspaced_script(inside + outside):
         for found in re.finditer(f"(?<=\\S){re.escape(outside[0])}", text):

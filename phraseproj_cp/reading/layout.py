@@ -100,7 +100,12 @@ class Layout(NamedTuple):
             if not link_sets and record.links is not None:
                 link_sets.append(record.links)
                 validate_links(record.links, *sizes)
-            if record.characters and check_links and not annotated_format.options.for_links:
+            ours = translation.raw and settings.language and not record.nodes
+            if (
+                (record.characters or ours)
+                and check_links
+                and not annotated_format.options.for_links
+            ):
                 translation = cuts.offer(record, translation)
                 link_sets = [cuts.relinked(own, record, translation) for own in link_sets]
                 tokens = translation.tokens

@@ -121,3 +121,33 @@ def test_a_shifted_run_is_named_doubted_and_left_out_on_request(desk):
     assert max(entry["confidence"][0] or 0 for entry in desk.records("report")[272:328]) < 0.5
     desk.ok("project", "in", "-o", "out", "--min-parallel", 0.5)
     assert [record["id"] for record in desk.records("out")] == [*range(1, 271), *range(331, 601)]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause", "bad"),
+    [
+        (
+            lambda own, texts: [*texts[1:], texts[0]],
+            "shifted from about sentence 1, as with a line missing",
+            300,
+        ),
+        (lambda own, texts: random.Random(0).sample(texts, 300), "in another order", 300),
+        (lambda own, texts: [*texts[:150], *texts[:149:-1]], "sentences 151 to 300", 150),
+        (lambda own, texts: [s.tokens for s in own], "untranslated sentences", 300),
+        (lambda own, texts: [own[0].tokens, *texts[1:]], "the annotated text: 1 (1)", 1),
+        (lambda own, texts: [*texts[:290], *[[]] * 10], "is empty: 10 (291 to 300)", 10),
+    ],
+)
+def test_bad_pairs_are_left_out_however_many_and_their_cause_is_named(desk, change, cause, bad):
+    sentences = list(invented(300))
+    texts = change(sentences, [s.translation for s in sentences])
+    as_file(desk, [s._replace(translation=text) for s, text in zip(sentences, texts)])
+    assert cause in desk.ok("project", "in", "-o", "out", "--min-parallel", 0.5).err
+    assert 300 - bad <= len(desk.records("out")) <= 300 - 0.95 * bad
+
+
+@pytest.mark.parametrize("size", [5, 30, 45, 80])
+def test_a_small_clean_corpus_loses_nothing(size):
+    assert all(
+        found.accepted for found in project_stream(invented(size), Settings(min_parallel=0.5))
+    )

@@ -25,7 +25,7 @@ EXPECTED = "x\tO\nAna\tB-PER\nLee\tI-PER\n\nRoma\tB-geo/old-town\ny\tO\n\n"
         "Token\tTag\n" + CLEAN,
         "Our entities\t\n\t\nToken\tTag\n" + CLEAN,
         re.sub(r"[^\t\n]+", r'"\g<0>"', CLEAN),
-        "1\tAna\tx\tB-PER\t-\n2\t\tx\tI-PER\t-\n3\t#\tx\tO\t-\n\n1\tRome\tx\tB-geo/old-town\t-",
+        "1\tAna\tx\tB-PER\t-\n2\t\ty\tI-PER\t-\n3\t#\tx\tO\t-\n\n1\tRome\tx\tB-geo/old-town\t-",
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(desk, annotated):

@@ -35,7 +35,7 @@ def test_a_space_may_be_a_token(desk):
 
 
 COMMENTED = (
-    "# text = see Lund\n# intent = go\n# relations = 0-3:4-8\n1\tsee\tx\tO\n2\tLund\tx\tB-LOC\n"
+    "# text = see Lund\n# intent = go\n# relations = 0-3:4-8\n1\tsee\tx\tO\n2\tLund\ty\tB-LOC\n"
 )
 
 

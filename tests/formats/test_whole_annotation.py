@@ -171,7 +171,7 @@ def test_brat_survives_a_trip_through_json_lines(desk):
         "keep",
     )
     scores = phraseproj_cp.evaluate("out", "in")
-    assert (scores["f1"], scores["gold"], scores["relations"]["correct"]) == (1, 6, 3)
+    assert (scores["f1"], scores["gold"], scores["relations"]["correct"]) == (1, 6, 4)
 
 
 def test_what_loses_an_argument_is_removed_counted_and_reported(desk):
@@ -354,8 +354,8 @@ def test_squad_gets_the_translations_questions_and_keeps_nested_answers(desk):
     )
 
 
-def test_an_answer_that_contradicts_its_offset_is_refused(desk):
-    ours = squad("Ada left the Bank.", ["What?"], [["Bank"]]).replace(": 13", ": 4")
+def test_an_answer_that_contradicts_its_offset_and_stands_twice_is_refused(desk):
+    ours = squad("Ada left the Bank for a Bank.", ["What?"], [["Bank"]]).replace(": 13", ": 4")
     message = desk.refused("project", desk.write("en", ours), "en", "-o", "out")
     assert (
         "en:1: in the paragraph of that number, question q0: the span 'Bank' has the offsets 4-8"
@@ -367,7 +367,10 @@ def test_a_conllu_translation_keeps_its_columns(desk):
     rows = ["1\tAda\tAda\tPROPN\t_\t_\t2\tnsubj\t_\t", "2\tging\tgehen\tVERB\t_\t_\t0\troot\t_\t"]
     parsed = f"# sent_id = 7\n{rows[0]}_\n{rows[1]}SpaceAfter=No\n\n"
     out = desk.project("Ada B-PER\nleft O\n", parsed, "0-0 1-1\n", "--output-format conllu")
-    assert out == f"# sent_id = 7\n{rows[0]}NER=B-PER\n{rows[1]}SpaceAfter=No|NER=O\n\n"
+    assert (
+        out
+        == f"# sent_id = 7\n# text = Ada ging\n{rows[0]}NER=B-PER\n{rows[1]}SpaceAfter=No|NER=O\n\n"
+    )
 
 
 def test_slots_in_brackets_are_read_from_lines_and_from_massive_records(desk):

@@ -201,8 +201,8 @@ def find_columns(head: str, options: Options) -> Columns:
         next((k for k in reversed(range(token)) if k not in used and _is_id(rows, k)), None),
         tuple(
             (k, headings[k] if k < len(headings) else f"column{k + 1}")
-            for k in range(width)
-            if k != token and k not in used and _is_id(rows, k)
+            for k in range(token + 1, width)
+            if k not in used and _is_id(rows, k)
         ),
         kind,
     )

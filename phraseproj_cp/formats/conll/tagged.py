@@ -78,7 +78,7 @@ class Conll(Format):
         facts = tuple(
             (k, name)
             for k, name in self.columns.facts
-            if k == self.columns.sentence or all(len(_said(rows, k)) <= 1 for rows in tables)
+            if all(len(_said(rows, k)) <= 1 for rows in tables)
         )
         verdicts = comments.verdicts((record.rest.comments, record) for record in records)
         return replace(self, columns=self.columns._replace(facts=facts), verdicts=verdicts)

@@ -87,12 +87,12 @@ def _as_json(doc: Any) -> Json:
         elif extension and key[2:] == (None, None):
             facts.setdefault("_", {})[key[1]] = left.pop(key)
         elif extension and key[3] is not None:
-            by_span.setdefault(key[2:], {})[key] = value
+            by_span.setdefault(key[2:4], {})[key] = value
 
     def item(span: Any) -> Json:
         own = span.start_char, span.end_char, span.label_, span.kb_id_, span.id_
         found = dict(zip(("start", "end", "label", "kb_id", "id"), own))
-        more = by_span.get(own[:2], {}) | by_span.get(_span_key(span), {})
+        more = by_span.get(own[:2], {})
         found["_"] = {key[1]: left.pop(key, value) for key, value in more.items()}
         return {
             key: value for key, value in found.items() if value not in ("", {}) or key == "label"
@@ -118,11 +118,6 @@ def _as_json(doc: Any) -> Json:
     return facts | document | {NOTES: notes}
 
 
-def _span_key(span: Any) -> tuple[Any, ...]:
-    """How spaCy ends the key of a span's extension."""
-    return span.start_char, span.end_char, span.label, span.kb_id, span.id
-
-
 def _survives(value: Any) -> bool:
     """Both JSON, whose keys are strings, and a DocBin, whose numbers have 64 bits."""
     try:
@@ -145,7 +140,7 @@ def _as_doc(document: Json, vocabulary: Any) -> Any:
         place, name = (item.pop("start"), item.pop("end")), str(item.pop("id", ""))
         span = doc.char_span(*place, item.pop("label"), str(item.pop("kb_id", "")), span_id=name)
         more = item.pop("_") | item if isinstance(item.get("_"), dict) else item
-        doc.user_data |= {("._.", key, *_span_key(span)): value for key, value in more.items()}
+        doc.user_data |= {("._.", key, *place): value for key, value in more.items()}
         return span
 
     entities = [placed({**item, "label": item["label"] or "_"}) for item in document.pop("ents")]

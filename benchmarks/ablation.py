@@ -13,8 +13,8 @@ from scipy.special import softmax
 from benchmarks import quality, weights
 from benchmarks.corpora import GOLD, f1, labelled, remember_cosines
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.model import network
-from phraseproj_cp.model.signals import OF_PHRASE, OF_SPAN, OF_TOKEN
+from phraseproj_cp.kernels import network
+from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN
 
 GROUPS = {
     "nothing": "",

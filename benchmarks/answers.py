@@ -7,7 +7,7 @@ from benchmarks import quality
 from benchmarks.corpora import path
 from phraseproj_cp import Settings, evaluate
 from phraseproj_cp.corpus.pipeline import run_files
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 
 
 def exact(annotated: str, translation: str, **settings: object) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.corpora import prince_files, read, remember_cosines
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.sentence import COREFERENCE, Sentence
+from phraseproj_cp.data.sentence import COREFERENCE, Sentence
 
 TRAINING = slice(145, 1419)
 LONGEST, LEAST = 4, 0.2
@@ -32,7 +32,7 @@ class Example(NamedTuple):
 def examples(sentences: Sequence[Sentence], settings: Settings) -> Iterator[Example]:
     """The aligner learns from these sentences and no others."""
     for sentence, found in zip(sentences, project_stream(sentences, settings)):
-        concepts, items = sentence._graph.concepts, defaultdict(list)
+        concepts, items = sentence._context.graph.concepts, defaultdict(list)
         spans = [
             (s, p.nodes) for p, s in zip(sentence.phrases, found.spans) if p.label != COREFERENCE
         ]
@@ -44,7 +44,7 @@ def examples(sentences: Sequence[Sentence], settings: Settings) -> Iterator[Exam
 
 def bare(sentence: Sentence) -> Example:
     tokens = tuple(token.lower() for token in sentence.translation)
-    return Example(tokens, None, Counter(sentence._graph.concepts.values()))
+    return Example(tokens, None, Counter(sentence._context.graph.concepts.values()))
 
 
 def counts(training: Sequence[Example], test: Sequence[Example]) -> tuple[int, int]:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import phraseproj_cp
 from phraseproj_cp import Phrase, Projection, Sentence, Settings
+from phraseproj_cp.encoders.network import Encoder
 from phraseproj_cp.formats import characters, pharaoh
 from phraseproj_cp.formats.base import Options
-from phraseproj_cp.model.encoder import Encoder
-from phraseproj_cp.model.learning import pair_of
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.learning.passes import pair_of
+from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.tokenizers import offsets, tokenizer
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -74,15 +74,14 @@ def questions(language: str) -> Labelled:
         text, tokens = theirs["context"], cut(theirs["context"])
         record = characters.from_text(ours["context"], answers(ours), Options())
         sentence = Sentence(record.tokens, record.phrases, tokens)
-        sentence._overlaps = True
-        sentence._asides = [
+        asides = [
             Sentence(characters.words_and_marks(a["question"]), (), cut(b["question"]))
             for a, b in zip(ours["qas"], theirs["qas"])
         ]
         gold = characters.from_text(
             text, answers(theirs), Options(for_links=True), offsets(tokens, text)
         )
-        corpus.append((sentence, list(gold.phrases)))
+        corpus.append((sentence._knowing(overlaps=True, asides=asides), list(gold.phrases)))
     return corpus
 
 

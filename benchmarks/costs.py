@@ -16,13 +16,13 @@ from benchmarks import untuned
 from benchmarks.corpora import prince_files, read
 from benchmarks.speed import uniform
 from phraseproj_cp import Projector
-from phraseproj_cp.batch import Batch
-from phraseproj_cp.model.scoring import Scorer
+from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.units import Units
 from phraseproj_cp.solvers import backend, bfs, costs, cpsat, greedy, matching, packing, search
 from phraseproj_cp.solvers.batch import Problems
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.problem import Demand
-from phraseproj_cp.units import Units
+from phraseproj_cp.spans.scoring import Scorer
 
 PRICES = {name: price for name, price in vars(costs).items() if name.isupper()}
 PLENTY = 1e12

@@ -5,14 +5,16 @@ word pairs is replaced. The new words follow Zipf's law with no end, so that the
 as about the 0.6th power of the text (Heaps' law).
 """
 
+import gzip
 import random
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import takewhile
 from pathlib import Path
 
-from benchmarks.corpora import prince_files, read
-from phraseproj_cp.reading.layout import Inputs
+from benchmarks.corpora import path, prince_files, read
+from phraseproj_cp.pairing.files import Inputs
 
 _SPAN = re.compile(r"(?<=[ \t])([0-9]+)-([0-9]+)(?=\||$)", re.MULTILINE)
 
@@ -65,3 +67,24 @@ def build(folder: Path, size: int) -> Inputs:
             pairs = [*((move_a(i), move_b(j)) for i, j in sentence.links or ()), new]
             links.write(" ".join(f"{i}-{j}" for i, j in pairs) + "\n")
     return Inputs(paths[0], paths[1], paths[2:])
+
+
+def captions(folder: Path, size: int = 29_000) -> Inputs:
+    """Multi30k, with phrases of our making: each short run of words after an article."""
+    sides = [gzip.decompress(Path(path(f"multi30k/{x}.txt.gz")).read_bytes()) for x in ("en", "de")]
+    pairs = [*dict.fromkeys(zip(*(side.decode().splitlines() for side in sides)))][:size]
+    annotated, translation = folder / "captions.conll", folder / "captions.txt"
+    with annotated.open("w", encoding="utf-8") as file:
+        for english, _ in pairs:
+            tokens = re.findall(r"[\w'-]+|\S", english)
+            tags = ["O"] * len(tokens)
+            for k, token in enumerate(tokens):
+                if token.lower() in ("a", "an", "the"):
+                    words = [*takewhile(lambda word: len(word) > 2, tokens[k + 1 : k + 3])]
+                    own = (
+                        ["B-THING", "I-THING"] if "the" not in words and "and" not in words else []
+                    )
+                    tags[k + 1 : k + 1 + len(own[: len(words)])] = own[: len(words)]
+            file.writelines([*map("{}\t{}\n".format, tokens, tags), "\n"])
+    translation.write_text("".join(f"{german}\n" for _, german in pairs), "utf-8")
+    return Inputs(str(annotated), str(translation))

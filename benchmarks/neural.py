@@ -7,7 +7,7 @@ from statistics import fmean
 from benchmarks import quality
 from benchmarks.corpora import GOLD, command, f1, labelled, path, timed
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 
 WAYS = {
     "statistical": {},

@@ -16,7 +16,7 @@ from benchmarks.large_corpus import build
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
 from phraseproj_cp.corpus.pool import collect_garbage_rarely
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 
 
 def job(inputs: Inputs, output: Path, *flags: object) -> list[str]:

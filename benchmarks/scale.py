@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.corpora import command, prince_files, timed
 from benchmarks.large_corpus import build
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 
 
 def vocabulary(inputs: Inputs) -> int:

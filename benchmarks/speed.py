@@ -13,7 +13,7 @@ from benchmarks import untuned
 from benchmarks.corpora import command, path, prince_files, read, timed
 from phraseproj_cp import Phrase, Sentence, Settings, project
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 
 COPIES, ROUNDS = 40, 3
 

@@ -16,14 +16,18 @@ import torch
 
 from benchmarks.conditions import Condition, conditions
 from benchmarks.corpora import Labelled, more_text, remember_cosines, word_links
-from phraseproj_cp import Sentence, Settings, fitting
-from phraseproj_cp.arrays import among
-from phraseproj_cp.batch import Batch, link_keys
-from phraseproj_cp.model import linking, network, scoring, teaching
-from phraseproj_cp.model.learning import pair_of
-from phraseproj_cp.model.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
-from phraseproj_cp.model.span_model import Reader
-from phraseproj_cp.sentence import Correction
+from phraseproj_cp import Sentence, Settings
+from phraseproj_cp.align import linking
+from phraseproj_cp.corrections import fitting
+from phraseproj_cp.data.batch import Batch, link_keys
+from phraseproj_cp.data.sentence import Correction
+from phraseproj_cp.kernels import network
+from phraseproj_cp.kernels.arrays import among
+from phraseproj_cp.learning import blocks
+from phraseproj_cp.learning.passes import pair_of
+from phraseproj_cp.spans import scoring
+from phraseproj_cp.spans.model import SpanModel
+from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 SPAN_SIGNALS = [*OF_SPAN.names, *OF_TOKEN.names * len(ROLES), *OF_PHRASE.names]
 HABITS = ("opens", "closes", "label_opens", "label_closes", "agrees", "disagrees")
@@ -43,10 +47,10 @@ class Examples(NamedTuple):
     """For spans, the first of each phrase's is right, and these say which exist."""
 
 
-def read_by(sentences: list[Sentence], aligner: str) -> tuple[Reader, list]:
-    run = fitting.Run(Settings(aligner=aligner, recover=False), 2)
-    fitted, seen = fitting.base(iter([(len(sentences), sentences)]), (), run)
-    return Reader(fitted.model), [seen.get(pair_of(sentence)) for sentence in sentences]
+def read_by(sentences: list[Sentence], aligner: str) -> tuple[SpanModel, list]:
+    run = blocks.Run(Settings(aligner=aligner, recover=False), 2)
+    fitted, seen = blocks.base(iter([(len(sentences), sentences)]), (), run)
+    return SpanModel(fitted.model), [seen.get(pair_of(sentence)) for sentence in sentences]
 
 
 def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
@@ -58,11 +62,10 @@ def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
             spans = {mark.label: mark[:2] for mark in gold}
             marked = Correction({k: spans.get(p.label) for k, p in enumerate(sentence.phrases)})
             sentence = sentence._replace(phrases=[p._replace(label="") for p in sentence.phrases])
-        sentences.append(sentence._replace())
-        sentences[-1]._correction = marked
+        sentences.append(sentence._knowing(correction=marked))
     reader, cosines = read_by(sentences, aligner)
     rng = np.random.default_rng(0)
-    for found, _, scores, right in teaching.choices(reader, sentences, cosines, []):
+    for found, _, scores, right in fitting.choices(reader, sentences, cosines, []):
         spans = found.spans
         roles = (found.of_tokens[spans[role]] for role in ROLES)
         dense = np.hstack([found.of_spans, *roles, found.of_phrases[spans["unit"]]])

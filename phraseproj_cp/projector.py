@@ -12,32 +12,33 @@ from typing import Any, Self
 
 import numpy as np
 
-from phraseproj_cp import encoding, fitting
-from phraseproj_cp.arrays import runs
-from phraseproj_cp.batch import Batch
-from phraseproj_cp.errors import InputError
-from phraseproj_cp.fitting import Fitted, Run
+from phraseproj_cp.align.counts import Counts, merged
+from phraseproj_cp.align.evidence import Cosines
+from phraseproj_cp.align.linking import hard_links
+from phraseproj_cp.align.pieces import BATCH_TOKEN_PAIRS
+from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Link, Phrase, Sentence
+from phraseproj_cp.doubts import copies, judging
+from phraseproj_cp.encoders import running
 from phraseproj_cp.formats.source import Source
-from phraseproj_cp.model import copies, parallel, storage
-from phraseproj_cp.model.counts import Counts, merged
-from phraseproj_cp.model.evidence import Cosines
-from phraseproj_cp.model.learning import Seen, pair_of
-from phraseproj_cp.model.linking import hard_links
-from phraseproj_cp.model.pieces import BATCH_TOKEN_PAIRS
-from phraseproj_cp.model.span_model import Reader
+from phraseproj_cp.kernels.arrays import runs
+from phraseproj_cp.learning import blocks, storage
+from phraseproj_cp.learning.blocks import Fitted, Run
+from phraseproj_cp.learning.passes import Seen, pair_of
+from phraseproj_cp.pairing.chunks import BLOCK_CHUNKS, CHUNK_SENTENCES
+from phraseproj_cp.pairing.files import reader_options
+from phraseproj_cp.pairing.given import NO_LINKS, checked_batches, corrected_batches
 from phraseproj_cp.projection.explanation import explain, links_by_sentence
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.posing import pose
 from phraseproj_cp.projection.projection import Projection
 from phraseproj_cp.projection.solving import solve
-from phraseproj_cp.reading.chunks import BLOCK_CHUNKS, CHUNK_SENTENCES
-from phraseproj_cp.reading.corrections import Corrections
-from phraseproj_cp.reading.given import NO_LINKS, checked_batches, corrected_batches
-from phraseproj_cp.reading.layout import reader_options
-from phraseproj_cp.sentence import Link, Phrase, Sentence
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import backend
 from phraseproj_cp.solvers.effort import Effort
+from phraseproj_cp.spans.model import SpanModel
 
 
 class Projector:
@@ -77,7 +78,7 @@ class Projector:
             model, stored = storage.load(source)
         try:
             settings = settings or Settings(**stored)
-            fitted = Fitted(encoding.suited(model, settings))
+            fitted = Fitted(model._replace(encoder=running.suited(model.encoder, settings)))
         except (InputError, TypeError) as error:
             raise InputError(str(error), os.fspath(path), 1) from None
         given = settings.corrections
@@ -142,7 +143,7 @@ class Projector:
         corrected: Sequence[Sentence],
         run: Run,
     ) -> tuple[Self, Seen]:
-        fitted, seen = fitting.base(batches, corrected, run)
+        fitted, seen = blocks.base(batches, corrected, run)
         return cls(run.settings, fitted), seen
 
     @property
@@ -153,12 +154,12 @@ class Projector:
         """A projector for a later block, and the block's own cosines and counts."""
         if not (self._fitted and self._adapts):
             return self, {}, None
-        (model, counts), seen = fitting.adapted(self._fitted, block, run)
+        (model, counts), seen = blocks.adapted(self._fitted, block, run)
         return type(self)(self.settings, Fitted(model)), seen, counts
 
     def _of_whole(self, later: Counts | None) -> Self:
         assert self._fitted
-        return type(self)(self.settings, Fitted(fitting.of_whole(self._fitted, later)))
+        return type(self)(self.settings, Fitted(blocks.of_whole(self._fitted, later)))
 
     def _outcomes(
         self, sentences: Sequence[Sentence], seen: Seen, deadline: float = math.inf
@@ -174,7 +175,7 @@ class Projector:
         likely = np.full(len(sentences), np.nan)
         if self._fitted and outcomes and (gauge := self._fitted.model.gauge):
             sums = np.concatenate([outcome.posed.matches for outcome in outcomes])
-            likely = parallel.probabilities(gauge, parallel.measures(sums))
+            likely = judging.probabilities(gauge, judging.measures(sums))
         copied = copies.untranslated(sentences)
         likely[copied | copies.are_empty(sentences)] = 0
         for outcome in outcomes:
@@ -208,10 +209,10 @@ class Projector:
             yield Batch(sentences[some]), cosines[some]
 
     @cached_property
-    def _reader(self) -> Reader:
+    def _reader(self) -> SpanModel:
         if self._fitted is None:
             raise InputError(NO_LINKS)
-        return Reader(self._fitted.model)
+        return SpanModel(self._fitted.model)
 
     @cached_property
     def _warmed_up(self) -> Outcome:

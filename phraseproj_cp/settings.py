@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, TypeVar
 
-from phraseproj_cp.errors import InputError, nearest
+from phraseproj_cp.data.errors import InputError, nearest
 from phraseproj_cp.formats import with_role
-from phraseproj_cp.model import DEFAULT_ENCODER, SYMMETRIZATIONS
 from phraseproj_cp.solvers import SOLVERS
+
+DEFAULT_ENCODER = "sentence-transformers/LaBSE"
+SYMMETRIZATIONS = ("learned", "grow-diag-final-and", "intersection", "union")
 
 T = TypeVar("T")
 

@@ -1,6 +1,7 @@
 """A part imports only from those below it, and no modules import each other in a ring."""
 
 import ast
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -8,18 +9,20 @@ PACKAGE = Path(__file__).resolve().parents[1] / "phraseproj_cp"
 
 # From the bottom. Those on one line know nothing of each other.
 LAYERS = [
-    "version errors addresses arrays",
-    "limits compiled",
-    "sentence sorting",
-    "tokenizers batch solvers concepts",
-    "formats units",
-    "model",
-    "settings",
-    "reading projection encoding",
-    "fitting marks",
-    "projector evaluation",
+    "version kernels",
+    "data",
+    "tokenizers solvers",
+    "formats translators align",
+    "settings doubts",
+    "encoders",
+    "spans",
+    "corrections",
+    "pairing projection",
+    "learning evaluation",
+    "projector",
     "corpus",
-    "experiments view api",
+    "api",
+    "experiments view dataset",
     "cli",
     "__init__ __main__",
 ]
@@ -49,3 +52,7 @@ def test_no_import_runs_upward_or_sideways():
 def test_there_is_no_cycle():
     order = TopologicalSorter({module: set(imports(module)) for module in MODULES}).static_order()
     assert set(order) == set(MODULES)
+
+
+def test_no_folder_has_more_files_than_can_be_taken_in():
+    assert max(Counter(path.parent for path in MODULES.values()).values()) <= 16

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from phraseproj_cp.errors import InputError, printable, say
+from phraseproj_cp.data.errors import InputError, printable, say
 from phraseproj_cp.formats.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
 
@@ -33,7 +33,7 @@ def _settings(arguments: Namespace) -> Settings:
 
 def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> "Summary":
     from phraseproj_cp.corpus.pipeline import run_files
-    from phraseproj_cp.reading.layout import Inputs
+    from phraseproj_cp.pairing.files import Inputs
 
     inputs = Inputs(arguments.annotated, arguments.translation, getattr(arguments, "links", ()))
     outputs = [arguments.output] if second is None else [arguments.output, second]
@@ -64,7 +64,7 @@ def _align(arguments: Namespace) -> int:
 
 
 def _evaluate(arguments: Namespace) -> int:
-    from phraseproj_cp.evaluation import evaluate
+    from phraseproj_cp.evaluation.scores import evaluate
 
     result = evaluate(arguments.predicted, arguments.gold, _settings(arguments))
     _show(json.dumps(result.as_json(), indent=2) if arguments.json else result.as_table())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from phraseproj_cp.cli.arguments import parser
 from phraseproj_cp.cli.commands import COMMANDS
 from phraseproj_cp.corpus.pool import collect_garbage_rarely
-from phraseproj_cp.errors import InputError, print_messages, say
+from phraseproj_cp.data.errors import InputError, print_messages, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:

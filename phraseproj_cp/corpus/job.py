@@ -8,16 +8,15 @@ from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.corpus import doubts
 from phraseproj_cp.corpus.writing import Placed, Texts, Writing
-from phraseproj_cp.errors import InputError
-from phraseproj_cp.reading import mismatch
-from phraseproj_cp.reading.chunks import Chunk
-from phraseproj_cp.reading.given import NO_LINKS
-from phraseproj_cp.reading.layout import Item, Layout
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.doubts import causes, mismatch
+from phraseproj_cp.pairing.chunks import Chunk
+from phraseproj_cp.pairing.files import Item, Pairing
+from phraseproj_cp.pairing.given import NO_LINKS
 
 if TYPE_CHECKING:
-    from phraseproj_cp.model.counts import Counts
+    from phraseproj_cp.align.counts import Counts
     from phraseproj_cp.projection.outcome import Outcome
     from phraseproj_cp.projector import Projector
 
@@ -28,7 +27,7 @@ class Result(NamedTuple):
     tally: Counter[str]
     warnings: dict[str, str]
     notes: set[str]
-    doubted: doubts.Runs
+    doubted: causes.Runs
     share_read: float | None
     counts: "Counts | None"
     """What a block has taught, if the lexicon is to be saved."""
@@ -38,7 +37,7 @@ class Result(NamedTuple):
 class Job:
     """The kernels are imported where it runs, so that a process that only reads is small."""
 
-    layout: Layout
+    pairing: Pairing
     writing: Writing
     fitted: "Projector | None"
 
@@ -46,14 +45,14 @@ class Job:
     def projector(self) -> "Projector":
         from phraseproj_cp.projector import Projector
 
-        return self.fitted or Projector(self.layout.settings)
+        return self.fitted or Projector(self.pairing.settings)
 
     def run(self, chunk: Chunk, deadline: float = math.inf) -> Result:
         """`deadline` is when the whole run's time is up, by `time.time`."""
-        from phraseproj_cp.fitting import Run
+        from phraseproj_cp.learning.blocks import Run
 
-        items, skipped = self.layout.items(chunk)
-        sentences, settings = [item.sentence for item in items], self.layout.settings
+        items, skipped = self.pairing.items(chunk)
+        sentences, settings = [item.sentence for item in items], self.pairing.settings
         projector, seen, counts = self.projector, chunk.cosines or {}, None
         if chunk.is_block:
             projector, seen, counts = projector._adapted(sentences, Run(settings, 1, deadline))
@@ -62,7 +61,7 @@ class Job:
         gauged = bool(projector._fitted and projector._fitted.model.gauge and self.writing.writer)
         if self.writing.writer:
             if not self.fitted and (bare := [i for i in items if i.sentence.links is None]):
-                raise InputError(NO_LINKS, self.layout.inputs.annotated, bare[0].line)
+                raise InputError(NO_LINKS, self.pairing.inputs.annotated, bare[0].line)
             rows: list[Texts] = []
             for outcome in projector._outcomes(sentences, seen, deadline):
                 own = items[len(rows) : len(rows) + len(outcome.batch)]
@@ -75,7 +74,7 @@ class Job:
             rows = list(map(self.writing.links, items, links))
             tally["links"] = sum(map(len, links))
         if skipped:
-            warnings = self.layout.diagnose(chunk)
+            warnings = self.pairing.diagnose(chunk)
             warnings["invalid"] = f"the first bad record skipped: {skipped[min(skipped)][1]}"
         else:
             warnings = mismatch.suspicions(sentences, chunk.first, not gauged)
@@ -83,7 +82,7 @@ class Job:
             rows.insert(number - chunk.first, self.writing.invalid(name, number, error))
         notes = {note for item in items for note in item.record.notes}
         tally.update(doubted.values())
-        runs = doubts.runs(doubted, {item.number: item.sentence for item in items if doubted})
+        runs = causes.runs(doubted, {item.number: item.sentence for item in items if doubted})
         return Result(
             self.writing.pieces(rows), tally, warnings, notes, runs, chunk.share_read,
             counts if settings.save_lexicon else None,
@@ -107,13 +106,13 @@ class Job:
         ):
             record = item.record
             own = slice(first, first + len(record.phrases))
-            exact = known[own].nonzero()[0].tolist() if item.sentence._correction else ()
+            exact = known[own].nonzero()[0].tolist() if item.sentence._context.correction else ()
             try:
                 rows.append(
                     self.writing.texts(item, Placed(accepted, spans[own], added, exact), why)
                 )
             except InputError as error:
-                raise error.at(self.layout.inputs.annotated, item.line) from None
+                raise error.at(self.pairing.inputs.annotated, item.line) from None
             nodes += record.nodes
             if record.relations:
                 assert self.writing.writer

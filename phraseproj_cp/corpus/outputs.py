@@ -15,10 +15,10 @@ from types import TracebackType
 from typing import Any, BinaryIO, Self
 from zlib import crc32
 
-from phraseproj_cp.corpus import doubts
 from phraseproj_cp.corpus.job import Result
 from phraseproj_cp.corpus.writing import Writing
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.doubts import causes
 from phraseproj_cp.formats.destination import Destination, is_stream, naming
 from phraseproj_cp.formats.source import digest
 from phraseproj_cp.settings import Settings
@@ -39,7 +39,7 @@ class Outputs:
         self.tally: Counter[str] = Counter()
         self.warnings: dict[str, str] = {}
         self.notes: set[str] = set()
-        self.doubted: doubts.Runs = {}
+        self.doubted: causes.Runs = {}
         self._writing = writing
         self._resume = settings.resume
         self._begun = False
@@ -123,7 +123,7 @@ class Outputs:
         self.tally.update(result.tally)
         self.warnings = result.warnings | self.warnings
         self.notes.update(sorted(result.notes - self.notes)[: _MOST_NOTES - len(self.notes)])
-        self.doubted = doubts.joined(self.doubted, result.doubted)
+        self.doubted = causes.joined(self.doubted, result.doubted)
         said = {"warnings": self.warnings, "notes": sorted(self.notes), "doubted": self.doubted}
         self._note({"sizes": self._sizes, "tally": self.tally, **said})
 

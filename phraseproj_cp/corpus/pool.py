@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from phraseproj_cp.corpus.job import Result
-    from phraseproj_cp.reading.chunks import Chunk
+    from phraseproj_cp.pairing.chunks import Chunk
 
 
 class Pool(NamedTuple):

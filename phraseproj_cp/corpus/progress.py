@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from phraseproj_cp.corpus.job import Result
-from phraseproj_cp.errors import log
+from phraseproj_cp.data.errors import log
 
 _LOG_EVERY = 60
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import orjson
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.jsonl.values import load_object
 from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.pairing.files import Item
 from phraseproj_cp.projection.projection import Projection
-from phraseproj_cp.reading.layout import Item
 
 FORMAT = 1
 
@@ -52,7 +52,7 @@ def entry(
         "nodes": projection.nodes,
         "clock_fired": projection.clock_fired,
     }
-    concepts = sentence._graph.concepts if sentence._graph else {}
+    concepts = sentence._context.graph.concepts if sentence._context.graph else {}
     added = [
         more._asdict() | {"label": more.label + " + ".join(concepts.get(n, n) for n in more.nodes)}
         for more in projection.added

@@ -10,7 +10,7 @@ from phraseproj_cp.corpus.cluster import cluster_pool
 from phraseproj_cp.corpus.job import Job, Result
 from phraseproj_cp.corpus.pool import Pool
 from phraseproj_cp.corpus.processes import process_pool
-from phraseproj_cp.reading.chunks import Chunk
+from phraseproj_cp.pairing.chunks import Chunk
 from phraseproj_cp.settings import Settings
 
 _CHUNKS_PER_WORKER = 3  # in flight, which is what bounds memory
@@ -25,7 +25,7 @@ def worker_count(settings: Settings) -> int:
 
 
 def results(job: Job, chunks: Iterator[Chunk], deadline: float) -> Generator[Result, None, None]:
-    settings = job.layout.settings
+    settings = job.pairing.settings
     head = list(islice(chunks, 2))
     chunks = chain(head, chunks)
     pool: AbstractContextManager[Pool]

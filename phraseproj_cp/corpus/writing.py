@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from phraseproj_cp.corpus import report
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Link, Phrase, Span
 from phraseproj_cp.formats import pharaoh, writer_for
 from phraseproj_cp.formats.amr import training
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.destination import Destination, Packed, is_stream, require_writable
 from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
 from phraseproj_cp.formats.source import compress
+from phraseproj_cp.pairing.cuts import closed
+from phraseproj_cp.pairing.files import Item
 from phraseproj_cp.projection.projection import Added, Projection
-from phraseproj_cp.reading.cuts import closed
-from phraseproj_cp.reading.layout import Item
-from phraseproj_cp.sentence import Link, Phrase, Span
 from phraseproj_cp.settings import Settings
 
 Texts = Sequence[str]  # of one sentence, for each file

@@ -5,11 +5,11 @@ import os
 from itertools import product
 from typing import Any, NamedTuple
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
 from phraseproj_cp.experiments.generator import Recipe
 from phraseproj_cp.experiments.yaml_tree import Entry
-from phraseproj_cp.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.settings import OPTIONS, checked
 
 VERSION = 1

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from phraseproj_cp.errors import InputError, log
+from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.experiments import plots, tables
 from phraseproj_cp.experiments.agreement import save_disagreement
 from phraseproj_cp.experiments.cells import FORMAT, Cell, finish, folder_name
@@ -20,7 +20,7 @@ from phraseproj_cp.experiments.config import VERSION, Dataset, Experiment, read_
 from phraseproj_cp.experiments.generator import generate
 from phraseproj_cp.formats.destination import require_writable, write_whole
 from phraseproj_cp.formats.source import digest
-from phraseproj_cp.reading.layout import Inputs
+from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.settings import Settings
 
 _LIBRARIES = ("phraseproj-cp", "ortools", "numpy", "numba", "torch", "transformers")

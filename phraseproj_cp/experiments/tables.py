@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from phraseproj_cp.errors import printable
-from phraseproj_cp.evaluation import scores
+from phraseproj_cp.data.errors import printable
+from phraseproj_cp.evaluation.scores import scores
 from phraseproj_cp.experiments.cells import Finished
 
 Row = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.amr.jamr import Isi, Jamr, UnalignedAmr
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.brackets import Brackets

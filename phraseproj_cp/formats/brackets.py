@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Phrase
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.sentence import Phrase
 
 _LABEL = r"[^\s\[\]:\\]{1,200}"
 _OPENING = re.compile(rf"\[ ?({_LABEL})(?: : ?|: )")

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.folders import replace_folder, require_replaceable
 from phraseproj_cp.formats.source import compress
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from phraseproj_cp.sentence import Graph, Link, Phrase, Span
+from phraseproj_cp.data.sentence import Graph, Link, Phrase, Span
 from phraseproj_cp.tokenizers import offsets
 
 PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer

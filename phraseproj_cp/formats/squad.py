@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.sentence import Phrase, Span
 
 _SHAPE = re.compile(r'\s*\{.{0,2000}?"data"\s*:\s*\[\s*\{.{0,2000}?"paragraphs"\s*:', re.DOTALL)
 _LISTS = ("answers", PLAUSIBLE)

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats.record import PLAUSIBLE
 from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.sentence import Phrase, Span
 
 TAG = re.compile(r"O|[BIESLUM]-.+|(?-i:[BI])", re.IGNORECASE)
 # Read as labels, B_PER and PER-B would give a phrase for each token.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from phraseproj_cp.errors import InputError, log
+from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.characters import cut_at
 from phraseproj_cp.formats.record import Record

@@ -6,16 +6,16 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from phraseproj_cp.arrays import Ids, Lists, offsets
-from phraseproj_cp.batch import Batch, link_ends
-from phraseproj_cp.model.scoring import SCORE_UNITS
+from phraseproj_cp.data.batch import Batch, link_ends
+from phraseproj_cp.data.sentence import Link, Span
+from phraseproj_cp.kernels.arrays import Ids, Lists, offsets
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.projection import Added, Projection
-from phraseproj_cp.sentence import Link, Span
 from phraseproj_cp.solvers.batch import OPTIMAL, STATUSES, TIMEOUT, as_spans
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.matching import match_apart
 from phraseproj_cp.solvers.problem import PHRASE_WORTH
+from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 _ALTERNATIVES = 4
 

@@ -5,14 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
-from phraseproj_cp.addresses import is_connected
-from phraseproj_cp.arrays import Ids, Lists, among, distinct, offsets, owners, sizes
-from phraseproj_cp.batch import Batch, link_ends, link_keys
-from phraseproj_cp.model.pieces import cells_of
-from phraseproj_cp.model.scoring import SCORE_UNITS
-from phraseproj_cp.model.span_model import Alignment
+from phraseproj_cp.align.pieces import cells_of
+from phraseproj_cp.data.addresses import is_connected
+from phraseproj_cp.data.batch import Batch, link_ends, link_keys
+from phraseproj_cp.data.units import Units, mergers
+from phraseproj_cp.kernels.arrays import Ids, Lists, among, distinct, offsets, owners, sizes
 from phraseproj_cp.solvers.batch import CANDIDATE, MAX_PARTS
-from phraseproj_cp.units import Units, mergers
+from phraseproj_cp.spans.model import Alignment
+from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 # Phrases that want one token lower each other's P. Joining gives that back to neighbours,
 # such as the parts of a compound, as far as other sentences show each of them with the token.

@@ -6,13 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from phraseproj_cp.arrays import Doubles, Flags, Ids, Lists, among, distinct, owners, sizes, totals
-from phraseproj_cp.batch import Batch
-from phraseproj_cp.model.scoring import SCORE_UNITS
+from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.kernels.arrays import (
+    Doubles,
+    Flags,
+    Ids,
+    Lists,
+    among,
+    distinct,
+    owners,
+    sizes,
+    totals,
+)
 from phraseproj_cp.projection.posing import Posed
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers.batch import FEASIBLE, TIMEOUT, Answers
 from phraseproj_cp.solvers.problem import Spans
+from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 
 @dataclass

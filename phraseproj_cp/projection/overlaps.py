@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from phraseproj_cp.arrays import Ids, among
-from phraseproj_cp.batch import link_keys
-from phraseproj_cp.model.pieces import piece_at
-from phraseproj_cp.model.scoring import Scores
-from phraseproj_cp.model.span_model import Alignment
-from phraseproj_cp.units import Units
+from phraseproj_cp.align.pieces import piece_at
+from phraseproj_cp.data.batch import link_keys
+from phraseproj_cp.data.units import Units
+from phraseproj_cp.kernels.arrays import Ids, among
+from phraseproj_cp.spans.model import Alignment
+from phraseproj_cp.spans.scoring import Scores
 
 
 def shared_proposals(units: Units, scores: Scores, seen: Alignment, links: Ids) -> Ids:

@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phraseproj_cp.arrays import Doubles, Flags, Ids, Lists, Table, distinct
-from phraseproj_cp.batch import Batch, link_ends
-from phraseproj_cp.model import parallel
-from phraseproj_cp.model.evidence import Cosines
-from phraseproj_cp.model.linking import hard_links
-from phraseproj_cp.model.pairing import Corrected, corrected_spans
-from phraseproj_cp.model.pieces import cells_of
-from phraseproj_cp.model.scoring import Scorer, Scores
-from phraseproj_cp.model.span_model import Alignment, Reader
+from phraseproj_cp.align.evidence import Cosines
+from phraseproj_cp.align.linking import hard_links
+from phraseproj_cp.align.pieces import cells_of
+from phraseproj_cp.corrections.phrases import Corrected, corrected_spans
+from phraseproj_cp.data.batch import Batch, link_ends
+from phraseproj_cp.data.units import Units, posed_phrases
+from phraseproj_cp.doubts import judging
+from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Lists, Table, distinct
 from phraseproj_cp.projection import merging
 from phraseproj_cp.projection.overlaps import shared_proposals
 from phraseproj_cp.projection.problems import problems_of
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, Problems
-from phraseproj_cp.units import Units, posed_phrases
+from phraseproj_cp.spans.model import Alignment, SpanModel
+from phraseproj_cp.spans.scoring import Scorer, Scores
 
 # In nats, on top of -log P(no span). A label with no span is a false O, which is as bad as a wrong
 # span, so the model guesses. An AMR node pays nothing: a parser learns more from a hole.
@@ -56,15 +56,15 @@ class Posed:
     """For each sentence, the sums that tell whether it is a translation."""
 
 
-def pose(batch: Batch, reader: Reader | None, cosines: Cosines, settings: Settings) -> Posed:
+def pose(batch: Batch, reader: SpanModel | None, cosines: Cosines, settings: Settings) -> Posed:
     allowance = Allowance(np.full(len(batch), settings.time_limit), np.ones(len(batch), bool))
-    links, seen, matches = batch.links, None, np.zeros((len(batch), parallel.SUMS))
+    links, seen, matches = batch.links, None, np.zeros((len(batch), judging.SUMS))
     if reader:
         allowance.spend(costs.ALIGN_TOKEN_PAIR * batch.token_pairs)
         # With no links to be proposed, one that crosses a cut may be all that a phrase has.
         may_cut = (batch.link_set_counts == 0) | (settings.recover is not False)
         seen = reader.align(batch, allowance.complete, cosines, may_cut)
-        parallel.add_up(
+        judging.add_up(
             seen.pieces, seen.annotated, seen.translation, seen.held, seen.spelt, matches
         )
         if len(unlinked := seen.pieces[batch.link_set_counts[seen.pieces["sentence"]] == 0]):
@@ -88,7 +88,7 @@ def pose(batch: Batch, reader: Reader | None, cosines: Cosines, settings: Settin
 def _scored(
     units: Units,
     links: Ids,
-    reader: Reader,
+    reader: SpanModel,
     seen: Alignment,
     allowance: Allowance,
     settings: Settings,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from phraseproj_cp.arrays import Flags, Ids, Lists, owners, table
-from phraseproj_cp.batch import link_ends, link_keys
-from phraseproj_cp.model.pairing import Corrected
+from phraseproj_cp.corrections.phrases import Corrected
+from phraseproj_cp.data.batch import link_ends, link_keys
+from phraseproj_cp.data.units import Units
+from phraseproj_cp.kernels.arrays import Flags, Ids, Lists, owners, table
 from phraseproj_cp.solvers.batch import FIXED, LINK, MAX_PARTS, PHRASE, SENTENCE, Problems
-from phraseproj_cp.units import Units
 
 
 def problems_of(

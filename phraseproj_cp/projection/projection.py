@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from phraseproj_cp.sentence import Link, Span
+from phraseproj_cp.data.sentence import Link, Span
 from phraseproj_cp.solvers.problem import Status
 
 

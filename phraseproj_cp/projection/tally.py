@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from phraseproj_cp.batch import link_ends
+from phraseproj_cp.data.batch import link_ends
+from phraseproj_cp.data.sentence import COREFERENCE
 from phraseproj_cp.projection.outcome import Outcome
-from phraseproj_cp.sentence import COREFERENCE
 from phraseproj_cp.solvers.batch import STATUSES
 
 
@@ -26,7 +26,7 @@ def count(outcome: Outcome) -> dict[str, int]:
         "added_nodes": (placed & batch.is_added).sum(),
         "aligned_nodes": np.delete(batch.node_counts * placed, mentions).sum()
         + sum(len(mark.nodes) for mark in spare),
-        "corrected": sum(sentence._correction is not None for sentence in batch.sentences),
+        "corrected": sum(sentence._context.correction is not None for sentence in batch.sentences),
         "not_parallel": (outcome.is_translation < outcome.settings.min_parallel).sum(),
     }
     if outcome.settings.objective == "logprob":

@@ -5,8 +5,8 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from phraseproj_cp.arrays import Table, row
-from phraseproj_cp.sentence import Span
+from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.kernels.arrays import Table, row
 from phraseproj_cp.solvers.problem import Answer, Demand, Fixed, Problem, Status
 
 MAX_PARTS = 4

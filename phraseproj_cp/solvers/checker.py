@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from phraseproj_cp.arrays import Table
-from phraseproj_cp.compiled import inlined, kernel
+from phraseproj_cp.kernels.arrays import Table
+from phraseproj_cp.kernels.compiled import inlined, kernel
 from phraseproj_cp.solvers.batch import FEASIBLE, OPTIMAL, Answers, Problems
 from phraseproj_cp.solvers.problem import PHRASE_WORTH
 

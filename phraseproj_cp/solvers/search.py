@@ -9,19 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from phraseproj_cp.arrays import Table
-from phraseproj_cp.compiled import inlined, kernel
+from phraseproj_cp.kernels.arrays import Table
+from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.kernels.sorting import sort
 from phraseproj_cp.solvers import costs
-from phraseproj_cp.solvers.batch import (
-    CANDIDATE,
-    INFEASIBLE,
-    OPTIMAL,
-    TIMEOUT,
-    Answers,
-    Problems,
-)
+from phraseproj_cp.solvers.batch import CANDIDATE, INFEASIBLE, OPTIMAL, TIMEOUT, Answers, Problems
 from phraseproj_cp.solvers.problem import PHRASE_WORTH
-from phraseproj_cp.sorting import sort
 
 _MAX_STEPS = 2_000_000  # past a few times the cost of a call to CP-SAT, that is the better tool
 _MAX_MEMBERS = 60

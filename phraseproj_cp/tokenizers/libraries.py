@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import regex
 
-from phraseproj_cp.errors import import_extra
+from phraseproj_cp.data.errors import import_extra
 from phraseproj_cp.tokenizers.clusters import guarded
 
 _CLITIC = regex.compile(r"(?i)n['’]t|['’](?:s|m|d|re|ve|ll)")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from phraseproj_cp.corpus import report
-from phraseproj_cp.errors import InputError
-from phraseproj_cp.sentence import Link, Span, stray_link
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Link, Span, stray_link
 
 REASONS = {
     "no_link": "it has no link",

@@ -4,10 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.evaluation.marks import Marked, comparable, paired, read_marked
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.marks import Marked, comparable, paired, read_marked
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.view.cards import Card, Shown, read_cards
 

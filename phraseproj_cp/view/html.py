@@ -9,7 +9,7 @@ from string import Template
 
 import orjson
 
-from phraseproj_cp.reading import correction_file
+from phraseproj_cp.corrections import file
 from phraseproj_cp.view.cards import STATUSES, Card
 
 _SCRIPTS = ("elements", "work", "finding", "drawing", "decisions", "controls")
@@ -23,7 +23,7 @@ def page(report: str, cards: Sequence[Card], total: int, queue: Sequence[Card]) 
         "corpus": hashlib.sha256(
             orjson.dumps([(c.id, c.tokens, c.translation) for c in cards])
         ).hexdigest(),
-        "export": {"kind": correction_file.KIND, "format": correction_file.FORMAT},
+        "export": {"kind": file.KIND, "format": file.FORMAT},
         "statuses": STATUSES,
         "queue": [card.number for card in queue],
         "cards": cards,

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 
-from phraseproj_cp.errors import log
+from phraseproj_cp.data.errors import log
 from phraseproj_cp.view.cards import Card
 
 MAX_SENTENCES = 20_000

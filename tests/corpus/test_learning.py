@@ -5,8 +5,9 @@ from itertools import accumulate, pairwise
 
 import pytest
 
-from phraseproj_cp import Phrase, Projector, Sentence, Settings, fitting, project_stream
-from phraseproj_cp.model import counts
+from phraseproj_cp import Phrase, Projector, Sentence, Settings, project_stream
+from phraseproj_cp.align import counts
+from phraseproj_cp.learning import blocks
 
 
 def invented(size, first_letter="b", seed=0):
@@ -42,7 +43,7 @@ def share_right(projections):
 
 @pytest.fixture
 def two_topics(monkeypatch):
-    monkeypatch.setitem(fitting._BASE_SENTENCES, "statistical", 512)
+    monkeypatch.setitem(blocks._BASE_SENTENCES, "statistical", 512)
     return [*invented(512), *invented(4500, "c")]
 
 

@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from phraseproj_cp import Settings
+from phraseproj_cp.evaluation.marks import read_marked
 from phraseproj_cp.formats import FORMATS
-from phraseproj_cp.marks import read_marked
 
 WRITABLE = {
     kind.name: kind for kind in FORMATS if "output" in kind.roles and kind.holds[0] == "labels"

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from phraseproj_cp.addresses import parent
+from phraseproj_cp.data.addresses import parent
+from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats.amr.graph import Node
-from phraseproj_cp.sentence import Span
 
 _WIDEST_GAP = 2  # tokens with no node, such as "of" in a date
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.data.sentence import Graph, Phrase
 from phraseproj_cp.formats.amr import graph as amr_graph
 from phraseproj_cp.formats.amr import names, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
@@ -21,8 +23,6 @@ from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.columns import is_tagged
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source, require_utf8
-from phraseproj_cp.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.sentence import Graph, Phrase
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 
 _GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/]+\s*/", re.MULTILINE)

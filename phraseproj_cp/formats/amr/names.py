@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from phraseproj_cp.addresses import parent
+from phraseproj_cp.data.addresses import parent
+from phraseproj_cp.data.sentence import COREFERENCE, Phrase
 from phraseproj_cp.formats.amr.block import Block
 from phraseproj_cp.formats.amr.graph import Place, places
 from phraseproj_cp.formats.amr.writing import sentence_lines
 from phraseproj_cp.formats.record import Placement
-from phraseproj_cp.sentence import COREFERENCE, Phrase
 
 _UNQUOTABLE = str.maketrans('"\\', "＂＼")  # JAMR's strings have no escapes
 

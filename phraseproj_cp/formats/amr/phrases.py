@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from phraseproj_cp.addresses import connected_pieces, is_connected
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.addresses import connected_pieces, is_connected
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import COREFERENCE, Phrase, Span
 from phraseproj_cp.formats.amr.graph import Node
 from phraseproj_cp.formats.amr.grouping import grouped
-from phraseproj_cp.sentence import COREFERENCE, Phrase, Span
 
 _ITEM = re.compile(r"(\*?)([0-9]{1,9})-([0-9]{1,9})\|(0(?:\.[0-9]+)*(?:\+0(?:\.[0-9]+)*)*)")
 _ISI_ITEM = re.compile(r"([0-9]{1,9})-(1(?:\.[0-9]+)*)(\.r)?")

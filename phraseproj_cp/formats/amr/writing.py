@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import repeat
 
+from phraseproj_cp.data.sentence import COREFERENCE, Phrase, Span
 from phraseproj_cp.formats.amr.block import Block
 from phraseproj_cp.formats.amr.graph import places
 from phraseproj_cp.formats.record import Placement
-from phraseproj_cp.sentence import COREFERENCE, Phrase, Span
 
 _LINE_BREAK = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _NO_DATE = "1970-01-01T00:00:00.000"

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.record import Record, Relation
-from phraseproj_cp.sentence import Phrase, Span
 
 _SPAN = re.compile(
     r"(T\S*)\s+(\S+) ((?:[0-9]{1,9} [0-9]{1,9}; ?)*[0-9]{1,9} [0-9]{1,9})(?:\s(.*))?"

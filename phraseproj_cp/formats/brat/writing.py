@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats.brat.standoff import FORMS, Standoff
 from phraseproj_cp.formats.record import Record, Relation
-from phraseproj_cp.sentence import Span
 
 _PREFIXES = {"relation": "R", "event": "E", "attribute": "A"} | {v: k for k, v in FORMS.items()}
 _FRAGMENT = re.compile(r"\S(?:[^\r\n]*\S)?")  # it cannot run over the end of a line

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.conll.words import UPOS_TAGS, Rows

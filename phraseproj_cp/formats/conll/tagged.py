@@ -6,21 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.limits import MAX_RECORD_CHARS
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
-from phraseproj_cp.formats.conll.columns import (
-    DOCSTART,
-    Columns,
-    find_columns,
-    looks_like_conll,
-)
+from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
 from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, surface, word_rows
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.limits import MAX_RECORD_CHARS
 
 _MULTIWORD = re.compile(r"[0-9]+[-.][0-9]+")  # CoNLL-U rows that are no token of their own
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats.characters import squeezed
-from phraseproj_cp.sentence import Span
 from phraseproj_cp.tokenizers import offsets
 
 Rows = list[list[str]]

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import brackets, characters, language, tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import parts, relations, spans, stale, values
@@ -15,7 +16,6 @@ from phraseproj_cp.formats.jsonl.parts import Parts
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.sentence import Span
 
 _OBJECT = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"(?:[^"\n]*"\s*:|$)', re.MULTILINE)
 

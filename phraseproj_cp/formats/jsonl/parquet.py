@@ -9,7 +9,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any, Self
 
-from phraseproj_cp.errors import InputError, import_extra
+from phraseproj_cp.data.errors import InputError, import_extra
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import parts

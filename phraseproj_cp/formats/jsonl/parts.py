@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Phrase
 from phraseproj_cp.formats import brackets, characters, tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.relations import Relations
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings, strings
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.sentence import Phrase
 from phraseproj_cp.tokenizers import offsets
 
 SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")

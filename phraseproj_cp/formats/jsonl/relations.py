@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.spans import Item
 from phraseproj_cp.formats.jsonl.stale import points

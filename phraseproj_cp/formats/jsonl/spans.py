@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats.jsonl.stale import points
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
-from phraseproj_cp.sentence import Phrase, Span
 
 Item = Json | list[Any]
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Link
 from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.sentence import Link
 
 Json = dict[str, Any]
 

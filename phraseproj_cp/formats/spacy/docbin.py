@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import orjson
 
-from phraseproj_cp.errors import InputError, import_extra
+from phraseproj_cp.data.errors import InputError, import_extra
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.parts import PARTIAL

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.errors import InputError
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import spans, stale, values
@@ -17,7 +18,6 @@ from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.formats.source import Raw, Source
-from phraseproj_cp.sentence import Span
 
 _SIGNS = re.compile(r'"ents"\s*:\s*\[|"spans"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*\[)')
 _BARE = re.compile(r'"tokens"\s*:\s*\[\s*\{\s*"id"\s*:\s*0\s*,\s*"start"')

@@ -1,0 +1,1 @@
+"""Aligning words: spelling, EM, the HMM, the lexicon, and hard links."""

@@ -1,0 +1,110 @@
+"""Reading, writing and evaluating files, for programs."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from phraseproj_cp.corpus.outputs import Outputs
+from phraseproj_cp.corpus.writing import Placed, Writing
+from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.evaluation import scores
+from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.characters import squeezed
+from phraseproj_cp.formats.destination import is_stream
+from phraseproj_cp.formats.jsonl.lines import JsonLines
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.pairing.chunks import CHUNK_SENTENCES
+from phraseproj_cp.pairing.files import Inputs, Item, open_corpus
+from phraseproj_cp.pairing.given import Reread, own_pass
+from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.settings import Settings
+
+Path = str | os.PathLike[str]
+
+
+def read(
+    annotated: Path,
+    translation: Path | None = None,
+    links: Path | Sequence[Path] = (),
+    settings: Settings | None = None,
+) -> Iterator[Sentence]:
+    """The sentences of the files that the command takes. Each remembers its record, for `write`."""
+    files = [links] if isinstance(links, str | os.PathLike) else links
+    second = None if translation is None else os.fspath(translation)
+    inputs = Inputs(os.fspath(annotated), second, [os.fspath(path) for path in files])
+    once = any(map(is_stream, inputs.paths))
+    return Reread(partial(_sentences, inputs, settings or Settings()), once)
+
+
+def _sentences(inputs: Inputs, settings: Settings) -> Generator[Sentence, None, None]:
+    with ExitStack() as stack:
+        pairing, chunks = open_corpus(inputs, settings, stack, may_be_text=True)
+        for chunk in chunks:
+            items, skipped = pairing.items(chunk)
+            for _, error in skipped.values():
+                log.warning(f"skipped: {error}")
+            for item in items:
+                yield item.sentence._knowing(origin=(pairing.annotated, item))
+
+
+def write(
+    path: Path,
+    sentences: Iterable[Sentence],
+    projections: Iterable[Projection],
+    settings: Settings | None = None,
+    report: Path | None = None,
+) -> None:
+    """Write the translations as the command does. Sentences not from `read` become JSON Lines."""
+    settings = settings or Settings()
+    pairs = enumerate(zip(own_pass(sentences), projections, strict=True), 1)
+    pending = list(islice(pairs, CHUNK_SENTENCES))
+    if not pending:
+        log.warning(f"{path} gets no sentence. If they came from an iterator, it is used up")
+    origin = pending and pending[0][1][0]._context.origin
+    reader = origin[0] if origin else JsonLines(Options(comments=settings.comments))
+    second = None if report is None else os.fspath(report)
+    writing = Writing.of(reader, os.fspath(path), second, settings, own_records=bool(origin))
+    writing.require_writable([], [])
+    notes: set[str] = set()
+    with Outputs(writing, None, replace(settings, resume=False)) as outputs:
+        while pending:
+            rows = []
+            for number, (sentence, projection) in pending:
+                item = _item(number, sentence, projection)
+                placed = Placed(
+                    projection.accepted, projection.spans, projection.added, projection.corrected
+                )
+                rows.append(writing.texts(item, placed, projection))
+                notes |= item.record.notes
+            outputs.write(writing.pieces(rows))
+            pending = list(islice(pairs, CHUNK_SENTENCES))
+    for note in sorted(notes):
+        log.info(note)
+
+
+def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
+    texts = (squeezed("".join(own.translation)) for own in (sentence, projection))
+    if len(projection.spans) != len(sentence.phrases) or len(set(texts)) > 1:
+        raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
+    tokens = projection.translation
+    origin: Item | None = sentence._context.origin and sentence._context.origin[1]
+    if origin and origin.sentence[:2] == sentence[:2]:
+        if origin.sentence.translation == tokens:
+            return origin
+        if "".join(origin.sentence.translation) == "".join(tokens):  # a correction has cut one
+            cut = origin.translation.cut_into(tokens)
+            return replace(origin, translation=cut, sentence=sentence._replace(translation=tokens))
+    text = sentence.translation if isinstance(sentence.translation, str) else None
+    record = Record(sentence.tokens, sentence.phrases, sentence.id)
+    return Item(number, 0, record, Record(tokens, text=text), sentence._replace(translation=tokens))
+
+
+def evaluate(predicted: Path, gold: Path, settings: Settings | None = None) -> dict[str, Any]:
+    """What `phraseproj evaluate --json` prints."""
+    paths = os.fspath(predicted), os.fspath(gold)
+    return scores.evaluate(*paths, settings or Settings()).as_json()

@@ -1,0 +1,1 @@
+"""A person's corrections: their files, their sentences, and what they teach."""

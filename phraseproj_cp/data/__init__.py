@@ -1,0 +1,1 @@
+"""What every step shares: sentences, batches, limits and errors."""

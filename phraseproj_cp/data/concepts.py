@@ -1,0 +1,40 @@
+"""AMR concepts as words, so that a node needs no English token to be found in the translation."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from phraseproj_cp.data.limits import MAX_PHRASES, MAX_TOKENS
+from phraseproj_cp.data.sentence import Phrase, Sentence
+
+_SENSE = re.compile(r"-[0-9]+$")
+_NOTATION = {"-": "not", "+": "please", "amr-unknown": "what"}
+_MOST_ADDED = 200
+
+
+@lru_cache(maxsize=1 << 14)
+def as_word(concept: str) -> str:
+    return _NOTATION.get(concept) or _SENSE.sub("", concept).strip('"') or concept
+
+
+def with_unaligned_nodes(sentence: Sentence) -> Sentence:
+    """Each becomes a token after the sentence's last, and a phrase."""
+    graph, size = sentence._context.graph, len(sentence.tokens)
+    room = min(MAX_TOKENS - size, MAX_PHRASES - len(sentence.phrases), _MOST_ADDED)
+    if graph is None or not (nodes := graph.unaligned[:room]):
+        return sentence
+    longer = Sentence(
+        [*sentence.tokens, *[as_word(graph.concepts[node]) for node in nodes]],
+        [*sentence.phrases, *[Phrase(k, k + 1, "", (node,)) for k, node in enumerate(nodes, size)]],
+        *sentence[2:],
+    )
+    longer.id, longer._context = sentence.id, sentence._context._replace(added=len(nodes))
+    return longer
+
+
+def lemmas(sentence: Sentence) -> Iterator[tuple[int, str]]:
+    """Each token that is a phrase of one node, and that node's word: say, for said."""
+    concepts = sentence._context.graph.concepts if sentence._context.graph else {}
+    for start, end, _, nodes in sentence.phrases:
+        if end - start == 1 == len(nodes) and nodes[0] in concepts:
+            yield start, as_word(concepts[nodes[0]])

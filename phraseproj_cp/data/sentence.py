@@ -1,0 +1,191 @@
+"""A sentence pair held in memory."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
+
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.limits import (
+    MAX_LINKS,
+    MAX_OVERLAPS,
+    MAX_PHRASES,
+    MAX_TOKEN_PAIRS,
+    MAX_TOKENS,
+    refuse_past,
+)
+
+Span = tuple[int, int]
+Link = tuple[int, int]
+
+COREFERENCE = "*"  # the label of an AMR phrase that mentions a node again
+
+
+class _Phrase(NamedTuple):
+    start: int
+    end: int
+    label: str = ""
+    nodes: tuple[str, ...] = ()
+
+
+class Phrase(_Phrase):
+    """Annotated tokens `start` to `end` (exclusive), with a label or with AMR node addresses.
+
+    `layer` is an attribute and no item, so that a phrase always unpacks into four.
+    """
+
+    layer = ""
+
+    def __new__(
+        cls, start: int, end: int, label: str = "", nodes: tuple[str, ...] = (), *, layer: str = ""
+    ) -> Self:
+        phrase = tuple.__new__(cls, (start, end, label, nodes))
+        if layer:
+            phrase.layer = layer
+        return phrase
+
+    def _replace(self, **changes: Any) -> Self:
+        return type(self)(**(self._asdict() | vars(self) | changes))
+
+
+class Graph(NamedTuple):
+    """What an AMR graph says beyond its phrases."""
+
+    concepts: dict[str, str]
+    """By address."""
+    unaligned: list[str]
+    """The addresses of the nodes that no phrase has, and that a word could express."""
+
+
+class Correction(NamedTuple):
+    """What is known to be right on a translation."""
+
+    spans: dict[int, Span | None]
+    """By the index of the phrase."""
+    whole: list[Phrase] | None = None
+    """Or else all of its annotation, over the translation's tokens."""
+
+
+class Context(NamedTuple):
+    """What the package knows of a sentence, beyond what a program can say."""
+
+    graph: Graph | None = None
+    overlaps: bool = False
+    """Whether its format keeps phrases that overlap, where the settings do not say."""
+    released: Sequence[str] | None = None
+    """The annotated tokens that corrections of format 1 count, if they are others."""
+    asides: Sequence["Sentence"] = ()
+    """Further pairs of its record, such as questions."""
+    correction: Correction | None = None
+    added: int = 0
+    """How many of its last tokens and phrases stand for unaligned nodes."""
+    origin: Any = None
+    """If `read` gave it: its `Format` and its `Item`, with which `write` writes it."""
+
+
+class _Sentence(NamedTuple):
+    tokens: Sequence[str]
+    phrases: Sequence[Phrase]
+    translation: Sequence[str]
+    links: Sequence[Link] | None = None
+    more_links: Sequence[Sequence[Link]] = ()
+    """The links of further aligners."""
+
+
+class Sentence(_Sentence):
+    """An annotated sentence and its translation. Without `links`, the aligner makes them.
+
+    `id` is an attribute and no item, so that a sentence always unpacks into five.
+    """
+
+    id: str | int | None = None
+    _context = Context()
+
+    def __new__(
+        cls,
+        tokens: Sequence[str],
+        phrases: Sequence[Phrase],
+        translation: Sequence[str],
+        links: Sequence[Link] | None = None,
+        more_links: Sequence[Sequence[Link]] = (),
+        *,
+        id: str | int | None = None,
+    ) -> Self:
+        sentence = tuple.__new__(cls, (tokens, phrases, translation, links, more_links))
+        sentence.id = id
+        return sentence
+
+    def _replace(self, **changes: Any) -> Self:
+        sentence = type(self)(**(self._asdict() | changes))
+        vars(sentence).update(vars(self), id=changes.get("id", self.id))
+        return sentence
+
+    def _knowing(self, **facts: Any) -> Self:
+        sentence = self._replace()
+        sentence._context = self._context._replace(**facts)
+        return sentence
+
+    def _keeps_overlaps(self, setting: str | None) -> bool:
+        return setting == "keep" if setting else self._context.overlaps
+
+    @property
+    def link_sets(self) -> list[Sequence[Link]]:
+        return [*self.more_links] if self.links is None else [self.links, *self.more_links]
+
+
+def validate_annotation(tokens: Sequence[str], phrases: Sequence[Phrase]) -> None:
+    size = len(tokens)
+    refuse_past(size, MAX_TOKENS, "tokens")
+    refuse_past(len(phrases), MAX_PHRASES, "phrases")
+    for start, end, _, _ in phrases:
+        if not 0 <= start < end <= size:
+            raise InputError(
+                f"phrase {start}-{end} is empty or out of range for a sentence of {size} tokens. "
+                "Offsets count tokens from zero, and the end is exclusive"
+            )
+
+
+def stray_link(links: Sequence[Link], annotated: int, translation: int) -> Link | None:
+    """The first link that is out of range for sentences of these lengths."""
+    for i, j in links:
+        if not (0 <= i < annotated and 0 <= j < translation):
+            return i, j
+    return None
+
+
+def validate_links(links: Sequence[Link], annotated: int, translation: int) -> None:
+    refuse_past(len(links), MAX_LINKS, "links")
+    stray = stray_link(links, annotated, translation)
+    if stray is None:
+        return
+    causes = []
+    if not stray_link(links, translation, annotated):
+        causes.append("the two sides are swapped (the annotated index must come first)")
+    if not stray_link([(i - 1, j - 1) for i, j in links], annotated, translation):
+        causes.append("the indexes are one-based (they must start at zero)")
+    cause = " or ".join(causes) or "the links were made on another tokenisation or sentence"
+    raise InputError(
+        f"link {stray[0]}-{stray[1]} is out of range for {annotated} annotated and "
+        f"{translation} translation tokens. It looks as if {cause}. "
+        "Fix the links, or leave them out to have the sentences aligned here"
+    )
+
+
+def validate_whole(sentence: Sentence, scored: bool, overlaps: bool) -> None:
+    """The limits that no one part can break. `scored` says whether the span model will see it."""
+    if sentence.more_links:
+        refuse_past(sum(map(len, sentence.link_sets)), MAX_LINKS, "links")
+    if overlaps and len(sentence.phrases) > MAX_OVERLAPS:
+        edges = sorted((p[side], 1 - 2 * side) for p in sentence.phrases for side in (0, 1))
+        deepest = max(accumulate(step for _, step in edges))
+        refuse_past(deepest, MAX_OVERLAPS, "phrases on one token")
+    if scored:
+        pairs = len(sentence.tokens) * len(sentence.translation)
+        refuse_past(pairs, MAX_TOKEN_PAIRS, "token pairs")
+
+
+def validate(sentence: Sentence, scored: bool, overlaps: bool) -> None:
+    validate_annotation(sentence.tokens, sentence.phrases)
+    refuse_past(len(sentence.translation), MAX_TOKENS, "translation tokens")
+    for links in sentence.link_sets:
+        validate_links(links, len(sentence.tokens), len(sentence.translation))
+    validate_whole(sentence, scored, overlaps)

@@ -1,0 +1,1 @@
+"""Noticing pairs that are not translations, and naming the cause."""

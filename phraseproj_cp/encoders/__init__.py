@@ -1,0 +1,1 @@
+"""Word similarities from a multilingual model."""

@@ -1,0 +1,1 @@
+"""Scores of one annotated file against another."""

@@ -1,0 +1,1 @@
+"""What compiled code stands on: compiling, flat arrays, sorting, hash tables, and the networks."""

@@ -1,0 +1,1 @@
+"""Learning the model from a corpus, and storing it."""

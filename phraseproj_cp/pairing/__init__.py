@@ -1,0 +1,1 @@
+"""From files, or a program's objects, to sentences beside their translations."""

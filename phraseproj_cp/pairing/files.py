@@ -1,0 +1,296 @@
+"""Opening a corpus, and making sentences of its raw records."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.limits import MAX_LINKS, MAX_TOKENS, refuse_past
+from phraseproj_cp.data.sentence import Context, Link, Sentence, validate_links, validate_whole
+from phraseproj_cp.doubts import mismatch
+from phraseproj_cp.formats import pharaoh, recognise, tags
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.characters import from_text, words_and_marks
+from phraseproj_cp.formats.conll.words import word_rows
+from phraseproj_cp.formats.lexicons import storage_format
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.source import Source, require_readable
+from phraseproj_cp.pairing import cuts, ids
+from phraseproj_cp.pairing.chunks import Chunk, Row, in_chunks, rows_in_step
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.tokenizers import looks_unsegmented, tokenized, tokenizer
+
+Skipped = dict[int, tuple[str | int, InputError]]  # by number, each bad record's id and its fault
+
+
+class Inputs(NamedTuple):
+    annotated: str
+    translation: str | None = None
+    links: Sequence[str] = ()
+    first: int | None = None
+    """Read only this many sentences."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path in (self.annotated, self.translation, *self.links) if path]
+
+
+@dataclass(slots=True)
+class Item:
+    number: int
+    line: int
+    record: Record
+    translation: Record
+    sentence: Sentence
+    parse: list[list[str]] | None = None
+    """The translation's rows of CoNLL-U."""
+
+
+class Pairing(NamedTuple):
+    """How to make a sentence of a row."""
+
+    inputs: Inputs
+    settings: Settings
+    annotated: Format
+    translation: Format | None
+    corrections: Corrections | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        """Of a row's records."""
+        return [*self.inputs.paths, *filter(None, [self.settings.parses])]
+
+    def item(
+        self,
+        number: int,
+        row: Row,
+        check_links: bool = True,
+        known: dict[str, Sequence[str]] | None = None,
+    ) -> Item:
+        """Raises an InputError that names the file and line at fault. `known` is `Chunk.tokens`."""
+        inputs, settings, annotated_format, translation_format, _ = self
+        at = 0  # the file being read
+        try:
+            record = annotated_format.read(row[0][1])
+            if translation_format:
+                at = 1
+                translation = translation_format.translation(row[1][1])
+            else:
+                translation = _own_translation(record)
+            asides = annotated_format.paired(record, translation)
+            if translation.raw:
+                translation.tokens = self._tokens(translation.text or "", record, known)
+                translation.places = translation.counted = None
+            tokens = translation.tokens
+            sizes = cuts.word_count(record), len(tokens)
+            refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
+            link_sets: list[Sequence[Link]] = []
+            for _ in inputs.links:
+                at += 1
+                require_readable(row[at][1])
+                link_sets.append(pharaoh.parse(row[at][1]))
+                if check_links:
+                    validate_links(link_sets[-1], *sizes)
+            at += 1
+            parse = _parse(row[at][1], tokens) if settings.parses else None
+            at = 0
+            if not link_sets and record.links is not None:
+                link_sets.append(record.links)
+                validate_links(record.links, *sizes)
+            ours = translation.raw and settings.language and not record.nodes
+            if (
+                (record.characters or ours)
+                and check_links
+                and not annotated_format.options.for_links
+            ):
+                translation = cuts.offer(record, translation)
+                link_sets = [cuts.relinked(own, record, translation) for own in link_sets]
+                tokens = translation.tokens
+                refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
+                refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
+            links = link_sets[0] if link_sets else None
+            sentence = Sentence(
+                record.tokens, record.phrases, tokens, links, link_sets[1:], id=record.id
+            )
+            pairs = []
+            if asides:
+                plain = annotated_format.options._replace(has_links=False, for_links=False)
+                pairs = [
+                    Sentence(from_text(a, (), plain).tokens, (), self._tokens(b, record, known))
+                    for a, b in asides
+                    if len(a) + len(b) < MAX_TOKENS
+                ]
+            overlaps = annotated_format.keeps_overlaps
+            sentence._context = Context(record.graph, overlaps, record.released, pairs)
+            scored = settings.needs_model(links is not None)
+            validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
+        except InputError as error:
+            raise error.at(self.paths[at], row[at][0]) from None
+        return Item(number, row[0][0], record, translation, sentence, parse)
+
+    def _tokens(
+        self, text: str, record: Record, known: dict[str, Sequence[str]] | None
+    ) -> Sequence[str]:
+        """Where offsets count characters, punctuation is split off, as on the annotated side."""
+        language = self.settings.tokenize
+        if language is None:
+            loose = record.raw and record.characters is not None and record.links is None
+            if loose and not self.annotated.options.keeps_words:
+                return words_and_marks(text)
+        elif known is not None:
+            return known.get(text) or known.setdefault(text, tokenized(text, language))
+        return tokenized(text, language)
+
+    def items(self, chunk: Chunk) -> tuple[list[Item], Skipped]:
+        """Raises the error of the first bad row, unless those are to be skipped."""
+        items, skipped = [], {}
+        for number, row in enumerate(chunk.rows, chunk.first):
+            try:
+                items.append(self.item(number, row, known=chunk.tokens))
+            except InputError as error:
+                if not self.settings.skip_invalid:
+                    hints = (
+                        self.diagnose(chunk).values() if error.message.startswith("link ") else ()
+                    )
+                    message = ". Note: ".join([error.message, *hints])
+                    raise InputError(message, error.path, error.line) from None
+                name = self.annotated.id_in(row[0][1].encode(errors="replace").decode())
+                skipped[number] = number if name is None else name, error
+        for item in items if self.corrections else ():
+            assert self.corrections
+            item.sentence = self.corrections.applied(item.sentence, item.number)
+            item.translation = item.translation.cut_into(item.sentence.translation)
+        return items, skipped
+
+    def sentences(self, chunk: Chunk) -> list[Sentence]:
+        return [item.sentence for item in self.items(chunk)[0]]
+
+    def numbered(self, chunk: Chunk) -> list[tuple[int, Sentence]]:
+        return [(item.number, item.sentence) for item in self.items(chunk)[0]]
+
+    def skim(self, rows: Sequence[Row]) -> list[Item]:
+        """The rows that can be read if the range of their links is not checked."""
+        items = []
+        for row in rows:
+            with suppress(InputError):
+                items.append(self.item(0, row, check_links=False))
+        return items
+
+    def diagnose(self, chunk: Chunk) -> dict[str, str]:
+        """What a chunk's bad records may have in common."""
+        sentences = [
+            item.sentence._replace(tokens=item.record.released)
+            if item.record.counted
+            else item.sentence
+            for item in self.skim(chunk.rows)
+        ]
+        found = mismatch.suspicions(sentences, chunk.first, True)
+        fault = mismatch.link_fault(sentences)
+        return found | {"links": fault} if fault else found
+
+
+def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
+    require_readable(text)
+    rows = word_rows(text)
+    if [row[1] for row in rows] != list(tokens):
+        raise InputError(
+            f"the {len(rows)} words of this parse are not the translation's {len(tokens)} tokens. "
+            "Parse those tokens as they are, or give this file as the translation too"
+        )
+    return rows
+
+
+def _own_translation(record: Record) -> Record:
+    given = record.translation
+    if given is None:
+        raise InputError(
+            "this record has no translation. Give a TRANSLATION file, or name the metadata "
+            "key or JSON field that holds it with --translation-key"
+        )
+    return Record((), text=given, raw=True) if isinstance(given, str) else Record(given)
+
+
+def reader_options(settings: Settings) -> Options:
+    return Options(
+        token_column=settings.token_column,
+        tag_column=settings.tag_column,
+        comments=settings.comments,
+        concepts=settings.objective == "logprob",
+        translate_names=settings.names == "translation",
+        overlaps=settings.overlaps,
+        labels=tags.read_names(settings.labels) if settings.labels else (),
+        from_language=settings.from_language,
+        by_script=not _has_old_lexicon(settings),
+        language=settings.language,
+        lenient=settings.skip_invalid,
+    )
+
+
+def _has_old_lexicon(settings: Settings) -> bool:
+    """Up to format 2, its annotated words were never cut by their script."""
+    if not (settings.lexicon and os.path.isfile(settings.lexicon)):
+        return False
+    with Source(settings.lexicon) as source:
+        return storage_format(source) in (1, 2)
+
+
+def open_corpus(
+    inputs: Inputs,
+    settings: Settings,
+    stack: ExitStack,
+    may_be_text: bool = False,
+    for_links: bool = False,
+) -> tuple[Pairing, Iterator[Chunk]]:
+    """Plain text will do where only the aligner is to run."""
+    if [*inputs.paths, *settings.input_paths].count("-") > 1:
+        raise InputError("only one input can be standard input. Give the others as files or pipes")
+    tokenizer(settings.tokenize), tokenizer(settings.from_language)
+    sources = [stack.enter_context(Source(path, settings.skip_invalid)) for path in inputs.paths]
+    language = settings.tokenize if settings.tokenize != "id" else None  # Indonesian is no key
+    options = reader_options(settings)._replace(
+        may_be_text=may_be_text,
+        for_links=for_links,
+        has_links=bool(inputs.links),
+        translation_key=None if inputs.translation else settings.translation_key or language,
+    )
+    formats = [recognise(sources[0], settings.annotated_format, options)]
+    if inputs.translation:
+        formats.append(
+            recognise(sources[1], settings.translation_format, Options(tokens_only=True))
+        )
+    pairing = Pairing(inputs, settings, formats[0], formats[1] if inputs.translation else None)
+    streams = [form.records(source) for form, source in zip(formats, sources)]
+    streams += [source.lines() for source in sources[len(formats) :]]
+    if inputs.translation:
+        streams[:2] = ids.in_one_order(formats, streams[:2], inputs.paths, stack)
+    if settings.parses:
+        blocks = stack.enter_context(Source(settings.parses)).blocks()
+        streams.append(raw for raw in blocks if word_rows(raw[1]))
+    chunks = in_chunks(islice(rows_in_step(pairing.paths, streams), inputs.first), sources[0])
+    first = next(chunks, None)
+    if first is None:
+        raise InputError(
+            "no sentence was found. Check the file and its format", inputs.annotated, 1
+        )
+    _require_segmented(pairing, first)
+    return pairing, chain([first], chunks)
+
+
+def _require_segmented(pairing: Pairing, chunk: Chunk) -> None:
+    if pairing.settings.tokenize is not None:
+        return
+    items = pairing.skim(chunk.rows[:50])
+    tokens = [t for item in items if item.translation.raw for t in item.sentence.translation]
+    if looks_unsegmented(tokens):
+        at = 1 if pairing.translation else 0
+        raise InputError(
+            "the translation looks unsegmented: its words have no spaces between them. Pass "
+            "--tokenize with its language (such as zh, ja or th) or char, or --tokenize none if "
+            "these really are its tokens",
+            pairing.inputs.paths[at],
+            chunk.rows[0][at][0],
+        )

@@ -1,0 +1,1 @@
+"""The span model behind `logprob`: signals, habits and scores."""

@@ -22,7 +22,8 @@ class Condition(NamedTuple):
     corpora: list[Labelled]
     """Each is learned from apart."""
     neural: bool = True
-    """Whether it is also tried with the encoder."""
+    """Whether it is also tried with the encoder and with word vectors."""
+    source: str = ""
 
 
 def changed(corpus: Labelled, change: Change, rate: float) -> Labelled:
@@ -221,7 +222,10 @@ def conditions() -> Iterator[Condition]:
         yield Condition(language, 0.3, pieces(labelled(name, "fast_align")[700:1400], 100), False)
         yield Condition(language, 0.3, pieces(labelled(name, "awesome")[:700], 8), False)
     for language in ("es", "zh", "th"):
-        yield Condition(language, 1.2, [questions(language)])
+        yield Condition(language, 1.2 if language == "es" else 2.5, [questions(language)])
+        yield Condition(language, 0.4, [swapped(questions(language))], False)
     for language in ("es", "hu", "ru"):
-        yield Condition(language, 0.35, [from_links(language, 0)])
-        yield Condition(language, 0.15, [changed(from_links(language, 1), omit, 0.3)], False)
+        yield Condition(language, 0.35, [from_links(language, 0)], True, "xl-wa")
+        yield Condition(
+            language, 0.15, [changed(from_links(language, 1), omit, 0.3)], False, "xl-wa"
+        )

@@ -16,7 +16,7 @@ from phraseproj_cp import Phrase, Projection, Sentence, Settings
 from phraseproj_cp.encoders.network import Encoder
 from phraseproj_cp.formats import characters, pharaoh
 from phraseproj_cp.formats.base import Options
-from phraseproj_cp.learning.passes import pair_of
+from phraseproj_cp.learning.block import pair_of
 from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.tokenizers import offsets, tokenizer
 
@@ -27,6 +27,12 @@ GOLD = {
     "opinion-ru": ("opinion-targets/en.tsv", "opinion-targets/ru.gold.tsv"),
     "europarl-es": ("europarl-ner/en.conll", "europarl-ner/es.gold.conll"),
     **{f"xsid-{x}": ("xsid/en.conll", f"xsid/{x}.gold.conll") for x in ("de", "zh", "da", "tr")},
+}
+
+ALIGNERS = {
+    "statistical": {},
+    "vectors": {"aligner": "neural", "layer": 0},
+    "encoder": {"aligner": "neural"},
 }
 
 Labelled = list[tuple[Sentence, list[Phrase]]]  # the gold is over the translation's tokens

@@ -22,6 +22,7 @@ from phraseproj_cp.solvers import backend, bfs, costs, cpsat, greedy, matching, 
 from phraseproj_cp.solvers.batch import Problems
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.problem import Demand
+from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.scoring import Scorer
 
 PRICES = {name: price for name, price in vars(costs).items() if name.isupper()}
@@ -49,7 +50,7 @@ def loading(model: object, effort: Effort, maximise=backend.maximise, **more) ->
 
 def steps() -> dict[str, Step]:
     sentences = read(prince_files("gdfa"))
-    reader, batch = Projector.fit(sentences)._reader, Batch(sentences)
+    reader, batch = SpanModel(Projector.fit(sentences)._driver.fitted.model), Batch(sentences)
     wanted, none = np.ones(len(batch), bool), [None] * len(batch)
     seen = reader.align(batch, wanted, none)
     units, pairs = Units.plain(batch, np.arange(len(batch.phrases))), batch.token_pairs.sum()

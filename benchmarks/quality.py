@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from benchmarks import weights
-from benchmarks.corpora import GOLD, f1, labelled, questions, remember_cosines, word_links
+from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, remember_cosines, word_links
 from phraseproj_cp import Projector, Settings, project_stream
+from phraseproj_cp.data.chunks import Chunk
 
-ALIGNERS = ("statistical", "neural")
 LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")
 
 Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is right
 
 
-def error_rate(language: str, aligner: str) -> float:
+def error_rate(language: str, aligner: str, **more: str) -> float:
     """XL-WA has only sure links, so this is 100 less their F1."""
     sentences, gold = zip(*word_links(language))
-    projector = Projector.fit(sentences, Settings(aligner=aligner))
-    found = list(projector._links(sentences, {}))
+    driver = Projector.fit(sentences, Settings(**ALIGNERS[aligner] | more))._driver
+    found = [links for part in driver.parts(Chunk(1, []), sentences) for links in part.links()]
     right = sum(len(wanted.intersection(own)) for own, wanted in zip(found, gold))
     return 100 - 200 * right / sum(map(len, [*found, *gold]))
 
@@ -29,7 +29,7 @@ def figures(language: str, aligner: str, judged: Judged) -> Iterator[tuple[str, 
     corpora |= {f"xquad-{language}": questions(language)} if language in ("es", "zh", "th") else {}
     for name, corpus in corpora.items():
         found = list(
-            project_stream((sentence for sentence, _ in corpus), Settings(aligner=aligner))
+            project_stream((sentence for sentence, _ in corpus), Settings(**ALIGNERS[aligner]))
         )
         judged += [
             (sure, (*span, phrase.label) in {mark[:3] for mark in gold})
@@ -60,11 +60,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shipped", action="store_true", help="use the package's own networks")
     judged: dict[str, Judged] = {aligner: [] for aligner in ALIGNERS}
-    print("| corpus | statistical | neural |")
+    print(f"| corpus | {' | '.join(ALIGNERS)} |")
     for language in each_left_out(parser.parse_args().shipped):
-        plain, neural = (dict(figures(language, name, judged[name])) for name in ALIGNERS)
-        for name in plain:
-            print(f"| {name} | {plain[name]:.1f} | {neural[name]:.1f} |", flush=True)
+        found = [dict(figures(language, name, judged[name])) for name in ALIGNERS]
+        for name in found[0]:
+            print(f"| {name} | {' | '.join(f'{own[name]:.1f}' for own in found)} |", flush=True)
+        if language in ("es", "hu", "ru"):
+            grown = error_rate(language, "statistical", symmetrize="grow-diag-final-and")
+            print(f"| xl-wa-{language}, without the link network | {grown:.1f} |")
     for aligner in ALIGNERS:
         print(f"{aligner}, confidence/precision by fifths: {fifths(judged[aligner])}")
 

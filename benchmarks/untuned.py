@@ -6,13 +6,15 @@ from itertools import combinations
 
 from ortools.sat.python import cp_model
 
-from phraseproj_cp import Projector, Sentence, Settings
+from phraseproj_cp import Sentence, Settings
+from phraseproj_cp.projection.batches import Projecting
 from phraseproj_cp.solvers.problem import PHRASE_WORTH, Problem
 
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
-    projector = Projector(Settings(objective="links", on_infeasible="drop"))
-    batches = [outcome.posed.problems for outcome in projector._outcomes(sentences, {})]
+    projecting = Projecting(Settings(objective="links", on_infeasible="drop"), None)
+    outcomes = projecting.outcomes(sentences, [None] * len(sentences))
+    batches = [outcome.posed.problems for outcome in outcomes]
     return [own.problem(k) for own in batches for k in range(len(own.sentences))]
 
 

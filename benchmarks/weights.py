@@ -1,4 +1,4 @@
-"""Fit the two networks on the development corpora, and write them to model/networks.json.
+"""Fit the two networks on the development corpora, and write them to kernels/networks.json.
 
 Habits are counted on a first projection. In use that is of a language that the network has not
 seen, so here too it is made by a network, with no habits, that was fitted without the language.
@@ -15,7 +15,7 @@ import orjson
 import torch
 
 from benchmarks.conditions import Condition, conditions
-from benchmarks.corpora import Labelled, more_text, remember_cosines, word_links
+from benchmarks.corpora import ALIGNERS, Labelled, more_text, remember_cosines, word_links
 from phraseproj_cp import Sentence, Settings
 from phraseproj_cp.align import linking
 from phraseproj_cp.corrections import fitting
@@ -23,8 +23,8 @@ from phraseproj_cp.data.batch import Batch, link_keys
 from phraseproj_cp.data.sentence import Correction
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.arrays import among
-from phraseproj_cp.learning import blocks
-from phraseproj_cp.learning.passes import pair_of
+from phraseproj_cp.learning.block import pair_of
+from phraseproj_cp.learning.corpus import Run, base
 from phraseproj_cp.spans import scoring
 from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
@@ -36,6 +36,7 @@ RIVALS = 20  # of each right span: the likeliest, and some drawn at random
 STEPS, BATCH, RATE = 2500, 256, 0.015
 SPAN_DECAY, LINK_DECAY = 1.1, 0.1  # with less, a language that is left out fares much worse
 HABIT_DROPOUT, DROPOUT = 0.3, 0.15
+WITHOUT: set[str] = set()  # the corpora that are not to be fitted on
 FLOOR = 1e-3  # under the right span's probability, as the gold has faults too
 
 
@@ -48,8 +49,8 @@ class Examples(NamedTuple):
 
 
 def read_by(sentences: list[Sentence], aligner: str) -> tuple[SpanModel, list]:
-    run = blocks.Run(Settings(aligner=aligner, recover=False), 2)
-    fitted, seen = blocks.base(iter([(len(sentences), sentences)]), (), run)
+    run = Run(Settings(recover=False, **ALIGNERS[aligner]))
+    fitted, seen = base(iter([(len(sentences), sentences)]), (), run)
     return SpanModel(fitted.model), [seen.get(pair_of(sentence)) for sentence in sentences]
 
 
@@ -81,14 +82,14 @@ def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
 
 
 def span_examples(chosen: Iterable[Condition]) -> Iterator[Examples]:
-    for language, weight, corpora, neural in chosen:
-        for aligner in ("statistical", "neural")[: 1 + neural]:
+    for language, weight, corpora, neural, _ in chosen:
+        for aligner in ALIGNERS if neural else ["statistical"]:
             blocks = [block for corpus in corpora for block in phrase_examples(corpus, aligner)]
             signals = np.zeros((len(blocks), RIVALS + 1, len(SPAN_SIGNALS)), np.float16)
             for padded, block in zip(signals, blocks):
                 padded[: len(block)] = block
             exist = np.arange(RIVALS + 1) < np.array([*map(len, blocks)])[:, None]
-            yield Examples(language, weight, signals, exist)
+            yield Examples(language, weight * (0.7 if aligner == "vectors" else 1), signals, exist)
 
 
 def link_examples() -> Iterator[Examples]:
@@ -98,6 +99,7 @@ def link_examples() -> Iterator[Examples]:
         for corpus, more, aligner, weight in (
             (gold, [], "statistical", 1), (gold, more_text(language), "statistical", 1),
             (gold, [], "neural", 2), (back, [], "statistical", 0.5), (back, [], "neural", 0.5),
+            (gold, [], "vectors", 1.5),
         ):  # fmt: skip
             batch = Batch([sentence for sentence, _ in corpus])
             reader, cosines = read_by([*batch.sentences, *more], aligner)
@@ -155,11 +157,15 @@ def fit(
 
 @cache
 def examples() -> tuple[list[Examples], list[Examples]]:
-    first, spans = list(span_examples(c for c in conditions() if c.weight > 0.6)), []
-    for language in dict.fromkeys(condition.language for condition in conditions()):
+    chosen = [c for c in conditions() if c.source not in WITHOUT]
+    first, spans = (
+        list(span_examples(c._replace(neural=False) for c in chosen if c.weight > 0.6)),
+        [],
+    )
+    for language in dict.fromkeys(condition.language for condition in chosen):
         use(spans=fit([e for e in first if e.language != language], SPAN_SIGNALS, HABITS))
-        spans += span_examples(c for c in conditions() if c.language == language)
-    return spans, list(link_examples())
+        spans += span_examples(c for c in chosen if c.language == language)
+    return spans, [] if "xl-wa" in WITHOUT else list(link_examples())
 
 
 @cache
@@ -167,8 +173,15 @@ def networks(left_out: str = "") -> dict[str, dict]:
     spans, links = ([e for e in own if e.language != left_out] for own in examples())
     return {
         "spans": fit(spans, SPAN_SIGNALS),
-        "links": fit(links, [*linking.OF_CELL.names]),
+        "links": fit(links, [*linking.OF_CELL.names]) if links else plain_links(),
     }
+
+
+def plain_links() -> dict:
+    """With no gold links: a link is a cell whose two directions average over a half."""
+    first = {"bias": -4.3, "forward": 4, "backward": 4}
+    rest = [0] * (network.HIDDEN - 1)
+    return {name: [first.get(name, 0), *rest] for name in (*linking.OF_CELL.names, "output")}
 
 
 def use(**fitted: dict) -> None:
@@ -187,7 +200,11 @@ def save() -> None:
 
 
 if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--without-xl-wa", action="store_true", help="it is not for commercial use")
+    if parser.parse_args().without_xl_wa:
+        WITHOUT.add("xl-wa")
+        use(links=plain_links())
     remember_cosines()
     use(**networks())
     save()

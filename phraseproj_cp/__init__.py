@@ -7,10 +7,10 @@ from phraseproj_cp.version import __version__
 
 if TYPE_CHECKING:
     from phraseproj_cp.api.files import evaluate, read, write
+    from phraseproj_cp.api.projector import Projector, project, project_stream
     from phraseproj_cp.data.errors import InputError
     from phraseproj_cp.data.sentence import Phrase, Sentence
     from phraseproj_cp.projection.projection import Projection
-    from phraseproj_cp.projector import Projector, project, project_stream
     from phraseproj_cp.settings import Settings
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 # A name is imported when it is first used, as the kernels take most of a second to load.
-_HOMES = ("data.errors", "data.sentence", "settings", "projector", "api.files")
+_HOMES = ("data.errors", "data.sentence", "settings", "api.projector", "api.files")
 
 
 def __getattr__(name: str) -> object:

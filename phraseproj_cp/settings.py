@@ -90,8 +90,8 @@ class Settings:
         DEFAULT_ENCODER, "alignment", str, "the neural aligner's encoder: a name or a folder",
         "NAME")
     layer: int | None = _setting(
-        None, "alignment", int, "its layer (default: 6 of LaBSE, two thirds of other models)", "N",
-        least=1)
+        None, "alignment", int,
+        "its layer; 0 is its word vectors alone (default: 6 of LaBSE, two thirds of others)", "N")
     encoder_share: float = _setting(
         1.0, "alignment", float, "of the text that it sees, the most doubtful first", "SHARE",
         most=1)
@@ -181,6 +181,10 @@ class Settings:
         """Learned links take in articles, as people's do, and `links` would keep them all."""
         default = "grow-diag-final-and" if self.objective == "links" else "learned"
         return self.symmetrize or default
+
+    @property
+    def runs_network(self) -> bool:
+        return self.aligner == "neural" and self.layer != 0
 
     def needs_model(self, has_links: bool) -> bool:
         return self.objective == "logprob" or not has_links or self.min_parallel > 0

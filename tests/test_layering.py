@@ -19,7 +19,7 @@ LAYERS = [
     "corrections",
     "pairing projection",
     "learning evaluation",
-    "projector",
+    "driver",
     "corpus",
     "api",
     "experiments view dataset",

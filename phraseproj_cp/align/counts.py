@@ -6,7 +6,7 @@ import numpy as np
 
 from phraseproj_cp.align.hmm import initial_jumps
 from phraseproj_cp.kernels.arrays import Doubles, Ids, Table, table
-from phraseproj_cp.kernels.hashing import keyed
+from phraseproj_cp.kernels.hashing import hashed, keyed, look_up
 
 WORD_COUNT = keyed("seen aligned unaligned")
 PAIR_COUNT = keyed("linked together listed")  # `listed` is the lift that a dictionary gives
@@ -46,8 +46,7 @@ def counted(kind: np.dtype[Any], keys: Ids, **columns: Any) -> Table:
 
 def rows_at(rows: Table, keys: Ids) -> Table:
     """A row for each key, of zeros where `rows` has none."""
-    found = np.append(rows, np.zeros(1, rows.dtype))[rows["key"].searchsorted(keys)]
-    found[found["key"] != keys] = 0
+    found = look_up(hashed(rows), keys)
     found["key"] = keys
     return found
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import matrices, pieces_of, whole
 from phraseproj_cp.align.words import Tokens, sentence_ends
 from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.pieces import matrices, pieces_of, whole
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Matrix, Table, offsets, sizes
 from phraseproj_cp.kernels.compiled import kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from phraseproj_cp.align.hmm import EMPTY, to_posteriors
-from phraseproj_cp.align.pieces import matrix
+from phraseproj_cp.data.pieces import matrix
 from phraseproj_cp.kernels.arrays import Doubles, Ids, Matrix, Table
 from phraseproj_cp.kernels.compiled import kernel
 from phraseproj_cp.kernels.hashing import home
@@ -14,22 +14,21 @@ _POWER_IN_ORDER = 0.75
 
 @kernel
 def number_pairs(pieces: Table, a: Ids, b: Ids, slots: Ids, keys: Ids, pairs: Ids) -> int:
-    """Fill `pairs` with each cell's two places in `keys`, and count those; -1 if too many."""
+    """Fill `pairs` with each cell's place in `keys`, and count those; -1 if they are too many."""
     count = 0
     for piece in pieces:
         for i in range(piece.n):
             for j in range(piece.m):
-                for view in range(2):
-                    key = a[piece.a + i, view] << 32 | b[piece.b + j, view]
-                    slot = home(key, len(slots))
-                    while slots[slot] >= 0 and keys[slots[slot]] != key:
-                        slot = (slot + 1) & (len(slots) - 1)
-                    if slots[slot] < 0:
-                        if count == len(keys):
-                            return -1
-                        slots[slot], keys[count] = count, key
-                        count += 1
-                    pairs[piece.cell + i * piece.m + j, view] = slots[slot]
+                key = a[piece.a + i] << 32 | b[piece.b + j]
+                slot = home(key, len(slots))
+                while slots[slot] >= 0 and keys[slots[slot]] != key:
+                    slot = (slot + 1) & (len(slots) - 1)
+                if slots[slot] < 0:
+                    if count == len(keys):
+                        return -1
+                    slots[slot], keys[count] = count, key
+                    count += 1
+                pairs[piece.cell + i * piece.m + j] = slots[slot]
     return count
 
 
@@ -62,7 +61,7 @@ def expect(
             a_total[i] = a[x, 2] * (1 if in_order else m * EMPTY / (1 - EMPTY))
             for j in range(m):
                 y, cell = piece.b + j, piece.cell + i * m + j
-                form, stem = pairs[cell, 0], pairs[cell, 1]
+                form, stem = pairs[0, cell], pairs[1, cell]
                 one = boost[cell] * np.sqrt((lifts[form, 0] + a[x, 0]) * (lifts[stem, 0] + a[x, 1]))
                 two = boost[cell] * np.sqrt((lifts[form, 1] + b[y, 0]) * (lifts[stem, 1] + b[y, 1]))
                 ahead[j, i], back[i, j] = one, two
@@ -83,22 +82,20 @@ def expect(
 
 @kernel
 def add_up(
-    pieces: Table,
-    pairs: Ids,
-    cells: Matrix,
-    by_pair: Matrix,
-    a: Doubles,
-    b: Doubles,
+    pieces: Table, pairs: Ids, cells: Matrix, by_pair: Matrix, side: int, by_token: Doubles
 ) -> None:
-    """Add each cell to its two pairs and its two tokens."""
+    """Add each cell to its pair, and to its token on that side."""
     for piece in pieces:
         for i in range(piece.n):
+            row = 0.0
             for j in range(piece.m):
                 cell = piece.cell + i * piece.m + j
-                by_pair[pairs[cell, 0]] += cells[cell]
-                by_pair[pairs[cell, 1]] += cells[cell]
-                a[piece.a + i] += cells[cell]
-                b[piece.b + j] += cells[cell]
+                by_pair[pairs[cell]] += cells[cell]
+                row += cells[cell]
+                if side:
+                    by_token[piece.b + j] += cells[cell]
+            if not side:
+                by_token[piece.a + i] += row
 
 
 @kernel

@@ -23,14 +23,14 @@ def initial_jumps() -> Doubles:
 
 # No fastmath: kernels that call it would round one way when just compiled, and another when loaded.
 @kernel
-def to_posteriors(emit: Matrix, empty: Matrix, jumps: Doubles, jump_counts: Doubles | None) -> None:
+def to_posteriors(emit: Matrix, empty: Matrix, jumps: Doubles, jump_counts: Doubles) -> None:
     """Replace emit[j, i] by P(token j comes from position i). empty[j] is the empty word's.
 
     forward[j + 1, k] = emit[j, k] * sum_i forward[j, i] * move(i, k)
                         + empty[j] * EMPTY * forward[j, k]
 
     Position 0 of the tables is the start, before the sentence. `row` has REACH zeros at each end,
-    so that every band is whole. Adds the expected jumps to `jump_counts`, if given.
+    so that every band is whole. Adds the expected jumps to `jump_counts`, unless it is empty.
     """
     m, n = emit.shape
     far = jumps[-1] / max(n, 1)
@@ -75,7 +75,7 @@ def to_posteriors(emit: Matrix, empty: Matrix, jumps: Doubles, jump_counts: Doub
         stay = EMPTY * empty[j] * scale[j]
         for i in range(n + 1):
             backward[i] = leave[i] * (anywhere + _ahead(row, i, jumps)) + stay * backward[i]
-            if jump_counts is not None:
+            if len(jump_counts):
                 here = forward[j, i] * leave[i]
                 jump_counts[-1] += here * anywhere
                 for d in range(_BAND):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.hmm import to_posteriors
-from phraseproj_cp.align.pieces import matrix
-from phraseproj_cp.align.words import Tokens
+from phraseproj_cp.align.words import NUMBER, Tokens
+from phraseproj_cp.data.pieces import matrix
 from phraseproj_cp.kernels.arrays import Doubles, Ids, Matrix, Table
 from phraseproj_cp.kernels.compiled import kernel
 from phraseproj_cp.kernels.hashing import find, hashed, keyed
@@ -32,7 +32,7 @@ class Lexicon(NamedTuple):
     pairs: Table
 
 
-class Aligner:
+class HashedLexicon:
     """A lexicon in hash tables."""
 
     def __init__(self, lexicon: Lexicon) -> None:
@@ -43,7 +43,8 @@ class Aligner:
         """Fill in what is known of each token. `starts` are those of the sentences."""
         _describe(*self._sides[side][:2], tokens)
         firsts = starts[starts < len(tokens)]
-        tokens["follows"][firsts] = tokens["leads"][firsts] = 0
+        tokens["follows"][firsts] = tokens["leads"][firsts] = tokens["after_number"][firsts] = 0
+        tokens["before_number"][firsts - 1] = 0
 
     def align(
         self, pieces: Table, a: Tokens, b: Tokens, evidence: Matrix, in_order: bool
@@ -60,15 +61,18 @@ class Aligner:
 
 @kernel
 def _describe(words: Table, bigrams: Table, tokens: Tokens) -> None:
-    before = 0
-    for token in tokens:
-        form, bigram = find(words, token.form), find(bigrams, before << 32 | token.form)
-        token.form_backoff = 1 - form.believed
-        token.stem_backoff = 1 - find(words, token.stem).believed
+    for k, token in enumerate(tokens):
+        before = tokens[k - 1]
+        form, stem = find(words, token.form), find(words, token.stem)
+        token.form_backoff, token.stem_backoff = 1 - form.believed, 1 - stem.believed
         token.empty, token.common = np.exp(form.log_empty), form.common
-        token.known = (form.known + find(words, token.stem).known) / 2
+        token.known = (form.known + stem.known) / 2
+        bigram = find(bigrams, before.form << 32 | token.form)
         token.follows, token.leads = bigram.follows, bigram.leads
-        before = token.form
+        if before.numeric:
+            token.after_number = find(bigrams, NUMBER << 32 | token.form).follows
+        if token.numeric:
+            before.before_number = find(bigrams, before.form << 32 | NUMBER).leads
 
 
 @kernel
@@ -104,8 +108,8 @@ def _align(
                 boost = np.exp(evidence[cell]) if evidence[cell] else np.float32(1)
                 ahead[j, i], back[i, j] = one * boost, two * boost
         if in_order:
-            to_posteriors(ahead, b_empty, b_jumps, None)
-            to_posteriors(back, a_empty, a_jumps, None)
+            to_posteriors(ahead, b_empty, b_jumps, b_jumps[:0])
+            to_posteriors(back, a_empty, a_jumps, a_jumps[:0])
         for i in range(n):
             for j in range(m):
                 forward[piece.cell + i * m + j] = ahead[j, i]

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from phraseproj_cp.align import symmetrize
-from phraseproj_cp.align.pieces import cell_count
+from phraseproj_cp.data.pieces import cell_count
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.arrays import Ids, Matrix, Table, runs
 from phraseproj_cp.kernels.compiled import kernel
 
 # `above` is the cell of the previous annotated token; `left`, of the previous translation token.
 OF_CELL = network.named(
-    "bias encoded forward backward association held spelt similar cosine "
+    "bias encoded static forward backward association held spelt similar cosine "
     "above below left right two_above two_below two_left two_right "
     "diagonal_before diagonal_after crossed_before crossed_after "
     "row_backward row_forward row_best column_forward column_backward column_best "
@@ -81,7 +81,7 @@ def _signals(seen: Any, pieces: Table, encoded: Table, keys: Ids, out: Table) ->
                 f, x, y = out[count], piece.a + i, piece.b + j
                 keys[count] = x << 32 | y
                 count += 1
-                f.bias, f.encoded = 1, encoded[number]
+                f.bias, f.encoded, f.static = 1, encoded[number], encoded[number] * seen.static
                 f.forward, f.backward = seen.forward[cell], seen.backward[cell]
                 f.association, f.held = seen.association[cell] / 4, seen.held[cell] / 4
                 f.spelt, f.similar = seen.spelt[cell], seen.similar[cell]

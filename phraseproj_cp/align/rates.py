@@ -9,7 +9,8 @@ from phraseproj_cp.align.counts import Counts, SideCounts, rows_at
 from phraseproj_cp.align.hmm import EMPTY, initial_jumps
 from phraseproj_cp.align.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
 from phraseproj_cp.data.batch import link_ends
-from phraseproj_cp.kernels.arrays import Doubles, Ids, Matrix, table
+from phraseproj_cp.kernels.arrays import Doubles, Ids, Matrix, distinct, table
+from phraseproj_cp.kernels.hashing import places
 
 _DISCOUNT = 0.4  # a count c is believed as c * c / (c + this), so that one sighting proves little
 _UNSEEN_MASS = 0.7
@@ -52,10 +53,10 @@ def lexicon_of(counts: Counts) -> Lexicon:
     """A pair's held-out lift leaves one of its sightings out, so one sighting gives it none."""
     pairs, ends = counts.pairs, link_ends(counts.pairs["key"])
     sides = [
-        side._replace(words=rows_at(side.words, np.union1d(side.words["key"], keys)))
+        side._replace(words=rows_at(side.words, distinct(np.append(side.words["key"], keys))))
         for side, keys in zip(counts[:2], ends)
     ]
-    rows = [side.words["key"].searchsorted(keys) for side, keys in zip(sides, ends)]
+    rows = [places(side.words["key"], keys) for side, keys in zip(sides, ends)]
     ids = np.stack(rows, axis=1, dtype=np.int32)
     full, backoffs = lifts(pairs["linked"].copy(), ids, sides)
     held, _ = lifts(pairs["linked"] * (1 - 1 / np.maximum(pairs["together"], 1)), ids, sides, True)

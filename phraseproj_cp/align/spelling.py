@@ -1,11 +1,14 @@
 """How alike two words are spelt, in Latin letters."""
 
+from typing import Any
+
 import numpy as np
 from anyascii import anyascii
 
-from phraseproj_cp.align.pieces import cell_count, matrix
-from phraseproj_cp.kernels.arrays import Matrix, Table
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.align.sounds import mark_names
+from phraseproj_cp.data.pieces import cell_count
+from phraseproj_cp.kernels.arrays import Ids, Matrix, Table
+from phraseproj_cp.kernels.compiled import inlined, inner, kernel
 
 _LETTERS = 46  # that are compared; each is one bit of a machine word
 SPELLING_BYTES = 2 + _LETTERS
@@ -27,27 +30,27 @@ def likeness(pieces: Table, annotated: Table, translation: Table) -> Matrix:
     """
     alike = np.zeros(cell_count(pieces), np.float32)
     a, b = (side.view(np.uint8).reshape(-1, side.itemsize) for side in (annotated, translation))
-    _compare(pieces, a, b, alike)
+    _compare(pieces, a, b, np.zeros(256, np.int64), alike)
+    if annotated["unspaced"].any() or translation["unspaced"].any():
+        mark_names(pieces, annotated, translation, np.zeros(8, np.int64), alike)
     return alike
 
 
 @kernel
-def _compare(pieces: Table, a: Table, b: Table, cells: Matrix) -> None:
+def _compare(pieces: Table, a: Table, b: Table, places: Ids, cells: Matrix) -> None:
     """The share of letters in the longest common subsequence, times the lesser weight.
 
     It is found with a bit for each letter of one word (Hyyrö, 2004): for each letter c of the
     other, u = v & places[c] and v = (v + u) | (v - u). The zeros of v then count its length.
     """
-    places = np.zeros(256, np.int64)
     for piece in pieces:
-        alike = matrix(cells, piece)
         for i in range(piece.n):
             x = piece.a + i
             length = np.int64(a[x, 0])
             for k in range(length):
                 places[a[x, 2 + k]] |= 1 << k
             for j in range(piece.m):
-                y = piece.b + j
+                y, cell = piece.b + j, piece.cell + i * piece.m + j
                 v = (1 << length) - 1
                 for k in range(b[y, 0]):
                     u = v & places[b[y, 2 + k]]
@@ -58,19 +61,16 @@ def _compare(pieces: Table, a: Table, b: Table, cells: Matrix) -> None:
                     common += 1
                 share = 2 * common / max(length + b[y, 0], 1)
                 excess = share * min(a[x, 1], b[y, 1]) / 6 - _CHANCE
-                alike[i, j] = max(alike[i, j], excess / (1 - _CHANCE))
+                cells[cell] = max(cells[cell], excess / (1 - _CHANCE))
                 if 0 < common == b[y, 0] < length:
-                    _mark_parts(
-                        a, x, b, y, piece.b + piece.m, cells, piece.cell + i * piece.m + j, 1
-                    )
+                    _mark_parts(a, x, b, y, piece.b + piece.m, cells, cell, np.int64(1))
                 elif 0 < common == length < b[y, 0]:
-                    cell = piece.cell + i * piece.m + j
                     _mark_parts(b, y, a, x, piece.a + piece.n, cells, cell, piece.m)
             for k in range(length):
                 places[a[x, 2 + k]] = 0
 
 
-@kernel
+@inner
 def _mark_parts(
     wholes: Table,
     whole: int,
@@ -79,7 +79,7 @@ def _mark_parts(
     past: int,
     cells: Matrix,
     cell: int,
-    step: int,
+    step: Any,
 ) -> None:
     """One token may be cut into several on the other side: in order, or as a date's numbers."""
     length, size = wholes[whole, 0], parts[first, 0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import matrix
+from phraseproj_cp.data.pieces import matrix
 from phraseproj_cp.kernels.arrays import Ids, Matrix, Table
 from phraseproj_cp.kernels.compiled import inlined, kernel
 

@@ -6,8 +6,8 @@ from itertools import chain, islice, repeat
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import piece_at
 from phraseproj_cp.data.batch import Batch, link_ends, link_keys
+from phraseproj_cp.data.pieces import piece_at
 from phraseproj_cp.kernels.arrays import Matrix, Table, among
 
 _PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise; it is also the most

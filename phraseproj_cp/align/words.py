@@ -2,30 +2,45 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from zlib import crc32
 
 import numpy as np
+import regex
 
+from phraseproj_cp.align.sounds import sound
 from phraseproj_cp.align.spelling import SPELLING_BYTES, spelling
 from phraseproj_cp.kernels.arrays import Table
 
 # A side of a batch is an array of these. `lexicon.describe` fills in what was learned.
-_SHAPE = "letters punctuation capital capitals bracket"
-_LEARNED = "form_backoff stem_backoff empty common known follows leads"
+_SHAPE = "letters punctuation capital capitals bracket numeric unspaced joins stop"
+_LEARNED = "form_backoff stem_backoff empty common known follows leads after_number before_number"
 TOKEN = np.dtype(
     [
         ("spelling", f"S{SPELLING_BYTES}"),
         # The code of two tokens written together is first.code * second.shift + second.code.
-        *((name, "i8") for name in ("code", "shift", "form", "stem", "ending")),
+        *((name, "i8") for name in ("code", "shift", "form", "stem", "ending", "sound")),
         *((name, "f4") for name in f"{_SHAPE} {_LEARNED}".split()),
     ]
 )
 Tokens = Table
 
-STEM_LETTERS = 4
+NUMBER = 1  # the key under which any number is counted as a word's neighbour
+
+_STEM_LETTERS = 4
+_SIGNS = [
+    regex.compile(pattern)
+    for pattern in (
+        r"\d|^\P{Numeric_Type=None}+$",
+        r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]",
+        r"^[\p{Hyphen}\p{Word_Break=MidLetter}](?<!\p{Terminal_Punctuation})$",
+        r"\p{Terminal_Punctuation}$",
+    )
+]
 _ENDING_LETTERS = 2
 _BASE = 1_000_003
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _STOPS = tuple(".!?。！？؟۔।॥።፧։។။…")
 _CLOSERS = "\"'”’»)]」』）"
 _REMEMBERED = 100_000
@@ -42,6 +57,16 @@ def form_of(token: str) -> str:
         letters = [k for k, char in enumerate(token) if unicodedata.category(char)[0] in "LMN"]
         token = token[letters[0] : letters[-1] + 1] if letters else token
     return unicodedata.normalize("NFC", token).casefold()
+
+
+def _is_wide(form: str) -> bool:
+    return bool(form) and unicodedata.east_asian_width(form[0]) == "W"
+
+
+@lru_cache(maxsize=1 << 14)
+def stem_key(token: str) -> int:
+    form = form_of(token)
+    return key(" " + form[: 1 if _is_wide(form) else _STEM_LETTERS])
 
 
 def ends_sentence(token: str) -> bool:
@@ -63,9 +88,8 @@ def sentence_ends(tokens: Sequence[str], by_case: bool = True) -> list[int]:
 
 def _record(token: str) -> bytes:
     form = form_of(token)
-    wide = bool(form) and unicodedata.east_asian_width(form[0]) == "W"
     spelt = spelling(form)
-    letters = bytes(filter(lambda byte: chr(byte).isalnum(), spelt[2 : 2 + spelt[0]]))
+    letters = spelt[2 : 2 + spelt[0]].translate(None, _NOT_ALPHANUMERIC)
     code = 0
     for byte in letters:
         code = (code * _BASE + byte) % 2**64
@@ -75,13 +99,15 @@ def _record(token: str) -> bytes:
         spelt,
         *((number + 2**63) % 2**64 - 2**63 for number in (code, _BASE ** len(letters))),
         key(form),
-        key(" " + form[: 1 if wide else STEM_LETTERS]),
-        key(form[-1 if wide else -_ENDING_LETTERS :] + " "),
+        stem_key(token),
+        key(form[-1 if _is_wide(form) else -_ENDING_LETTERS :] + " "),
+        sound(letters),
         len(letters),
         not any(kind[0] in "LN" for kind in kinds),
         cased[:1] == ["Lu"],
         len(cased) > 1 and "Ll" not in cased,
-        kinds.count("Ps") - kinds.count("Pe"),
+        kinds.count("Ps") - kinds.count("Pe") + ("Pi" in kinds[:1]) - ("Pf" in kinds[-1:]),
+        *(bool(pattern.search(token[:100])) for pattern in _SIGNS),
         *[0] * len(_LEARNED.split()),
     )
     return np.array(row, TOKEN).tobytes()

@@ -10,6 +10,7 @@ from typing import Any
 
 from phraseproj_cp.corpus.outputs import Outputs
 from phraseproj_cp.corpus.writing import Placed, Writing
+from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.evaluation import scores
@@ -18,9 +19,9 @@ from phraseproj_cp.formats.characters import squeezed
 from phraseproj_cp.formats.destination import is_stream
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.pairing.chunks import CHUNK_SENTENCES
-from phraseproj_cp.pairing.files import Inputs, Item, open_corpus
+from phraseproj_cp.pairing.files import Inputs, open_corpus
 from phraseproj_cp.pairing.given import Reread, own_pass
+from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.projection.projection import Projection
 from phraseproj_cp.settings import Settings
 

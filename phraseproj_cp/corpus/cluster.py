@@ -11,8 +11,8 @@ from typing import Any
 
 from phraseproj_cp.corpus.job import Job, Result
 from phraseproj_cp.corpus.pool import Pool
+from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError, import_extra, log
-from phraseproj_cp.pairing.chunks import Chunk
 from phraseproj_cp.version import __version__
 
 _PATIENCE = 15  # seconds, for the scheduler and then for a first worker

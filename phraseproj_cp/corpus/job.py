@@ -4,21 +4,21 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from phraseproj_cp.corpus.writing import Placed, Texts, Writing
+from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import NO_LINKS
 from phraseproj_cp.doubts import causes, mismatch
-from phraseproj_cp.pairing.chunks import Chunk
-from phraseproj_cp.pairing.files import Item, Pairing
-from phraseproj_cp.pairing.given import NO_LINKS
+from phraseproj_cp.driver import Driver
+from phraseproj_cp.pairing.files import Pairing
+from phraseproj_cp.pairing.records import Item
 
 if TYPE_CHECKING:
     from phraseproj_cp.align.counts import Counts
     from phraseproj_cp.projection.outcome import Outcome
-    from phraseproj_cp.projector import Projector
 
 
 class Result(NamedTuple):
@@ -30,49 +30,41 @@ class Result(NamedTuple):
     doubted: causes.Runs
     share_read: float | None
     counts: "Counts | None"
-    """What a block has taught, if the lexicon is to be saved."""
+    """What a block has taught, if that is to be kept."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """The kernels are imported where it runs, so that a process that only reads is small."""
-
     pairing: Pairing
     writing: Writing
-    fitted: "Projector | None"
-
-    @cached_property
-    def projector(self) -> "Projector":
-        from phraseproj_cp.projector import Projector
-
-        return self.fitted or Projector(self.pairing.settings)
+    driver: Driver
+    keeps_counts: bool
 
     def run(self, chunk: Chunk, deadline: float = math.inf) -> Result:
         """`deadline` is when the whole run's time is up, by `time.time`."""
-        from phraseproj_cp.learning.blocks import Run
+        from phraseproj_cp.align.counts import merged
 
-        items, skipped = self.pairing.items(chunk)
-        sentences, settings = [item.sentence for item in items], self.pairing.settings
-        projector, seen, counts = self.projector, chunk.cosines or {}, None
-        if chunk.is_block:
-            projector, seen, counts = projector._adapted(sentences, Run(settings, 1, deadline))
+        items, skipped = self.pairing.items(chunk, self.driver.corrections)
+        sentences, counts, gauged = [item.sentence for item in items], None, False
+        if not self.driver.fitted and (bare := [i for i in items if i.sentence.links is None]):
+            raise InputError(NO_LINKS, self.pairing.inputs.annotated, bare[0].line)
         tally = Counter(sentences=len(chunk.rows), invalid=len(skipped))
         doubted: dict[int, str] = {}
-        gauged = bool(projector._fitted and projector._fitted.model.gauge and self.writing.writer)
-        if self.writing.writer:
-            if not self.fitted and (bare := [i for i in items if i.sentence.links is None]):
-                raise InputError(NO_LINKS, self.pairing.inputs.annotated, bare[0].line)
-            rows: list[Texts] = []
-            for outcome in projector._outcomes(sentences, seen, deadline):
+        rows: list[Texts] = []
+        for part in self.driver.parts(chunk, sentences, deadline):
+            counts = merged(counts, part.counts) if self.keeps_counts else None
+            if not self.writing.writer:
+                links = [*part.links()]
+                rows += map(self.writing.links, items[len(rows) :], links)
+                tally["links"] += sum(map(len, links))
+                continue
+            gauged = bool(part.projecting.gauge)
+            for outcome in part.outcomes(deadline):
                 own = items[len(rows) : len(rows) + len(outcome.batch)]
                 rows += self._rows(own, outcome, tally)
                 for k in (outcome.is_translation < 0.5).nonzero()[0].tolist():
                     kind = "unrelated" if any(own[k].sentence.translation) else "empty"
                     doubted[own[k].number] = "untranslated" if outcome.untranslated[k] else kind
-        else:
-            links = list(projector._links(sentences, seen))
-            rows = list(map(self.writing.links, items, links))
-            tally["links"] = sum(map(len, links))
         if skipped:
             warnings = self.pairing.diagnose(chunk)
             warnings["invalid"] = f"the first bad record skipped: {skipped[min(skipped)][1]}"
@@ -83,10 +75,8 @@ class Job:
         notes = {note for item in items for note in item.record.notes}
         tally.update(doubted.values())
         runs = causes.runs(doubted, {item.number: item.sentence for item in items if doubted})
-        return Result(
-            self.writing.pieces(rows), tally, warnings, notes, runs, chunk.share_read,
-            counts if settings.save_lexicon else None,
-        )  # fmt: skip
+        pieces = self.writing.pieces(rows)
+        return Result(pieces, tally, warnings, notes, runs, chunk.share_read, counts)
 
     def _rows(self, items: Sequence[Item], outcome: "Outcome", tally: Counter[str]) -> list[Texts]:
         from phraseproj_cp.projection.explanation import additions, explain

@@ -5,9 +5,10 @@ import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from phraseproj_cp.data.chunks import Chunk
+
 if TYPE_CHECKING:
     from phraseproj_cp.corpus.job import Result
-    from phraseproj_cp.pairing.chunks import Chunk
 
 
 class Pool(NamedTuple):

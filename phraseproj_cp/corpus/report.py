@@ -8,7 +8,7 @@ import orjson
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.jsonl.values import load_object
 from phraseproj_cp.formats.source import Source, require_utf8
-from phraseproj_cp.pairing.files import Item
+from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.projection.projection import Projection
 
 FORMAT = 1

@@ -14,7 +14,7 @@ from phraseproj_cp.formats.destination import Destination, Packed, is_stream, re
 from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
 from phraseproj_cp.formats.source import compress
 from phraseproj_cp.pairing.cuts import closed
-from phraseproj_cp.pairing.files import Item
+from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.projection.projection import Added, Projection
 from phraseproj_cp.settings import Settings
 

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.align.pieces import BATCH_TOKEN_PAIRS, cells_of
 from phraseproj_cp.corrections.phrases import corrected_spans
 from phraseproj_cp.data.batch import Batch, link_keys
+from phraseproj_cp.data.pieces import BATCH_TOKEN_PAIRS, cells_of
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.data.units import Units
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.arrays import Doubles, Flags, Table, among, distinct, runs, table
 from phraseproj_cp.spans.lessons import CUE, Lessons, cues
-from phraseproj_cp.spans.model import Alignment, SpanModel
+from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.scoring import Scorer
 from phraseproj_cp.spans.signals import OF_SPAN, ROLES, Signals
 
@@ -35,12 +36,12 @@ class Choices(NamedTuple):
 
 
 def choices(
-    reader: SpanModel, sentences: Sequence[Sentence], cosines: Cosines, pairs: list[Sentence]
+    model: SpanModel, sentences: Sequence[Sentence], cosines: Cosines, pairs: list[Sentence]
 ) -> Iterator[Choices]:
     """The right span's edges count as linked, which makes it a candidate. It adds to `pairs`."""
     for some in runs([len(s.tokens) * len(s.translation) for s in sentences], BATCH_TOKEN_PAIRS):
         batch = Batch(sentences[some])
-        seen = reader.align(batch, np.ones(len(batch), np.bool_), cosines[some])
+        seen = model.align(batch, np.ones(len(batch), np.bool_), cosines[some])
         known, spans, _ = corrected_spans(batch, seen)
         units, spans = Units.plain(batch, np.flatnonzero(known)), spans[known]
         for k, (start, end) in zip(units.first, spans.tolist()):
@@ -50,7 +51,7 @@ def choices(
         edges = spans - np.array([0, 1]) + batch.translation[units.sentence, None]
         keys = link_keys(batch.starts[units.first, None], edges)[spans[:, 1] > 0]
         links = distinct(np.append(batch.links, keys))
-        scorer = Scorer(reader, seen, units, links[cells_of(seen.pieces, links)[0]])
+        scorer = Scorer(model, seen, units, links[cells_of(seen.pieces, links)[0]])
         spans = np.where(spans[:, 1:] > 0, spans - scorer.shift[:, None], 0)
         for found in scorer.signals():
             wanted = spans[found.some][found.spans["unit"]]
@@ -59,13 +60,13 @@ def choices(
 
 
 def fit_lessons(
-    reader: SpanModel, sentences: Sequence[Sentence], cosines: Cosines
+    model: SpanModel, sentences: Sequence[Sentence], cosines: Cosines
 ) -> tuple[Lessons | None, list[Sentence]]:
     """The lessons; and for the lexicon, each phrase with its span as a pair of its own."""
     pairs: list[Sentence] = []
     clear = [k for k, sentence in enumerate(sentences) if not _may_join_phrases(sentence)]
     chosen = [sentences[k] for k in clear], [cosines[k] for k in clear]
-    return _fit(choices(reader, *chosen, pairs)), pairs
+    return _fit(choices(model, *chosen, pairs)), pairs
 
 
 def _may_join_phrases(sentence: Sentence) -> bool:

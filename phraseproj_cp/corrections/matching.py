@@ -1,21 +1,18 @@
 """Finding the sentence of each correction, by id or else by text."""
 
-import pickle
-import tempfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, combinations, pairwise
-from typing import TypeVar
 
 from phraseproj_cp.corrections.file import Given, read_corrections
 from phraseproj_cp.data.addresses import is_connected
+from phraseproj_cp.data.chunks import Chunk, Waiting
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Correction, Phrase, Sentence, Span
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 
-T = TypeVar("T")
 Numbered = Iterable[tuple[int, Sentence]]
 
 
@@ -30,17 +27,15 @@ class Corrections:
         """The lines of those that go by text alone."""
 
     def find(
-        self, chunks: Iterator[T], sentences: Callable[[T], Numbered], stack: ExitStack
-    ) -> tuple[list[Sentence], Iterator[T]]:
-        """The corrected sentences, and the chunks again. Those that were read wait in a file."""
-        spool, read = stack.enter_context(tempfile.TemporaryFile()), 0  # noqa: SIM115
+        self, chunks: Iterator[Chunk], sentences: Callable[[Chunk], Numbered], stack: ExitStack
+    ) -> tuple[list[Sentence], Iterator[Chunk]]:
+        """The corrected sentences, and the chunks again."""
+        read = Waiting(stack)
         waiting = {given.line: given for given in self._all}
         ids = {given.id for given in self._all}
         places: dict[int, tuple[int, Sentence]] = {}
         namesakes = set()
         for chunk in chunks if waiting else ():
-            pickle.dump(chunk, spool)
-            read += 1
             for number, sentence in sentences(chunk):
                 name = _name(sentence, number)
                 if name in ids and sentence.id is not None:
@@ -52,6 +47,7 @@ class Corrections:
                         places[given.line] = number, sentence
                     if given.line in places and given.id in (name, None):
                         del waiting[given.line]
+            read.add(chunk)
             if not waiting:
                 break
         for line, given in waiting.items():
@@ -69,9 +65,8 @@ class Corrections:
                     line,
                 )
         self._loose |= waiting.keys()
-        spool.seek(0)
         found = [self.applied(s, number) for number, s in dict(places.values()).items()]
-        return found, chain((pickle.load(spool) for _ in range(read)), chunks)
+        return found, chain(read, chunks)
 
     def applied(self, sentence: Sentence, number: int) -> Sentence:
         """With its correction, if it has one. A token is cut where a corrected span cuts it."""

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import matrices
 from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.pieces import matrices
 from phraseproj_cp.data.sentence import Phrase, Sentence, Span
 from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.kernels.arrays import Flags, Ids, distinct, offsets_of, owners, sizes
 
 
-def link_keys(tokens: Ids, positions: Ids) -> Ids:
+def link_keys(tokens: Any, positions: Any) -> Ids:
     """A link as one number, so that links sort by their annotated token."""
     return tokens << 32 | positions
 

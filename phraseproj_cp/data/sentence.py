@@ -19,6 +19,11 @@ Link = tuple[int, int]
 
 COREFERENCE = "*"  # the label of an AMR phrase that mentions a node again
 
+NO_LINKS = (
+    "a sentence has no links, though the first ones all do. Give links for every sentence "
+    "(an empty list will do), or use --objective logprob"
+)
+
 
 class _Phrase(NamedTuple):
     start: int

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import matrix
 from phraseproj_cp.kernels.arrays import Doubles, Matrix, Table
 from phraseproj_cp.kernels.compiled import kernel
 
@@ -40,26 +39,35 @@ def measures(sums: Doubles) -> Doubles:
     return np.column_stack([match / np.maximum(size, 1), np.log((b + 8) / (a + 8)), size])
 
 
+def sums(pieces: Table, a: Table, b: Table, held: Matrix, spelt: Matrix) -> Doubles:
+    """For each piece. A token's match is the log odds that the other side has its partner.
+
+    It rests on held-out lifts, so a pair is not believed for what was learned from itself.
+    """
+    found = np.zeros((len(pieces), SUMS))
+    _add_up(pieces, a, b, held, spelt, found)
+    return found
+
+
+def by_sentence(pieces: Table, own: Doubles, sentences: int) -> Doubles:
+    return np.column_stack([np.bincount(pieces["sentence"], x, sentences) for x in own.T])
+
+
 @kernel
-def add_up(pieces: Table, a: Table, b: Table, held: Matrix, spelt: Matrix, out: Doubles) -> None:
-    """A token's match is the log odds that the other side has its partner. It rests on held-out
-    lifts, so a pair is not believed for what was learned from itself."""
-    for piece in pieces:
-        lifts, alike = matrix(held, piece), matrix(spelt, piece)
-        for side, tokens, first, size, others in (
-            (0, a, piece.a, piece.n, piece.m),
-            (1, b, piece.b, piece.m, piece.n),
-        ):
+def _add_up(pieces: Table, a: Table, b: Table, held: Matrix, spelt: Matrix, out: Doubles) -> None:
+    for number, piece in enumerate(pieces):
+        for side in range(2):
+            size, others = (piece.m, piece.n) if side else (piece.n, piece.m)
             for k in range(size):
-                lift = copy = 0.0
+                lift = copy = np.float32(0)
                 for other in range(others):
-                    i, j = (other, k) if side else (k, other)
-                    lift, copy = max(lift, lifts[i, j]), max(copy, alike[i, j])
-                token = tokens[first + k]
-                odds = 1 - 0.75 * token.known + (np.exp(lift) - 1 + 100 * copy**3) / (others + 5)
-                out[piece.sentence, 0] += np.log(odds)
-                out[piece.sentence, 1] += 1
-                out[piece.sentence, 2 + side] += token.letters
+                    cell = piece.cell + (other * piece.m + k if side else k * piece.m + other)
+                    lift, copy = max(lift, held[cell]), max(copy, spelt[cell])
+                token = b[piece.b + k] if side else a[piece.a + k]
+                odds = (np.exp(lift) - 1 + 100 * copy * copy * copy) / (others + 5)
+                out[number, 0] += np.log(1 - 0.75 * token.known + odds)
+                out[number, 1] += 1
+                out[number, 2 + side] += token.letters
 
 
 def gauge(found: Doubles, unrelated: Doubles) -> Gauge | None:

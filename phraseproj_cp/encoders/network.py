@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from phraseproj_cp.align.words import sentence_ends
+from phraseproj_cp.data import hub
 from phraseproj_cp.data.errors import InputError, import_extra
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.kernels.arrays import Matrix
@@ -50,16 +51,10 @@ class Encoder:
             raise InputError("--device cuda: PyTorch finds no GPU here. Use --device cpu")
         self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
         self._users = self._theirs = 0
-        try:
+        advice = "Give --model the name of an encoder on huggingface.co, or a folder that holds one"
+        with hub.loading(name, advice):
+            hub.announce(name)
             self._load(transformers, name, layer)
-        except InputError:
-            raise
-        except Exception as error:  # each loader and file format has its own kinds of error
-            reason = " ".join(str(error).split())
-            raise InputError(
-                f"cannot load the model '{name}': {reason} "
-                "Give --model the name of an encoder on huggingface.co, or a folder that holds one"
-            ) from None
 
     def _load(self, transformers: Any, name: str, layer: int | None) -> None:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
@@ -68,7 +63,7 @@ class Encoder:
         is_labse = (config.model_type, config.vocab_size) == _LABSE
         self.layer = layer or (min(_LABSE_LAYER, depth) if is_labse else self.two_thirds)
         if self.layer > depth:
-            raise InputError(f"--layer {layer}: the model '{name}' has only {depth} layers")
+            raise InputError(f"--layer is {layer}, and it has only {depth} layers")
         self._window = min(_WINDOW, getattr(config, "max_position_embeddings", 512) - 2)
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
         # Some models end with a norm, which belongs to their last layer alone. So unless the

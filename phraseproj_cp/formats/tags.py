@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Span
@@ -17,6 +18,7 @@ _ENDINGS = {"BIOES": "ES", "BMES": "ES", "BILOU": "LU"}  # the last of several t
 _OUTSIDE = ("O", "o")
 
 
+@lru_cache(maxsize=1 << 12)
 def is_tag(cell: str, scheme: str) -> bool:
     return bool((BARE if scheme == "IO" else TAG).fullmatch(cell))
 

@@ -19,16 +19,28 @@ F = TypeVar("F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from phraseproj_cp\.([\w.]+) import", re.MULTILINE)
 
+_PLAIN: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: F, **options: object) -> F:
     """Numba reads its cache folder when it wraps a function, so others' setting is put back."""
     folder = _folder(function.__module__.partition(".")[2])
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        wrap = numba.njit(cache=bool(folder), nogil=True, error_model="numpy", **options)
+        wrap = numba.njit(cache=bool(folder), nogil=True, **_PLAIN, **options)
         return cast(F, wrap(function))
     finally:
         numba.config.CACHE_DIR = theirs
+
+
+def allocating(function: F) -> F:
+    """For what only kernels call. It needs no way in from Python, which is slow to compile."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_PLAIN)(function))
+
+
+def inner(function: F) -> F:
+    """The same, if it makes no array. It counts no references, which is faster still."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_PLAIN)(function))
 
 
 def inlined(function: F) -> F:

@@ -4,10 +4,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from phraseproj_cp.kernels.compiled import kernel
+from phraseproj_cp.kernels.compiled import inner
 
 
-@kernel
+@inner
 def sort(keys: NDArray[Any]) -> None:
     """Shell sort, with the gaps 1, 4, 13, 40 and so on."""
     gap = 1

@@ -1,82 +1,31 @@
-"""Learning the span model from a block of sentences, without labels on the translation."""
+"""Learning the model from one block, without labels on the translation."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from phraseproj_cp.align import cutting, evidence, trust
+from phraseproj_cp.align.aligner import Aligner, sides_of
 from phraseproj_cp.align.bitext import Bitext
-from phraseproj_cp.align.counts import HABIT, Counts, added, counted, nothing
+from phraseproj_cp.align.counts import Counts, added, nothing
 from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.align.pieces import BATCH_TOKEN_PAIRS, cells_of, pieces_of
 from phraseproj_cp.align.rates import lexicon_of
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.data.units import Units
+from phraseproj_cp.align.words import Tokens
+from phraseproj_cp.data.batch import Batch, link_keys
+from phraseproj_cp.data.pieces import BATCH_TOKEN_PAIRS, MAX_PIECE_CELLS, pieces_of
 from phraseproj_cp.doubts import copies, judging
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Matrix, Table, distinct, runs, sizes
+from phraseproj_cp.kernels.arrays import Doubles, Flags, Matrix, Table, among, distinct, runs
+from phraseproj_cp.kernels.threads import mapped
+from phraseproj_cp.learning.block import Block, Seen, pair_of
+from phraseproj_cp.learning.guesses import habits_of
 from phraseproj_cp.spans import habits
-from phraseproj_cp.spans.model import Alignment, Model, SpanModel
-from phraseproj_cp.spans.scoring import Scorer
-from phraseproj_cp.spans.signals import Signals
+from phraseproj_cp.spans.model import Model, SpanModel
 
-MAX_CELLS = 6_000_000  # token pairs in a block; this is what bounds the memory of learning
-_MAX_PIECE_CELLS = 250_000
-_SHIFTED_PAIRS = 1_000
-_LEAST_GOOD = (
-    0.2  # the share of good pairs below which a lexicon of those alone could judge nothing
-)
+_SHIFTED_PAIRS = 1_000  # enough to measure how unrelated pairs match
+_JUDGED_PIECES = 3_000  # enough to measure how given links agree with the corpus
+_LEAST_GOOD = 0.2  # with a smaller share of good pairs, a lexicon of those could judge nothing
 _TOLERATED = 0.01  # the share of bad pairs that is not worth learning again for
-
-
-Pair = tuple[tuple[str, ...], tuple[str, ...]]
-Seen = dict[Pair, Matrix | None]  # the encoder's cosines
-
-
-def pair_of(sentence: Sentence) -> Pair:
-    return tuple(sentence.tokens), tuple(sentence.translation)
-
-
-class Block:
-    """Distinct sentence pairs, in the order offered, until `MAX_CELLS` is reached."""
-
-    def __init__(self) -> None:
-        self.sentences: list[Sentence] = []
-        self.asides: list[Sentence] = []
-        """More text to learn from, which is not to be projected."""
-        self.sure: list[Sentence] = []
-        """Pairs from corrections, which are not doubted."""
-        self._cells = 0
-        self._seen: set[Pair] = set()
-
-    @property
-    def all(self) -> list[Sentence]:
-        return [*self.sentences, *self.asides, *self.sure]
-
-    @property
-    def full(self) -> bool:
-        return self._cells >= MAX_CELLS
-
-    def offer(self, sentences: Iterable[Sentence], aside: bool = False) -> None:
-        """It takes no more from `sentences` than it has room for."""
-        for sentence in () if self.full else sentences:
-            if self._is_new(sentence):
-                n, m = len(sentence.tokens), len(sentence.translation)
-                (self.asides if aside else self.sentences).append(sentence)
-                self._cells += m * (n if sentence._context.added else min(n, cutting.LONG))
-                if sentence._context.asides:
-                    self.offer(sentence._context.asides, True)
-                if self._cells >= MAX_CELLS:
-                    return
-
-    def insist(self, sentences: Iterable[Sentence]) -> None:
-        self.sure += filter(self._is_new, sentences)
-
-    def _is_new(self, sentence: Sentence) -> bool:
-        before, pair = len(self._seen), pair_of(sentence)
-        self._seen.add(pair)
-        return len(self._seen) > before and all(pair)
 
 
 class Learned(NamedTuple):
@@ -85,7 +34,18 @@ class Learned(NamedTuple):
     """Of the block alone."""
 
 
-def learn(block: Block, seen: Seen, start: Model, prior: Counts | None) -> Learned:
+class _Text(NamedTuple):
+    batch: Batch
+    sides: Sequence[Tokens]
+    cosines: Cosines
+    threads: int
+
+
+def blank() -> Model:
+    return Model(lexicon_of(nothing()))
+
+
+def learn(block: Block, seen: Seen, start: Model, prior: Counts | None, threads: int) -> Learned:
     """`start` has the encoder's scale, any lessons, and the lexicon that first cuts long records.
 
     It learns again if that changes the cuts, or shows that some pairs are not translations.
@@ -93,148 +53,108 @@ def learn(block: Block, seen: Seen, start: Model, prior: Counts | None) -> Learn
     sentences = block.all
     cosines = [seen.get(pair_of(s)) for s in sentences] if seen else [None] * len(sentences)
     batch, doubted = Batch(sentences), len(sentences) - len(block.sure)
-    reader = SpanModel(start._replace(agreement=(0.5,) * len(batch.link_sets)))
-    sides = reader.described(batch)
-    pieces = reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
-    translated = ~copies.untranslated(sentences)
-    usable = (
-        translated.copy()
-        if translated.sum() >= _LEAST_GOOD * len(batch)
-        else np.ones(len(batch), np.bool_)
-    )
-    eligible = usable.copy()
+    text, everyone = _Text(batch, sides_of(batch), cosines, threads), np.ones(len(batch), np.bool_)
+    lexicon = start.lexicon if cutting.is_long(batch).any() else blank().lexicon
+    unjudged = (0.5,) * len(batch.link_sets)
+    pieces = Aligner(lexicon, unjudged, start.scale).pieces(batch, everyone, text.sides, cosines)
+    eligible = ~copies.untranslated(sentences)
+    eligible |= eligible.sum() < _LEAST_GOOD * len(batch)
+    usable = eligible.copy()
     for last in (False, True):
-        model, counts = _words(batch, pieces, sides, cosines, start, prior, usable)
-        reader = SpanModel(model)
-        sides = reader.described(batch)
-        before, pieces = pieces, reader.pieces(batch, np.ones(len(batch), np.bool_), sides, cosines)
+        model, counts = _words(text, pieces, start, prior, usable)
+        ready = SpanModel(model)
+        before, pieces = pieces, ready.pieces(batch, everyone, text.sides, cosines)
         tested = pieces[eligible[pieces["sentence"]]]
         # Questions are not like their paragraphs, so each part of the block has its own scale.
         (gauge, likely), (other, more) = (
-            _judged(reader, batch, tested, sides, part, start.gauge)
+            _judged(ready, text, tested, part, start.gauge)
             for part in (slice(0, len(block.sentences)), slice(len(block.sentences), doubted))
         )
         gauge = gauge or (None if any(s._context.asides for s in block.sentences) else other)
         good = (np.append(likely, more) >= 0.5) & eligible[:doubted]
         if good.sum() >= _LEAST_GOOD * eligible.sum():
             usable[:doubted] = good
-        if last or (
-            np.array_equal(before, pieces) and usable.sum() >= (1 - _TOLERATED) * eligible.sum()
-        ):
+        clean = usable.sum() >= (1 - _TOLERATED) * eligible.sum()
+        if last or (clean and _share_recut(before, pieces) <= _TOLERATED):
             break
-    own = _habits(reader, sentences, cosines, usable)
+    later = bool(prior and len(prior.habits))
+    own = habits_of(ready, sentences, cosines, usable, later, threads)
     both = added(own, prior.habits) if prior else own
     model = model._replace(habits=habits.telling(both), gauge=gauge)
     return Learned(model, counts._replace(habits=own))
 
 
-def blank() -> Model:
-    return Model(lexicon_of(nothing()))
+def _share_recut(before: Table, after: Table) -> float:
+    old, new = (link_keys(own["a"], own["b"]) for own in (before, after))
+    return 1 - among(new, old).sum() / max(len(old), len(new), 1) if len(new) else 0
 
 
-def scale_of(seen: Cosines) -> evidence.Scale:
+def scale_of(seen: Cosines, static: bool) -> evidence.Scale:
     """Cosines are centred and scaled on the corpus, so that the weights suit any encoder."""
     some = [c.ravel()[:: 1 + c.size // 20_000] for c in seen if c is not None]
     cosines = np.concatenate([np.zeros(0, np.float32), *some])
     cosines = cosines[np.isfinite(cosines)]
     if len(cosines) < 4:
-        return evidence.Scale(0.3, 0.15)
-    return evidence.Scale(float(cosines.mean()), max(float(cosines.std()), 0.01))
+        return evidence.Scale(0.3, 0.15, static)
+    return evidence.Scale(float(cosines.mean()), max(float(cosines.std()), 0.01), static)
 
 
 def _packed(pieces: Table) -> Table:
     return pieces_of(*(pieces[name] for name in ("sentence", "a", "n", "b", "m")))
 
 
+def _batches(pieces: Table) -> list[Table]:
+    return [_packed(pieces[some]) for some in runs(pieces["n"] * pieces["m"], BATCH_TOKEN_PAIRS)]
+
+
 def _words(
-    batch: Batch,
-    pieces: Table,
-    sides: Sequence[Table],
-    cosines: Cosines,
-    start: Model,
-    prior: Counts | None,
-    usable: Flags,
+    text: _Text, pieces: Table, start: Model, prior: Counts | None, usable: Flags
 ) -> tuple[Model, Counts]:
-    """Given links are first judged by a lexicon that has not seen them."""
-    small = pieces["n"] * pieces["m"] <= _MAX_PIECE_CELLS
-    pieces = _packed(pieces[small & usable[pieces["sentence"]]])
-    bitext = Bitext(pieces, sides[0], sides[1], prior)
-    log_odds = evidence.gather(batch, pieces, sides, cosines, start.scale, ()).log_odds
-    counts, total, linked = bitext.train(log_odds)
-    model = start._replace(agreement=trust.agreement(batch, pieces, linked), habits=counts.habits)
-    if any(trusted := model.trust(len(model.agreement))):
-        log_odds += np.float32(evidence.VOTE_WEIGHT) * evidence.votes(batch, pieces, trusted)
-        counts, total, _ = bitext.train(log_odds)
-    return model._replace(lexicon=lexicon_of(total)), counts
+    """Given links are judged once, on a sample, by a lexicon that has not seen them."""
+    batch, sides, cosines, threads = text
+
+    def counted(some: Table, weights: Sequence[float]) -> tuple[Counts, Counts, Matrix]:
+        def log_odds(own: Table) -> Matrix:
+            return evidence.gather(batch, own, sides, cosines, start.scale, weights).log_odds
+
+        cells = np.concatenate([np.zeros(0, "f"), *mapped(log_odds, _batches(some), threads)])
+        return Bitext(some, sides, prior, threads).count(cells)
+
+    pieces = pieces[(pieces["n"] * pieces["m"] <= MAX_PIECE_CELLS) & usable[pieces["sentence"]]]
+    agreement = start.agreement
+    if len(agreement) < len(batch.link_sets):
+        linked = pieces[batch.link_set_counts[pieces["sentence"]] > 0]
+        sample = _packed(linked[:_JUDGED_PIECES] if len(linked) > _JUDGED_PIECES else pieces)
+        agreement = trust.agreement(batch, sample, counted(sample, ())[2])
+    counts, total, _ = counted(_packed(pieces), trust.weights(agreement, len(batch.link_sets)))
+    model = start._replace(lexicon=lexicon_of(total), agreement=agreement, habits=counts.habits)
+    return model, counts
 
 
 def _judged(
-    reader: SpanModel,
-    batch: Batch,
-    pieces: Table,
-    sides: Sequence[Table],
-    part: slice,
-    earlier: judging.Gauge | None,
+    aligner: Aligner, text: _Text, pieces: Table, part: slice, earlier: judging.Gauge | None
 ) -> tuple[judging.Gauge | None, Doubles]:
     """The scale of these sentences, and the probability that each is a translation."""
     pieces = pieces[(part.start <= pieces["sentence"]) & (pieces["sentence"] < part.stop)]
-    measured = _measured(reader, batch, pieces, sides)[part]
-    gauge = judging.gauge(measured, _unrelated(reader, batch, pieces, sides))
+    measured = _measured(aligner, text, pieces)[part]
+    gauge = judging.gauge(measured, _unrelated(aligner, text, pieces))
     gauge = gauge or (None if part.start else earlier)
     return gauge, judging.probabilities(gauge, measured)
 
 
-def _measured(reader: SpanModel, batch: Batch, pieces: Table, sides: Sequence[Table]) -> Doubles:
-    sums = np.zeros((len(batch), judging.SUMS))
-    for some in runs(pieces["n"] * pieces["m"], BATCH_TOKEN_PAIRS):
-        own = _packed(pieces[some])
-        judging.add_up(own, sides[0], sides[1], *reader.likeness(own, sides), sums)
-    return judging.measures(sums)
+def _measured(aligner: Aligner, text: _Text, pieces: Table) -> Doubles:
+    def of_some(own: Table) -> Doubles:
+        return judging.sums(own, *text.sides, *aligner.likeness(own, text.sides))  # type: ignore[call-arg]
+
+    found = [np.zeros((0, judging.SUMS)), *mapped(of_some, _batches(pieces), text.threads)]
+    return judging.measures(judging.by_sentence(pieces, np.vstack(found), len(text.batch)))
 
 
-def _unrelated(reader: SpanModel, batch: Batch, pieces: Table, sides: Sequence[Table]) -> Doubles:
+def _unrelated(aligner: Aligner, text: _Text, pieces: Table) -> Doubles:
     """The measures of pieces that are paired with the translation of one a little further on."""
     if len(distinct(pieces["sentence"])) < 2:
         return np.zeros((0, 3))
     own = np.arange(len(pieces))[:: 1 + len(pieces) // _SHIFTED_PAIRS]
     shifted, others = pieces[own], pieces[(own + 1 + own % 5) % len(pieces)]
     shifted["b"], shifted["m"] = others["b"], others["m"]
-    return _measured(reader, batch, shifted[shifted["n"] * shifted["m"] <= _MAX_PIECE_CELLS], sides)
-
-
-def _alone(
-    reader: SpanModel, sentences: Sequence[Sentence], cosines: Cosines, wanted: Iterable[int]
-) -> Iterator[tuple[Ids, Alignment, Signals, Doubles]]:
-    """Score each phrase alone. Gives each span's sentence, and last its probability."""
-    numbers = np.array([k for k in wanted if sentences[k].phrases], int)
-    cells = [len(sentences[k].tokens) * len(sentences[k].translation) for k in numbers]
-    for some in runs(cells, BATCH_TOKEN_PAIRS):
-        batch = Batch([sentences[k] for k in numbers[some]])
-        seen = reader.align(batch, sizes(batch.annotated) > 0, [cosines[k] for k in numbers[some]])
-        units = Units.plain(batch, np.arange(len(batch.phrases)))
-        scorer = Scorer(reader, seen, units, batch.links[cells_of(seen.pieces, batch.links)[0]])
-        scorer.leave_unscored(np.flatnonzero(scorer.counts > _MAX_PIECE_CELLS))
-        for found in scorer.signals():
-            owners = numbers[some][units.sentence[found.some][found.spans["unit"]]]
-            yield owners, seen, found, np.exp(scorer.log_probabilities(found, reader.model.lessons))
-
-
-def _habits(
-    reader: SpanModel, sentences: Sequence[Sentence], cosines: Cosines, good: Flags
-) -> Table:
-    found = [np.zeros(0, HABIT)]
-    for _, seen, signals, p in _alone(reader, sentences, cosines, np.flatnonzero(good).tolist()):
-        spans = signals.spans[(p > 1 / 3) & (signals.spans["end"] > 0)]
-        found.append(habits.count(signals.units, spans, seen.pieces, seen.translation["form"]))
-    rows = np.concatenate(found)
-    return counted(HABIT, rows["key"], inside=rows["inside"], outside=rows["outside"])
-
-
-def most_doubtful(reader: SpanModel, sentences: Sequence[Sentence], share: float) -> list[Sentence]:
-    """Those with the most expected errors for their size, up to that share of the tokens."""
-    doubt = np.zeros(len(sentences))
-    for owners, _, _, p in _alone(reader, sentences, [None] * len(doubt), range(len(doubt))):
-        doubt += np.bincount(owners, p * (1 - p), len(doubt))
-    tokens = np.array([len(s.tokens) + len(s.translation) for s in sentences])
-    order = np.argsort(-doubt / tokens, kind="stable")
-    return [sentences[k] for k in np.sort(order[tokens[order].cumsum() <= share * tokens.sum()])]
+    return _measured(aligner, text, shifted[shifted["n"] * shifted["m"] <= MAX_PIECE_CELLS])

@@ -91,7 +91,7 @@ def _model(document: dict[str, Any]) -> Model:
         Lexicon(annotated, translation, _table(PAIR, document["pairs"], 0)),
         agreement,
         _table(HABIT, document["habits"], 0),
-        document["scale"] and Scale(*map(float, document["scale"])),
+        document["scale"] and Scale(*map(float, document["scale"][:2]), any(document["scale"][2:])),  # type: ignore[call-arg, arg-type]
         document["encoder"] and EncoderName(**document["encoder"]),
         gauge and Gauge(**{name: (float(a), float(b)) for name, (a, b) in gauge.items()}),
         document["lessons"] and _lessons(document["lessons"]),

@@ -3,26 +3,27 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
 from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.data.chunks import Chunk, in_chunks
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_LINKS, MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Context, Link, Sentence, validate_links, validate_whole
+from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.data.sentence import Sentence, validate_links
 from phraseproj_cp.doubts import mismatch
 from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.characters import from_text, words_and_marks
 from phraseproj_cp.formats.conll.words import word_rows
 from phraseproj_cp.formats.lexicons import storage_format
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.source import Source, require_readable
 from phraseproj_cp.pairing import cuts, ids
-from phraseproj_cp.pairing.chunks import Chunk, Row, in_chunks, rows_in_step
+from phraseproj_cp.pairing.records import Item, paired, with_tokens
+from phraseproj_cp.pairing.rows import Row, measured, rows_in_step
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import looks_unsegmented, tokenized, tokenizer
+from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
 
 Skipped = dict[int, tuple[str | int, InputError]]  # by number, each bad record's id and its fault
 
@@ -39,138 +40,73 @@ class Inputs(NamedTuple):
         return [path for path in (self.annotated, self.translation, *self.links) if path]
 
 
-@dataclass(slots=True)
-class Item:
-    number: int
-    line: int
-    record: Record
-    translation: Record
-    sentence: Sentence
-    parse: list[list[str]] | None = None
-    """The translation's rows of CoNLL-U."""
-
-
-class Pairing(NamedTuple):
+@dataclass(frozen=True)
+class Pairing:
     """How to make a sentence of a row."""
 
     inputs: Inputs
     settings: Settings
     annotated: Format
     translation: Format | None
-    corrections: Corrections | None = None
 
     @property
     def paths(self) -> list[str]:
         """Of a row's records."""
         return [*self.inputs.paths, *filter(None, [self.settings.parses])]
 
-    def item(
-        self,
-        number: int,
-        row: Row,
-        check_links: bool = True,
-        known: dict[str, Sequence[str]] | None = None,
-    ) -> Item:
-        """Raises an InputError that names the file and line at fault. `known` is `Chunk.tokens`."""
-        inputs, settings, annotated_format, translation_format, _ = self
-        at = 0  # the file being read
+    def item(self, number: int, row: Row, check_links: bool = True) -> Item:
+        """Raises an InputError that names the file and line at fault."""
+        form, settings, at = self.annotated, self.settings, 0  # `at` is the file being read
         try:
-            record = annotated_format.read(row[0][1])
-            if translation_format:
-                at = 1
-                translation = translation_format.translation(row[1][1])
-            else:
-                translation = _own_translation(record)
-            asides = annotated_format.paired(record, translation)
-            if translation.raw:
-                translation.tokens = self._tokens(translation.text or "", record, known)
-                translation.places = translation.counted = None
-            tokens = translation.tokens
-            sizes = cuts.word_count(record), len(tokens)
-            refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
-            link_sets: list[Sequence[Link]] = []
-            for _ in inputs.links:
+            record = form.read(row[0][1])
+            at += bool(self.translation)
+            given = self.translation.translation(row[1][1]) if self.translation else _own(record)
+            translation, asides = with_tokens(form, record, given, settings)
+            sizes = cuts.word_count(record), len(translation.tokens)
+            refuse_past(sizes[1], MAX_TOKENS, "translation tokens")
+            link_sets = []
+            for _ in self.inputs.links:
                 at += 1
                 require_readable(row[at][1])
                 link_sets.append(pharaoh.parse(row[at][1]))
                 if check_links:
                     validate_links(link_sets[-1], *sizes)
             at += 1
-            parse = _parse(row[at][1], tokens) if settings.parses else None
+            parse = _parse(row[at][1], translation.tokens) if settings.parses else None
             at = 0
             if not link_sets and record.links is not None:
                 link_sets.append(record.links)
                 validate_links(record.links, *sizes)
-            ours = translation.raw and settings.language and not record.nodes
-            if (
-                (record.characters or ours)
-                and check_links
-                and not annotated_format.options.for_links
-            ):
-                translation = cuts.offer(record, translation)
-                link_sets = [cuts.relinked(own, record, translation) for own in link_sets]
-                tokens = translation.tokens
-                refuse_past(len(tokens), MAX_TOKENS, "translation tokens")
-                refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
-            links = link_sets[0] if link_sets else None
-            sentence = Sentence(
-                record.tokens, record.phrases, tokens, links, link_sets[1:], id=record.id
-            )
-            pairs = []
-            if asides:
-                plain = annotated_format.options._replace(has_links=False, for_links=False)
-                pairs = [
-                    Sentence(from_text(a, (), plain).tokens, (), self._tokens(b, record, known))
-                    for a, b in asides
-                    if len(a) + len(b) < MAX_TOKENS
-                ]
-            overlaps = annotated_format.keeps_overlaps
-            sentence._context = Context(record.graph, overlaps, record.released, pairs)
-            scored = settings.needs_model(links is not None)
-            validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
+            may_cut = check_links and not form.options.for_links
+            both = paired(form, record, translation, link_sets, asides, settings, may_cut)
         except InputError as error:
             raise error.at(self.paths[at], row[at][0]) from None
-        return Item(number, row[0][0], record, translation, sentence, parse)
+        return Item(number, row[0][0], record, *both, parse)
 
-    def _tokens(
-        self, text: str, record: Record, known: dict[str, Sequence[str]] | None
-    ) -> Sequence[str]:
-        """Where offsets count characters, punctuation is split off, as on the annotated side."""
-        language = self.settings.tokenize
-        if language is None:
-            loose = record.raw and record.characters is not None and record.links is None
-            if loose and not self.annotated.options.keeps_words:
-                return words_and_marks(text)
-        elif known is not None:
-            return known.get(text) or known.setdefault(text, tokenized(text, language))
-        return tokenized(text, language)
-
-    def items(self, chunk: Chunk) -> tuple[list[Item], Skipped]:
+    def items(
+        self, chunk: Chunk, corrections: Corrections | None = None
+    ) -> tuple[list[Item], Skipped]:
         """Raises the error of the first bad row, unless those are to be skipped."""
+        chunk.parsed = items, skipped = chunk.parsed or self._parsed(chunk)
+        return [_corrected(item, corrections) for item in items] if corrections else items, skipped
+
+    def numbered(self, chunk: Chunk, corrections: Corrections | None) -> list[tuple[int, Sentence]]:
+        return [(item.number, item.sentence) for item in self.items(chunk, corrections)[0]]
+
+    def _parsed(self, chunk: Chunk) -> tuple[list[Item], Skipped]:
         items, skipped = [], {}
         for number, row in enumerate(chunk.rows, chunk.first):
             try:
-                items.append(self.item(number, row, known=chunk.tokens))
+                items.append(self.item(number, row))
             except InputError as error:
                 if not self.settings.skip_invalid:
-                    hints = (
-                        self.diagnose(chunk).values() if error.message.startswith("link ") else ()
-                    )
+                    of_link = error.message.startswith("link ")
+                    hints = self.diagnose(chunk).values() if of_link else ()
                     message = ". Note: ".join([error.message, *hints])
                     raise InputError(message, error.path, error.line) from None
                 name = self.annotated.id_in(row[0][1].encode(errors="replace").decode())
                 skipped[number] = number if name is None else name, error
-        for item in items if self.corrections else ():
-            assert self.corrections
-            item.sentence = self.corrections.applied(item.sentence, item.number)
-            item.translation = item.translation.cut_into(item.sentence.translation)
         return items, skipped
-
-    def sentences(self, chunk: Chunk) -> list[Sentence]:
-        return [item.sentence for item in self.items(chunk)[0]]
-
-    def numbered(self, chunk: Chunk) -> list[tuple[int, Sentence]]:
-        return [(item.number, item.sentence) for item in self.items(chunk)[0]]
 
     def skim(self, rows: Sequence[Row]) -> list[Item]:
         """The rows that can be read if the range of their links is not checked."""
@@ -193,6 +129,15 @@ class Pairing(NamedTuple):
         return found | {"links": fault} if fault else found
 
 
+def _corrected(item: Item, corrections: Corrections) -> Item:
+    sentence = corrections.applied(item.sentence, item.number)
+    if sentence is item.sentence:
+        return item
+    return replace(
+        item, sentence=sentence, translation=item.translation.cut_into(sentence.translation)
+    )
+
+
 def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
     require_readable(text)
     rows = word_rows(text)
@@ -204,7 +149,7 @@ def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
     return rows
 
 
-def _own_translation(record: Record) -> Record:
+def _own(record: Record) -> Record:
     given = record.translation
     if given is None:
         raise InputError(
@@ -270,7 +215,8 @@ def open_corpus(
     if settings.parses:
         blocks = stack.enter_context(Source(settings.parses)).blocks()
         streams.append(raw for raw in blocks if word_rows(raw[1]))
-    chunks = in_chunks(islice(rows_in_step(pairing.paths, streams), inputs.first), sources[0])
+    rows = islice(rows_in_step(pairing.paths, streams), inputs.first)
+    chunks = measured(in_chunks(rows), sources[0])
     first = next(chunks, None)
     if first is None:
         raise InputError(

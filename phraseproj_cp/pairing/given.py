@@ -2,21 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack
-from itertools import chain, count, islice
 
 from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.data.chunks import Chunk, in_chunks
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Sentence, validate
-from phraseproj_cp.pairing.chunks import CHUNK_SENTENCES
-from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import tokenized
-
-NO_LINKS = (
-    "a sentence has no links, though the first ones all do. Give links for every sentence "
-    "(an empty list will do), or use --objective logprob"
-)
 
 
 class Reread(Iterator[Sentence]):
@@ -47,33 +39,16 @@ def own_pass(sentences: Iterable[Sentence]) -> Iterable[Sentence]:
     return sentences.own_pass() if isinstance(sentences, Reread) else sentences
 
 
-def checked_batches(
-    sentences: Iterable[Sentence],
-    settings: Settings,
-    to_learn: bool,
-    corrections: Corrections | None,
-) -> Iterator[list[Sentence]]:
-    checked = (_checked(s, k, settings, to_learn) for k, s in enumerate(own_pass(sentences), 1))
-    return _batched(checked, corrections)
+def checked_chunks(
+    sentences: Iterable[Sentence], settings: Settings, to_learn: bool
+) -> Iterator[Chunk]:
+    given = enumerate(own_pass(sentences), 1)
+    return in_chunks(_checked(sentence, number, settings, to_learn) for number, sentence in given)
 
 
-def corrected_batches(
-    sentences: Iterable[Sentence], settings: Settings, to_learn: bool, stack: ExitStack
-) -> tuple[Corrections | None, list[Sentence], Iterator[list[Sentence]]]:
-    """The settings' corrections, the sentences that they are of, and all the sentences."""
-    batches = checked_batches(sentences, settings, to_learn, None)
-    if not settings.corrections:
-        return None, [], batches
-    corrections, numbers = Corrections(settings.corrections, reader_options(settings)), count(1)
-    found, batches = corrections.find(batches, lambda b: [(next(numbers), s) for s in b], stack)
-    return corrections, found, _batched(chain.from_iterable(batches), corrections)
-
-
-def _batched(
-    sentences: Iterator[Sentence], corrections: Corrections | None
-) -> Iterator[list[Sentence]]:
-    sentences = map(corrections.applied, sentences, count(1)) if corrections else sentences
-    return iter(lambda: list(islice(sentences, CHUNK_SENTENCES)), [])
+def numbered(chunk: Chunk, corrections: Corrections | None) -> list[tuple[int, Sentence]]:
+    own = enumerate(chunk.rows, chunk.first)
+    return [(k, corrections.applied(s, k) if corrections else s) for k, s in own]
 
 
 def _checked(given: Sentence, number: int, settings: Settings, to_learn: bool) -> Sentence:

@@ -5,13 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import cells_of
+from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.data.addresses import is_connected
 from phraseproj_cp.data.batch import Batch, link_ends, link_keys
+from phraseproj_cp.data.pieces import cells_of
 from phraseproj_cp.data.units import Units, mergers
 from phraseproj_cp.kernels.arrays import Ids, Lists, among, distinct, offsets, owners, sizes
 from phraseproj_cp.solvers.batch import CANDIDATE, MAX_PARTS
-from phraseproj_cp.spans.model import Alignment
 from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 # Phrases that want one token lower each other's P. Joining gives that back to neighbours,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import piece_at
+from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.data.batch import link_keys
+from phraseproj_cp.data.pieces import piece_at
 from phraseproj_cp.data.units import Units
 from phraseproj_cp.kernels.arrays import Ids, among
-from phraseproj_cp.spans.model import Alignment
 from phraseproj_cp.spans.scoring import Scores
 
 

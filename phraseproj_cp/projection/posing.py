@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.linking import hard_links
-from phraseproj_cp.align.pieces import cells_of
 from phraseproj_cp.corrections.phrases import Corrected, corrected_spans
 from phraseproj_cp.data.batch import Batch, link_ends
+from phraseproj_cp.data.pieces import cells_of
 from phraseproj_cp.data.units import Units, posed_phrases
 from phraseproj_cp.doubts import judging
 from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Lists, Table, distinct
@@ -18,7 +19,7 @@ from phraseproj_cp.projection.problems import problems_of
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, Problems
-from phraseproj_cp.spans.model import Alignment, SpanModel
+from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.scoring import Scorer, Scores
 
 # In nats, on top of -log P(no span). A label with no span is a false O, which is as bad as a wrong
@@ -56,24 +57,23 @@ class Posed:
     """For each sentence, the sums that tell whether it is a translation."""
 
 
-def pose(batch: Batch, reader: SpanModel | None, cosines: Cosines, settings: Settings) -> Posed:
+def pose(batch: Batch, model: SpanModel | None, cosines: Cosines, settings: Settings) -> Posed:
     allowance = Allowance(np.full(len(batch), settings.time_limit), np.ones(len(batch), bool))
     links, seen, matches = batch.links, None, np.zeros((len(batch), judging.SUMS))
-    if reader:
+    if model:
         allowance.spend(costs.ALIGN_TOKEN_PAIR * batch.token_pairs)
         # With no links to be proposed, one that crosses a cut may be all that a phrase has.
         may_cut = (batch.link_set_counts == 0) | (settings.recover is not False)
-        seen = reader.align(batch, allowance.complete, cosines, may_cut)
-        judging.add_up(
-            seen.pieces, seen.annotated, seen.translation, seen.held, seen.spelt, matches
-        )
+        seen = model.align(batch, allowance.complete, cosines, may_cut)
+        sums = judging.sums(seen.pieces, seen.annotated, seen.translation, seen.held, seen.spelt)
+        matches = judging.by_sentence(seen.pieces, sums, len(batch))
         if len(unlinked := seen.pieces[batch.link_set_counts[seen.pieces["sentence"]] == 0]):
             links = distinct(np.append(links, hard_links(seen, unlinked, settings.symmetrization)))
     corrected = corrected_spans(batch, seen)
     posed = posed_phrases(batch, settings.overlaps) & ~corrected.known
     units = Units.plain(batch, np.flatnonzero(posed))
-    if reader and seen and settings.objective == "logprob":
-        units, own, candidates = _scored(units, links, reader, seen, allowance, settings)
+    if model and seen and settings.objective == "logprob":
+        units, own, candidates = _scored(units, links, model, seen, allowance, settings)
     else:
         if settings.on_infeasible == "merge":
             units = merging.in_place(units, links)
@@ -88,7 +88,7 @@ def pose(batch: Batch, reader: SpanModel | None, cosines: Cosines, settings: Set
 def _scored(
     units: Units,
     links: Ids,
-    reader: SpanModel,
+    model: SpanModel,
     seen: Alignment,
     allowance: Allowance,
     settings: Settings,
@@ -100,7 +100,7 @@ def _scored(
     omission = LABEL_OMISSION_COST * (batch.node_counts == 0)
 
     def score(some: Units, recover: bool) -> Scores:
-        scorer = Scorer(reader, seen, some, links)
+        scorer = Scorer(model, seen, some, links)
         count = np.bincount(some.sentence, scorer.counts, len(batch))
         cost = costs.SCORE_CANDIDATE * count + costs.SCORE_TOKEN_PAIR * batch.token_pairs
         allowance.spend(np.where(count > _MAX_CANDIDATES, np.inf, cost * (count > 0)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from phraseproj_cp.kernels.arrays import Table
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.kernels.compiled import allocating, inlined, inner, kernel
 from phraseproj_cp.kernels.sorting import sort
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, INFEASIBLE, OPTIMAL, TIMEOUT, Answers, Problems
@@ -82,7 +82,7 @@ def _settle_all(
         result.bound = result.value
 
 
-@kernel
+@allocating
 def _starting_sets(phrases: Table, links: Table, holder: Table) -> tuple[Table, Table]:
     """Phrases that share a link start in one set. Ties favour the one with the leftmost link."""
     sets, rank = np.empty(len(phrases), np.int64), np.empty(len(phrases), np.int64)
@@ -118,7 +118,7 @@ def _members(sets: Table, rank: Table, name: int, members: Table) -> Table:
     return members[:count]
 
 
-@kernel
+@inner
 def _absorb_collisions(
     phrases: Table, spans: Table, members: Table, sets: Table, settled: Table
 ) -> bool:
@@ -133,7 +133,7 @@ def _absorb_collisions(
     return hit
 
 
-@kernel
+@inner
 def _compatible(a: Any, a_start: int, a_end: int, b: Any, b_start: int, b_end: int) -> bool:
     """What two spans must meet whatever the others are. An end of 0 is no span."""
     if a.start < b.end and b.start < a.end:
@@ -153,7 +153,7 @@ def _compatible(a: Any, a_start: int, a_end: int, b: Any, b_start: int, b_end: i
     return True
 
 
-@kernel
+@allocating
 def _tables(
     scored: int,
     may_drop: bool,
@@ -191,7 +191,7 @@ def _tables(
     return table, firsts
 
 
-@kernel
+@allocating
 def _by_links(phrase: Any, number: int, links: Table, holder: Table, alone: bool) -> Table:
     """Candidates under `links`. A shared link counts for its first phrase."""
     count = phrase.end_link - phrase.first_link
@@ -221,7 +221,7 @@ def _by_links(phrase: Any, number: int, links: Table, holder: Table, alone: bool
     return table
 
 
-@kernel
+@inner
 def _allowed(phrase: Any, start: int, end: int, fixed: Table) -> bool:
     for other in fixed:
         if other.layer != phrase.layer:
@@ -236,7 +236,7 @@ def _allowed(phrase: Any, start: int, end: int, fixed: Table) -> bool:
     return True
 
 
-@kernel
+@allocating
 def _best(
     scored: int,
     phrases: Table,
@@ -307,7 +307,7 @@ def _best(
     return best, steps
 
 
-@kernel
+@inner
 def _lost_links(
     phrases: Table, picked: Table, links: Table, holder: Table, table: Table, at: Table
 ) -> tuple[int, int]:

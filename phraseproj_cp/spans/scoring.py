@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.align.pieces import matrix, piece_at
+from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.words import key
+from phraseproj_cp.data.pieces import matrix, piece_at
 from phraseproj_cp.data.units import Units
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.arrays import (
@@ -22,12 +23,12 @@ from phraseproj_cp.kernels.arrays import (
     sizes,
     table,
 )
-from phraseproj_cp.kernels.compiled import kernel
+from phraseproj_cp.kernels.compiled import inner, kernel
 from phraseproj_cp.kernels.network import HIDDEN, add_signals, output_of
 from phraseproj_cp.kernels.sorting import sort
 from phraseproj_cp.solvers.batch import CANDIDATE
 from phraseproj_cp.spans.lessons import Lessons, taught
-from phraseproj_cp.spans.model import Alignment, SpanModel
+from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.signals import (
     MAX_ENDPOINTS,
     OF_PHRASE,
@@ -73,8 +74,8 @@ class Scores(NamedTuple):
 class Scorer:
     """Of some phrases, given their links, each of which must lie within its phrase's piece."""
 
-    def __init__(self, reader: SpanModel, alignment: Alignment, units: Units, links: Ids) -> None:
-        self._reader, self._alignment, self._links = reader, alignment, units.links(links)
+    def __init__(self, model: SpanModel, alignment: Alignment, units: Units, links: Ids) -> None:
+        self._model, self._alignment, self._links = model, alignment, units.links(links)
         batch, own = units.batch, self._links.starts
         starts, ends = batch.starts[units.first], batch.ends[units.first]
         piece = piece_at(alignment.pieces, starts)
@@ -101,7 +102,7 @@ class Scorer:
             of_tokens = np.zeros(self._tokens[some].sum() + 1, OF_TOKEN)
             of_phrases = np.zeros(len(units), OF_PHRASE)
             count, tokens = signals(
-                units, self._links.items, self._alignment, self._reader.habits, spans, of_spans,
+                units, self._links.items, self._alignment, self._model.habits, spans, of_spans,
                 of_tokens, of_phrases,
             )  # fmt: skip
             values = map(network.columns, (of_spans[:count], of_tokens[:tokens], of_phrases))
@@ -110,7 +111,7 @@ class Scorer:
     def log_probabilities(self, found: Signals, lessons: Lessons | None) -> Doubles:
         score = _network(found.spans, found.of_spans, found.of_tokens, found.of_phrases, *_layers())
         if lessons:
-            score = taught(lessons, self._reader.lessons, found, self._alignment, score)
+            score = taught(lessons, self._model.cues, found, self._alignment, score)
         return _normalised(found.spans, score)
 
     def scores(self, recover: bool, omission_costs: Doubles) -> Scores:
@@ -124,7 +125,7 @@ class Scorer:
             listed, proposed = np.empty(len(spans), CANDIDATE), np.empty(len(spans), np.int64)
             _shortlist(
                 found.units, self.shift[some], self._alignment, spans,
-                self.log_probabilities(found, self._reader.model.lessons), propose_from,
+                self.log_probabilities(found, self._model.lessons), propose_from,
                 costs[some], listed, proposed, counts[some],
             )  # fmt: skip
             candidates.append(listed[: counts[some, 0].sum()].copy())
@@ -258,7 +259,7 @@ def _shortlist(
         begin = stop + 1
 
 
-@kernel
+@inner
 def _likeliest_link(unit: Any, j: np.int64, seen: Any) -> int:
     piece = seen.pieces[unit.piece]
     forward, backward = matrix(seen.forward, piece), matrix(seen.backward, piece)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phraseproj_cp.kernels.arrays import Ids, Matrix, Table, row
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.kernels.compiled import inlined, inner, kernel
 from phraseproj_cp.kernels.hashing import find, mix
 from phraseproj_cp.kernels.network import named
 from phraseproj_cp.spans.habits import CLOSES, OPENS, edge_odds
@@ -15,16 +15,18 @@ OF_TOKEN = named(
     "present anchored forward backward association held claimed rival spelt vote "
     "similar similar_elsewhere cosine first_word last_word word_before word_after "
     "common empty punctuation capital opens closes label_opens label_closes "
-    "follows leads next_follows next_leads"
+    "follows leads next_follows next_leads "
+    "numeric bracket joins stop unspaced fragment unit_after unit_before"
 )
 OF_SPAN = named(
     "omitted single longer shorter more_letters fewer_letters span_association span_held "
     "span_claimed unexplained span_similar span_similar_elsewhere missed_backward "
-    "copy abbreviation unbalanced more_marks link_hull agrees disagrees"
+    "copy abbreviation unbalanced more_marks more_stops link_hull agrees disagrees"
 )
 OF_PHRASE = named(
     "bias size first_common first_empty last_empty capitals phrase_known "
-    "match best_held best_spelt trust encoded"
+    "match best_held best_spelt trust encoded static "
+    "first_numeric last_numeric first_bracket last_bracket"
 )
 
 UNIT = row("piece start end first_link end_link label text")  # `text` is filled in here
@@ -40,7 +42,7 @@ SPAN = np.dtype(
 )
 # Over the tokens up to a position.
 _SUMS = named(
-    "association held claimed unexplained similar elsewhere backward letters brackets marks"
+    "association held claimed unexplained similar elsewhere backward letters brackets marks stops"
 )
 
 ROLES = ("before", "first", "last", "after")
@@ -95,6 +97,7 @@ def signals(
                 summed = unit.piece
                 ratio = _of_piece(seen, piece, totals)
             own.bias, own.encoded = 1, seen.encoded[unit.piece]
+            own.static = own.encoded * seen.static
             _view(seen, piece, unit, totals, views, sums, own)
             _of_phrase(seen.annotated, unit, own)
             linked[: piece.m] = 0
@@ -130,7 +133,7 @@ def signals(
     return at, tokens
 
 
-@kernel
+@inner
 def _of_piece(seen: Any, piece: Any, totals: Table) -> float:
     """Fill in the totals of the columns, and give the ratio of the two sides' letters."""
     totals[:, : piece.m] = 0
@@ -145,7 +148,7 @@ def _of_piece(seen: Any, piece: Any, totals: Table) -> float:
     return b_letters / a_letters
 
 
-@kernel
+@inner
 def _view(
     seen: Any, piece: Any, unit: Any, totals: Table, views: Table, sums: Table, own: Any
 ) -> None:
@@ -175,21 +178,23 @@ def _view(
         new.elsewhere = old.elsewhere + f.similar_elsewhere
         new.backward = old.backward + back
         new.letters, new.brackets = old.letters + token.letters, old.brackets + token.bracket
-        new.marks = old.marks + token.punctuation
+        new.marks, new.stops = old.marks + token.punctuation, old.stops + token.stop
 
 
-@kernel
+@inner
 def _of_phrase(tokens: Table, unit: Any, own: Any) -> None:
     first, last, size = tokens[unit.start], tokens[unit.end - 1], unit.end - unit.start
     own.size = np.log(size)
     own.first_common = first.common / 2
     own.first_empty, own.last_empty = np.log(first.empty), np.log(last.empty)
+    own.first_numeric, own.last_numeric = first.numeric, last.numeric
+    own.first_bracket, own.last_bracket = first.bracket, last.bracket
     for token in tokens[unit.start : unit.end]:
         own.capitals += token.capital / size
         own.phrase_known += token.known / size
 
 
-@kernel
+@inner
 def _endpoints(
     views: Table, b: Table, own: Any, size: int, linked: Ids, appeal: Table, ends: Ids
 ) -> int:
@@ -225,7 +230,7 @@ def _link(seen: Any, piece: Any, token: int, j: int) -> float:
     return (seen.forward[cell] + seen.backward[cell]) / 2 if inside else 0.0
 
 
-@kernel
+@inner
 def _of_token(seen: Any, piece: Any, unit: Any, j: int, habits: Table, f: Any) -> None:
     """The signals that only a token at or beside an endpoint needs."""
     token = seen.translation[piece.b + j]
@@ -248,12 +253,16 @@ def _of_token(seen: Any, piece: Any, unit: Any, j: int, habits: Table, f: Any) -
     f.label_opens = edge_odds(habits, mix(OPENS, unit.label), token.form)
     f.label_closes = edge_odds(habits, mix(CLOSES, unit.label), token.form)
     f.follows, f.leads = token.follows, token.leads
+    f.numeric, f.bracket, f.joins, f.stop = token.numeric, token.bracket, token.joins, token.stop
+    free = token.unspaced * (1 - f.claimed)  # a word of such a script that nothing else explains
+    f.unspaced, f.fragment = free, free * (1 - token.known)
+    f.unit_after, f.unit_before = free * token.after_number, free * token.before_number
     if j + 1 < piece.m:
         after = seen.translation[piece.b + j + 1]
         f.next_follows, f.next_leads = after.follows, after.leads
 
 
-@kernel
+@inner
 def _of_spans(
     a: Table,
     b: Table,
@@ -265,11 +274,12 @@ def _of_spans(
     out: Table,
 ) -> None:
     code = text = capitalised = 0
-    letters = brackets = marks = 0.0
+    letters = brackets = marks = stops = 0.0
     for token in a:
         code, text = code * token.shift + token.code, mix(text, token.form)
         letters, brackets = letters + token.letters, brackets + token.bracket
         marks, capitalised = marks + token.punctuation, capitalised + int(token.capital)
+        stops += token.stop
     unit.text = text
     times, whole = find(habits, text).inside, sums[len(b)]
     spelt = written = reached = 0
@@ -300,12 +310,13 @@ def _of_spans(
         )
         f.unbalanced = high.brackets - low.brackets != brackets
         f.more_marks = min(abs(high.marks - low.marks - marks), 2)
+        f.more_stops = min(max(high.stops - low.stops - stops, 0), 2)
         if times:
             same = find(habits, mix(text, written)).inside
             f.agrees, f.disagrees = np.log(max(same, 1)) / 2, np.log(max(times - same, 1)) / 2
 
 
-@kernel
+@inner
 def _of_links(views: Table, trust: float, spans: Table, out: Table) -> None:
     first = last = -1
     for j in range(len(views)):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phraseproj_cp.align.pieces import PIECE
 from phraseproj_cp.align.spelling import likeness
 from phraseproj_cp.align.words import tokens_of
+from phraseproj_cp.data.pieces import PIECE
 
 
 @cache

@@ -7,7 +7,6 @@ import pytest
 
 from phraseproj_cp import Phrase, Projector, Sentence, Settings, project_stream
 from phraseproj_cp.align import counts
-from phraseproj_cp.learning import blocks
 
 
 def invented(size, first_letter="b", seed=0):
@@ -43,7 +42,7 @@ def share_right(projections):
 
 @pytest.fixture
 def two_topics(monkeypatch):
-    monkeypatch.setitem(blocks._BASE_SENTENCES, "statistical", 512)
+    monkeypatch.setattr("phraseproj_cp.learning.corpus._BASE_SENTENCES", 512)
     return [*invented(512), *invented(4500, "c")]
 
 
@@ -77,7 +76,7 @@ def test_later_blocks_give_the_same_bytes_and_lexicon_with_any_workers(desk, two
 def test_the_counts_of_a_whole_corpus_stay_within_their_bound(two_topics, monkeypatch):
     monkeypatch.setattr(counts, "_MOST_ROWS", 200)
     projector = Projector.fit(two_topics)
-    assert len(projector._fitted.model.lexicon.pairs) == 200
+    assert len(projector._driver.fitted.model.lexicon.pairs) == 200
     assert share_right(projector.stream(invented(100, "c", 1))) > 0.99
 
 

@@ -46,7 +46,7 @@ def test_wrong_links_are_overruled_only_with_recover():
 def test_each_aligners_links_are_trusted_as_far_as_they_deserve():
     good, _ = invented(300)
     both = [s._replace(more_links=[[(i, (j + 1) % 5) for i, j in s.links]]) for s in good]
-    right, wrong = Projector.fit(both)._fitted.model.agreement
+    right, wrong = Projector.fit(both)._driver.fitted.model.agreement
     assert wrong < 0.1
     assert right == 0.9  # the most that any links get
 
@@ -58,13 +58,13 @@ def test_links_that_only_follow_word_order_earn_no_trust():
         tokens, order = rng.sample(WORDS, 10), [1, 0, *range(2, 10)]
         diagonal = [(k, k) for k in range(10)]
         examples.append(Sentence(tokens, [], [MEANING[tokens[i]] for i in order], diagonal))
-    assert Projector.fit(examples)._fitted.model.trust(1) == [0]
+    assert Projector.fit(examples)._driver.fitted.model.trust(1) == [0]
 
 
 @pytest.mark.parametrize("size", [100, 700])
 def test_a_lexicon_that_knows_little_does_not_overrule_the_links(corpora, size):
     sentences = read(prince_files("gdfa")._replace(first=size))
-    assert Projector.fit(sentences)._fitted.model.trust(1)[0] > 0
+    assert Projector.fit(sentences)._driver.fitted.model.trust(1)[0] > 0
 
 
 def test_on_five_sentences_the_given_links_decide():

@@ -8,8 +8,8 @@ import pytest
 
 from phraseproj_cp import Phrase, Projector, Sentence
 from phraseproj_cp.align.evidence import Scale
-from phraseproj_cp.align.pieces import matrices
 from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.pieces import matrices
 from phraseproj_cp.data.units import Units
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.hashing import mixed
@@ -148,7 +148,9 @@ def key_of(parts):
 @pytest.fixture(scope="module")
 def scored():
     sentences, rng = list(corpus()), np.random.default_rng(0)
-    reader = SpanModel(Projector.fit(sentences)._fitted.model._replace(scale=Scale(0.5, 0.3)))
+    reader = SpanModel(
+        Projector.fit(sentences)._driver.fitted.model._replace(scale=Scale(0.5, 0.3))
+    )
     batch = Batch(sentences[:12])
     cosines = [rng.random((len(s.tokens), len(s.translation)), np.float32) for s in batch.sentences]
     seen = reader.align(batch, np.ones(len(batch), bool), cosines)

@@ -47,7 +47,10 @@ class Columns(NamedTuple):
         return row
 
     def has_tags(self, row: list[str]) -> bool:
-        return all(k < len(row) and tags.is_tag(row[k], s) for k, s in zip(self.tags, self.schemes))
+        for k, scheme in zip(self.tags, self.schemes):
+            if k >= len(row) or not (row[k] == "O" or tags.is_tag(row[k], scheme)):
+                return False
+        return True
 
     def is_comment(self, line: str) -> bool:
         """`#` starts a comment, unless the line is a row whose token starts with it."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.data.errors import InputError
@@ -144,6 +145,8 @@ class Conll(Format):
             yield start, "\n".join(held)
 
     def _is_row(self, line: str) -> bool:
+        if line[:1].isalnum():
+            return True
         return bool(line.strip(" \t" + self.columns.separator)) and not (
             line.startswith(DOCSTART) or self.columns.is_comment(line)
         )
@@ -221,7 +224,9 @@ class Conll(Format):
         # An empty sentence is one empty token, which keeps the files in step.
         tokens = placement.translation.tokens or [""]
         columns = [tokens, *self.encoded(record, placement, len(tokens))]
-        lines += ["\t".join([c.translate(comments.ONE_CELL) for c in row]) for row in zip(*columns)]
+        if not "".join(chain(*columns)).isprintable():
+            columns = [[cell.translate(comments.ONE_CELL) for cell in own] for own in columns]
+        lines += map("\t".join, zip(*columns))
         return self.render_left_out(record) + "\n".join(lines) + "\n\n"
 
     def encoded(self, record: Record, placement: Placement, size: int) -> list[list[str]]:

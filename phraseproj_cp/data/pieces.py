@@ -15,6 +15,8 @@ from phraseproj_cp.kernels.compiled import inlined
 
 BATCH_TOKEN_PAIRS = 100_000  # a batch's matrices are all in memory at once
 
+MAX_PIECE_CELLS = 250_000  # a larger piece is no sentence, and would teach only noise
+
 # It has n annotated tokens from `a` on, and m translation tokens from `b` on.
 PIECE = row("sentence a n b m cell")
 

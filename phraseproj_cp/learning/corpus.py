@@ -1,15 +1,16 @@
-"""Getting the span model for a job. The first block teaches the base, and later blocks adapt it."""
+"""Learning from a corpus. Its first block gives the base, and each later block adapts that."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from phraseproj_cp.align import trust
 from phraseproj_cp.align.counts import Counts, merged
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.rates import lexicon_of
 from phraseproj_cp.align.words import form_of
-from phraseproj_cp.corrections import fitting
+from phraseproj_cp.corrections.fitting import fit_lessons
 from phraseproj_cp.data.concepts import with_unaligned_nodes
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
@@ -17,14 +18,16 @@ from phraseproj_cp.encoders import running
 from phraseproj_cp.encoders.running import EncoderName
 from phraseproj_cp.formats.source import Source
 from phraseproj_cp.learning import dictionary, passes, storage
-from phraseproj_cp.learning.passes import Block, Learned, Seen, pair_of
+from phraseproj_cp.learning.block import Block, Seen, pair_of
+from phraseproj_cp.learning.guesses import most_doubtful
+from phraseproj_cp.learning.passes import Learned
 from phraseproj_cp.pairing.files import Inputs, open_corpus
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.spans import habits
 from phraseproj_cp.spans.model import Model, SpanModel
 
 # Of the first block, repeats included. No output is written until it has been learned from.
-_BASE_SENTENCES = {"statistical": 32_768, "neural": 8_192}
+_BASE_SENTENCES, _BASE_WITH_NETWORK = 32_768, 8_192
 _ENOUGH_SENTENCES = 200
 _POOR_AGREEMENT = 0.3
 
@@ -33,6 +36,13 @@ class Fitted(NamedTuple):
     model: Model
     counts: Counts | None = None
     """What later blocks start from. A model that has none is used as it is."""
+
+    def with_counts(self, later: Counts | None) -> "Fitted":
+        """One model, given the sum of the later blocks' counts."""
+        if not (counts := later and merged(self.counts, later)):
+            return self
+        lexicon, telling = lexicon_of(counts), habits.telling(counts.habits)
+        return Fitted(self.model._replace(lexicon=lexicon, habits=telling), counts)
 
 
 class Run(NamedTuple):
@@ -49,50 +59,44 @@ class Run(NamedTuple):
 
 
 def base(
-    batches: Iterator[tuple[int, Sequence[Sentence]]], corrected: Sequence[Sentence], run: Run
+    chunks: Iterator[tuple[int, Sequence[Sentence]]], corrected: Sequence[Sentence], run: Run
 ) -> tuple[Fitted, Seen]:
-    """Takes only the batches of the first block. Each comes after its size with any repeats."""
+    """Takes only the chunks of the first block. Each comes after its number of records."""
     settings, corrected = run.settings, run.expanded(corrected)
     with ExitStack() as stack:
         paths = [path for path in (settings.lexicon, settings.dictionary) if path]
         tables = [stack.enter_context(Source(path)) for path in paths]
         if settings.lexicon and storage.is_saved_lexicon(tables[0]):
             return Fitted(_saved(tables[0], corrected, run)), {}
-        block, taken = Block(), 0
-        for size, batch in batches:
-            block.offer(run.expanded(batch))
-            taken += size
-            if block.full or taken >= _BASE_SENTENCES[settings.aligner]:
+        block, room = Block(), _BASE_WITH_NETWORK if settings.runs_network else _BASE_SENTENCES
+        for size, sentences in chunks:
+            block.offer(run.expanded(sentences))
+            room -= size
+            if block.full or room <= 0:
                 break
         block.insist(corrected)
-        prior = _parallel_text(block, settings, stack)
+        prior = _parallel_text(block, run, stack)
         sides = zip(*map(pair_of, block.all)) if tables and block.all else ((), ())
         a, b = ({*map(form_of, set().union(*side))} for side in sides)
         if entries := [e for table in tables for e in dictionary.read_table(table, a, b)]:
             prior = merged(prior, dictionary.as_counts(entries))
-    name = running.name_for(settings)
-    start = passes.blank()._replace(encoder=name)
+    start = passes.blank()._replace(encoder=running.chosen(settings, block.all))
     (model, counts), seen = _learned(block, corrected, start, prior, run)
     if corrected:
         cosines = [seen.get(pair_of(sentence)) for sentence in corrected]
-        lessons, pairs = fitting.fit_lessons(SpanModel(model), corrected, cosines)
+        lessons, pairs = fit_lessons(SpanModel(model), corrected, cosines)
         block.insist(pairs)
-        model, counts = passes.learn(block, seen, model._replace(lessons=lessons), prior)
+        taught = model._replace(lessons=lessons)
+        model, counts = passes.learn(block, seen, taught, prior, run.threads)
     _warn(model, block, bool(entries))
     return Fitted(model, merged(prior, counts)), seen
 
 
 def adapted(fitted: Fitted, sentences: Sequence[Sentence], run: Run) -> tuple[Learned, Seen]:
+    """The sentences have their unaligned nodes."""
     block = Block()
-    block.offer(run.expanded(sentences))
+    block.offer(sentences)
     return _learned(block, (), fitted.model, fitted.counts, run)
-
-
-def of_whole(fitted: Fitted, later: Counts | None) -> Model:
-    """One model, given the sum of the later blocks' counts."""
-    if not (counts := later and merged(fitted.counts, later)):
-        return fitted.model
-    return fitted.model._replace(lexicon=lexicon_of(counts), habits=habits.telling(counts.habits))
 
 
 def _learned(
@@ -102,13 +106,14 @@ def _learned(
     if start.encoder:
         chosen, share = block.sentences, run.settings.encoder_share
         if share < 1:
-            unaided = passes.learn(block, seen, start, prior).model
-            chosen = passes.most_doubtful(SpanModel(unaided), chosen, share)
-        chosen = [*{pair_of(s): s for s in (*corrected, *chosen)}.values()]
+            unaided = passes.learn(block, seen, start, prior, run.threads).model
+            chosen = most_doubtful(SpanModel(unaided), chosen, share)
+        static = start.encoder.layer == 0  # which costs so little that questions get it too
+        chosen = [*{pair_of(s): s for s in (*corrected, *chosen, *block.asides * static)}.values()]
         seen = dict.fromkeys(map(pair_of, block.sentences))
         seen.update(zip(map(pair_of, chosen), run.encode(chosen, start.encoder)))
-        start = start._replace(scale=start.scale or passes.scale_of([*seen.values()]))
-    return passes.learn(block, seen, start, prior), seen
+        start = start._replace(scale=start.scale or passes.scale_of([*seen.values()], static))
+    return passes.learn(block, seen, start, prior, run.threads), seen
 
 
 def _saved(source: Source, corrected: Sequence[Sentence], run: Run) -> Model:
@@ -121,14 +126,13 @@ def _saved(source: Source, corrected: Sequence[Sentence], run: Run) -> Model:
         raise error.at(source.path, 1) from None
     if not corrected:
         return model
-    lessons, _ = fitting.fit_lessons(
-        SpanModel(model), corrected, run.encode(corrected, model.encoder)
-    )
+    lessons, _ = fit_lessons(SpanModel(model), corrected, run.encode(corrected, model.encoder))
     return model._replace(lessons=lessons)
 
 
-def _parallel_text(block: Block, settings: Settings, stack: ExitStack) -> Counts | None:
+def _parallel_text(block: Block, run: Run, stack: ExitStack) -> Counts | None:
     """It fills the first block. The counts of the rest, which is learned block by block."""
+    settings = run.settings
     if not settings.parallel_text:
         return None
     plain = Settings(
@@ -137,11 +141,11 @@ def _parallel_text(block: Block, settings: Settings, stack: ExitStack) -> Counts
         skip_invalid=settings.skip_invalid,
     )
     pairing, chunks = open_corpus(Inputs(*settings.parallel_text), plain, stack, may_be_text=True)
-    sentences = (sentence for chunk in chunks for sentence in pairing.sentences(chunk))
+    sentences = (item.sentence for chunk in chunks for item in pairing.items(chunk)[0])
     block.offer(sentences, aside=True)
     counts = None
     for more in _blocks(sentences):
-        counts = merged(counts, passes.learn(more, {}, passes.blank(), counts).counts)
+        counts = merged(counts, passes.learn(more, {}, passes.blank(), counts, run.threads).counts)
     return counts
 
 
@@ -167,7 +171,7 @@ def _warn(model: Model, block: Block, has_dictionary: bool) -> None:
             f"only {min(model.agreement):.0%} of the links agree with the corpus where it is "
             "clear. Check that they are not shifted by a line, swapped, or made on other tokens"
         )
-    elif 0 in model.trust(len(model.agreement)):
+    elif 0 in trust.weights(model.agreement, len(model.agreement)):
         log.info(
             f"links that agree only {min(model.agreement):.0%} with the corpus add nothing to its "
             "lexicon, and get no weight. --no-recover keeps the spans on them regardless"

@@ -110,6 +110,24 @@ def inserted(
     return longer, [Phrase(moved[p.start], moved[p.end - 1] + 1, p.label) for p in phrases]
 
 
+def with_classifiers(corpus: Labelled) -> Labelled:
+    """A number is followed by a word of a script without spaces, which goes where the number goes.
+
+    The words of a name are joined by a dot. The classifiers are invented, in Lao letters.
+    """
+    result = []
+    for sentence, gold in corpus:
+        tokens, parts = sentence.translation, [[token] for token in sentence.translation]
+        inner = {j for mark in gold for j in range(mark.start, mark.end - 1)}
+        for j, (token, after) in enumerate(pairwise([*tokens, ""])):
+            if token[0].isdigit() and token[-1].isdigit():
+                parts[j].append("ປ" + "ກງດບມລ"[0 if len(token) == 4 else 1 + len(after) % 5])
+            elif j in inner and token.istitle() and after.istitle():
+                parts[j].append("·")
+        result += rebuilt(sentence, gold, parts)
+    return result
+
+
 def reordered(corpus: Labelled) -> Labelled:
     """The spans, and pairs of words between them, in reverse, as where the verb comes last."""
     result = []
@@ -224,6 +242,8 @@ def conditions() -> Iterator[Condition]:
     for language in ("es", "zh", "th"):
         yield Condition(language, 1.2 if language == "es" else 2.5, [questions(language)])
         yield Condition(language, 0.4, [swapped(questions(language))], False)
+    yield Condition("es", 1.5, [with_classifiers(questions("es"))], True, "classifiers")
+    yield Condition("de", 0.5, [with_classifiers(labelled("xsid-de"))], False, "classifiers")
     for language in ("es", "hu", "ru"):
         yield Condition(language, 0.35, [from_links(language, 0)], True, "xl-wa")
         yield Condition(

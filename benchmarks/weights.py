@@ -98,7 +98,7 @@ def link_examples() -> Iterator[Examples]:
         back = [(Sentence(s.translation, [], s.tokens), {k[::-1] for k in own}) for s, own in gold]
         for corpus, more, aligner, weight in (
             (gold, [], "statistical", 1), (gold, more_text(language), "statistical", 1),
-            (gold, [], "neural", 2), (back, [], "statistical", 0.5), (back, [], "neural", 0.5),
+            (gold, [], "encoder", 2), (back, [], "statistical", 0.5), (back, [], "encoder", 0.5),
             (gold, [], "vectors", 1.5),
         ):  # fmt: skip
             batch = Batch([sentence for sentence, _ in corpus])

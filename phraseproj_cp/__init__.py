@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from phraseproj_cp.api.projector import Projector, project, project_stream
     from phraseproj_cp.data.errors import InputError
     from phraseproj_cp.data.sentence import Phrase, Sentence
+    from phraseproj_cp.dataset.transfer import transfer
     from phraseproj_cp.projection.projection import Projection
     from phraseproj_cp.settings import Settings
 
@@ -25,11 +26,19 @@ __all__ = [
     "project",
     "project_stream",
     "read",
+    "transfer",
     "write",
 ]
 
 # A name is imported when it is first used, as the kernels take most of a second to load.
-_HOMES = ("data.errors", "data.sentence", "settings", "api.projector", "api.files")
+_HOMES = (
+    "data.errors",
+    "data.sentence",
+    "settings",
+    "api.projector",
+    "api.files",
+    "dataset.transfer",
+)
 
 
 def __getattr__(name: str) -> object:

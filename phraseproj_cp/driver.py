@@ -63,8 +63,8 @@ class Driver:
         """Learn from the first block, if need be. Gives the chunks and blocks to be projected."""
         settings, corrections, corrected = self.settings, self.corrections, list[Sentence]()
         if settings.corrections and not corrections:
-            corrections = Corrections(settings.corrections, reader_options(settings))
-            corrected, chunks = corrections.find(chunks, lambda own: read(own, None), stack)
+            corrections = Corrections(settings.correction_files, reader_options(settings))
+            corrected, chunks = corrections.find(chunks, lambda c: read(c, None), stack, must_learn)
         fitted, held = self.fitted, Waiting(stack)
         seen: dict[Any, Any] = {}
         if not fitted and (first := next(chunks, Chunk(1, []))):

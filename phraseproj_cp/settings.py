@@ -16,6 +16,10 @@ SYMMETRIZATIONS = ("learned", "grow-diag-final-and", "intersection", "union")
 T = TypeVar("T")
 
 
+class Unset(float):
+    """A default of 0 that is not the same as asking for 0, as `transfer` has its own."""
+
+
 class Option(NamedTuple):
     """How a setting is typed, checked and explained."""
 
@@ -53,13 +57,17 @@ class Settings:
     min_confidence: float = _setting(
         0.0, "projection", float, "withhold spans with a lower confidence", "P", most=1)
     min_coverage: float = _setting(
-        0.0, "projection", float,
+        Unset(), "projection", float,
         "leave out sentences with a smaller share of their phrases projected", "SHARE", most=1)
     min_parallel: float = _setting(
-        0.0, "projection", float, "leave out pairs that are less likely to be translations", "P",
-        most=1)
-    corrections: str | None = _setting(
-        None, "projection", str, "right annotation, to be kept as given and learned from", "FILE")
+        Unset(), "projection", float, "leave out pairs that are less likely to be translations",
+        "P", most=1)
+    corrections: str | tuple[str, ...] | None = _setting(
+        None, "projection", list,
+        "right annotation, to be kept as given and learned from; repeat it for several", "FILE")
+    verbatim: str | None = _setting(
+        None, "projection", str, "put the original words back in the spans of these labels",
+        "LABEL,...")
     solver: str = _setting(
         "auto", "projection", str, "all but greedy are exact", choices=tuple(SOLVERS))
     time_limit: float = _setting(
@@ -154,11 +162,21 @@ class Settings:
             raise InputError("--list-solutions needs --solver bfs")
         if self.parses and not self.jamr_files:
             raise InputError("--parses needs --jamr-files")
+        if self.parses and self.verbatim:
+            raise InputError("--verbatim would change the words of --parses. Leave one out")
 
     @property
     def input_paths(self) -> list[str]:
-        tables = self.dictionary, self.lexicon, self.corrections, self.labels, self.parses
+        tables = self.dictionary, self.lexicon, *self.correction_files, self.labels, self.parses
         return [path for path in (*(self.parallel_text or ()), *tables) if path]
+
+    @property
+    def correction_files(self) -> tuple[str, ...]:
+        return (self.corrections,) if isinstance(self.corrections, str) else self.corrections or ()
+
+    @property
+    def verbatim_labels(self) -> set[str]:
+        return {label.strip() for label in (self.verbatim or "").split(",")} - {""}
 
     @property
     def language(self) -> str | None:
@@ -200,7 +218,8 @@ class Settings:
     def decisive(self) -> dict[str, Any]:
         """The settings that decide what is written, as opposed to how it is computed."""
         incidental = ("workers", "cluster", "resume", "time_budget", "save_lexicon")
-        return {name: getattr(self, name) for name in OPTIONS if name not in incidental}
+        chosen = {name: getattr(self, name) for name in OPTIONS if name not in incidental}
+        return {name: 0.0 if isinstance(own, Unset) else own for name, own in chosen.items()}
 
 
 OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
@@ -211,8 +230,8 @@ def checked(name: str, value: Any) -> Any:
     """A setting's value in its proper type."""
     option = OPTIONS[name]
     wrong = f"{name.replace('_', '-')} cannot be {value!r}."
-    if value is None and DEFAULTS[name] is None:
-        return None
+    if (value is None and DEFAULTS[name] is None) or isinstance(value, Unset):
+        return value
     if option.choices:
         if not isinstance(value, str) or value.lower() not in option.choices:
             raise InputError(f"{wrong} {nearest(value, option.choices)}")
@@ -226,7 +245,12 @@ def checked(name: str, value: Any) -> Any:
         if len(paths) != 2 or not all(isinstance(path, str | os.PathLike) for path in paths):
             raise InputError(f"{wrong} Give two files: the annotated language's, then the other's")
         return tuple(map(os.fspath, paths))
-    if option.kind is str:
+    if option.kind is list and isinstance(value, list | tuple):
+        paths = tuple(dict.fromkeys(checked(name, own or "") for own in value))
+        return paths if len(paths) > 1 else next(iter(paths), None)
+    if name == "verbatim" and isinstance(value, list | tuple | set):
+        return ",".join(sorted(map(str, value))) or None
+    if option.kind in (str, list):
         if not isinstance(value, str | os.PathLike) or not value:
             raise InputError(f"{wrong} Give text (in YAML, put it in quotes)")
         return os.fspath(value)

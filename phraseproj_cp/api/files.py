@@ -1,6 +1,7 @@
 """Reading, writing and evaluating files, for programs."""
 
 import os
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -9,20 +10,20 @@ from itertools import islice
 from typing import Any
 
 from phraseproj_cp.corpus.outputs import Outputs
-from phraseproj_cp.corpus.writing import Placed, Writing
+from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.evaluation import scores
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.characters import squeezed
-from phraseproj_cp.formats.destination import is_stream
+from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pairing.files import Inputs, open_corpus
 from phraseproj_cp.pairing.given import Reread, own_pass
 from phraseproj_cp.pairing.records import Item
-from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import Settings
 
 Path = str | os.PathLike[str]
@@ -77,10 +78,7 @@ def write(
             rows = []
             for number, (sentence, projection) in pending:
                 item = _item(number, sentence, projection)
-                placed = Placed(
-                    projection.accepted, projection.spans, projection.added, projection.corrected
-                )
-                rows.append(writing.texts(item, placed, projection))
+                rows.append(writing.texts(item, Placed.of(projection), projection, Counter()))
                 notes |= item.record.notes
             outputs.write(writing.pieces(rows))
             pending = list(islice(pairs, CHUNK_SENTENCES))
@@ -95,14 +93,17 @@ def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
     tokens = projection.translation
     origin: Item | None = sentence._context.origin and sentence._context.origin[1]
     if origin and origin.sentence[:2] == sentence[:2]:
-        if origin.sentence.translation == tokens:
+        if correction := projection._correction:
+            sentence = sentence._knowing(correction=correction)
+        elif origin.sentence.translation == tokens:
             return origin
         if "".join(origin.sentence.translation) == "".join(tokens):  # a correction has cut one
             cut = origin.translation.cut_into(tokens)
             return replace(origin, translation=cut, sentence=sentence._replace(translation=tokens))
     text = sentence.translation if isinstance(sentence.translation, str) else None
     record = Record(sentence.tokens, sentence.phrases, sentence.id)
-    return Item(number, 0, record, Record(tokens, text=text), sentence._replace(translation=tokens))
+    sentence = sentence._knowing(correction=projection._correction)._replace(translation=tokens)
+    return Item(number, 0, record, Record(tokens, text=text), sentence)
 
 
 def evaluate(predicted: Path, gold: Path, settings: Settings | None = None) -> dict[str, Any]:

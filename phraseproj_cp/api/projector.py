@@ -1,18 +1,19 @@
 """The driver, for programs: in the calling process, and on sentences in memory."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from phraseproj_cp.align.counts import merged
+from phraseproj_cp.api import objects
 from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.driver import Driver, Part
 from phraseproj_cp.encoders import running
-from phraseproj_cp.formats.source import Source
+from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import storage
 from phraseproj_cp.learning.corpus import Fitted
 from phraseproj_cp.pairing.files import reader_options
@@ -44,6 +45,8 @@ class Projector:
             driver, parts = cls(settings)._parts(sentences, stack, only_to_learn=True)
             for part in parts:
                 later = merged(later, part.counts)
+        if driver.corrections:
+            driver.corrections.forget_numbers()
         whole = driver.finished(later).fitted
         return cls(settings, replace(driver, fitted=whole and Fitted(whole.model)))
 
@@ -63,7 +66,7 @@ class Projector:
             fitted = Fitted(model._replace(encoder=running.suited(model.encoder, settings)))
         except (InputError, TypeError) as error:
             raise InputError(str(error), os.fspath(path), 1) from None
-        given = settings.corrections
+        given = settings.correction_files
         corrections = Corrections(given, reader_options(settings)) if given else None
         return cls(settings, Driver(settings, fitted, corrections))
 
@@ -83,6 +86,24 @@ class Projector:
                     yield from explain(outcome)
         if saved and later:
             driver.finished(later).save(saved)
+
+    def project_text(self, text: str, spans: Iterable[Any], translation: str) -> list[Any]:
+        """Spans over the characters of `text`, as those of `translation`, each in its own form."""
+        return objects.text_spans(self.stream, self.settings, text, spans, translation)
+
+    def project_tags(
+        self, tokens: Sequence[str], tags: Sequence[Any], translation: str | Sequence[str]
+    ) -> objects.Tagged:
+        """The translation's tokens, and their tags in the scheme of those given."""
+        return objects.tagged(self.stream, self.settings, tokens, tags, translation)
+
+    def project_doc(self, doc: Any, translation: Any) -> Any:
+        """A spaCy `Doc` of the translation, which is a string or a `Doc`."""
+        return objects.document(self.stream, self.settings, doc, translation)
+
+    def project_dataset(self, dataset: Any, translation_column: str) -> Any:
+        """A Hugging Face `Dataset` or `DatasetDict`, in its own layout and with its features."""
+        return objects.data_set(self._driver, dataset, translation_column)
 
     def _parts(
         self, sentences: Iterable[Sentence], stack: ExitStack, only_to_learn: bool = False

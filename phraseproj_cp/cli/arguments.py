@@ -1,7 +1,7 @@
 """The commands and their flags. Flags of settings are made from `Settings`."""
 
 import argparse
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from phraseproj_cp.settings import DEFAULTS, OPTIONS
 from phraseproj_cp.version import __version__
@@ -30,6 +30,8 @@ def parser() -> argparse.ArgumentParser:
     )  # fmt: skip
     project.add_argument("--report", metavar="FILE.jsonl", help="explain every sentence here")
     _setting_flags(project, OPTIONS)
+
+    _data_set_commands(command)
 
     align = command("align", "write word links in Pharaoh format")
     _corpus_arguments(align, "the links")
@@ -62,6 +64,57 @@ def parser() -> argparse.ArgumentParser:
     return root
 
 
+def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    transfer = command(
+        "transfer", "translate a data set, and put its annotation on the translations"
+    )
+    transfer.add_argument("annotated", nargs="+", metavar="ANNOTATED", help="a file for each split")
+    transfer.add_argument("--to", required=True, metavar="LANG,...", help="such as de,fr,sw")
+    transfer.add_argument(
+        "-o", "--output", required=True, metavar="FOLDER", help="write the data set here"
+    )
+    transfer.add_argument("--config", metavar="FILE.yaml", help="settings; flags override them")
+    for flag, metavar, purpose in (
+        (
+            "translator",
+            "NAME|FOLDER|URL",
+            "a Hugging Face model (default: M2M100), or a chat server",
+        ),
+        ("translator-model", "NAME", "the server's model"),
+        (
+            "translator-command",
+            "COMMAND",
+            "a program that translates lines; it may hold {from} and {to}",
+        ),
+        (
+            "translations",
+            "PATTERN",
+            "files that are translated already; it may hold {name} and {to}",
+        ),
+    ):
+        transfer.add_argument(f"--{flag}", metavar=metavar, help=purpose)
+    transfer.add_argument(
+        "--per-sentence", type=int, default=1, metavar="N",
+        help="write up to N translations of each training sentence",
+    )  # fmt: skip
+    _setting_flags(
+        transfer, [name for name in OPTIONS if name not in ("resume", "translation_key")]
+    )
+
+    text = command("text", "write the text to be translated, a record or a question to a line")
+    convert = command("convert", "write the same annotation in another format")
+    for own in (text, convert):
+        own.add_argument("annotated", metavar="ANNOTATED", help="in any format of docs/formats.md")
+        own.add_argument(
+            "-o", "--output", required=own is convert, default="-", metavar="OUT",
+            help="- for standard output",
+        )  # fmt: skip
+    _setting_flags(text, (*_FOR_READING, "from_language"))
+    _setting_flags(
+        convert, (*_FOR_READING, "from_language", "output_format", "overlaps", "comments")
+    )
+
+
 def _corpus_arguments(command: argparse.ArgumentParser, output: str) -> None:
     command.add_argument("annotated", metavar="ANNOTATED", help="in any format of docs/formats.md")
     command.add_argument(
@@ -91,7 +144,8 @@ def _setting_flags(command: argparse.ArgumentParser, names: Collection[str]) -> 
             *(["--from"] if name == "from_language" else []),
             flag,
             dest=name,
-            type=str.lower if option.choices else str if option.kind is tuple else option.kind,
+            action="append" if option.kind is list else "store",
+            type=str.lower if option.choices else str if option.metavar == "FILE" else option.kind,
             nargs=2 if option.kind is tuple else None,
             choices=option.choices or None,
             metavar=option.metavar,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from phraseproj_cp.data.errors import InputError, printable, say
-from phraseproj_cp.formats.destination import is_stream, require_writable, write_whole
+from phraseproj_cp.formats.files.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
@@ -52,6 +52,23 @@ def _project(arguments: Namespace) -> int:
     summary = _run_files(arguments, arguments.report, settings)
     for line in summary_lines(summary, settings):
         say(line)
+    return 0
+
+
+def _transfer(arguments: Namespace) -> int:
+    from phraseproj_cp.dataset.transfer import transfer
+
+    names = ("translator", "translator_model", "translator_command", "translations", "per_sentence")
+    chosen = {name: getattr(arguments, name) for name in names}
+    transfer(arguments.annotated, arguments.to, arguments.output, _settings(arguments), **chosen)
+    return 0
+
+
+def _without_translation(arguments: Namespace) -> int:
+    from phraseproj_cp.dataset import plain
+
+    write = plain.write_text if arguments.command == "text" else plain.convert
+    write(arguments.annotated, arguments.output, _settings(arguments))
     return 0
 
 
@@ -104,6 +121,9 @@ def _run(arguments: Namespace) -> int:
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "project": _project,
+    "transfer": _transfer,
+    "text": _without_translation,
+    "convert": _without_translation,
     "align": _align,
     "evaluate": _evaluate,
     "view": _view,

@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.corpus.writing import Placed, Texts, Writing
+import numpy as np
+
+from phraseproj_cp.corpus.writing import Texts, Writing
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import NO_LINKS
@@ -39,6 +41,8 @@ class Job:
     writing: Writing
     driver: Driver
     keeps_counts: bool
+    whole_only: bool = False
+    """Leave out a single sentence that has lost a phrase of its first layer."""
 
     def run(self, chunk: Chunk, deadline: float = math.inf) -> Result:
         """`deadline` is when the whole run's time is up, by `time.time`."""
@@ -79,37 +83,40 @@ class Job:
         return Result(pieces, tally, warnings, notes, runs, chunk.share_read, counts)
 
     def _rows(self, items: Sequence[Item], outcome: "Outcome", tally: Counter[str]) -> list[Texts]:
-        from phraseproj_cp.projection.explanation import additions, explain
+        from phraseproj_cp.projection.explanation import explain, placements
         from phraseproj_cp.projection.tally import count
-        from phraseproj_cp.solvers.batch import as_spans
 
-        if self.writing.needs_tokens:
-            outcome.accepted &= [bool(item.translation.tokens) for item in items]
-        spans, known = as_spans(outcome.spans), outcome.posed.corrected.known
-        rows, nodes = [], 0
-        for item, first, accepted, added, why in zip(
-            items,
-            outcome.batch.first_phrase.tolist(),
-            outcome.accepted.tolist(),
-            additions(outcome),
-            explain(outcome) if self.writing.reports else repeat(None),
+        writing, rows = self.writing, []
+        placed = [*placements(outcome)]
+        held = [*map(writing.can_hold, items, placed)]
+        tally["not_held"] += int((outcome.accepted & ~np.array(held)).sum())
+        outcome.accepted &= held
+        for k in self._incomplete(items, outcome) if self.whole_only else ():
+            tally["incomplete"] += bool(outcome.accepted[k])
+            outcome.accepted[k] = False
+        placed = [
+            own if so else own._replace(accepted=False)
+            for own, so in zip(placed, outcome.accepted.tolist())
+        ]
+        for item, own, why in zip(
+            items, placed, explain(outcome) if writing.reports else repeat(None)
         ):
-            record = item.record
-            own = slice(first, first + len(record.phrases))
-            exact = known[own].nonzero()[0].tolist() if item.sentence._context.correction else ()
             try:
-                rows.append(
-                    self.writing.texts(item, Placed(accepted, spans[own], added, exact), why)
-                )
+                rows.append(writing.texts(item, own, why, tally))
             except InputError as error:
                 raise error.at(self.pairing.inputs.annotated, item.line) from None
-            nodes += record.nodes
-            if record.relations:
-                assert self.writing.writer
-                lost = len(record.lost(spans[own]))
-                gone = len(record.lost(spans[own], self.writing.writer.unwritable(record)))
-                tally["relations"] += len(record.relations)
-                tally["relations_kept"] += (len(record.relations) - gone) * accepted
-                tally["relations_unwritable"] += (gone - lost) * accepted
-        tally.update(count(outcome), graph_nodes=nodes)
+        tally.update(count(outcome), graph_nodes=sum([item.record.nodes for item in items]))
         return rows
+
+    def _incomplete(self, items: Sequence[Item], outcome: "Outcome") -> Iterator[int]:
+        """Its hole would teach a tagger a false O. A graph or a document is worth its holes."""
+        from phraseproj_cp.align.cutting import LONG
+        from phraseproj_cp.align.words import sentence_ends
+
+        batch, layer = outcome.batch, self.pairing.annotated.layers[0]
+        lost = ((outcome.spans[:, 1] == 0) & (outcome.own_unit >= 0)).nonzero()[0].tolist()
+        for number in {batch.sentence_of[k] for k in lost if batch.phrases[k].layer == layer}:
+            record = items[number].record
+            is_document = len(record.tokens) > LONG and sentence_ends(record.tokens)
+            if not (record.nodes or record.questions or is_document):
+                yield number

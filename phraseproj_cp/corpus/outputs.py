@@ -19,8 +19,8 @@ from phraseproj_cp.corpus.job import Result
 from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.doubts import causes
-from phraseproj_cp.formats.destination import Destination, is_stream, naming
-from phraseproj_cp.formats.source import digest
+from phraseproj_cp.formats.files.destination import Destination, is_stream, naming
+from phraseproj_cp.formats.files.source import digest
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__
 

@@ -9,7 +9,7 @@ from time import time
 
 from phraseproj_cp.corpus.job import Job
 from phraseproj_cp.corpus.outputs import Outputs
-from phraseproj_cp.corpus.progress import with_progress
+from phraseproj_cp.corpus.progress import Progress
 from phraseproj_cp.corpus.summary import Summary
 from phraseproj_cp.corpus.workers import results, worker_count
 from phraseproj_cp.corpus.writing import Writing
@@ -66,9 +66,10 @@ def _write(job: Job, chunks: Iterator[Chunk], sink: Outputs, deadline: float) ->
     """Counts that are to be kept are needed of finished chunks too, so those run again."""
     again, later = sink.chunks_done * job.keeps_counts, None
     sink.begin()
-    with closing(results(job, islice(chunks, sink.chunks_done - again, None), deadline)) as done:
-        shown = with_progress(done, 0 if again else sink.tally["sentences"])
-        for number, result in enumerate(shown):
+    done = results(job, islice(chunks, sink.chunks_done - again, None), deadline)
+    with closing(done), Progress("sentences", 0 if again else sink.tally["sentences"]) as progress:
+        for number, result in enumerate(done):
+            progress.add(result.tally["sentences"], result.share_read)
             if number >= again:
                 sink.append(result)
             if result.counts:

@@ -24,7 +24,7 @@ from phraseproj_cp.corpus.job import Job, Result
 from phraseproj_cp.corpus.pool import Pool, collect_garbage_rarely
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError, log, print_messages
-from phraseproj_cp.formats.destination import naming
+from phraseproj_cp.formats.files.destination import naming
 
 _TRIES = 3
 

@@ -1,31 +1,39 @@
 """A progress bar on a terminal; elsewhere, a line a minute."""
 
 import sys
-from collections.abc import Iterator
 from time import monotonic
+from typing import Any, Self
 
-from phraseproj_cp.corpus.job import Result
 from phraseproj_cp.data.errors import log
 
 _LOG_EVERY = 60
 
 
-def with_progress(results: Iterator[Result], done: int) -> Iterator[Result]:
-    if sys.stderr and sys.stderr.isatty():
-        from tqdm import tqdm
+class Progress:
+    def __init__(self, what: str, done: int, total: int | None = None) -> None:
+        self._what, self._done, self._total = what, done, total
+        self._due, self._bar = monotonic() + _LOG_EVERY, None
+        if sys.stderr and sys.stderr.isatty() and total != 0:
+            from tqdm import tqdm
 
-        with tqdm(initial=done, unit=" sentences", leave=False, dynamic_ncols=True) as bar:
-            for result in results:
-                done += result.tally["sentences"]
-                if result.share_read:  # the count is unknown until the end, so it is estimated
-                    bar.total = round(done / result.share_read)
-                bar.update(result.tally["sentences"])
-                yield result
-        return
-    due = monotonic() + _LOG_EVERY
-    for result in results:
-        done += result.tally["sentences"]
-        if monotonic() > due:
-            due += _LOG_EVERY
-            log.info(f"{done:,} sentences done")
-        yield result
+            options: dict[str, Any] = {"leave": False, "dynamic_ncols": True}
+            self._bar = tqdm(initial=done, total=total, unit=f" {what}", **options)
+
+    def add(self, count: int, share: float | None = None) -> None:
+        """Where the total is unknown until the end, the `share` that is done gives an estimate."""
+        self._done += count
+        if self._bar is not None:
+            self._bar.total = round(self._done / share) if share else self._total
+            self._bar.update(count)
+        elif monotonic() > self._due:
+            self._due += _LOG_EVERY
+            log.info(
+                f"{self._done:,}{f' of {self._total:,}' if self._total else ''} {self._what} done"
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._bar is not None:
+            self._bar.close()

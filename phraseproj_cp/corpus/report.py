@@ -1,15 +1,16 @@
 """The report: a JSON Lines record for every input sentence. docs/formats.md lists its fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.formats.files.source import Source, require_utf8
 from phraseproj_cp.formats.jsonl.values import load_object
-from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pairing.records import Item
-from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.projection.projection import Placed, Projection
 
 FORMAT = 1
 
@@ -21,21 +22,26 @@ def entry(
     item: Item,
     labels: Sequence[str],
     projection: Projection,
+    edited: Record,
+    nesting: Sequence[str],
+    questions: Mapping[str, str],
 ) -> Entry:
-    number, sentence = item.number, item.sentence
+    """`edited` is the item's record with a person's changes."""
+    number, sentence, placed = item.number, item.sentence, Placed.of(projection)
+    correction, known = sentence._context.correction, len(item.record.relations)
     record: Entry = {
         "format": FORMAT,
         "id": name,
         "number": number,
         "status": projection.status,
         "written": projection.accepted,
-        "spans": projection.spans,
+        "spans": placed.spans,
         "objective": projection.objective,
         "bound": projection.bound,
         "phrases_placed": projection.phrases_placed,
         "phrases_bound": projection.phrases_bound,
-        "confidence": projection.confidence,
-        "reasons": projection.reasons,
+        "confidence": [1.0 if k in placed.labels else p for k, p in enumerate(placed.confidence)],
+        "reasons": [None if span else why for span, why in zip(placed.spans, projection.reasons)],
         "merged": projection.merged,
         "tokens": sentence.tokens,
         "translation": sentence.translation,
@@ -43,7 +49,8 @@ def entry(
             {"start": p.start, "end": p.end, "label": label}
             | ({"nodes": p.nodes} if p.nodes else {})
             | ({"layer": p.layer} if p.layer else {})
-            for p, label in zip(sentence.phrases, labels)
+            | ({"new_label": placed.labels[k]} if k in placed.labels else {})
+            for k, (p, label) in enumerate(zip(sentence.phrases, labels))
         ],
         "links": projection.links,
         "dropped_links": projection.dropped_links,
@@ -55,13 +62,28 @@ def entry(
     concepts = sentence._context.graph.concepts if sentence._context.graph else {}
     added = [
         more._asdict() | {"label": more.label + " + ".join(concepts.get(n, n) for n in more.nodes)}
-        for more in projection.added
+        for more in placed.added
     ]
-    lost = [item.record.relations[k] for k in sorted(item.record.lost(projection.spans))]
+    gone = edited.lost([*placed.spans, *(more.span for more in placed.added)]) - {*edited.removed}
+    lost = [edited.relations[k] for k in sorted(gone)]
+    relations = [
+        {"kind": own.kind, "label": own.label, "arguments": own.arguments}
+        | (
+            {"was": item.record.relations[k].label}
+            if k < known and own != item.record.relations[k]
+            else {}
+        )
+        | {key: True for key, so in (("removed", k in edited.removed), ("added", k >= known)) if so}
+        for k, own in enumerate(edited.relations)
+    ]
     optional = {
         "alternatives": any(projection.alternatives) and projection.alternatives,
         "corrected": projection.corrected,
+        "corrections": correction and correction.sources,
         "added": added,
+        "relations": relations,
+        "questions": questions,
+        "nesting": nesting,
         "lost_relations": [dict(zip(("kind", "label", "arguments", "value"), own)) for own in lost],
     }
     record |= {key: value for key, value in optional.items() if value}

@@ -59,6 +59,18 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
         )
     if tally["not_parallel"]:
         lines.append(f"note: --min-parallel left out {tally['not_parallel']:,} pairs")
+    if tally["incomplete"]:
+        lines.append(
+            f"note: {tally['incomplete']:,} sentences lost a phrase, and are left out; "
+            "--min-coverage 0 keeps them"
+        )
+    if tally["not_held"]:
+        lines.append(
+            f"note: {tally['not_held']:,} records are left out, as their format cannot say that "
+            "they lost an argument, an answer or their words"
+        )
+    if settings.verbatim:
+        lines.append(f"note: --verbatim put the original words in {tally['verbatim']:,} spans")
     if tally["corrected"]:
         lines.append(f"note: sentences with corrections: {tally['corrected']:,}")
     if tally["clock_fired"]:

@@ -42,7 +42,7 @@ def choices(
     for some in runs([len(s.tokens) * len(s.translation) for s in sentences], BATCH_TOKEN_PAIRS):
         batch = Batch(sentences[some])
         seen = model.align(batch, np.ones(len(batch), np.bool_), cosines[some])
-        known, spans, _ = corrected_spans(batch, seen)
+        known, spans, *_ = corrected_spans(batch, seen)
         units, spans = Units.plain(batch, np.flatnonzero(known)), spans[known]
         for k, (start, end) in zip(units.first, spans.tolist()):
             sentence, phrase = batch.sentences[batch.sentence_of[k]], batch.phrases[k]

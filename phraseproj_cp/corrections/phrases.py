@@ -1,7 +1,6 @@
 """Which phrase each corrected span belongs to."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +8,12 @@ import numpy as np
 from phraseproj_cp.data.batch import Batch
 from phraseproj_cp.data.pieces import matrices
 from phraseproj_cp.data.sentence import Phrase, Sentence, Span
+from phraseproj_cp.formats.record import ANCHORS
 from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids
+
+# Of a span's strength with a phrase, which is about 1 where each word has its link.
+_UNRELATED = 0.02  # below it, they share nothing but their label
+_RELATED = 0.2  # above it, the span is the phrase's even under another label
 
 
 class Corrected(NamedTuple):
@@ -17,30 +21,41 @@ class Corrected(NamedTuple):
     """For each phrase of the batch."""
     spans: Ids
     spare: dict[int, list[Phrase]]
-    """For each sentence that is corrected whole, the spans for which it has no phrase."""
+    """For each sentence that is corrected whole or has spans added: those with no phrase."""
+    labels: dict[int, dict[int, str]]
+    """For each sentence, by the index of the phrase, the labels that are changed."""
+    marks: dict[int, dict[int, int]]
+    """For each whole one, the index of each of its spans among the phrases and then the spare."""
 
 
 def corrected_spans(batch: Batch, seen: Any) -> Corrected:
     """`seen` is the `Alignment`, if there is one."""
     known, spans = np.zeros(len(batch.phrases), np.bool_), np.zeros((len(batch.phrases), 2), int)
-    spare = {}
+    found = Corrected(known, spans, {}, {}, {})
     for number, sentence in enumerate(batch.sentences):
         if (correction := sentence._context.correction) is None:
             continue
         first, end = batch.first_phrase[number : number + 2]
         given = correction.spans
-        if correction.whole is not None:
+        found.labels[number] = dict(correction.labels)
+        if correction.added:
+            found.spare[number] = [*correction.added]
+        if (whole := correction.whole) is not None:
             known[first:end] = True
-            if any(mark.nodes for mark in correction.whole):
-                given, spare[number] = _by_nodes(sentence, correction.whole)
+            if any(mark.nodes for mark in whole):
+                given, found.spare[number] = _by_nodes(sentence, whole)
             else:
-                pairs = dict(_by_label(sentence, correction.whole, _strengths(batch, number, seen)))
-                given = {k: correction.whole[m][:2] for m, k in pairs.items()}
-                spare[number] = [mark for m, mark in enumerate(correction.whole) if m not in pairs]
+                pairs = _by_label(sentence, whole, _strengths(batch, number, seen))
+                given, own = {k: whole[m][:2] for m, k in pairs.items()}, sentence.phrases
+                left = [m for m in range(len(whole)) if m not in pairs]
+                found.spare[number] = [whole[m] for m in left]
+                found.marks[number] = pairs | {m: k for k, m in enumerate(left, len(own))}
+                changed = ((k, whole[m].label) for m, k in pairs.items())
+                found.labels[number] = {k: label for k, label in changed if label != own[k].label}
         for k, span in given.items():
             if first + k < end:  # or else it is an unaligned node, and those are not looked for
                 known[first + k], spans[first + k] = True, span or (0, 0)
-    return Corrected(known, spans, spare)
+    return found
 
 
 def _by_nodes(
@@ -58,29 +73,28 @@ def _by_nodes(
     return given, [mark for mark in left if mark.nodes]
 
 
-def _by_label(
-    sentence: Sentence, marks: list[Phrase], strengths: Doubles
-) -> Iterator[tuple[int, int]]:
-    """Pairs of a mark and a phrase, with the best total strength. Word order breaks ties."""
+def _by_label(sentence: Sentence, marks: list[Phrase], strengths: Doubles) -> dict[int, int]:
+    """Each mark's phrase, by the best total strength: of its own label, or else of another."""
     from scipy.optimize import linear_sum_assignment
 
-    n, m = strengths.shape
+    (n, m), phrases = strengths.shape, sentence.phrases
     layered = any(mark.layer for mark in marks)
-    groups: dict[tuple[str, str], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, listed in enumerate((marks, sentence.phrases)):
-        for k, phrase in enumerate(listed):
-            groups[phrase.label, phrase.layer * layered][side].append(k)
-    for own_marks, own_phrases in groups.values():
-        fit = [
-            strengths[p.start : p.end, mark.start : mark.end].sum()
-            / (p.end - p.start + mark.end - mark.start)
-            - 0.01 * (p.start / n - mark.start / m) ** 2
-            for mark in map(marks.__getitem__, own_marks)
-            for p in map(sentence.phrases.__getitem__, own_phrases)
-        ]
-        table = np.reshape(fit, (len(own_marks), len(own_phrases)))
-        for row, column in zip(*linear_sum_assignment(table, maximize=True)):
-            yield own_marks[row], own_phrases[column]
+    fit, order, same, near = np.zeros((4, len(marks), len(phrases)))
+    for (row, mark), (column, p) in product(enumerate(marks), enumerate(phrases)):
+        total = strengths[p.start : p.end, mark.start : mark.end].sum()
+        fit[row, column] = total / (p.end - p.start + mark.end - mark.start)
+        order[row, column] = 0.01 * (p.start / n - mark.start / m) ** 2  # which breaks ties
+        near[row, column] = p.layer != ANCHORS and (not layered or p.layer == mark.layer)
+        same[row, column] = near[row, column] and p.label == mark.label
+
+    def best(allowed: Flags, worth: Doubles) -> dict[int, int]:
+        rows, columns = linear_sum_assignment(np.where(allowed, worth, 0), maximize=True)
+        return {int(r): int(c) for r, c in zip(rows, columns) if allowed[r, c]}
+
+    pairs = {r: c for r, c in best(same > 0, 10 + fit - order).items() if fit[r, c] > _UNRELATED}
+    free = (same > 0) | (near * fit > _RELATED)
+    free[[*pairs], :] = free[:, [*pairs.values()]] = False
+    return pairs | best(free, fit + _RELATED / 2 * same - order)
 
 
 def _strengths(batch: Batch, number: int, seen: Any) -> Doubles:

@@ -48,7 +48,9 @@ def say(line: str) -> None:
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"{'warning' if record.levelno >= logging.WARNING else 'note'}: {record.getMessage()}")
+        kind = "warning" if record.levelno >= logging.WARNING else "note"
+        for line in getattr(record, "lines", None) or [f"{kind}: {record.getMessage()}"]:
+            say(line)
 
 
 def print_messages() -> None:

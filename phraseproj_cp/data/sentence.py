@@ -1,6 +1,6 @@
 """A sentence pair held in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +13,7 @@ from phraseproj_cp.data.limits import (
     MAX_TOKENS,
     refuse_past,
 )
+from phraseproj_cp.data.relation import Relation
 
 Span = tuple[int, int]
 Link = tuple[int, int]
@@ -62,12 +63,27 @@ class Graph(NamedTuple):
 
 
 class Correction(NamedTuple):
-    """What is known to be right on a translation."""
+    """What is known to be right on a translation. Its spans count the translation's tokens."""
 
     spans: dict[int, Span | None]
     """By the index of the phrase."""
     whole: list[Phrase] | None = None
-    """Or else all of its annotation, over the translation's tokens."""
+    """Or else all of its annotation."""
+    labels: Mapping[int, str] = {}
+    """Of the phrases whose labels are changed."""
+    added: Sequence[Phrase] = ()
+    """Spans that have no phrase."""
+    relations: Mapping[int, "Edit"] = {}
+    """By the index of the record's relation."""
+    whole_relations: Sequence[Relation] | None = None
+    """If `whole` comes with its relations. Their arguments are indexes into it."""
+    sources: Sequence[str] = ()
+    """The fingerprints of the corrections that it is made of, and of those that they replace."""
+    rewired: Sequence[Relation] = ()
+    """Relations that a person has made. Arguments count the phrases, and then `added`."""
+
+
+Edit = str | None  # a relation's new label, or None if it is removed
 
 
 class Context(NamedTuple):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.relation import Relation, side_of
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.characters import squeezed_record
-from phraseproj_cp.formats.record import Record, Relation, side_of
-from phraseproj_cp.formats.source import Source
+from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.formats.record import ANCHORS, Record
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
 
@@ -41,7 +42,7 @@ class Marked(NamedTuple):
         found = [
             [Mark(*place, node) for node in p.nodes if not p.label]
             if self.unit == "node"
-            else [Mark(*place, p.label, p.layer * layered)]
+            else [Mark(*place, p.label, p.layer * layered)] * (p.layer != ANCHORS)
             for place, p in zip(places, phrases)
         ]
         for group in self.record.pieces:
@@ -84,7 +85,7 @@ def read_marked(path: str, settings: Settings) -> Iterator[Marked]:
     options = reader_options(settings)._replace(has_links=True, concepts=False)
     with Source(path) as source:
         form = recognise(source, settings.annotated_format, options)
-        unit = "node" if form.holds == ("graphs",) else "answer" if form.name == "squad" else "span"
+        unit = "node" if form.holds == ("graphs",) else "answer" if form.has_questions else "span"
         for line, text in form.records(source):
             try:
                 record = form.read(text)

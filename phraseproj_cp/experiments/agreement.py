@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phraseproj_cp.corpus import report
 from phraseproj_cp.experiments.cells import Finished
-from phraseproj_cp.formats.destination import write_whole
+from phraseproj_cp.formats.files.destination import write_whole
 
 _SEARCH_ONLY = ("solver", "time_limit", "max_nodes", "list_solutions")
 

@@ -11,8 +11,8 @@ from phraseproj_cp.corpus.pipeline import run_files
 from phraseproj_cp.data.errors import log
 from phraseproj_cp.evaluation.scores import evaluate
 from phraseproj_cp.experiments.config import Dataset, Values
-from phraseproj_cp.formats.destination import write_whole
-from phraseproj_cp.formats.source import digest
+from phraseproj_cp.formats.files.destination import write_whole
+from phraseproj_cp.formats.files.source import digest
 from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__

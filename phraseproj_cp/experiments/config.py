@@ -100,8 +100,10 @@ def _setting(name: str, entry: Entry) -> Any:
     value: Any
     if entry.node.tag.endswith(":null"):
         value = None
-    elif option.kind is tuple:
+    elif option.kind is tuple or (option.kind is list and entry.node.tag.endswith(":seq")):
         value = [item.file() for item in entry.items()]
+    elif name == "verbatim" and entry.node.tag.endswith(":seq"):
+        value = [item.text() for item in entry.items()]
     elif option.metavar == "FILE" or (name == "model" and os.path.isdir(entry.file())):
         value = entry.file()
     else:

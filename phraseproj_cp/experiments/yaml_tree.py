@@ -8,7 +8,7 @@ from typing import Any, Self
 import yaml
 
 from phraseproj_cp.data.errors import InputError, nearest
-from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.formats.files.source import Source, require_utf8
 
 _MAX_CHARS = 200_000
 _MAX_MERGES = 20

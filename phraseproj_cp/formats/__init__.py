@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.formats import unknown
 from phraseproj_cp.formats.amr.jamr import Isi, Jamr, UnalignedAmr
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.brackets import Brackets
 from phraseproj_cp.formats.brat.folder import Brat
 from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.conll.universal import Conllu
+from phraseproj_cp.formats.files.destination import is_stream
+from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.formats.jsonl.arrays import Dygie, JsonArray
+from phraseproj_cp.formats.jsonl.label_studio import LabelStudio
 from phraseproj_cp.formats.jsonl.lines import JsonLines
-from phraseproj_cp.formats.jsonl.parquet import Parquet
+from phraseproj_cp.formats.jsonl.parquet import Parquet, Shards
+from phraseproj_cp.formats.markup.brackets import Brackets
+from phraseproj_cp.formats.markup.inline import Inline
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.formats.source import Source
 from phraseproj_cp.formats.spacy.docbin import DocBin
 from phraseproj_cp.formats.spacy.documents import SpacyJson
 from phraseproj_cp.formats.squad import Squad
@@ -21,10 +26,14 @@ from phraseproj_cp.formats.text import Bitext, Text
 # In the order in which they are asked whether a file is theirs.
 FORMATS: tuple[type[Format], ...] = (
     Brat,
+    Shards,
     Parquet,
     DocBin,
     Squad,
+    LabelStudio,
+    Dygie,
     SpacyJson,
+    JsonArray,
     JsonLines,
     Jamr,
     UnalignedAmr,
@@ -32,6 +41,7 @@ FORMATS: tuple[type[Format], ...] = (
     Conllu,
     Conll,
     Brackets,
+    Inline,
     Bitext,
     Text,
 )
@@ -58,23 +68,17 @@ def recognise(source: Source, name: str | None, options: Options) -> Format:
                 return kind.for_file(source, options)
     except InputError as error:
         raise error.at(source.path, 1) from None
-    raise InputError(
-        "this is not AMR, JSON Lines, CoNLL with a column of tags such as O and B-PER, or another "
-        "format of docs/formats.md. Give the annotated file first, or name its format with "
-        "--annotated-format",
-        source.path,
-        1,
-    )
+    raise unknown.of_text(source.head).at(source.path, 1)
 
 
-def records_of(source: Source, name: str | None, options: Options) -> Iterator[tuple[int, Record]]:
+def records_of(form: Format, source: Source) -> Iterator[tuple[int, Record]]:
     """Each record of an annotated file, after the number of its line."""
-    form = recognise(source, name, options._replace(has_links=True))
     for line, text in form.records(source):
         try:
-            yield line, form.read(text)
+            record = form.read(text)
         except InputError as error:
             raise error.at(source.path, line) from None
+        yield line, record
 
 
 def writer_for(reader: Format, name: str | None, path: str) -> Format:
@@ -87,6 +91,8 @@ def writer_for(reader: Format, name: str | None, path: str) -> Format:
     name = name or next(
         (k.name for k in FORMATS if k.suffix and path.lower().endswith(k.suffix)), None
     )
+    if not name and isinstance(reader, Shards) and is_stream(path):
+        name = Parquet.name
     name = name or (reader.name if reader.name in able else Jamr.name)
     if name not in able:
         raise InputError(

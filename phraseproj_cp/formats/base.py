@@ -1,14 +1,15 @@
 """What every format provides."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import validate_annotation
+from phraseproj_cp.data.sentence import Span, validate_annotation
+from phraseproj_cp.formats.files.source import Raw, Source, require_readable
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source, require_readable
 
 
 class Options(NamedTuple):
@@ -35,6 +36,8 @@ class Options(NamedTuple):
     """Whether text in a script without spaces is cut into words, where no language is given."""
     language: str | None = None
     """The translation's, if it is known."""
+    only_checked: bool = False
+    """The file is of corrections, so what no person has seen is passed over."""
     lenient: bool = False
     """Whether a bad part of a record is left out, where the rest stands without it."""
 
@@ -52,17 +55,19 @@ class Format(ABC):
     roles: ClassVar[Sequence[str]] = ("annotated", "translation", "output")
     holds: ClassVar[Sequence[str]] = ("labels",)
     """Of `labels`, `graphs`, `overlaps`, `layers`, `pieces`, `relations`, `answers` (it keeps
-    plausible ones apart), and `details`: the
-    further fields of spans, and whether the annotation is partial."""
-    keeps_overlaps: ClassVar[bool] = False
-    """Unless the settings say otherwise."""
+    plausible ones apart), and `details` (spans' further fields, and partial annotation)."""
     is_text: ClassVar[bool] = True
+    extension: ClassVar[str] = ".txt"
+    """Of the files that `transfer` names. A folder has none."""
     suffix: ClassVar[str | None] = None
     """An output's name that ends so asks for this format."""
     packs: ClassVar[str | None] = None
     """`file` or `folder`, if rendered records are lines that `pack` must put together."""
     counts: ClassVar[str | None] = None
     """What the numbers of its records count, if not lines."""
+
+    companion: ClassVar[str | None] = None
+    """The suffix of a second file that `pack_companion` makes from the same lines."""
 
     options: Options
 
@@ -78,6 +83,15 @@ class Format(ABC):
     @classmethod
     def for_output(cls, reader: "Format") -> Self:
         return reader if isinstance(reader, cls) and type(reader) is cls else cls(reader.options)
+
+    @property
+    def keeps_overlaps(self) -> bool:
+        """Unless the settings say otherwise."""
+        return "overlaps" in self.holds
+
+    @property
+    def has_questions(self) -> bool:
+        return False
 
     @property
     def layers(self) -> Sequence[str]:
@@ -120,8 +134,8 @@ class Format(ABC):
             raise InputError(f"in the {self.counts} of that number, {error.message}") from None
 
     def paired(self, record: Record, translation: Record) -> Sequence[tuple[str, str]]:
-        """Check that the two belong together, and give any further texts that both have."""
-        return ()
+        """Check that the two belong together, and give the questions that both have."""
+        return [(a, b) for a, b in zip(record.questions, translation.questions) if a != b]
 
     def line_of_phrases(self, record: Record) -> int:
         return 0
@@ -129,6 +143,13 @@ class Format(ABC):
     def id_in(self, text: str) -> str | int | None:
         """The id of a record that may be too damaged to parse."""
         return None
+
+    def variant(self, text: str, number: int) -> str:
+        """A raw record again, for a further translation. Its id says which that is."""
+        if not isinstance(name := self.id_in(text), str):
+            return text
+        stated = rf'id"?\s*[:=]?\s*"?{re.escape(name)}(?=["\s]|$)'
+        return re.sub(stated, rf"\g<0>-{number}", text, count=1)
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         """What else the record says that is true of its translation too."""
@@ -142,6 +163,14 @@ class Format(ABC):
         """The relations that an output has no way to say."""
         return () if "relations" in self.holds else range(len(record.relations))
 
+    def stands(self, record: Record, spans: Sequence[Span | None]) -> bool:
+        """Whether the record still means what it did, with only these spans."""
+        return True
+
+    def nests(self, layer: str) -> bool:
+        """Whether it can write two spans of that layer on one word."""
+        return "overlaps" in self.holds
+
     def render(self, record: Record, placement: Placement) -> str:
         """The record for the translation, with its line ends. Only an output has this."""
         raise NotImplementedError
@@ -151,4 +180,7 @@ class Format(ABC):
 
     def pack(self, lines: str, path: str) -> None:
         """Make `path` from the file of rendered `lines`."""
+        raise NotImplementedError
+
+    def pack_companion(self, lines: str, path: str) -> None:
         raise NotImplementedError

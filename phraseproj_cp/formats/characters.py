@@ -16,6 +16,7 @@ _WORD = re.compile(r"[^ \t\r\n]+")
 
 
 _COUNTED_OTHERWISE = ("^\ufeff", "(?<=\r)\n", "[\U00010000-\U0010ffff]")
+_OF_TITLES = "《》〈〉『』"  # they do what italics do, so they belong to the name between them
 AS_SPACED = Options(has_links=True)
 
 
@@ -142,7 +143,7 @@ def require_text(said: str, text: str, start: int, end: int) -> None:
 
 
 def of_spans(record: Record, placement: Placement) -> list[Span | None]:
-    """A span's edges follow the original's: it has the same signs there, and no other marks."""
+    """A span's edges follow the original's: it has the same signs there, and no half of a pair."""
     text, places = placement.text, placement.translation.token_places()
     moved = [span and (places[span[0]][0], places[span[1] - 1][1]) for span in placement.spans]
     if record.text is None or not record.characters:
@@ -150,17 +151,46 @@ def of_spans(record: Record, placement: Placement) -> list[Span | None]:
     free = [(k, own) for k, own in enumerate(moved) if own and k not in placement.exact]
     originals = {k: record.text[slice(*record.characters[k])].strip() or "." for k, _ in free}
     for k, (start, end) in free:
+        partners = _partners(text, start, end)
         if inner := [at for at in range(start, end) if not is_padding(text[at])]:
-            start = start if is_padding(originals[k][0]) else inner[0]
-            moved[k] = start, end if is_padding(originals[k][-1]) else inner[-1] + 1
-    for k, (start, end) in sorted(free, key=lambda own: own[1][0] - own[1][1]):
-        for said, inside, beyond in ((0, start, start - 1), (-1, end - 1, end)):
-            sign, old = originals[k][said], moved[k] or (0, 0)
-            if _same_sign(sign, text[beyond : beyond + 1]) and not _same_sign(sign, text[inside]):
-                new = min(old[0], beyond), max(old[1], beyond + 1)
-                others = (own for j, own in enumerate(moved) if own and j != k)
-                moved[k] = new if all(_stays(own, old, new) for own in others) else old
+            inner += [at for at, other in partners.items() if inner[0] < other < inner[-1]]
+            inner += [at for at in partners if text[at] in _OF_TITLES]
+            start = start if is_padding(originals[k][0]) else min(inner)
+            moved[k] = start, end if is_padding(originals[k][-1]) else max(inner) + 1
+    for k, _ in sorted(free, key=lambda own: own[1][0] - own[1][1]):
+        for side in (0, 1):
+            start, end = old = moved[k] or (0, 0)
+            inside, beyond = (end - 1, end) if side else (start, start - 1)
+            if not 0 <= beyond < len(text) or text[beyond].isalnum() or text[beyond] == " ":
+                continue
+            sign, new = originals[k][-side], (min(start, beyond), max(end, beyond + 1))
+            copied = _same_sign(sign, text[beyond]) and not _same_sign(sign, text[inside])
+            others = (own for j, own in enumerate(moved) if own and j != k)
+            if (
+                copied or (beyond in _partners(text, *new) and not _has_half(originals[k]))
+            ) and all(_stays(own, old, new) for own in others):
+                moved[k] = new
     return moved
+
+
+def _has_half(text: str) -> bool:
+    kinds = [unicodedata.category(char) for char in text]
+    return sum(kind in ("Ps", "Pi", "Pe") for kind in kinds) > sum(
+        kinds[at] != "Pf" for at in _partners(text, 0, len(text))
+    )
+
+
+def _partners(text: str, start: int, end: int) -> dict[int, int]:
+    """The places of the brackets and quotation marks that pair up there, each with the other's."""
+    found, opened = {}, []
+    for at in range(start, end):
+        kind = unicodedata.category(text[at])
+        if kind in ("Ps", "Pi"):
+            opened.append(at)
+        elif kind in ("Pe", "Pf") and opened:
+            found[at] = opened.pop()
+            found[found[at]] = at
+    return found
 
 
 def _same_sign(sign: str, char: str) -> bool:
@@ -179,7 +209,9 @@ def _stays(other: Span, old: Span, new: Span) -> bool:
 
 
 def is_padding(char: str) -> bool:
-    return unicodedata.category(char)[0] in "PZ" and char not in "%#@"
+    return (
+        unicodedata.category(char)[0] in "PZ" and unicodedata.normalize("NFKC", char) not in "%#@‰"
+    )
 
 
 def squeezed(text: str) -> str:

@@ -7,6 +7,9 @@ _KEY = re.compile(r"(?i)locale|lang(?:uage)?(?:[-_]?(?:code|id|tag))?")
 _VALUE = re.compile(r"(?i)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,2}|english")
 
 
+UNCHANGED = "*"  # in place of the translation's language, where there is no translation
+
+
 def names_language(key: str, value: Any) -> bool:
     return isinstance(value, str) and bool(_KEY.fullmatch(key) and _VALUE.fullmatch(value))
 
@@ -15,6 +18,8 @@ def translated(fields: dict[str, Any], language: str | None, notes: set[str]) ->
     """They name the translation's `language`, or are removed if that is unknown."""
     found = dict(fields)
     for key in [key for key, value in fields.items() if names_language(key, value)]:
+        if language == UNCHANGED:
+            break
         if language is None:
             del found[key]
             notes.add(

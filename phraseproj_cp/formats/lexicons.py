@@ -2,7 +2,7 @@
 
 import re
 
-from phraseproj_cp.formats.source import Source
+from phraseproj_cp.formats.files.source import Source
 
 LEXICON_KIND = "phraseproj-lexicon"
 

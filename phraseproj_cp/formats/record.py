@@ -1,45 +1,16 @@
 """A record as read, in terms that every format shares, and where its phrases went."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from phraseproj_cp.data.relation import Relation
 from phraseproj_cp.data.sentence import Graph, Link, Phrase, Span
 from phraseproj_cp.tokenizers import offsets
 
 PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer
 
-# The roles that say which way a relation points, as JSON keys and brat name them.
-_FIRST = ("arg0", "arg1", "head", "from", "source", "subj", "subject", "e1", "h", "governor")
-_SECOND = ("arg2", "tail", "child", "to", "target", "obj", "object", "e2", "t", "dependent")
-
-
-def side_of(role: str) -> int | None:
-    """0 or 1, if the role says that a relation starts or ends there."""
-    return 0 if role.lower() in _FIRST else 1 if role.lower() in _SECOND else None
-
-
-class Relation(NamedTuple):
-    """A relation, an event or an attribute: annotation that speaks of other annotation."""
-
-    kind: str
-    label: str
-    arguments: tuple[tuple[str, int], ...]
-    """Each one's role and its phrase's index; ~k is the record's relation k."""
-    value: str = ""
-    form: str = ""
-    """A relation may be an `equivalence`, and an attribute a `note` or a `normalization`."""
-    plain: bool = False
-    """Its roles are only a format's words for the first and the second argument."""
-
-    def directed(self) -> "Relation":
-        """With its first argument first, if the roles tell which that is."""
-        if self.kind != "relation" or len(self.arguments) != 2:
-            return self
-        roles = [role.lower() for role, _ in self.arguments]
-        one, other = map(side_of, roles)
-        backward = roles == ["arg1", "arg0"] or (one != other and (one == 1 or other == 0))
-        return self._replace(arguments=self.arguments[::-1]) if backward else self
+ANCHORS = "\0anchors"  # the layer of the words beside empty tags, which are no annotation
 
 
 @dataclass(slots=True)
@@ -82,6 +53,15 @@ class Record:
     """The further fields of each phrase, such as an id in a knowledge base."""
     partial: bool = False
     """A token outside the phrases may be one that nobody has annotated."""
+
+    said: str | None = None
+    """The sentence as it was written, if the record has that apart from its tokens."""
+    questions: Sequence[str] = ()
+    """Further texts that are to be translated with it."""
+    tells_relations: bool = False
+    """It has a place for relations, so that to have none says something."""
+    removed: Collection[int] = ()
+    """The relations that a person has taken away."""
 
     @property
     def written(self) -> str:
@@ -128,7 +108,7 @@ class Record:
             for _, argument in relation.arguments:
                 users.setdefault(argument, []).append(number)
         gone = [k for k, leader in enumerate(self.leaders(spans)) if leader is None]
-        gone += [~k for k in also]
+        gone += [~k for k in (*also, *self.removed)]
         for argument in gone:
             for number in users.pop(argument, ()):
                 spare[number] -= 1
@@ -153,11 +133,13 @@ class Placement(NamedTuple):
     """To be written, if the output would otherwise not have it."""
     fields: dict[str, Any] | None = None
     """The record's other facts, such as its intent, if it was read in another format."""
-    exact: Container[int] = ()
+    exact: Collection[int] = ()
     """The phrases whose spans were corrected, and so are not trimmed."""
 
     number: int = 0
     """Of its sentence, from 1."""
+
+    confidence: Sequence[float | None] = ()
 
     @property
     def text(self) -> str:

@@ -8,17 +8,16 @@ from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase, Span
-from phraseproj_cp.formats import characters, language
+from phraseproj_cp.data.sentence import Phrase
+from phraseproj_cp.formats import answering, characters, language
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 
 _SHAPE = re.compile(r'\s*\{.{0,2000}?"data"\s*:\s*\[\s*\{.{0,2000}?"paragraphs"\s*:', re.DOTALL)
 _LISTS = ("answers", PLAUSIBLE)
-_NEAR = 5  # characters; among several places with an answer's text, one this near settles it
 _ADVICE = 'Give "data", with "paragraphs" that each have a "context" and "qas"'
 
 
@@ -35,8 +34,8 @@ class _Paragraph(NamedTuple):
 @dataclass(frozen=True)
 class Squad(Format):
     name = "squad"
+    extension = ".json"
     holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "answers")
-    keeps_overlaps = True
     packs = "file"
     counts = "paragraph"
 
@@ -53,6 +52,10 @@ class Squad(Format):
         if not isinstance(whole, dict):
             raise InputError(f"this is not SQuAD. {_ADVICE}")
         return cls(options, _without(whole, "data"))
+
+    @property
+    def has_questions(self) -> bool:
+        return True
 
     def records(self, source: Source) -> Iterator[Raw]:
         try:
@@ -76,7 +79,9 @@ class Squad(Format):
                     raise InputError(f"two questions have the id {name}. Give each its own")
                 for key in () if self.options.tokens_only else _LISTS:
                     for answer in question.get(key) or ():
-                        if place := located(answer, context, name, self.options.lenient, notes):
+                        if place := answering.located(
+                            answer, context, name, self.options.lenient, notes
+                        ):
                             marked.append(Phrase(*place, name, layer=key * (key == PLAUSIBLE)))
                             answers.append(answer)
         except (KeyError, TypeError, AttributeError) as error:
@@ -85,8 +90,15 @@ class Squad(Format):
         record = characters.from_text(context, marked, self.options)
         facts = _without(paragraph, "context", "qas")
         record.rest, record.notes = _Paragraph(number, article, facts, questions, answers), notes
+        record.questions = [str(own.get("question", "")) for own in questions.values()]
         record.details = [_without(own, "text", "answer_start", "answer_end") for own in answers]
         return record
+
+    def variant(self, text: str, number: int) -> str:
+        own = json.loads(text)
+        for question in own[2].get("qas", ()):
+            question |= {"id": f"{question['id']}-{number}"} if "id" in question else {}
+        return json.dumps(own)
 
     def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:
         ours, theirs = record.rest.questions, _questions(record, translation)
@@ -128,7 +140,7 @@ class Squad(Format):
                 question = questions.setdefault(name, {"id": name, "question": name})
                 moved = {"answer_start": place[0], "text": placement.text[slice(*place)]}
                 if "answer_end" in answer:
-                    moved["answer_end"] = place[1] - _ends_inclusive(answer)
+                    moved["answer_end"] = place[1] - answering.ends_inclusive(answer)
                 key = PLAUSIBLE if phrase.layer == PLAUSIBLE else "answers"
                 question.setdefault(key, []).append(answer | moved)
         kept = [q for name, q in questions.items() if q.get("answers") or name in unanswerable]
@@ -162,45 +174,6 @@ def _without(given: Json, *keys: str) -> Json:
     return {key: value for key, value in given.items() if key not in keys}
 
 
-def _ends_inclusive(answer: Json) -> bool:
-    return int(answer["answer_end"]) == int(answer["answer_start"]) + len(answer["text"]) - 1
-
-
-def located(answer: Json, context: str, name: str, lenient: bool, notes: set[str]) -> Span | None:
-    """Of the question `name`. If it is `lenient`, a bad answer is left out, and the rest stay."""
-    try:
-        return _place(answer, context, notes)
-    except InputError as error:
-        if not lenient:
-            advice = "With --skip-invalid, only this answer is left out"
-            raise InputError(f"question {name}: {error.message}. {advice}") from None
-        notes.add(f"an answer to question {name} is left out: {error.message}")
-        return None
-
-
-def _place(answer: Json, context: str, notes: set[str]) -> Span:
-    try:
-        start, said = int(answer["answer_start"]), answer["text"] + ""
-        if "answer_end" in answer:
-            _ends_inclusive(answer)
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        advice = 'An answer needs a "text" and an "answer_start"'
-        raise InputError(f"something is missing or misshapen ({error!r}). {advice}") from None
-    place = start, start + len(said)
-    if said.strip() and (start < 0 or not context.startswith(said, start)):
-        found = [own.start() for own in re.finditer(f"(?={re.escape(said)})", context)]
-        counted = characters.recounted(context, [place], [said])[0][0]
-        near = [at for at in found if abs(at - start) <= _NEAR]
-        agrees = start >= 0 and characters.says(said, context[slice(*place)])
-        choices = [at for at in found if at == counted] or near or ([] if agrees else found)
-        if len(choices) == 1:
-            notes.add("an answer_start that was off is mended, where the answer's text settles it")
-            return choices[0], choices[0] + len(said)
-    characters.require_inside(context, *place)
-    characters.require_text(said, context, *place)
-    return place
-
-
 def _article(record: Record, translation: Record) -> Json:
     theirs = translation.rest.article if isinstance(translation.rest, _Paragraph) else {}
     return record.rest.article | {key: theirs[key] for key in ("title",) if key in theirs}
@@ -210,6 +183,8 @@ def _questions(record: Record, translation: Record, says: bool = False) -> dict[
     """The translation's question for each of the record's; by id, or in order where it has none."""
     ours: dict[str, Json] = record.rest.questions
     theirs = translation.rest.questions if isinstance(translation.rest, _Paragraph) else {}
+    if not theirs and len(translation.questions) == len(ours):
+        theirs = {name: {"question": own} for name, own in zip(ours, translation.questions)}
     if not theirs:
         if ours and says:
             record.notes.add("the translation has no questions, so they stay as they were")

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Span
-from phraseproj_cp.formats.record import PLAUSIBLE
-from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.formats.files.source import Source, require_utf8
+from phraseproj_cp.formats.record import ANCHORS, PLAUSIBLE
 
 TAG = re.compile(r"O|[BIESLUM]-.+|(?-i:[BI])", re.IGNORECASE)
 # Read as labels, B_PER and PER-B would give a phrase for each token.
@@ -105,7 +105,7 @@ def completed(names: Sequence[str], scheme: str) -> list[str]:
 
 def require_known(phrases: Sequence[Phrase], layers: Sequence[str]) -> None:
     """A file of columns has one for each layer from its start."""
-    if late := {phrase.layer for phrase in phrases}.difference(layers, [PLAUSIBLE]):
+    if late := {phrase.layer for phrase in phrases}.difference(layers, [PLAUSIBLE, ANCHORS]):
         raise InputError(
             f"the layer '{min(late)}' is not among those at the file's start, so it has no "
             "column. Use --output-format jsonl"

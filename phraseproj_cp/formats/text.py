@@ -1,13 +1,14 @@
 """A sentence, or a sentence and its translation, to a line."""
 
+import json
 import re
 from collections.abc import Iterator
 
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.characters import cut_at
+from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.formats.source import Raw, Source
 from phraseproj_cp.tokenizers import offsets, on_spaces, script_cuts, tokenized
 
 _BARS = re.compile(r"(?:^|[ \t])\|\|\|(?:[ \t]|$)")
@@ -72,3 +73,18 @@ class Bitext(Text):
         record = super().parse(sides[self.options.tokens_only])
         record.translation = sides[1]
         return record
+
+
+class Translated(Text):
+    """How the package hands itself a translation: a JSON list of it, and its questions."""
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        return source.lines()
+
+    def parse(self, text: str) -> Record:
+        written, *questions = json.loads(text)
+        if isinstance(written, list):
+            return Record(written)
+        if isinstance(written, dict):
+            return Record(written["tokens"], text=written["text"])
+        return Record((), (), None, written, True, questions=questions)

@@ -16,7 +16,7 @@ from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.encoders import running
 from phraseproj_cp.encoders.running import EncoderName
-from phraseproj_cp.formats.source import Source
+from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import dictionary, passes, storage
 from phraseproj_cp.learning.block import Block, Seen, pair_of
 from phraseproj_cp.learning.guesses import most_doubtful

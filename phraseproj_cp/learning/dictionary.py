@@ -14,7 +14,7 @@ from phraseproj_cp.align.counts import PAIR_COUNT, Counts, nothing
 from phraseproj_cp.align.words import form_of, tokens_of
 from phraseproj_cp.data.batch import link_keys
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.formats.files.source import Source, require_utf8
 from phraseproj_cp.kernels.arrays import table
 from phraseproj_cp.tokenizers import on_spaces
 

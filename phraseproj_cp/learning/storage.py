@@ -12,9 +12,9 @@ from phraseproj_cp.align.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.doubts.judging import Gauge
 from phraseproj_cp.encoders.running import EncoderName
-from phraseproj_cp.formats.destination import write_whole
+from phraseproj_cp.formats.files.destination import write_whole
+from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.lexicons import LEXICON_KIND
-from phraseproj_cp.formats.source import Source
 from phraseproj_cp.kernels.arrays import Table, table
 from phraseproj_cp.learning.migration import from_format_1
 from phraseproj_cp.spans.lessons import CUE, Lessons

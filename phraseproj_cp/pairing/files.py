@@ -16,10 +16,11 @@ from phraseproj_cp.doubts import mismatch
 from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.words import word_rows
+from phraseproj_cp.formats.files.source import Source, require_readable
 from phraseproj_cp.formats.lexicons import storage_format
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.formats.source import Source, require_readable
-from phraseproj_cp.pairing import cuts, ids
+from phraseproj_cp.formats.text import Text, Translated
+from phraseproj_cp.pairing import cuts, ids, questions
 from phraseproj_cp.pairing.records import Item, paired, with_tokens
 from phraseproj_cp.pairing.rows import Row, measured, rows_in_step
 from phraseproj_cp.settings import Settings
@@ -74,7 +75,8 @@ class Pairing:
             at += 1
             parse = _parse(row[at][1], translation.tokens) if settings.parses else None
             at = 0
-            if not link_sets and record.links is not None:
+            new = isinstance(self.translation, Translated)  # so the record's links are of another
+            if not link_sets and record.links is not None and not new:
                 link_sets.append(record.links)
                 validate_links(record.links, *sizes)
             may_cut = check_links and not form.options.for_links
@@ -207,8 +209,13 @@ def open_corpus(
         formats.append(
             recognise(sources[1], settings.translation_format, Options(tokens_only=True))
         )
-    pairing = Pairing(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams = [form.records(source) for form, source in zip(formats, sources)]
+    if formats[0].has_questions and type(formats[-1]) is Text:
+        records, lines = map(list, streams)
+        grouped = questions.grouped(formats[0], records, lines, sources[1].path)
+        streams = [iter(records), grouped or iter(lines)]
+        formats[1] = Translated(formats[1].options) if grouped else formats[1]
+    pairing = Pairing(inputs, settings, formats[0], formats[1] if inputs.translation else None)
     streams += [source.lines() for source in sources[len(formats) :]]
     if inputs.translation:
         streams[:2] = ids.in_one_order(formats, streams[:2], inputs.paths, stack)

@@ -10,7 +10,7 @@ from typing import IO
 
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.source import Raw
+from phraseproj_cp.formats.files.source import Raw
 
 Pair = tuple[Raw | None, ...]
 

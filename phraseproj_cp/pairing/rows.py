@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.source import Raw, Source
+from phraseproj_cp.formats.files.source import Raw, Source
 
 Row = Sequence[Raw]  # one record of each input file
 

@@ -10,7 +10,7 @@ from phraseproj_cp.data.batch import Batch, link_ends
 from phraseproj_cp.data.sentence import Link, Span
 from phraseproj_cp.kernels.arrays import Ids, Lists, offsets
 from phraseproj_cp.projection.outcome import Outcome
-from phraseproj_cp.projection.projection import Added, Projection
+from phraseproj_cp.projection.projection import Added, Placed, Projection
 from phraseproj_cp.solvers.batch import OPTIMAL, STATUSES, TIMEOUT, as_spans
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.matching import match_apart
@@ -22,15 +22,13 @@ _ALTERNATIVES = 4
 
 def explain(outcome: Outcome) -> Iterator[Projection]:
     batch, posed, answers = outcome.batch, outcome.posed, outcome.answers
-    spans, unit_of = as_spans(outcome.spans), outcome.unit_of.tolist()
-    confidence = [None if math.isnan(p) else p for p in outcome.confidence.tolist()]
-    known, likely = posed.corrected.known.tolist(), _alternatives(outcome)
+    unit_of, likely = outcome.unit_of.tolist(), _alternatives(outcome)
     fates = (batch.written(posed.links), *outcome.links.values())
-    for number, (first, count, added, links, kept, lost, proposed) in enumerate(
+    for number, (first, count, placed, links, kept, lost, proposed) in enumerate(
         zip(
             batch.first_phrase.tolist(),
             outcome.phrases.tolist(),
-            additions(outcome),
+            placements(outcome),
             *(links_by_sentence(batch, keys) for keys in fates),
         )
     ):
@@ -41,14 +39,18 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
         for phrase, unit in enumerate(unit_of[own]):
             groups.setdefault(unit, []).append(phrase)
         dropped = set(lost if outcome.answered[number] else ())
-        reasons = _reasons(outcome, number, unit_of[own], spans[own])
-        corrected = [k for k, given in enumerate(known[own]) if given]
-        for k in corrected:
-            reasons[k] = None if spans[first + k] else "corrected"
+        # A phrase whose label was changed has no span of its own label, and adds one of the new.
+        spans, added = list(placed.spans), list(placed.added)
+        for k, label in placed.labels.items():
+            added.append(Added(spans[k] or (0, 0), label, (), sentence.phrases[k].layer, 1.0))
+            spans[k] = None
+        reasons = _reasons(outcome, number, unit_of[own], spans)
+        for k in placed.corrected:
+            reasons[k] = None if spans[k] else "corrected"
         yield Projection(
             STATUSES[outcome.statuses[number]],
-            list(spans[own]),
-            confidence[own],
+            spans,
+            [sure if span else None for sure, span in zip(placed.confidence, spans)],
             reasons,
             [tuple(group) for unit, group in groups.items() if unit >= 0 and len(group) > 1],
             links,
@@ -66,13 +68,33 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
             None
             if math.isnan(outcome.parallel[number])
             else round(float(outcome.is_translation[number]), 4),
-            corrected,
-            added,
+            list(placed.corrected),
+            added or (),
             likely[own],
+            placed if sentence._context.correction else None,
+            sentence._context.correction,
         )
 
 
-def additions(outcome: Outcome) -> list[Sequence[Added]]:
+def placements(outcome: Outcome) -> Iterator[Placed]:
+    spans, corrected = as_spans(outcome.spans), outcome.posed.corrected
+    confidence = [None if math.isnan(p) else p for p in outcome.confidence.tolist()]
+    columns = outcome.batch.first_phrase, outcome.phrases, outcome.accepted
+    for number, (added, first, count, accepted) in enumerate(
+        zip(_additions(outcome), *(column.tolist() for column in columns))
+    ):
+        own = slice(first, first + count)
+        placed = Placed(accepted, spans[own], added, (), confidence[own])
+        if number in corrected.labels:
+            placed = placed._replace(
+                corrected=corrected.known[own].nonzero()[0].tolist(),
+                labels={k: x for k, x in corrected.labels[number].items() if placed.spans[k]},
+                marks=corrected.marks.get(number, {}),
+            )
+        yield placed
+
+
+def _additions(outcome: Outcome) -> list[Sequence[Added]]:
     batch = outcome.batch
     found: list[Sequence[Added]] = [()] * len(batch)
     if len(placed := np.flatnonzero(batch.is_added & (outcome.spans[:, 1] > 0))):

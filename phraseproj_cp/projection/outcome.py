@@ -72,7 +72,7 @@ class Outcome:
 
     @cached_property
     def _solved(self) -> Ids:
-        spans, (known, given, _) = self.answers.spans, self.posed.corrected
+        spans, (known, given, *_) = self.answers.spans, self.posed.corrected
         return np.where(known[:, None], given, np.append(spans, [[0, 0]], axis=0)[self.unit_of])
 
     @cached_property
@@ -106,7 +106,9 @@ class Outcome:
     @cached_property
     def accepted(self) -> Flags:
         covered = self.projected / np.maximum(self.phrases, 1) >= self.settings.min_coverage
-        covered[[*self.posed.corrected.spare]] = True
+        covered |= self.vouched & (
+            totals(~self.posed.corrected.known, self.batch.first_phrase) == 0
+        )
         parallel = self.is_translation >= self.settings.min_parallel
         return self.answered & parallel & (covered | (self.phrases == 0))
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from phraseproj_cp.corrections.phrases import Corrected
-from phraseproj_cp.data.batch import link_ends, link_keys
+from phraseproj_cp.data.batch import Batch, link_ends, link_keys
 from phraseproj_cp.data.units import Units
-from phraseproj_cp.kernels.arrays import Flags, Ids, Lists, owners, table
+from phraseproj_cp.kernels.arrays import Flags, Ids, Lists, Table, owners, table
 from phraseproj_cp.solvers.batch import FIXED, LINK, MAX_PARTS, PHRASE, SENTENCE, Problems
 
 
@@ -38,8 +38,7 @@ def problems_of(
 
     numbers = np.arange(len(batch) + 1)
     first_unit, first_link = units.sentence.searchsorted(numbers), ranks.searchsorted(numbers << 48)
-    fixed = np.flatnonzero(corrected.spans[:, 1])
-    first_fixed = batch.sentence_of[fixed].searchsorted(numbers)
+    fixed, first_fixed = _fixed(batch, corrected)
     problems = Problems(
         may_drop,
         table(
@@ -56,13 +55,23 @@ def problems_of(
         ),
         table(LINK, len(ranks), token=token[first], position=ranks & 0xFFFF),
         candidates.items,
-        table(
-            FIXED, len(fixed), start=batch.starts[fixed], end=batch.ends[fixed],
-            layer=batch.layers[fixed], span_start=corrected.spans[fixed, 0],
-            span_end=corrected.spans[fixed, 1],
-        ),
+        fixed,
     )  # fmt: skip
     return problems, keys[first]
+
+
+def _fixed(batch: Batch, corrected: Corrected) -> tuple[Table, Ids]:
+    """And where each sentence's start. A span with no phrase has no token, so all keep off it."""
+    own = np.flatnonzero(corrected.spans[:, 1])
+    columns = batch.sentence_of, batch.starts, batch.ends, batch.layers, *corrected.spans.T
+    rows = np.column_stack([column[own] for column in columns]).tolist()
+    for number, marks in corrected.spare.items():
+        first, end = batch.first_phrase[number : number + 2]
+        layers = {batch.phrases[k].layer: batch.layers[k] for k in range(first, end)}
+        rows += [[number, 0, 0, layers.get(mark.layer, -1), *mark[:2]] for mark in marks]
+    rows.sort()
+    firsts = np.searchsorted([row[0] for row in rows], np.arange(len(batch) + 1))
+    return np.array([tuple(row[1:]) for row in rows], FIXED), firsts
 
 
 def _parts(units: Units, first_unit: Ids) -> Ids:

@@ -1,10 +1,10 @@
 """What became of one sentence."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from phraseproj_cp.data.sentence import Link, Span
+from phraseproj_cp.data.sentence import Correction, Link, Span
 from phraseproj_cp.solvers.problem import Status
 
 
@@ -62,3 +62,30 @@ class Projection:
     added: Sequence[Added] = ()
     alternatives: Sequence[Sequence[tuple[int, int, float]]] = ()
     """Under `logprob`, each phrase's likeliest spans, each with its probability."""
+
+    _placed: "Placed | None" = field(default=None, repr=False, compare=False)
+    """Of a corrected sentence, as it is written. There a relabelled span keeps its phrase."""
+    _correction: Correction | None = field(default=None, repr=False, compare=False)
+
+
+class Placed(NamedTuple):
+    """As much of a `Projection` as the output needs."""
+
+    accepted: bool
+    spans: Sequence[Span | None]
+    added: Sequence[Added] = ()
+    corrected: Sequence[int] = ()
+    confidence: Sequence[float | None] = ()
+    labels: Mapping[int, str] = {}
+    marks: Mapping[int, int] = {}
+    """For the spans of a whole correction, their indexes among the phrases and then `added`."""
+
+    @classmethod
+    def of(cls, own: Projection) -> "Placed":
+        """A program may have changed its spans."""
+        placed = cls(own.accepted, own.spans, own.added, own.corrected, own.confidence)
+        if not (known := own._placed):
+            return placed
+        spans = [known.spans[k] if k in known.labels else s for k, s in enumerate(own.spans)]
+        added = own.added[: len(own.added) - len(known.labels)]
+        return placed._replace(spans=spans, added=added, labels=known.labels, marks=known.marks)

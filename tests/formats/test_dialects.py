@@ -137,7 +137,7 @@ def test_sentences_that_trouble_amrlib_are_aligned(desk):
     ],
 )
 def test_dictionary_rows_are_read_as_meant(desk, row, entry):
-    from phraseproj_cp.formats.source import Source
+    from phraseproj_cp.formats.files.source import Source
     from phraseproj_cp.learning.dictionary import read_table
 
     with Source(desk.write("table", f"{row}\n")) as source:

@@ -21,8 +21,8 @@ from phraseproj_cp.formats.amr.writing import (
 )
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.columns import is_tagged
+from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source, require_utf8
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 
 _GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/]+\s*/", re.MULTILINE)
@@ -44,6 +44,7 @@ def _is_marked(head: str) -> bool:
 @dataclass(frozen=True)
 class Jamr(Format):
     name = "jamr"
+    extension = ".amr"
     roles: ClassVar[Sequence[str]] = ("annotated", "output")
     holds = ("graphs",)
 
@@ -100,6 +101,7 @@ class Jamr(Format):
         translation = block.value(key) if key else None
         return Record(
             tokens, phrases, block.value("id"), translation=translation, rest=block,
+            said=block.own.get("snt"),
             graph=_graph(block, phrases) if self.options.concepts else None,
             nodes=len(block.nodes) // 3 if block.edges else amr_graph.count_nodes(block.graph),
         )  # fmt: skip

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -13,10 +14,11 @@ from phraseproj_cp.data.limits import MAX_RECORD_CHARS
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.brat import standoff, writing
+from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source, require_utf8
 
+_SUFFIXES = (".ann", ".a1", ".a2")  # BioNLP has the given entities in .a1, and the rest in .a2
 _RESERVED = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9]")  # no file on Windows has these names
 
 
@@ -36,8 +38,8 @@ def _text(path: Path) -> str:
 @dataclass(frozen=True)
 class Brat(Format):
     name = "brat"
+    extension = ""
     holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "pieces", "relations")
-    keeps_overlaps = True
     is_text = False
     packs = "folder"
     counts = "document"
@@ -54,29 +56,41 @@ class Brat(Format):
 
     def records(self, source: Source) -> Iterator[Raw]:
         names = _names(self.folder, ".txt")
-        annotated = set() if self.options.tokens_only else set(_names(self.folder, ".ann"))
-        if orphans := annotated.difference(names):
-            path = str(Path(self.folder, f"{min(orphans)}.ann"))
-            raise InputError("it has no .txt file beside it. Add its text, or remove it", path)
+        annotated = {
+            s: set(_names(self.folder, s)) for s in _SUFFIXES * (not self.options.tokens_only)
+        }
+        for suffix, own in annotated.items():
+            if orphans := own.difference(names):
+                path = str(Path(self.folder, min(orphans) + suffix))
+                raise InputError("it has no .txt file beside it. Add its text, or remove it", path)
         for number, name in enumerate(names, 1):
-            text = _text(Path(self.folder, f"{name}.txt"))
-            lines = _text(Path(self.folder, f"{name}.ann")) if name in annotated else ""
-            yield number, json.dumps({"id": name, "text": text, "lines": lines})
+            found = [suffix for suffix, own in annotated.items() if name in own]
+            suffixes = [".txt", *(found[:1] if ".ann" in found else found)]
+            files = {suffix: _text(Path(self.folder, name + suffix)) for suffix in suffixes}
+            yield number, json.dumps({"id": name} | files)
 
     def id_in(self, text: str) -> str | int | None:
         return values.id_in(text)
 
     def parse(self, text: str) -> Record:
-        name, written, lines = json.loads(text).values()
-        suffix = "txt"
+        files = json.loads(text)
+        name, written = files.pop("id"), files.pop(".txt")
+        lines = {s: re.split("\r\n?|\n", own.removeprefix("\ufeff")) for s, own in files.items()}
+        origins = [(".txt", k) for k in range(written.count("\n") + 1)]
         try:
             require_utf8(written)
-            suffix = "ann"
-            require_utf8(lines)
-            record = standoff.read(written, lines.removeprefix("\ufeff"), self.options)
+            origins = [(suffix, k) for suffix, own in lines.items() for k in range(len(own))]
+            annotation = "\n".join(chain(*lines.values()))
+            require_utf8(annotation)
+            record = standoff.read(written, annotation, self.options)
         except InputError as error:
-            path = str(Path(self.folder, f"{name}.{suffix}"))
-            raise InputError(error.message, path, error.line + 1) from None
+            suffix, line = (origins or [(".txt", 0)])[error.line]
+            raise InputError(
+                error.message, str(Path(self.folder, name + suffix)), line + 1
+            ) from None
+        if files and ".ann" not in files:
+            given = {line.split()[0] for line in lines.get(".a1", ()) if line.strip()}
+            record.rest = record.rest._replace(given=given)
         record.id = name
         return record
 
@@ -96,9 +110,12 @@ class Brat(Format):
             record.notes.add("brat holds nothing but the text and its annotation")
         lines = writing.lines(record, characters.of_spans(record, placement), placement.text)
         name = record.id if placement.id is None else placement.id
-        return values.dump(
-            {"id": name, "txt": placement.text, "ann": "".join(f"{x}\n" for x in lines)}
-        )
+        given = record.rest.given if isinstance(record.rest, standoff.Standoff) else None
+        files = dict.fromkeys(_SUFFIXES[:1] if given is None else _SUFFIXES[1:], "")
+        for line in lines:
+            suffix = ".ann" if given is None else ".a1" if line.split()[0] in given else ".a2"
+            files[suffix] += f"{line}\n"
+        return values.dump({"id": name, "files": files | {".txt": placement.text}})
 
     def pack(self, lines: str, path: str) -> None:
         """An id from another format may be any text, so it is made a plain name."""
@@ -110,8 +127,8 @@ class Brat(Format):
             while Path(path, f"{name}.txt").exists():
                 name += f"-{number}"
             Path(path, name).parent.mkdir(parents=True, exist_ok=True)
-            for suffix in ("txt", "ann"):
-                Path(path, f"{name}.{suffix}").write_bytes(document[suffix].encode())
+            for suffix, content in document["files"].items():
+                Path(path, name + suffix).write_bytes(content.encode())
         for name in _names(self.folder, ".conf") if self.folder else ():
             Path(path, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(Path(self.folder, f"{name}.conf"), Path(path, f"{name}.conf"))

@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.relation import Relation
 from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Options
-from phraseproj_cp.formats.record import Record, Relation
+from phraseproj_cp.formats.record import Record
 
 _SPAN = re.compile(
     r"(T\S*)\s+(\S+) ((?:[0-9]{1,9} [0-9]{1,9}; ?)*[0-9]{1,9} [0-9]{1,9})(?:\s(.*))?"
@@ -21,6 +22,8 @@ class Standoff(NamedTuple):
     """Of each phrase."""
     lines: list[str]
     """Of each relation."""
+    given: set[str] | None = None
+    """The ids of its .a1 file, if it has the two files of BioNLP."""
 
 
 def read(text: str, annotation: str, options: Options) -> Record:

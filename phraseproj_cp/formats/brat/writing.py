@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from phraseproj_cp.data.relation import Relation
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats.brat.standoff import FORMS, Standoff
-from phraseproj_cp.formats.record import Record, Relation
+from phraseproj_cp.formats.record import Record
 
 _PREFIXES = {"relation": "R", "event": "E", "attribute": "A"} | {v: k for k, v in FORMS.items()}
 _FRAGMENT = re.compile(r"\S(?:[^\r\n]*\S)?")  # it cannot run over the end of a line
@@ -25,7 +26,7 @@ def _fits(relation: Relation) -> bool:
 
 def lines(record: Record, places: Sequence[Span | None], text: str) -> Iterator[str]:
     own = record.rest if isinstance(record.rest, Standoff) else Standoff([], [])
-    taken = set(own.names)
+    taken = {*own.names, *(line.split()[0] for line in own.lines)}
     fresh = (name for k in count(1) if (name := f"T{k}") not in taken)
     names = dict(enumerate([*own.names, *(next(fresh) for _ in record.phrases[len(own.names) :])]))
     for group in record.pieces:
@@ -43,8 +44,8 @@ def lines(record: Record, places: Sequence[Span | None], text: str) -> Iterator[
     numbers = {prefix: count(1) for prefix in _PREFIXES.values()}
     for k, relation in enumerate(record.relations):
         prefix = _PREFIXES[relation.form or relation.kind]
-        made = f"{prefix}{next(numbers[prefix])}"
-        names[~k] = own.lines[k].split()[0] if own.lines else made
+        free = (name for n in numbers[prefix] if (name := f"{prefix}{n}") not in taken)
+        names[~k] = own.lines[k].split()[0] if k < len(own.lines) else next(free)
     others = []
     for k, relation in enumerate(record.relations):
         if not stands(~k):

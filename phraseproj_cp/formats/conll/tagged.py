@@ -14,9 +14,9 @@ from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
 from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
 from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, surface, word_rows
+from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 
 _MULTIWORD = re.compile(r"[0-9]+[-.][0-9]+")  # CoNLL-U rows that are no token of their own
 
@@ -45,6 +45,7 @@ class Lead(NamedTuple):
 @dataclass(frozen=True)
 class Conll(Format):
     name = "conll"
+    extension = ".conll"
 
     holds: ClassVar[Sequence[str]] = ("labels", "layers")
 
@@ -209,6 +210,9 @@ class Conll(Format):
 
     def id_in(self, text: str) -> str | None:
         return comments.id_among(text.split("\n", 50)[:50])
+
+    def variant(self, text: str, number: int) -> str:
+        return super().variant(re.sub(f"(?m)^{DOCSTART}.*", "", text), number)
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         return self.carrier.as_fields(self.carried(record), record)

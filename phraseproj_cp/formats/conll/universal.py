@@ -15,8 +15,8 @@ from phraseproj_cp.formats.conll import comments
 from phraseproj_cp.formats.conll.columns import Columns
 from phraseproj_cp.formats.conll.tagged import Conll, Lead
 from phraseproj_cp.formats.conll.words import MISC, UPOS, WIDTH, Rows, word_rows
+from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Source
 
 _KEYS = {"ner": "NER", "tag": "Tag", "upos": "UPOS"}  # of a layer that has no name, by its kind
 
@@ -47,6 +47,7 @@ class Conllu(Conll):
     """As a translation, `Conll` reads it."""
 
     name = "conllu"
+    extension = ".conllu"
     roles = ("annotated", "output")
 
     keys: tuple[str, ...] = (_KEYS["ner"],)

@@ -5,19 +5,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
-from phraseproj_cp.formats import brackets, characters, language, tags
+from phraseproj_cp.formats import characters, language, tags, unknown
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.jsonl import parts, relations, spans, stale, values
-from phraseproj_cp.formats.jsonl.parts import Parts
+from phraseproj_cp.formats.files.source import Raw, Source
+from phraseproj_cp.formats.jsonl import layouts, parts, relations, spans, stale, values, writing
+from phraseproj_cp.formats.jsonl.layouts import Layout
+from phraseproj_cp.formats.jsonl.parts import Classes, MoreTags, Parts
 from phraseproj_cp.formats.jsonl.values import Json
+from phraseproj_cp.formats.markup import brackets
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 
 _OBJECT = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"(?:[^"\n]*"\s*:|$)', re.MULTILINE)
+
+
+_IMPOSSIBLE: Json = {"is_impossible": True}
 
 
 def starts_as_json(head: str) -> bool:
@@ -35,6 +40,7 @@ def first_objects(source: Source) -> list[Json]:
 @dataclass(frozen=True)
 class JsonLines(Format):
     name = "jsonl"
+    extension = ".jsonl"
     holds: ClassVar[Sequence[str]] = (
         "labels",
         "graphs",
@@ -57,6 +63,8 @@ class JsonLines(Format):
     """The field that has tags, be they names or numbers."""
     as_tags: str | None = None
     """The field in which annotation from another format is written as tags, if it is."""
+    layouts: tuple[Layout, ...] = ()
+    more_tags: tuple[MoreTags, ...] = ()
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -68,10 +76,19 @@ class JsonLines(Format):
 
     @classmethod
     def for_records(
-        cls, records: Sequence[Json], options: Options, numbered: str | None = None
+        cls,
+        records: Sequence[Json],
+        options: Options,
+        numbered: str | None = None,
+        classes: Classes | None = None,
     ) -> Self:
+        """`classes` has the names of the numbers under a field's key, or under the field itself."""
+        if options.labels and not classes:
+            classes = dict.fromkeys(parts.numbered_labels(records), options.labels)
+        given, (own_layouts, records) = records, layouts.find(records, classes or {})
         if options.tokens_only:
-            return cls(options)
+            words = tuple(own for own in own_layouts if isinstance(own, layouts.Renamed))
+            return cls(options, layouts=words)
         if options.labels and not numbered:
             numbered = next(filter(None, map(parts.numbered_field, records)), None)
         tagged = [record[key] for record in records if (key := parts.tag_field(record, numbered))]
@@ -81,23 +98,22 @@ class JsonLines(Format):
             tagged = [[names.get(k, "O") for k in own if values.is_index(k)] for own in lists]
         scheme = tags.scheme_of(filter(values.is_strings, tagged))
         shape = ""
-        for record in records[:1]:
+        for record in [own for own in records if parts.is_annotated(own, numbered)][:1]:
             unit = "characters" if parts.has_text_only(record) else "tokens"
             field, tag_field = parts.span_field(record), parts.tag_field(record, numbered)
             shape = f'"{field}" over {unit}' if field else f'{scheme} tags in "{tag_field}"'
             shape = shape if field or tag_field else ""
             shape = f'brackets in "{parts.BRACKETED}"' if parts.is_bracketed(record) else shape
+        if records and not (any(map(parts.has_words, records)) and (shape or options.may_be_text)):
+            raise unknown.of_json(given)
         lists = (record[key] for record in records if (key := parts.span_field(record)))
         layers = {spans.layer_of(item): 0 for own in lists if isinstance(own, list) for item in own}
-        fields = filter(None, (parts.tag_field(record, numbered) for record in records))
+        first = next(filter(None, (parts.tag_field(record, numbered) for record in records)), None)
+        more = parts.more_tags(records, first, classes or {}) if first and not layers else ()
+        named = (*(layers or [""]), *(own.field for own in more))
+        verdicts = stale.verdicts(records)
         return cls(
-            options,
-            scheme,
-            stale.verdicts(records),
-            shape,
-            (*layers,) or ("",),
-            numbered,
-            next(fields, None),
+            options, scheme, verdicts, shape, named, numbered, first, None, own_layouts, more
         )
 
     @classmethod
@@ -105,8 +121,27 @@ class JsonLines(Format):
         if not isinstance(reader, JsonLines):
             return cls(reader.options)
         made = cls(reader.options, reader.scheme, reader.verdicts, numbered=reader.numbered)
-        # Names that came inside the file that was read would be lost.
-        return made if reader.is_text or cls.packs else replace(made, numbered=None)
+        made = replace(made, layouts=reader.layouts, more_tags=reader.more_tags)
+        if reader.is_text or not cls.is_text:
+            return made
+        # The names of numbers came inside the file that was read, and would be lost.
+        named = tuple(own for own in made.layouts if not isinstance(own, layouts.Numbered))
+        more = tuple(own._replace(names=()) for own in made.more_tags)
+        return replace(made, numbered=None, layouts=named, more_tags=more)
+
+    @property
+    def keeps_overlaps(self) -> bool:
+        return any(layout.nests for layout in self.layouts)
+
+    @property
+    def has_questions(self) -> bool:
+        return layouts.Answers() in self.layouts
+
+    def nests(self, layer: str) -> bool:
+        return not (self.as_tags or self.scheme in self.shape or self.more_tags)
+
+    def stands(self, record: Record, spans: Sequence[Span | None]) -> bool:
+        return all(layout.stands(spans) for layout in self.layouts)
 
     @property
     def layers(self) -> Sequence[str]:
@@ -125,9 +160,15 @@ class JsonLines(Format):
         return self.from_object(values.load_object(text))
 
     def from_object(self, given: Json) -> Record:
+        for layout in self.layouts:
+            given = layout.inward(given)
+        asked = [given["question"]] if isinstance(given.get("question"), str) else []
         if self.options.tokens_only:
-            return parts.words_of(given)
+            return replace(parts.words_of(given), questions=asked)
         record = parts.annotation_of(given, self.options, self.scheme, self.numbered)
+        record.questions = asked * self.has_questions
+        for more in self.more_tags:
+            record.phrases = [*record.phrases, *more.phrases(given)]
         record.id, record.links = values.id_of(given), values.links_of(given)
         key = self._translation_field(given)
         if isinstance(given.get(key), dict):  # by language, as in Hugging Face's parallel corpora
@@ -152,10 +193,11 @@ class JsonLines(Format):
             own.span_field,
             own.tag_field,
             *own.relations.fields,
+            *(more.field for more in self.more_tags),
         )
         kept, count = {}, None if record.raw else len(record.released or record.tokens)
         for key, value in own.record.items():
-            if key in spent:
+            if key in spent or key == parts.DOCUMENT:
                 continue
             if key == parts.OPAQUE and not opaque:
                 record.notes.add("columns of bytes, dates and the like are kept only in Parquet")
@@ -181,17 +223,30 @@ class JsonLines(Format):
             own.span_field,
             own.tag_field,
             *own.relations.fields,
+            *(more.field for more in self.more_tags),
         )
-        return {k: v for k, v in self._still_true(record).items() if k not in annotation}
+        facts = {k: v for k, v in self._still_true(record).items() if k not in annotation}
+        if record.questions:
+            asked = {
+                "label": str(own.record.get("id", "answer")),
+                "question": facts.pop("question"),
+            }
+            asked |= _question(record, translation) | ({} if record.phrases else _IMPOSSIBLE)
+            facts["questions"] = [asked]
+        return facts
 
     def render(self, record: Record, placement: Placement) -> str:
-        return values.dump(self.as_object(record, placement))
+        written = self.as_object(record, placement)
+        for layout in reversed(self.layouts):
+            written = layout.outward(written)
+        return values.dump(written)
 
     def as_object(self, record: Record, placement: Placement) -> Json:
         tokens, text = placement.translation.tokens, placement.text
         own = record.rest if isinstance(record.rest, Parts) else None
         written: Json = {} if placement.id is None else {"id": placement.id}
-        facts = self._still_true(record, bool(self.packs)) if own else placement.fields or {}
+        facts = self._still_true(record, not self.is_text) if own else placement.fields or {}
+        facts = facts | _question(record, placement.translation) if own else facts
         written |= {key: value for key, value in facts.items() if key not in written}
         places = placement.spans
         if own and own.span_field == parts.BRACKETED:
@@ -199,12 +254,13 @@ class JsonLines(Format):
             return written | plain | {parts.BRACKETED: brackets.bracketed(record, placement)}
         if record.characters is not None:
             places = characters.of_spans(record, placement)
-        if record.characters is not None or "text" in written:
+        untouched = not own and placement.translation.text is not None
+        if record.characters is not None or "text" in written or untouched:
             written["text"] = text
         if record.characters is None or (own and not record.raw):
             written["tokens"] = list(tokens)
         if tag_field := own.tag_field if own else self.as_tags:
-            listed = _listed(record, own)
+            listed = writing.listed(record, own)
             if not own:
                 tags.require_known(record.phrases, ("",))
             marks = tags.marks(
@@ -213,8 +269,10 @@ class JsonLines(Format):
             written[tag_field] = tags.encode(marks, len(tokens), self.scheme, record.notes)
             if tag_field == self.numbered:
                 written[tag_field] = [self._number(tag, record) for tag in written[tag_field]]
-        if own.span_field if own else not self.as_tags:
-            written |= _spans_and_relations(record, placement, places, own, bool(self.packs))
+        for more in self.more_tags:
+            written[more.field] = more.written(record, placement)
+        if (own.span_field or (not own.tag_field and record.added)) if own else not self.as_tags:
+            written |= writing.spans_and_relations(record, placement, places, own, not self.is_text)
         return written
 
     @cached_property
@@ -229,75 +287,14 @@ class JsonLines(Format):
         return number
 
 
+def _question(record: Record, translation: Record) -> Json:
+    if record.questions and not translation.questions:
+        record.notes.add("the translation has no questions, so they stay as they were")
+    return (
+        {"question": translation.questions[0]} if record.questions and translation.questions else {}
+    )
+
+
 def _is_annotation(key: str) -> bool:
     """An empty one is true of any sentence."""
     return key in parts.SPAN_FIELDS or bool(relations.kind_of(key, []))
-
-
-def _listed(record: Record, own: Parts | None) -> list[int]:
-    """The phrases but for those that only a relation writes out."""
-    read = len(record.phrases) - record.added
-    return [
-        *range(own.listed if own and own.span_field else read),
-        *range(read, len(record.phrases)),
-    ]
-
-
-def _spans_and_relations(
-    record: Record,
-    placement: Placement,
-    places: Sequence[Span | None],
-    own: Parts | None,
-    typed: bool,
-) -> Json:
-    """Spans are sorted, so an argument that is an index follows its span.
-
-    A `typed` file cannot hold a list of two numbers and a label.
-    """
-
-    def moved(k: int, item: spans.Item) -> spans.Item:
-        span, (start, end, _, _) = places[k] or (0, 0), record.phrases[k]
-        if record.characters is None:
-            text = " ".join(placement.translation.tokens[slice(*span)])
-        else:
-            text = placement.text[slice(*span)]
-        if typed and isinstance(item, list):
-            item = dict(zip(("start", "end", "label"), item))
-        return spans.moved(item, span, text, record.tokens[start:end], record.notes)
-
-    items = _as_items(record) if not own or record.added else []
-    if own and (read := own.relations.items):
-        items = [*read, *(spans.like(read[0], p.label) for p in record.phrases[len(read) :])]
-    order = sorted(filter(places.__getitem__, _listed(record, own)), key=lambda k: places[k] or ())
-    written: Json = {(own and own.span_field) or "spans": [moved(k, items[k]) for k in order]}
-    if not record.relations:
-        return written
-    rank, leaders = {k: n for n, k in enumerate(order)}, record.leaders(places)
-    stands = record.standing(places)
-
-    def index(k: int) -> int:
-        return rank[leaders[k] or 0]
-
-    def place(k: int, argument: Any) -> Any:
-        return moved(k, argument) if isinstance(argument, dict) else index(k)
-
-    for field in own.relations.fields if own else ():
-        assert own
-        written[field] = own.relations.rewritten(field, own.record[field], stands, place)
-    for field, item in () if own else relations.as_json(record.relations, stands, index):
-        written.setdefault(field, []).append(item)
-    return written
-
-
-def _as_items(record: Record) -> list[spans.Item]:
-    items: list[Json] = []
-    for phrase in record.phrases:
-        more = {"nodes": phrase.nodes, "layer": phrase.layer}
-        items.append({"start": 0, "end": 0, "label": phrase.label})
-        items[-1] |= {key: value for key, value in more.items() if value}
-    for item, more in zip(items, record.details):
-        item |= {key: value for key, value in more.items() if key not in item}
-    for number, group in enumerate(record.pieces):
-        for k in group:
-            items[k]["piece_of"] = number
-    return [*items]

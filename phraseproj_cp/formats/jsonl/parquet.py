@@ -2,24 +2,27 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
 from phraseproj_cp.data.errors import InputError, import_extra
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import parts
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, objects_in
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 
 _ROWS = 4096  # in memory at once
 _METADATA = b"huggingface"
+_SHARD = re.compile(r"-[0-9]+-of-[0-9]+.*")
 
 
 def _arrow() -> ModuleType:
@@ -56,10 +59,26 @@ def _features(schema: Any) -> Json:
         return {}
 
 
-def _tag_names(feature: Any) -> list[str]:
-    """Of a list of `ClassLabel`s, in the ways in which `datasets` has written that."""
-    inner = feature[0] if isinstance(feature, list) and feature else feature.get("feature")
-    return list(inner.get("names") or ()) if isinstance(inner, dict) else []
+def _classes(feature: Any, key: str = "") -> Iterator[tuple[str, list[str]]]:
+    """The names of each `ClassLabel` in a feature, after its key, however `datasets` nests it."""
+    if isinstance(feature, list):
+        yield from (found for own in feature for found in _classes(own, key))
+    elif isinstance(feature, dict) and feature.get("_type") == "ClassLabel":
+        yield key, list(feature.get("names") or ())
+    elif isinstance(feature, dict):
+        for name, own in feature.items():
+            yield from _classes(own, key if name == "feature" else name)
+
+
+def _shards(source: Source) -> list[Path]:
+    found = sorted(Path(source.path).rglob("*.parquet")) if source.is_folder else []
+    splits = {_SHARD.sub("", path.as_posix()) for path in found if _SHARD.search(path.name)}
+    if len(splits) > 1:
+        raise InputError(
+            f"this folder has the shards of {len(splits)} splits. Give each a folder of its own",
+            source.path,
+        )
+    return found
 
 
 def _rows(batch: Any) -> Iterator[Json]:
@@ -76,7 +95,7 @@ def _rows(batch: Any) -> Iterator[Json]:
 @dataclass(frozen=True)
 class Parquet(JsonLines):
     name = "parquet"
-    keeps_overlaps = True
+    extension = ".parquet"
     is_text = False
     suffix = ".parquet"
     packs = "file"
@@ -88,24 +107,40 @@ class Parquet(JsonLines):
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
-        return source.magic == b"PAR1"
+        return source.magic == b"PAR1" or bool(_shards(source))
+
+    @property
+    def keeps_overlaps(self) -> bool:
+        return True
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
-        with _opened(source) as file:
+        with ExitStack() as stack:
+            shards = [stack.enter_context(Source(str(path))) for path in _shards(source)[:1]]
+            file = stack.enter_context(_opened([*shards, source][0]))
             schema = file.schema_arrow
             first = [row for batch in islice(file.iter_batches(500), 1) for row in _rows(batch)]
-        named = {key: _tag_names(feature) for key, feature in _features(schema).items()}
+        features = _features(schema).items()
+        classes = {(f, key): names for f, own in features for key, names in _classes(own)}
+        named = {
+            field: names
+            for (field, key), names in classes.items()
+            if not key and field in schema.names and "list" in str(schema.field(field).type)
+        }
         tagged = (key for key, own in named.items() if own and all(map(tags.TAG.fullmatch, own)))
         field = next(filter(None, map(parts.numbered_field, first)), None) or next(tagged, None)
         own = options._replace(labels=tuple(named.get(field or "", ())) or options.labels)
-        return replace(cls.for_records(first, own, field), schema=schema, wanted=options.labels)
+        return replace(
+            cls.for_records(first, own, field, classes), schema=schema, wanted=options.labels
+        )
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
         """A tag's number is that of `--labels`, or else the input's. No file makes up its own."""
         _arrow()
-        made = reader if isinstance(reader, cls) else super().for_output(reader)
+        made = super().for_output(reader)
+        if isinstance(reader, Parquet):
+            made = cls(**{k: v for k, v in vars(reader).items() if k in cls.__dataclass_fields__})
         if made.wanted:
             made = replace(made, options=made.options._replace(labels=made.wanted))
         flat = reader.holds[0] == "labels" and "overlaps" not in reader.holds
@@ -126,9 +161,13 @@ class Parquet(JsonLines):
         return super().render(record, placement)
 
     def records(self, source: Source) -> Iterator[Raw]:
-        with _opened(source) as file:
-            rows = (row for batch in file.iter_batches(256) for row in _rows(batch))
-            yield from enumerate((json.dumps(row, ensure_ascii=False) for row in rows), 1)
+        number = 0
+        for path in [*map(str, _shards(source))] or [""]:
+            with ExitStack() as stack:
+                own = stack.enter_context(Source(path)) if path else source
+                for batch in stack.enter_context(_opened(own)).iter_batches(256):
+                    for row in _rows(batch):
+                        yield (number := number + 1), json.dumps(row, ensure_ascii=False)
 
     def pack(self, lines: str, path: str) -> None:
         arrow = _arrow()
@@ -175,9 +214,43 @@ class Parquet(JsonLines):
             fields[field] = known.get(field) or arrow.field(field, arrow.list_(arrow.int64()))
             names = self.tag_names[: max(len(self.options.labels), *(k + 1 for k in used), 0)]
             labels = {"names": names, "_type": "ClassLabel"}
-            features[field] = {"feature": labels, "_type": "Sequence"}
+            large = arrow.types.is_large_list(fields[field].type)
+            features[field] = {"feature": labels, "_type": "LargeList" if large else "Sequence"}
         ordered = [fields[key] for key in dict.fromkeys([*known, *fields]) if key in fields]
         return arrow.schema(ordered, {_METADATA: json.dumps({"info": {"features": features}})})
+
+
+@dataclass(frozen=True)
+class Shards(Parquet):
+    """A folder of Parquet files. It is written with the same names, and its rows shared out."""
+
+    name = "parquet-shards"
+    extension = ""
+    suffix = ""
+    packs = "folder"
+
+    files: tuple[str, ...] = ("data-00000-of-00001.parquet",)
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        return bool(_shards(source))
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        names = tuple(path.relative_to(source.path).as_posix() for path in _shards(source))
+        return replace(super().for_file(source, options), files=names)
+
+    def pack(self, lines: str, path: str) -> None:
+        super().pack(lines, f"{path}.parquet")
+        with _arrow().parquet.ParquetFile(f"{path}.parquet") as whole:
+            size = -(-whole.metadata.num_rows // len(self.files))
+            batches = whole.iter_batches(min(size, _ROWS) or 1)
+            for name in self.files:
+                Path(path, name).parent.mkdir(parents=True, exist_ok=True)
+                with _arrow().parquet.ParquetWriter(Path(path, name), whole.schema_arrow) as writer:
+                    count = None if name == self.files[-1] else -(-size // _ROWS)
+                    for batch in islice(batches, count):
+                        writer.write_batch(batch)
 
 
 def _batches(lines: str) -> Iterator[list[Json]]:

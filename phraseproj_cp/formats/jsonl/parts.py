@@ -1,17 +1,18 @@
 """Finding the words and the annotation of a JSON record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase
-from phraseproj_cp.formats import brackets, characters, tags
+from phraseproj_cp.formats import characters, tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.relations import Relations
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings, strings
-from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.markup import brackets
+from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.tokenizers import offsets
 
 SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")
@@ -19,6 +20,8 @@ _TAG_FIELDS = ("ner_tags", "tags", "labels", "ner", "slot_tags", "slots")
 BRACKETED, UTTERANCE = "annot_utt", "utt"  # MASSIVE's
 PARTIAL = "ents_missing"
 OPAQUE = "\0arrow"  # the columns of a Parquet row that JSON cannot hold
+
+DOCUMENT = "\0document"  # the number of the document that a sentence is of
 
 
 class Parts(NamedTuple):
@@ -30,6 +33,63 @@ class Parts(NamedTuple):
     listed: int
     """How many phrases are in the list of spans."""
     relations: Relations
+
+
+Classes = Mapping[tuple[str, str], Sequence[str]]
+
+
+class MoreTags(NamedTuple):
+    """A further field of tags, which is a layer of that name."""
+
+    field: str
+    scheme: str
+    names: tuple[str, ...]
+
+    def phrases(self, record: Json) -> list[Phrase]:
+        own = _named(record.get(self.field) or [], self.field, self.names)
+        if own and len(own) != len(strings(record, "tokens")):
+            raise InputError(f'"{self.field}" must have a tag for each token')
+        return tags.decode(own, self.scheme, self.field)
+
+    def written(self, record: Record, placement: Placement) -> list[Any]:
+        marks = tags.marks(record.phrases, placement.spans, self.field)
+        own = tags.encode(marks, len(placement.translation.tokens), self.scheme, record.notes)
+        if self.names and (strays := set(own).difference(self.names)):
+            raise InputError(f"the tag '{min(strays)}' has no number. Use --output-format jsonl")
+        return [*map(self.names.index, own)] if self.names else own
+
+
+def more_tags(records: Sequence[Json], first: str, classes: Classes) -> tuple[MoreTags, ...]:
+    found = []
+    for field in dict.fromkeys(key for record in records for key in record):
+        names = tuple(classes.get((field, ""), ()))
+        lists = [names] if names else [own[field] for own in records if own.get(field)]
+        if field in (first, "tokens") or not (names or all(map(is_strings, lists))):
+            continue
+        used = {tag for own in lists for tag in own}
+        if all(map(tags.TAG.fullmatch, used)) and any(tag[1:2] == "-" for tag in used):
+            found.append(MoreTags(field, tags.scheme_of(lists), names))
+    return tuple(found)
+
+
+def numbered_labels(records: Sequence[Json]) -> set[tuple[str, str]]:
+    """The fields of spans whose labels are numbers, each with the key of those."""
+    found = set()
+    for field, value in ((key, own.get(key)) for own in records for key in SPAN_FIELDS):
+        items: list[Any] = value[:1] if isinstance(value, list) else [value]
+        for item in items:
+            for key in item.keys() & spans.LABELS if isinstance(item, dict) else ():
+                labels = item[key][:1] if isinstance(item[key], list) else [item[key]]
+                found |= {(field, key) for label in labels if is_index(label)}
+    return found
+
+
+def has_words(record: Json) -> bool:
+    return any(key in record for key in ("text", "tokens", UTTERANCE, BRACKETED))
+
+
+def is_annotated(record: Json, numbered: str | None) -> bool:
+    return bool(span_field(record) or tag_field(record, numbered) or is_bracketed(record))
 
 
 def span_field(record: Json) -> str | None:
@@ -54,7 +114,15 @@ def tag_field(record: Json, numbered: str | None = None) -> str | None:
             return key
         if fits and value and is_strings(value) and all(map(tags.TAG.fullmatch, value)):
             return key
-    return None
+    others = (key for key in record if key.endswith(("_tags", "_labels")) and record[key])
+    return next(
+        (
+            key
+            for key in others
+            if is_strings(record[key]) and all(map(tags.TAG.fullmatch, record[key]))
+        ),
+        None,
+    )
 
 
 def numbered_field(record: Json) -> str | None:
@@ -107,12 +175,8 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
         found.rest = Parts(record, BRACKETED, None, len(found.phrases), Relations({}, []))
         return found
     field, tagged = span_field(record), tag_field(record, numbered)
-    if not (field or tagged or options.may_be_text):
-        raise InputError(
-            'the record has no "spans" or "ner_tags". If it has none, give "spans": []'
-        )
     given: Any = record[field] if field else []
-    items: list[Any] = list(given) if isinstance(given, list) else [None]
+    items: list[Any] = list(given) if isinstance(given, list) else [] if given is None else [None]
     marked = [spans.phrase_of(item, field or "") for item in items]
     if tagged and not field:
         tokens = strings(record, "tokens")
@@ -128,6 +192,7 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
     found = _placed(record, marked, [spans.text_of(item) for item in items], options)
     found.relations, found.details = relations.found, [*map(spans.details, items)]
+    found.tells_relations = bool(relations.fields)
     found.partial = record.get(PARTIAL) is True
     found.rest = Parts(record, field, tagged, listed, relations)
     groups: dict[int, list[int]] = {}

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.relation import Relation, side_of
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.spans import Item
 from phraseproj_cp.formats.jsonl.stale import points
 from phraseproj_cp.formats.jsonl.values import Json, is_index
-from phraseproj_cp.formats.record import Relation, side_of
+from phraseproj_cp.formats.record import Record
 
 _KIND = re.compile("relation|event|attribute")
 _REFERENCE = re.compile(
@@ -27,6 +28,13 @@ _NUMBERS = ("id", "score", "confidence", "value")  # that are no reference
 
 
 Stands = Callable[[int], bool]  # whether a phrase k, or a relation ~k, is written
+
+
+Place = Callable[[int, Any], Any]  # an argument's new form, from its phrase and its old form
+
+
+def _label_key(item: Json) -> str:
+    return next((key for key in _LABELS if isinstance(item.get(key), str)), "type")
 
 
 def kind_of(field: str, value: Any) -> str | None:
@@ -63,12 +71,12 @@ class Relations:
         self.fields: dict[str, range] = {}
         """The relations of each field that was understood."""
         self._listed = len(items)
-        self._ids = {name: k for k, item in enumerate(items) if (name := _id_of(item)) is not None}
+        self._ids = {name: k for k, item in enumerate(items) if (name := id_of(item)) is not None}
         self._places = {
             spans.phrase_of(i, "spans")[:2]: k for k, i in reversed([*enumerate(items)])
         }
         self._by_id = bool(self._ids)
-        self._own_ids = {_id_of(item) for f, v in record.items() if kind_of(f, v) for item in v}
+        self._own_ids = {id_of(item) for f, v in record.items() if kind_of(f, v) for item in v}
         known = {f: v for f, v in record.items() if kind_of(f, v) and all(map(self._is_clear, v))}
         for k, item in enumerate(item for value in known.values() for item in value):
             if isinstance(item.get("id"), str):
@@ -127,14 +135,14 @@ class Relations:
         numbered = any(not isinstance(name, str) for name in self._ids)
         return is_index(argument) and not numbered and 0 <= argument < self._listed
 
-    def rewritten(
-        self, field: str, value: Sequence[Json], stands: Stands, place: Callable[[int, Any], Any]
-    ) -> list[Json]:
-        """`place` gives the new form of an argument that is not an id, from its phrase and form."""
+    def is_id(self, argument: Any) -> bool:
+        return not isinstance(argument, dict) and argument in self._ids
 
+    def rewritten(
+        self, field: str, value: Sequence[Json], record: Record, stands: Stands, place: Place
+    ) -> list[Json]:
         def change(_: str, argument: Any) -> Any:
-            named = not isinstance(argument, dict) and argument in self._ids
-            return argument if named else place(self.target(argument), argument)
+            return argument if self.is_id(argument) else place(self.target(argument), argument)
 
         def still_there(argument: Json) -> bool:
             found: list[int] = []
@@ -145,19 +153,37 @@ class Relations:
         for k, item in zip(self.fields[field], value):
             if self.found[k].form == "equivalence" and item.get("arguments"):
                 item = item | {"arguments": [*filter(still_there, item["arguments"])]}
+            if record.relations[k].label != self.found[k].label:
+                item = item | {_label_key(item): record.relations[k].label}
             kept += [rewrite(item, change)] if stands(~k) else []
         return kept
 
+    def like(self, relation: Relation, record: Json, place: Place) -> tuple[str, Json] | None:
+        """A relation that a person has made, in the field and the dialect of another."""
+        models = (
+            (field, item, self.found[k].arguments)
+            for field, numbers in self.fields.items()
+            for k, item in zip(numbers, record[field])
+            if self.found[k].is_pair and len({j for _, j in self.found[k].arguments}) == 2
+        )
+        if not (relation.is_pair and (model := next(models, None))):
+            return None
+        field, item, arguments = model
+        ends = {theirs: ours for (_, theirs), (_, ours) in zip(arguments, relation.arguments)}
+        made = rewrite(item, lambda _, own: place(ends[self.target(own)], own))
+        made = {key: own for key, own in made.items() if key not in _NUMBERS}
+        return field, made | {_label_key(item): relation.label}
 
-def _id_of(item: Item) -> str | int | None:
+
+def id_of(item: Item) -> str | int | None:
     name = item.get("id") if isinstance(item, dict) else None
     return name if isinstance(name, str | int) else None
 
 
 def as_json(
     relations: Sequence[Relation], stands: Stands, index: Callable[[int], int]
-) -> Iterator[tuple[str, Json]]:
-    """The field and the item of each relation that came in another format.
+) -> Iterator[tuple[int, str, Json]]:
+    """The number, the field and the item of each relation that came in another format.
 
     A span is named by its index, and a relation by its id, under a key of its own: a column of
     Parquet has one type.
@@ -178,4 +204,8 @@ def as_json(
                 for role, k in zip(roles, targets)
             ]
         more = {"value": relation.value, "kind": relation.form}
-        yield f"{relation.kind}s", item | {key: value for key, value in more.items() if value}
+        yield (
+            number,
+            f"{relation.kind}s",
+            item | {key: value for key, value in more.items() if value},
+        )

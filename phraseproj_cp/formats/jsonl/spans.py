@@ -1,6 +1,7 @@
 """One span of a JSON record, under the names that different tools give its parts."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError
@@ -11,7 +12,7 @@ from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
 Item = Json | list[Any]
 
 _EDGES = (("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char"))
-_LABELS = ("label", "type", "labels", "entity_type", "entity_group", "entity", "tag", "category")
+LABELS = ("label", "type", "labels", "entity_type", "entity_group", "entity", "tag", "category")
 _TEXTS = ("text", "word", "mention", "surface", "phrase")
 
 
@@ -38,18 +39,35 @@ def layer_of(item: Any) -> str:
     return layer if isinstance(layer, str) else ""
 
 
-def like(item: Item, label: str) -> Item:
-    """A new span in the dialect of another."""
+def like(item: Item, label: str, ids: Sequence[Any]) -> Item:
+    """A new span in the dialect of another. `ids` are taken."""
     if isinstance(item, list):
         return [0, 0, label]
-    key = next((key for key in _LABELS if key in item), "label")
     made: Json = dict.fromkeys([*(edges(item) or ()), *(item.keys() & {"text"})], 0)
-    return made | {key: [label] if isinstance(item.get(key), list) else label}
+    if isinstance(item.get("id"), str):
+        made["id"] = next(name for k in count(1) if (name := f"added{k}") not in ids)
+    elif is_index(item.get("id")):
+        made["id"] = max(filter(is_index, ids)) + 1
+    return made | _label_entry(item, label)
+
+
+def relabelled(item: Item, label: str) -> Item:
+    return [*item[:2], label] if isinstance(item, list) else item | _label_entry(item, label)
+
+
+def _label_entry(item: Json, label: str) -> Json:
+    key = _label_key(item) or "label"
+    return {key: [label] if isinstance(item.get(key), list) else label}
+
+
+def _label_key(item: Json) -> str | None:
+    keys = [key for key in LABELS if key in item]
+    return next(iter(keys or (key for key, value in item.items() if value == _label(item))), None)
 
 
 def _label(item: Json) -> Any:
     """Under a known name, or else the span's only other string."""
-    label = next((item[key] for key in _LABELS if key in item), None)
+    label = next((item[key] for key in LABELS if key in item), None)
     if label is None:
         others = [k for k, v in item.items() if isinstance(v, str) and k not in _TEXTS]
         others = [key for key in others if not key.endswith(("id", "layer"))]
@@ -66,10 +84,7 @@ def details(item: Item) -> Json:
     """What a span says besides its place, its words and its label."""
     if isinstance(item, list):
         return {}
-    label = next((key for key in _LABELS if key in item), None) or next(
-        (key for key, value in item.items() if value == _label(item)), None
-    )
-    own = (*(edges(item) or ()), label, *_TEXTS, "layer", "piece_of")
+    own = (*(edges(item) or ()), _label_key(item), *_TEXTS, "layer", "piece_of")
     return {
         k: v
         for k, v in item.items()

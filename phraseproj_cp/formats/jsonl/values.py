@@ -8,7 +8,7 @@ from typing import Any
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Link
-from phraseproj_cp.formats.source import Source, require_utf8
+from phraseproj_cp.formats.files.source import Source, require_utf8
 
 Json = dict[str, Any]
 

@@ -10,11 +10,11 @@ import orjson
 
 from phraseproj_cp.data.errors import InputError, import_extra
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json, objects_in
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 from phraseproj_cp.formats.spacy.documents import NOTES, SpacyJson
 
 _ZLIB = (b"x\x01", b"x\x9c", b"x\xda")
@@ -29,6 +29,7 @@ def _spacy() -> ModuleType:
 
 class DocBin(SpacyJson):
     name = "spacy"
+    extension = ".spacy"
     is_text = False
     suffix = ".spacy"
     packs = "file"
@@ -51,7 +52,7 @@ class DocBin(SpacyJson):
         try:
             stored = spacy.tokens.DocBin(store_user_data=True).from_bytes(source.seekable().read())
             for number, doc in enumerate(stored.get_docs(spacy.vocab.Vocab()), 1):
-                yield number, json.dumps(_as_json(doc), ensure_ascii=False)
+                yield number, json.dumps(as_json(doc), ensure_ascii=False)
         except (ValueError, KeyError, TypeError, IndexError) as error:
             message = f"this is no DocBin that spaCy can read ({error}). Check that it is whole"
             raise InputError(message, source.path) from None
@@ -69,11 +70,11 @@ class DocBin(SpacyJson):
         spacy = _spacy()
         stored, vocabulary = spacy.tokens.DocBin(store_user_data=True), spacy.vocab.Vocab()
         for document in objects_in(lines):
-            stored.add(_as_doc(document, vocabulary))
+            stored.add(as_doc(document, vocabulary))
         stored.to_disk(path)
 
 
-def _as_json(doc: Any) -> Json:
+def as_json(doc: Any) -> Json:
     """`Doc.to_json()` leaves out user data, the ids of spans, and what is missing."""
     left = dict(doc.user_data)
     by_span: dict[tuple[Any, ...], Json] = {}
@@ -127,7 +128,7 @@ def _survives(value: Any) -> bool:
     return True
 
 
-def _as_doc(document: Json, vocabulary: Any) -> Any:
+def as_doc(document: Json, vocabulary: Any) -> Any:
     text, tokens = document.pop("text"), document.pop("tokens")
     starts = [token["start"] for token in tokens[1:]] + [len(text)]
     doc = _spacy().tokens.Doc(

@@ -1,6 +1,5 @@
 """What `Doc.to_json()` gives. Entities and each span group are layers."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,14 +11,15 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.jsonl import spans, stale, values
+from phraseproj_cp.formats.files.source import Raw, Source
+from phraseproj_cp.formats.jsonl import arrays, spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
 from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 
 _SIGNS = re.compile(r'"ents"\s*:\s*\[|"spans"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*\[)')
+_PARALLEL = re.compile(r'"(?:start|end)"\s*:\s*\[')  # spans as `datasets` stores them
 _BARE = re.compile(r'"tokens"\s*:\s*\[\s*\{\s*"id"\s*:\s*0\s*,\s*"start"')
 NOTES = "\0notes"  # what was lost in making JSON of a DocBin
 _OWN = ("text", "tokens", "ents", "spans", "sents", "id", NOTES)
@@ -43,9 +43,8 @@ class SpacyJson(Format):
     """A document to a line; or one document, or a list of them, over many lines."""
 
     name = "spacy-json"
+    extension = ".jsonl"
     holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "layers", "answers", "details")
-    keeps_overlaps = True
-
     names: tuple[str, ...] = ("",)
     verdicts: stale.Verdicts = stale.Verdicts()  # noqa: RUF009
     grouped: bool = False
@@ -54,9 +53,10 @@ class SpacyJson(Format):
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
         head = source.head
-        if not starts_as_json(head) or any(
-            isinstance(o.get("spans"), list) for o in first_objects(source)[:1]
-        ):
+        first = [own.get("spans") for own in first_objects(source)[:1]]
+        if not starts_as_json(head) or any(isinstance(own, list) for own in first):
+            return False
+        if _PARALLEL.search(head):
             return False
         return bool(_SIGNS.search(head) or (options.tokens_only and _BARE.search(head)))
 
@@ -82,14 +82,16 @@ class SpacyJson(Format):
     def layers(self) -> Sequence[str]:
         return self.names
 
+    def nests(self, layer: str) -> bool:
+        return bool(layer) or self.grouped
+
     def _first(self, source: Source) -> Iterator[Raw]:
-        return enumerate(source.head.split("\n")) if _by_line(source) else self.records(source)
+        return (
+            self.records(source) if arrays.is_whole(source) else enumerate(source.head.split("\n"))
+        )
 
     def records(self, source: Source) -> Iterator[Raw]:
-        if _by_line(source):
-            return (raw for raw in source.lines() if raw[1].strip())
-        whole = values.load_whole(source)
-        return enumerate(map(json.dumps, whole if isinstance(whole, list) else [whole]), 1)
+        return arrays.elements(source)
 
     def id_in(self, text: str) -> str | int | None:
         with suppress(InputError):
@@ -163,11 +165,6 @@ class SpacyJson(Format):
         return values.dump(
             ({} if name is None else {"id": name}) | facts | written | {"tokens": listed}
         )
-
-
-def _by_line(source: Source) -> bool:
-    lines = [line.strip() for line in source.head.lstrip().split("\n", 4)[:4]]
-    return lines[0][:1] != "[" and any(line[:2] == '{"' for line in lines)
 
 
 def _edges_only(tokens: list[Any]) -> Iterator[Any]:

@@ -136,7 +136,8 @@ class Source:
     def require_content(self) -> None:
         if self.is_folder:
             raise InputError(
-                "this is a folder, with no .txt file of brat's. Give a file", self.path
+                "this is a folder, with no .txt file of brat's and no .parquet file. Give a file",
+                self.path,
             )
         if not self.head.strip() and len(self.head) < _PIECE:
             raise InputError("the file is empty. Check the path", self.path, 1)

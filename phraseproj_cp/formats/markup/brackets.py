@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.files.source import Raw, Source
+from phraseproj_cp.formats.markup import top
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.source import Raw, Source
 
 _LABEL = r"[^\s\[\]:\\]{1,200}"
 _OPENING = re.compile(rf"\[ ?({_LABEL})(?: : ?|: )")
@@ -69,25 +72,40 @@ def bracketed(record: Record, placement: Placement) -> str:
     )
 
 
+@dataclass(frozen=True)
 class Brackets(Format):
     name = "brackets"
     holds = ("labels", "overlaps")
-    keeps_overlaps = True
+
+    top: bool = False
+    """Whether it is in the dialect of TOP."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
         """Plain text may hold a note such as [sic: x], so there a fifth must have a slot."""
         lines = [line for line in source.head.split("\n", 200)[:200] if line.strip()]
-        slotted = sum(bool(_OPENING.search(line)) for line in lines)
+        slotted = sum(bool(_OPENING.search(line) or top.starts(line)) for line in lines)
         return slotted > (len(lines) / 5 if options.tokens_only or options.may_be_text else 0)
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        return cls(options, any(map(top.starts, source.head.split("\n", 200)[:200])))
+
+    def __str__(self) -> str:
+        return self.name + " (as in TOP)" * self.top
+
+    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
+        return {"intent": record.rest}
 
     def records(self, source: Source) -> Iterator[Raw]:
         return source.lines()
 
     def parse(self, text: str) -> Record:
-        return read(text, self.options)
+        return top.read(text) if self.top else read(text, self.options)
 
     def render(self, record: Record, placement: Placement) -> str:
+        if self.top:
+            return top.written(record, placement) + "\n"
         if placement.fields:
             record.notes.add("brackets hold nothing but the text and its slots")
         return bracketed(record, placement) + "\n"

@@ -1,0 +1,180 @@
+"""Projecting what a program holds: a string, tags, a `Doc` or a `Dataset`.
+
+Each becomes a record of a file format, and so fares exactly as that file would.
+"""
+
+import json
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from time import time
+from typing import Any, NamedTuple
+
+from phraseproj_cp.corpus.job import Job
+from phraseproj_cp.corpus.pipeline import run_job
+from phraseproj_cp.corpus.summary import summary_lines
+from phraseproj_cp.corpus.writing import Writing
+from phraseproj_cp.data.errors import InputError, log, nearest
+from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.driver import Driver
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.jsonl.lines import JsonLines
+from phraseproj_cp.formats.jsonl.values import Json, is_strings
+from phraseproj_cp.formats.spacy import docbin
+from phraseproj_cp.formats.text import Translated
+from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
+from phraseproj_cp.projection.projection import Placed, Projection
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.tokenizers import unspaced_script
+
+Stream = Callable[[Iterable[Sentence]], Iterator[Projection]]
+
+_SPANS = "(start, end, label) or {'start': 0, 'end': 2, 'label': 'X'}"
+
+
+class Tagged(NamedTuple):
+    tokens: list[str]
+    tags: list[Any]
+
+
+def _require(holds: bool, name: str, expected: str, given: object) -> None:
+    if not holds:
+        raise InputError(f"{name} must be {expected}, not {type(given).__name__}: {given!r:.60}")
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, as Python's."""
+    if not hasattr(value, "tolist"):
+        raise InputError(f"{value!r:.60} is not plain data, such as a string or a number")
+    return value.tolist()
+
+
+def _projected(
+    stream: Stream, settings: Settings, form: Format, record: Json, translation: Any
+) -> Json:
+    """Nothing is left out here, as there is no report that could say so."""
+    settings = replace(
+        settings, overlaps=settings.overlaps or "keep", parses=None, jamr_files=False
+    )
+    if isinstance(translation, str) and not settings.tokenize:
+        settings = replace(settings, tokenize=unspaced_script(translation))
+    pairing = Pairing(Inputs("-", "-"), settings, form, Translated(Options(tokens_only=True)))
+    texts = (json.dumps(own, default=_plain) for own in (record, [translation]))
+    try:
+        item = pairing.item(1, [(0, text) for text in texts])
+        found = next(stream([item.sentence._knowing(overlaps=True)]))
+        sentence = item.sentence._knowing(correction=found._correction)
+        item = replace(
+            item, sentence=sentence, translation=item.translation.cut_into(found.translation)
+        )
+        placed = Placed.of(found)
+        if not placed.accepted:
+            raise InputError("the settings leave this sentence out. `project` tells why")
+        (text,) = Writing(["-"], settings, form, type(form).for_output(form)).texts(
+            item, placed, None, Counter()
+        )
+    except InputError as error:
+        raise InputError(error.message) from None
+    if lost := [p.label for p, span in zip(item.record.phrases, placed.spans) if not span]:
+        log.warning(f"no span was found for: {', '.join(lost)}")
+    for note in sorted(item.record.notes):
+        log.info(note)
+    return json.loads(text)
+
+
+def text_spans(
+    stream: Stream, settings: Settings, text: str, spans: Iterable[Any], translation: str
+) -> list[Any]:
+    _require(isinstance(text, str), "the text", "a string", text)
+    _require(isinstance(translation, str), "the translation", "a string", translation)
+    _require(
+        isinstance(spans, Iterable) and not isinstance(spans, str | dict),
+        "spans",
+        f"a list of {_SPANS}",
+        spans,
+    )
+    if settings.verbatim:
+        raise InputError("verbatim changes the translation, so use project_doc or project_tags")
+    given = list(spans)
+    for span in given:
+        fits = isinstance(span, dict) or (isinstance(span, list | tuple) and len(span) == 3)
+        _require(fits, "a span", _SPANS, span)
+    form = JsonLines(reader_options(settings))
+    found = _projected(stream, settings, form, {"text": text, "spans": given}, translation)["spans"]
+    as_tuples = any(isinstance(span, tuple) for span in given)
+    return [tuple(span) if as_tuples and isinstance(span, list) else span for span in found]
+
+
+def tagged(
+    stream: Stream, settings: Settings, tokens: Sequence[str], tags: Sequence[Any], translation: Any
+) -> Tagged:
+    tokens, tags, translation = (
+        [*own] if isinstance(own, Iterable) and not isinstance(own, str) else own
+        for own in (tokens, tags, translation)
+    )
+    _require(is_strings(tokens), "tokens", "a list of strings", tokens)
+    _require(isinstance(tags, list), "tags", "a list, such as ['B-PER', 'O']", tags)
+    fits = isinstance(translation, str) or is_strings(translation)
+    _require(fits, "the translation", "a string or a list of tokens", translation)
+    record = json.loads(json.dumps({"tokens": tokens, "ner_tags": tags}, default=_plain))
+    form = JsonLines.for_records([record], reader_options(settings))
+    found = _projected(stream, settings, form, record, translation)
+    return Tagged(found["tokens"], found["ner_tags"])
+
+
+def document(stream: Stream, settings: Settings, doc: Any, translation: Any) -> Any:
+    def is_doc(own: object) -> bool:
+        return hasattr(own, "ents") and hasattr(own, "user_data") and hasattr(own, "spans")
+
+    _require(is_doc(doc), "doc", "a spaCy Doc", doc)
+    _require(
+        isinstance(translation, str) or is_doc(translation),
+        "the translation",
+        "a string or a Doc",
+        translation,
+    )
+    vocabulary, said = doc.vocab, translation
+    if is_doc(translation):
+        words = [token.text for token in translation if not token.is_space]
+        vocabulary, said = translation.vocab, {"text": translation.text, "tokens": words}
+    form = docbin.DocBin(reader_options(settings))
+    return docbin.as_doc(_projected(stream, settings, form, docbin.as_json(doc), said), vocabulary)
+
+
+def data_set(driver: Driver, dataset: Any, column: str) -> Any:
+    """It goes through Parquet files, in flat memory, and learns from its rows unless fitted."""
+    if isinstance(dataset, dict) and hasattr(dataset, "column_names"):
+        return type(dataset)({name: data_set(driver, own, column) for name, own in dataset.items()})
+    _require(
+        hasattr(dataset, "with_format") and hasattr(dataset, "num_rows"),
+        "dataset",
+        "a Hugging Face Dataset",
+        dataset,
+    )
+    if column not in dataset.column_names and "translation" not in dataset.column_names:
+        raise InputError(f"there is no column {column!r}. {nearest(column, dataset.column_names)}")
+    from datasets import Dataset
+    from pyarrow import parquet
+
+    changes = dict.fromkeys(("cluster", "output_format", "annotated_format", "save_lexicon"))
+    settings = replace(driver.settings, translation_key=column, workers=1, resume=False, **changes)  # type: ignore[arg-type]
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        given, made = (os.path.join(folder, name) for name in ("dataset", "out.parquet"))
+        parquet.write_table(dataset.with_format("arrow")[:], given)
+        try:
+            pairing, chunks = open_corpus(Inputs(given), settings, stack)
+            writing = Writing.of(pairing.annotated, made, None, settings)
+            job = Job(pairing, writing, replace(driver, settings=settings), False)
+            summary = run_job(job, chunks, stack, time())[0]
+        except InputError as error:
+            raise InputError(
+                error.message, "dataset" if error.path == given else error.path, error.line
+            ) from None
+        for warning in summary.warnings:
+            log.warning(warning)
+        for line in summary_lines(summary, settings):
+            log.info(line.removeprefix("note: "))
+        return Dataset(parquet.read_table(made))

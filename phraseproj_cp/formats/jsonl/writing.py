@@ -1,0 +1,91 @@
+"""Writing the spans and the relations of a JSON record, in its own dialect if it has one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.formats.jsonl import relations, spans
+from phraseproj_cp.formats.jsonl.parts import Parts
+from phraseproj_cp.formats.jsonl.values import Json
+from phraseproj_cp.formats.record import Placement, Record
+
+
+def listed(record: Record, own: Parts | None) -> list[int]:
+    """The phrases but for those that only a relation writes out."""
+    read = len(record.phrases) - record.added
+    return [
+        *range(own.listed if own and own.span_field else read),
+        *range(read, len(record.phrases)),
+    ]
+
+
+def spans_and_relations(
+    record: Record,
+    placement: Placement,
+    places: Sequence[Span | None],
+    own: Parts | None,
+    typed: bool,
+) -> Json:
+    """Spans are sorted, so an argument that is an index follows its span.
+
+    A `typed` file cannot hold a list of two numbers and a label.
+    """
+
+    def moved(k: int, item: spans.Item) -> spans.Item:
+        span, (start, end, label, _) = places[k] or (0, 0), record.phrases[k]
+        if record.characters is None:
+            text = " ".join(placement.translation.tokens[slice(*span)])
+        else:
+            text = placement.text[slice(*span)]
+        if typed and isinstance(item, list):
+            item = dict(zip(("start", "end", "label"), item))
+        if own and label != spans.phrase_of(items[k], "spans").label:
+            item = spans.relabelled(item, label)
+        return spans.moved(item, span, text, record.tokens[start:end], record.notes)
+
+    items = _items(record, own)
+    order = sorted(filter(places.__getitem__, listed(record, own)), key=lambda k: places[k] or ())
+    written: Json = {(own and own.span_field) or "spans": [moved(k, items[k]) for k in order]}
+    if not record.relations:
+        return written
+    rank, leaders = {k: n for n, k in enumerate(order)}, record.leaders(places)
+    stands = record.standing(places)
+
+    def index(k: int) -> int:
+        return rank[leaders[k] or 0]
+
+    def place(k: int, argument: Any) -> Any:
+        if isinstance(argument, dict):
+            return moved(k, argument)
+        return relations.id_of(items[k]) if own and own.relations.is_id(argument) else index(k)
+
+    known = len(own.relations.found) if own else 0
+    for field in own.relations.fields if own else ():
+        assert own
+        written[field] = own.relations.rewritten(field, own.record[field], record, stands, place)
+    for k, field, item in relations.as_json(record.relations, stands, index):
+        if k >= known:
+            alike = own and own.relations.like(record.relations[k], own.record, place)
+            field, item = alike or (field, item)
+            written.setdefault(field, []).append(item)
+    return written
+
+
+def _items(record: Record, own: Parts | None) -> list[spans.Item]:
+    """A span that a person has added is like the others, with an id if they have one."""
+    if own and (read := own.relations.items):
+        items = [*read]
+        for phrase in record.phrases[len(read) :]:
+            items.append(spans.like(read[0], phrase.label, [*map(relations.id_of, items)]))
+        return items
+    made: list[Json] = []
+    for phrase in record.phrases:
+        more = {"nodes": phrase.nodes, "layer": phrase.layer}
+        made.append({"start": 0, "end": 0, "label": phrase.label})
+        made[-1] |= {key: value for key, value in more.items() if value}
+    for item, more in zip(made, record.details):
+        item |= {key: value for key, value in more.items() if key not in item}
+    for number, group in enumerate(record.pieces):
+        for k in group:
+            made[k]["piece_of"] = number
+    return [*made]

@@ -1,0 +1,1 @@
+"""Formats that mark spans inside the text."""

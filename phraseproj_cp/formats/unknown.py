@@ -1,0 +1,51 @@
+"""Saying what a file holds, when it is in no layout that is known."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.formats.conll.words import MISC, word_rows
+
+RECIPE = 'To project it all the same, follow "Any other layout" in docs/api.md'
+
+_YAML_KEY = re.compile(r"^(\w[\w-]*):(?: |$)", re.MULTILINE)
+
+
+def _listed(keys: Sequence[str]) -> str:
+    names = [f'"{key[:30]}"' for key in dict.fromkeys(keys)]
+    return ", ".join(names[:8]) + " and more" * (len(names) > 8)
+
+
+def of_json(records: Sequence[dict[str, Any]]) -> InputError:
+    return InputError(
+        f"this is JSON with the keys {_listed([key for own in records for key in own])}. That is "
+        'no layout of docs/formats.md, such as "text" or "tokens" beside "spans" or "ner_tags". '
+        f"{RECIPE}"
+    )
+
+
+def of_text(head: str) -> InputError:
+    lines = [line for line in head.split("\n", 200)[:200] if line.strip()]
+    if rows := word_rows(head):
+        keys = [item.partition("=")[0] for row in rows for item in row[MISC].split("|")]
+        keys = [key for key in keys if key not in ("_", "SpaceAfter")]
+        cause = (
+            "there is nothing to project: parts of speech and dependency trees are not projected"
+        )
+        return InputError(
+            "this is CoNLL-U with no entity tags, such as NER=B-PER, in its last column, "
+            + (f"which has {_listed(keys)}. {RECIPE}" if keys else f"so {cause}")
+        )
+    keys = _YAML_KEY.findall(head)
+    if keys and sum(line[0] in " -#" or bool(_YAML_KEY.match(line)) for line in lines) == len(
+        lines
+    ):
+        found = f"this looks like YAML, with the keys {_listed(keys)}"
+    else:
+        found = f"this is text that starts '{''.join(lines[:1])[:40]}'"
+    return InputError(
+        f"{found}. It is not AMR, JSON Lines, CoNLL with a column of tags such as O and B-PER, or "
+        "another format of docs/formats.md. Give the annotated file first, or name its format "
+        f"with --annotated-format. {RECIPE}"
+    )

@@ -1,0 +1,37 @@
+"""Reading a translation of lines that has each record's questions after it."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.formats.base import Format
+from phraseproj_cp.formats.files.source import Raw
+
+
+def grouped(form: Format, records: list[Raw], lines: list[Raw], path: str) -> Iterator[Raw] | None:
+    """The lines of each record, for `Translated`; or None if there is only one to a record."""
+    said = max((number for number, text in lines if text.strip()), default=0)
+    if said <= len(records):
+        return None
+    counts = [1 + _questions(form, text) for _, text in records]
+    if not said <= sum(counts) <= len(lines):
+        raise InputError(
+            f"the file has {said:,} lines, for {len(records):,} records with "
+            f"{sum(counts) - len(records):,} questions. Give a line for each record, alone or "
+            "followed by one for each of its questions, as 'phraseproj text' writes them",
+            path,
+            min(said, sum(counts) + 1),
+        )
+    rest = iter(lines)
+    groups = ([*islice(rest, count)] for count in counts)
+    return (
+        (own[0][0], json.dumps([text for _, text in own], ensure_ascii=False)) for own in groups
+    )
+
+
+def _questions(form: Format, text: str) -> int:
+    try:
+        return len(form.read(text).questions)
+    except InputError:  # reported when the record is parsed
+        return 0

@@ -6,11 +6,12 @@ from typing import Any
 import orjson
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import Correction, Sentence
 from phraseproj_cp.formats.files.source import Source, require_utf8
 from phraseproj_cp.formats.jsonl.values import load_object
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pairing.records import Item
-from phraseproj_cp.projection.projection import Placed, Projection
+from phraseproj_cp.projection.projection import Added, Placed, Projection
 
 FORMAT = 1
 
@@ -61,7 +62,13 @@ def entry(
     }
     concepts = sentence._context.graph.concepts if sentence._context.graph else {}
     added = [
-        more._asdict() | {"label": more.label + " + ".join(concepts.get(n, n) for n in more.nodes)}
+        more._asdict()
+        | {"label": more.label + " + ".join(concepts.get(n, n) for n in more.nodes)}
+        | (
+            {"given": True}
+            if correction and more.confidence == 1 and not _is_unaligned(more, sentence)
+            else {}
+        )
         for more in placed.added
     ]
     gone = edited.lost([*placed.spans, *(more.span for more in placed.added)]) - {*edited.removed}
@@ -80,6 +87,7 @@ def entry(
         "alternatives": any(projection.alternatives) and projection.alternatives,
         "corrected": projection.corrected,
         "corrections": correction and correction.sources,
+        "corrected_nodes": correction and _corrected_nodes(sentence, correction),
         "added": added,
         "relations": relations,
         "questions": questions,
@@ -93,6 +101,18 @@ def entry(
         record["solutions"] = projection.solutions
         record["solutions_complete"] = projection.solutions_complete
     return record
+
+
+def _is_unaligned(added: Added, sentence: Sentence) -> bool:
+    graph = sentence._context.graph
+    return bool(graph and len(added.nodes) == 1 and added.nodes[0] in graph.unaligned)
+
+
+def _corrected_nodes(sentence: Sentence, correction: Correction) -> list[str]:
+    """Of those that have no annotated token."""
+    graph, whole = sentence._context.graph, correction.whole is not None
+    nodes = enumerate(graph.unaligned if graph else (), len(sentence.phrases))
+    return [node for k, node in nodes if whole or k in correction.spans]
 
 
 def times(projection: Projection) -> Entry:

@@ -100,6 +100,8 @@ class Writing:
             asked = {own["label"]: str(own["question"]) for own in fields.get("questions", ())}
             entry = report.entry(name, item, labels, why, record, self._nesting(item), asked)
             entry["written"] = written
+            if refuses := [*self.writer.refuses, *["cuts"] * item.translation.parsed]:
+                entry["refuses"] = refuses
             texts.append(
                 report.dump(entry | (report.times(why) if self.settings.report_times else {}))
             )

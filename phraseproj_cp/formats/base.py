@@ -167,6 +167,11 @@ class Format(ABC):
         """Whether the record still means what it did, with only these spans."""
         return True
 
+    @property
+    def refuses(self) -> Sequence[str]:
+        """What a person may not do to its records: make `added` spans, or `labels` of their own."""
+        return () if "labels" in self.holds else ("added", "labels")
+
     def nests(self, layer: str) -> bool:
         """Whether it can write two spans of that layer on one word."""
         return "overlaps" in self.holds

@@ -7,14 +7,15 @@ from typing import Any
 from phraseproj_cp.corpus import report
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Link, Span, stray_link
+from phraseproj_cp.formats.record import ANCHORS
 
 REASONS = {
-    "no_link": "it has no link",
-    "conflict": "other phrases need its tokens",
+    "no_link": "it has no link to a word of the translation",
+    "conflict": "other phrases need its words",
     "unlikely": "no span is likely enough",
     "low_confidence": "its span is below --min-confidence",
     "nested": "it overlaps a longer phrase",
-    "sentence_skipped": "other phrases made the sentence infeasible",
+    "sentence_skipped": "other phrases of the sentence found no room",
     "out_of_time": "the time limit ran out",
     "corrected": "a correction gives it none",
 }
@@ -24,6 +25,15 @@ STATUSES = {
     "infeasible": "no answer gives every phrase a span",
     "timeout": "no answer in time",
     "invalid": "a bad record, skipped",
+}
+
+
+PLAINLY = {
+    "optimal": "finished",
+    "feasible": "stopped early, so better spans may exist",
+    "infeasible": "no room for every phrase",
+    "timeout": "ran out of time",
+    "invalid": "could not be read",
 }
 
 
@@ -47,6 +57,20 @@ class Shown:
     correct: bool | None = None
     gold: Span | None = None
     """The gold span that it should have had."""
+    gold_label: str | None = None
+    new_label: str | None = None
+    kind: str = "phrase"
+    """Or a `node` with no annotated token, `added` by a person, only the `gold`'s, or `shut` out."""
+
+
+@dataclass(slots=True)
+class Related:
+    label: str
+    kind: str
+    arguments: list[int]
+    was: str | None
+    removed: bool
+    added: bool
 
 
 @dataclass(slots=True)
@@ -63,6 +87,13 @@ class Card:
     parallel: float = 1.0
     lost: list[str] = field(default_factory=list)
     """The relations that lost an argument."""
+    remark: str = ""
+    """What a newcomer needs of the `note`."""
+    relations: list[Related] = field(default_factory=list)
+    questions: dict[str, str] = field(default_factory=dict)
+    nesting: list[str] = field(default_factory=list)
+    refuses: list[str] = field(default_factory=list)
+    corrections: list[str] = field(default_factory=list)
 
     def words(self, span: Span | None, annotated: bool = False) -> str:
         return " ".join((self.tokens if annotated else self.translation)[slice(*span or (0, 0))])
@@ -87,12 +118,24 @@ def read_cards(path: str) -> Iterator[Card]:
 def _card(entry: dict[str, Any], number: int) -> Card:
     heading = str(entry["id"]), int(entry.get("number", number)), str(entry["status"])
     if entry["status"] == "invalid":
-        return Card(*heading, f"{STATUSES['invalid']}: {entry['error']}")
+        said = f"{STATUSES['invalid']}: {entry['error']}"
+        return Card(*heading, said, remark=said)
     tokens, translation = list(map(str, entry["tokens"])), list(map(str, entry["translation"]))
     card = Card(*heading, _verdict(entry), tokens, translation)
     card.parallel = float(entry.get("parallel", 1))
     card.phrases = [*_phrases(entry, len(tokens), len(translation))]
-    card.links = _links(entry, card)
+    card.links, card.remark = _links(entry, card), _remark(entry)
+    card.questions = {str(k): str(v) for k, v in entry.get("questions", {}).items()}
+    for key in ("nesting", "refuses", "corrections"):
+        setattr(card, key, [*map(str, entry.get(key, ()))])
+    for own in entry.get("relations", ()):
+        ends, was = [int(k) for _, k in own["arguments"]], own.get("was")
+        if max(ends, default=0) >= len(card.phrases):
+            raise ValueError("a relation's argument is out of range")
+        flags = (bool(own.get(key)) for key in ("removed", "added"))
+        card.relations.append(
+            Related(str(own["label"]), str(own["kind"]), ends, was and str(was), *flags)
+        )
     for shown, reason in zip(card.phrases, entry["reasons"]):
         if reason == "conflict":
             _blame(card, shown)
@@ -115,6 +158,12 @@ def _verdict(entry: dict[str, Any]) -> str:
     return "; ".join(parts + ["not written"] * (not entry["written"]))
 
 
+def _remark(entry: dict[str, Any]) -> str:
+    parts = [PLAINLY[entry["status"]]] * (entry["status"] != "optimal")
+    parts += ["probably not a translation"] * (entry.get("parallel", 1) < 0.5)
+    return "; ".join(parts + ["left out of the output"] * (not entry["written"]))
+
+
 def _phrases(entry: dict[str, Any], n: int, m: int) -> Iterator[Shown]:
     groups = {int(k): [int(j) for j in group if j != k] for group in entry["merged"] for k in group}
     for k, phrase in enumerate(entry["phrases"]):
@@ -126,13 +175,24 @@ def _phrases(entry: dict[str, Any], n: int, m: int) -> Iterator[Shown]:
             "; ".join(filter(None, notes)),
             k in entry.get("corrected", ()),
         )
+        shown.new_label = None if phrase.get("new_label") is None else str(phrase["new_label"])
+        shown.kind = "shut" if reason == "nested" or shown.layer == ANCHORS else "phrase"
+        if shown.layer == ANCHORS:
+            shown.label, shown.layer = "the word beside an empty tag", "tags"
         if "alternatives" in entry:
             shown.likely = [(*_span((a, b), m), float(p)) for a, b, p in entry["alternatives"][k]]
         yield shown
+    nodes = dict.fromkeys(map(str, entry.get("corrected_nodes", ())))
     for more in entry.get("added", ()):
         shown = _shown(more, more["span"], more["confidence"], m)
+        shown.kind = "node" if shown.nodes and not more.get("given") else "added"
         shown.note = "no annotated token says it" if shown.nodes else "added by a correction"
+        shown.corrected = shown.kind == "added" or shown.nodes[0] in nodes
+        nodes.pop("".join(shown.nodes[:1]), None)
         yield shown
+    yield from (
+        Shown(None, node, None, None, [node], corrected=True, kind="node") for node in nodes
+    )
 
 
 def _shown(phrase: dict[str, Any], span: Span | None, sure: float | None, m: int) -> Shown:

@@ -1,7 +1,7 @@
 """Setting the gold beside each span."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from phraseproj_cp.data.errors import InputError
@@ -49,15 +49,22 @@ def _in_tokens(own: Marked, gold: Marked) -> Iterator[tuple[int, int, str]]:
             yield start, end, mark.label
 
 
+def _names(shown: Shown) -> Sequence[str]:
+    return shown.nodes or [shown.label if shown.new_label is None else shown.new_label]
+
+
 def _judge(card: Card, wanted: set[tuple[int, int, str]]) -> None:
     """Each missed gold span goes beside the nearest wrong phrase of its label, or stands alone."""
     missed = set(wanted)
     for shown in card.phrases:
-        marks = (
-            {(*shown.span, name) for name in shown.nodes or [shown.label]} if shown.span else set()
-        )
+        marks = {(*shown.span, name) for name in _names(shown)} if shown.span else set()
         shown.correct = marks <= wanted
         missed -= marks
+    for shown in card.phrases:
+        same = sorted(mark for mark in missed if mark[:2] == shown.span)
+        if same and not (shown.correct or shown.nodes):
+            shown.gold, shown.gold_label = shown.span, same[0][2]
+            missed.remove(same[0])
     rivals = [
         (
             abs(p.span[0] - start) + abs(p.span[1] - end) if p.span else 2 * len(card.translation),
@@ -67,15 +74,23 @@ def _judge(card: Card, wanted: set[tuple[int, int, str]]) -> None:
         )
         for k, p in enumerate(card.phrases)
         for start, end, name in missed
-        if not (p.span and p.correct) and name in (p.nodes or [p.label])
+        if not (p.span and p.correct) and name in _names(p)
     ]
     for _, k, start, end in sorted(rivals):
         shown = card.phrases[k]
-        marks = {(start, end, name) for name in shown.nodes or [shown.label]}
+        marks = {(start, end, name) for name in _names(shown)}
         if not shown.gold and marks & missed:
             shown.gold, shown.correct = (start, end), False
             missed -= marks
     card.phrases += [
-        Shown(None, name, None, note="only the gold has it", correct=False, gold=(start, end))
+        Shown(
+            None,
+            name,
+            None,
+            note="only the gold has it",
+            correct=False,
+            gold=(start, end),
+            kind="gold",
+        )
         for start, end, name in sorted(missed)
     ]

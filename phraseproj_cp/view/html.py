@@ -10,21 +10,37 @@ from string import Template
 import orjson
 
 from phraseproj_cp.corrections import file
-from phraseproj_cp.view.cards import STATUSES, Card
+from phraseproj_cp.view.cards import PLAINLY, Card
 
-_SCRIPTS = ("elements", "work", "finding", "drawing", "decisions", "controls")
+_SCRIPTS = (
+    "elements",
+    "spans",
+    "rules",
+    "work",
+    "export",
+    "finding",
+    "picture",
+    "table",
+    "decisions",
+    "input",
+    "controls",
+)
 
 
 def page(report: str, cards: Sequence[Card], total: int, queue: Sequence[Card]) -> bytes:
+    name = os.path.basename(report).encode(errors="replace").decode()
+    shown = [
+        (c.id, c.tokens, c.translation, c.corrections, c.relations,
+         [(p.place, p.label, p.span, p.confidence) for p in c.phrases if p.kind != "gold"])
+        for c in cards
+    ]  # fmt: skip
     data = {
-        "name": os.path.basename(report).encode(errors="replace").decode(),
+        "name": name,
         "total": total,
-        # The browser keeps the work under this, so that it outlasts projecting again.
-        "corpus": hashlib.sha256(
-            orjson.dumps([(c.id, c.tokens, c.translation) for c in cards])
-        ).hexdigest(),
+        # The browser keeps the work under this, so that no other report's page takes it up.
+        "key": hashlib.sha256(orjson.dumps([name, shown])).hexdigest(),
         "export": {"kind": file.KIND, "format": file.FORMAT},
-        "statuses": STATUSES,
+        "statuses": PLAINLY,
         "queue": [card.number for card in queue],
         "cards": cards,
     }

@@ -15,7 +15,7 @@ def sample(cards: Iterable[Card]) -> tuple[list[Card], int]:
     kept: list[Card] = []
     corrected = []
     for card in cards:
-        if any(phrase.corrected for phrase in card.phrases):
+        if card.corrections or any(phrase.corrected for phrase in card.phrases):
             corrected.append(card)
         elif (total := total + 1) <= MAX_SENTENCES:
             kept.append(card)

@@ -38,8 +38,20 @@ def _lines(card: Card) -> Iterator[str]:
         sure = "" if p.confidence is None else f"{p.confidence:.2f}"
         verdict = {None: "", True: "as gold", False: "not in gold"}[p.correct]
         verdict = f"gold: {card.words(p.gold)}" if p.gold else verdict
+        verdict = f"gold's label: {p.gold_label}" if p.gold_label else verdict
         words = card.words(p.place, True), card.words(p.span) or "(none)"
-        rows.append([f"[{number}]", words[0], p.label, "->", words[1], sure, verdict, p.note])
+        rows.append(
+            [
+                f"[{number}]",
+                words[0],
+                p.new_label or card.questions.get(p.label, p.label),
+                "->",
+                words[1],
+                sure,
+                verdict,
+                p.note,
+            ]
+        )
     yield from ("", *_aligned(rows, "  "))
     for fate in ("kept", "dropped", "proposed"):
         if card.links.get(fate):

@@ -1,8 +1,5 @@
 """The page in a real browser."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
@@ -24,33 +21,6 @@ RECORDS = [
         "links": [[1, 0]],
     },
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("needs chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-
-
-@pytest.fixture
-def show(desk, browser):
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
-    troubles = []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("request", lambda r: r.url.startswith(("file:", "blob:")) or troubles.append(r.url))
-
-    def open_page(records, *flags, settings=""):
-        desk.project(records, flags=f"--workers 1 {settings}")
-        desk.ok("view", "report", "-o", "page.html", *flags)
-        page.goto(Path("page.html").resolve().as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert troubles == []
 
 
 def ids(page):
@@ -160,10 +130,10 @@ def test_the_address_carries_the_id_and_the_filters_and_back_restores_them(show)
     page.goto(page.url + "#250")
     page.reload()
     assert page.locator("article:focus h2 bdi").text_content() == "250"
-    page.fill("#text", "199")
+    page.fill("#text", "#199")
     assert ids(page)[0] == "199"
     page.fill("#label", "A")
-    assert page.url.endswith("#text=199&label=A")
+    assert page.url.endswith("#text=%23199&label=A")
     page.go_back()
     assert (page.input_value("#label"), ids(page)[0]) == ("", "199")
 
@@ -174,7 +144,7 @@ def test_a_phrase_with_no_span_says_who_took_its_tokens_and_its_link_is_drawn(sh
     }
     card = show([record]).locator("article")
     assert "it wants “Eis”, which went to phrase 1 (“ice”)" in card.inner_text()
-    assert "proved best; keeps 1 link" in card.inner_text()
+    assert not {"proved", "optimal", "probability"} & set(card.inner_text().split())
     assert card.locator("line.dropped").count() == 1
 
 
@@ -277,3 +247,127 @@ def test_a_repeated_decision_is_one_row_and_is_corrected_together(desk, show):
     ]
     page.get_by_text("i dag (3)").click()
     assert projected_again(desk, page) == [[[1, 3]]] * 3
+
+
+def test_every_link_meets_its_word_in_a_right_to_left_text_with_numbers_and_latin(show):
+    texts = "قرأت ( New York ) ، 3 مرات بـiPhone .", "في 2020 ، قال «BBC» و15% فقط", "1 2 نعم !"
+    page = show([copied(k, "w " * len(t.split()), [0, 1, "X"], translation=t) for k, t in enumerate(texts * 7)])  # fmt: skip
+    misses = """[...document.querySelectorAll("article line")].filter((line) => {
+      const frame = line.parentNode.getBoundingClientRect();
+      const [x, y] = [frame.x + +line.getAttribute("x2"), frame.y + +line.getAttribute("y2") + 3];
+      const boxes = line.closest("article").querySelector(`.translation [data-index="${line.dataset.to}"]`).getClientRects();
+      return boxes.length > 1 || Math.abs(boxes[0].x + boxes[0].width / 2 - x) > 1 || y < boxes[0].top || y > boxes[0].bottom;
+    }).length"""
+    assert page.locator("article line").count() > 100
+    assert page.evaluate(misses) == 0
+    page.set_viewport_size({"width": 900, "height": 700})
+    page.wait_for_timeout(300)
+    assert page.evaluate(misses) == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("grown-ups", ["7"]),
+        ("don't", ["8"]),
+        ("commission's", ["8"]),
+        ("كتب", ["9"]),
+        ("7", ["9"]),
+        ("#7", ["7"]),
+        ("therapist", []),
+    ],
+)
+def test_a_search_takes_words_as_people_type_them_and_ids_only_when_asked(show, typed, expected):
+    texts = "the grown - ups the rapist", "I do n't trust the Commission ’s", "كَتَبَ 7"
+    page = show([copied(name, text) for name, text in zip("789", texts)])
+    page.fill("#text", typed)
+    assert ids(page) == expected
+
+
+def test_the_chosen_phrase_stays_in_view_in_a_long_record(show):
+    text = " ".join(f"word{k}" for k in range(700))
+    page = show([copied("a", text, *([k, k + 1, "X"] for k in range(5, 700, 230)))])
+    for key in ("j", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
+        page.keyboard.press(key)
+        playwright.expect(page.locator(".translation .token.chosen")).to_be_in_viewport()
+
+
+def test_a_new_search_replaces_the_old_and_enter_there_accepts_nothing(show):
+    page = show(DAYS)
+    for word in ("rain", "snow"):
+        page.keyboard.press("/")
+        page.keyboard.type(word)
+        for key in ("Enter", "Enter", "Escape"):
+            page.keyboard.press(key)
+    assert (page.input_value("#text"), ids(page)) == ("snow", ["b"])
+    assert page.locator("tr.fixed").count() == 0
+
+
+def spans(page):
+    return page.locator("td.span").all_text_contents()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def test_a_click_on_another_span_chooses_it_and_a_checked_span_is_not_overrun(show):
+    page = show(PEOPLE[:1])
+    page.locator("tr.phrase").first.click()
+    page.locator(".translation .token").nth(3).click()
+    assert spans(page) == ["Ada", "New York"]
+    press(page, "a", "ArrowUp", "ArrowRight", "ArrowRight")
+    assert spans(page) == ["Ada saw ✓", "New York ✓"]
+    assert "the checked one stays" in page.inner_text("#message")
+
+
+def test_enter_stops_at_a_displaced_phrase_and_the_end_of_the_queue_is_told(show):
+    page = show(PEOPLE[:1], "--suggest", 1)
+    press(page, "j", "ArrowRight", "ArrowRight", "Enter")
+    assert "New York" in page.inner_text("tr.chosen")
+    assert "checked: 0" in page.inner_text("#progress") and page.is_hidden("#done")
+    press(page, "x")
+    assert "The queue is done" in page.inner_text("#done") and page.is_visible("#finish")
+
+
+def test_a_drag_is_highlighted(show):
+    page = show(PEOPLE[:1])
+    tokens = page.locator(".translation .token")
+    tokens.nth(1).hover()
+    page.mouse.down()
+    tokens.nth(3).hover()
+    assert page.locator(".dragged").all_text_contents() == ["saw", "New", "York"]
+
+
+def test_a_phrase_with_no_span_shows_the_figure_that_ranks_it(show):
+    assert show(RECORDS).locator("article").last.locator(".doubt").inner_text() == "0.50"
+
+
+def test_a_wrong_label_is_one_row_with_both(desk, show):
+    page = show(PEOPLE[:1], "--gold", desk.write("gold", "[ORG : Ada] saw [LOC : New York]"))
+    assert page.locator("tr.phrase").count() == 2
+    assert page.locator("tr.wrong td").all_text_contents()[2:5] == ["PER", "Ada ✗", "the same, as ORG"]  # fmt: skip
+
+
+def test_an_answer_is_named_by_its_question(desk, show, examples):
+    files = examples / "squad.en.json", examples / "squad.es.json"
+    desk.ok("project", *files, "--tokenize", "es", "-o", "out", "--report", "report")
+    assert show(None).locator("tr.phrase td").nth(2).inner_text().startswith("¿")
+
+
+def test_an_unknown_id_is_told_and_part_of_a_label_matches(show):
+    page = show([*PEOPLE[:1], *DAYS[1:]])
+    page.goto(page.url + "#nobody")
+    playwright.expect(page.locator("#message")).to_contain_text("has the id “nobody”")
+    page.fill("#label", "pe")
+    assert ids(page) == ["a"]
+
+
+def test_the_numbers_of_a_dense_sentence_have_room(show):
+    dense = copied("a", "a b c", *([k, k + 1, f"L{n}"] for k in range(3) for n in range(4)))
+    room = (
+        """(token) => token.offsetWidth - parseFloat(getComputedStyle(token, "::before").width)"""
+    )
+    tokens = show([dense], settings="--overlaps keep").locator(".translation .token").all()
+    assert min(token.evaluate(room) for token in tokens) >= 0

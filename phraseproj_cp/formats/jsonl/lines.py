@@ -121,7 +121,9 @@ class JsonLines(Format):
         if not isinstance(reader, JsonLines):
             return cls(reader.options)
         made = cls(reader.options, reader.scheme, reader.verdicts, numbered=reader.numbered)
-        made = replace(made, layouts=reader.layouts, more_tags=reader.more_tags)
+        made = replace(
+            made, tagged=reader.tagged, layouts=reader.layouts, more_tags=reader.more_tags
+        )
         if reader.is_text or not cls.is_text:
             return made
         # The names of numbers came inside the file that was read, and would be lost.
@@ -137,8 +139,14 @@ class JsonLines(Format):
     def has_questions(self) -> bool:
         return layouts.Answers() in self.layouts
 
+    @property
+    def refuses(self) -> Sequence[str]:
+        kinds = {type(layout) for layout in self.layouts}
+        closed = self.numbered or layouts.Numbered in kinds or any(m.names for m in self.more_tags)
+        return ["added"] * (layouts.Tacred in kinds) + ["labels"] * bool(closed)
+
     def nests(self, layer: str) -> bool:
-        return not (self.as_tags or self.scheme in self.shape or self.more_tags)
+        return not (self.as_tags or self.tagged)
 
     def stands(self, record: Record, spans: Sequence[Span | None]) -> bool:
         return all(layout.stands(spans) for layout in self.layouts)

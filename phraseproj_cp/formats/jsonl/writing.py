@@ -77,6 +77,8 @@ def _items(record: Record, own: Parts | None) -> list[spans.Item]:
         items = [*read]
         for phrase in record.phrases[len(read) :]:
             items.append(spans.like(read[0], phrase.label, [*map(relations.id_of, items)]))
+            if phrase.layer and isinstance(items[-1], dict):
+                items[-1]["layer"] = phrase.layer
         return items
     made: list[Json] = []
     for phrase in record.phrases:

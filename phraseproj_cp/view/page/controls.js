@@ -1,10 +1,8 @@
-// Pages, keys and the mouse.
+// Pages, and moving through them.
 const PAGE_SIZE = 20;
 let listed = []; // matches, or else groups of decisions
 let page = 0;
 let typingIn = null;
-let dragFrom = null;
-
 const showsDecisions = () => valueOf("view") === "decisions";
 const pageCount = () => Math.max(1, Math.ceil(listed.length / PAGE_SIZE));
 const nodeOf = (card) => document.querySelector(`article[data-number="${card?.number}"]`);
@@ -27,17 +25,17 @@ function draw() {
   byId("cards").replaceChildren(...shown.map((item) => (showsDecisions() ? decisionCard(item) : article(item.card))));
   document.querySelectorAll("article[data-number]").forEach(drawLinks);
   document.querySelectorAll("nav").forEach((nav) => nav.replaceChildren(...pager()));
-  const checked = data.cards.filter((card) => fixedIn(card).length).length;
-  const queued = data.queue.filter((k) => fixedIn(byNumber.get(k)).length).length;
+  const queued = data.queue.filter((k) => isChecked(byNumber.get(k))).length;
   const ofQueue = data.queue.length ? `; ${queued} of the ${data.queue.length} suggested` : "";
-  byId("progress").textContent = `Sentences checked: ${number(checked)}${ofQueue}. ${warning}`;
-  byId("undo").disabled = !undoable.length;
-  byId("download").disabled = !checked;
+  byId("progress").textContent = `Sentences checked: ${number(data.cards.filter(isChecked).length)}${ofQueue}. ${warning}`;
+  byId("done").hidden = !queued || queued < data.queue.length;
+  byId("undo").disabled = !work.steps.length;
+  byId("download").disabled = !data.cards.some(hasWork);
 }
 
-function choose(card, phrase) {
+function choose(card, index, adding = false) {
   const cards = new Set([chosen.card, card]);
-  Object.assign(chosen, { card, phrase });
+  Object.assign(chosen, { card, index: index ?? null, adding });
   for (const own of cards) {
     nodeOf(own)?.replaceWith(article(own));
     if (nodeOf(own)) drawLinks(nodeOf(own));
@@ -46,21 +44,47 @@ function choose(card, phrase) {
   history.replaceState(null, "", address({ id: card.id }));
 }
 
+// Its row if there is room, and in any case its words.
+function reveal() {
+  const own = (selector) => [...(nodeOf(chosen.card)?.querySelectorAll(selector) ?? [])];
+  const words = own(".translation .token.chosen").length ? own(".translation .token.chosen") : own(".token.chosen");
+  for (const node of [...own("tr.chosen, tr.editor"), ...own(".tokens .token.chosen"), ...words]) node.scrollIntoView({ block: "nearest" });
+}
+
 function refresh() {
   draw();
   nodeOf(chosen.card)?.focus({ preventScroll: true });
 }
 
-function change(changes) {
-  correct(changes);
+// A field that is being replaced tells of its change once more.
+let changing = false;
+function change(edits) {
+  if (changing) return;
+  changing = true;
+  apply(edits);
   refresh();
+  changing = false;
 }
+
+// A phrase that has lost its words needs a decision first.
+function accept(card, thenOn) {
+  change([[card, accepting(card)]]);
+  const displaced = rowsOf(card).find((p) => p.displaced);
+  if (displaced) {
+    choose(card, displaced.index);
+    reveal();
+    say(`Phrase ${displaced.index + 1} has lost its words. Give it others, or press x for none.`);
+  } else if (thenOn) move(1);
+}
+
+const mayAdd = (card) => card.translation.length > 0 && !isGraph(card) && !card.refuses.includes("added");
+const startAdding = (card) => mayAdd(card) && choose(card, chosen.card === card ? chosen.index : null, true);
 
 function list(id, wantedPage) {
   listed = showsDecisions() ? decisions(found()) : found();
   const place = listed.findIndex((item) => item.card?.id === id);
   page = place < 0 ? Math.min(Math.max(wantedPage, 0), pageCount() - 1) : Math.floor(place / PAGE_SIZE);
-  Object.assign(chosen, { card: listed[place]?.card, phrase: null });
+  Object.assign(chosen, { card: listed[place]?.card, index: null, adding: false });
   refresh();
   nodeOf(chosen.card)?.scrollIntoView();
 }
@@ -73,7 +97,7 @@ function follow() {
 
 function turnTo(wanted) {
   if (!(wanted >= 0 && wanted < pageCount())) return;
-  [page, typingIn, chosen.card, chosen.phrase] = [wanted, null, null, null];
+  [page, typingIn, chosen.card, chosen.index] = [wanted, null, null, null];
   history.pushState(null, "", address({ page: page + 1 }));
   draw();
   scrollTo(0, 0);
@@ -84,74 +108,19 @@ function move(step) {
   const here = listed.findIndex((item) => item.card === chosen.card);
   const place = here < 0 ? page * PAGE_SIZE : here + step;
   const card = listed[place]?.card;
-  if (!card) return;
+  if (!card) return void (step > 0 && here >= 0 && say("That was the last sentence of this list."));
   if (Math.floor(place / PAGE_SIZE) !== page) turnTo(Math.floor(place / PAGE_SIZE));
-  choose(card, listed[place].phrases.toSorted((p, q) => sureness(card, p) - sureness(card, q))[0]);
+  const now = rowsOf(card).filter((p) => listed[place].rows.some((q) => q.index === p.index));
+  choose(card, now.toSorted((p, q) => sureness(p) - sureness(q))[0]?.index);
   nodeOf(card).scrollIntoView();
+  reveal();
 }
 
 function stepPhrase(step) {
-  const { phrases } = chosen.card;
-  choose(chosen.card, phrases[(Math.max(phrases.indexOf(chosen.phrase), step > 0 ? -1 : 0) + step + phrases.length) % phrases.length]);
+  const shown = rowsOf(chosen.card).filter((p) => p.span || p.kind !== "added").map((p) => p.index);
+  choose(chosen.card, shown[(Math.max(shown.indexOf(chosen.index), step > 0 ? -1 : 0) + step + shown.length) % shown.length]);
+  reveal();
 }
-
-const give = (span) => span !== undefined && change([[chosen.card, chosen.phrase, span]]);
-
-function stepEdge(event, step) {
-  const along = directions.translation === "rtl" ? -step : step;
-  give(moved(chosen.card, spanOf(chosen.card, chosen.phrase), event.shiftKey ? 0 : 1, along) ?? undefined);
-}
-
-const KEYS = {
-  j: () => move(1), k: () => move(-1), n: () => turnTo(page + 1), p: () => turnTo(page - 1),
-  "/": () => byId("text").focus(), u: () => byId("undo").click(), d: download,
-};
-const CARD_KEYS = {
-  ArrowDown: () => stepPhrase(1), ArrowUp: () => stepPhrase(-1),
-  Enter: () => { change(acceptable(chosen.card)); move(1); },
-};
-const PHRASE_KEYS = {
-  a: () => give(spanOf(chosen.card, chosen.phrase)), x: () => give(null),
-  ArrowLeft: (event) => stepEdge(event, -1), ArrowRight: (event) => stepEdge(event, 1),
-  ...Object.fromEntries([1, 2, 3, 4].map((k) => [k, () => give(chosen.phrase.likely[k - 1])])),
-};
-
-document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  const typing = target.matches("select, input:not([type=checkbox])");
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches("article[data-number]") && cardAt(target) !== chosen.card) choose(cardAt(target), null);
-  const inCard = target.matches("article[data-number]");
-  const editing = inCard && chosen.phrase && isEditable(chosen.phrase);
-  const action = typing ? key === "Enter" && target.closest("form") && KEYS.j : KEYS[key] || (inCard && CARD_KEYS[key]) || (editing && PHRASE_KEYS[key]);
-  if (!action) return;
-  event.preventDefault();
-  action(event);
-});
-
-byId("cards").addEventListener("click", ({ target }) => {
-  const [card, row, token] = [cardAt(target), target.closest("tr.phrase"), target.closest(".tokens .token")];
-  if (!card || !(row || token)) return;
-  const own = card.phrases.filter((p) => holds(p.place, +token?.dataset.index));
-  choose(card, row ? card.phrases[row.dataset.index] : own[(own.indexOf(chosen.phrase) + 1) % own.length]);
-  if (row) for (const mark of nodeOf(card).querySelectorAll(".token.chosen")) mark.scrollIntoView({ block: "nearest" });
-});
-
-byId("cards").addEventListener("mousedown", ({ target, button: pressed }) => {
-  dragFrom = pressed ? null : target.closest(".translation .token");
-});
-
-byId("cards").addEventListener("mouseup", ({ target, shiftKey }) => {
-  const [card, token] = [cardAt(target), target.closest(".translation .token")];
-  if (!token || token.parentNode !== dragFrom?.parentNode) return;
-  const ends = [+token.dataset.index, +dragFrom.dataset.index];
-  if (card !== chosen.card || !chosen.phrase || !isEditable(chosen.phrase)) {
-    return choose(card, card.phrases.find((p) => holds(spanOf(card, p), ends[0])));
-  }
-  const span = spanOf(card, chosen.phrase);
-  if (shiftKey && span) ends.push(span[0], span[1] - 1);
-  give([Math.min(...ends), Math.max(...ends) + 1]);
-});
 
 // Typing on in one field is one step for Back.
 byId("filters").addEventListener("input", ({ target }) => {
@@ -161,16 +130,17 @@ byId("filters").addEventListener("input", ({ target }) => {
 });
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("undo").addEventListener("click", () => { undo(); refresh(); });
-byId("download").addEventListener("click", download);
+for (const id of ["download", "finish"]) byId(id).addEventListener("click", download);
 addEventListener("popstate", follow);
-addEventListener("resize", () => document.querySelectorAll("article[data-number]").forEach(drawLinks));
+new ResizeObserver(() => requestAnimationFrame(() => document.querySelectorAll("article[data-number]").forEach(drawLinks))).observe(byId("bar"));
 addEventListener("storage", () => { recall(); refresh(); }); // from another tab
 
 document.title = byId("name").textContent = data.name;
 byId("gold-filter").hidden = !hasGold;
 if (!data.queue.length) document.querySelector("option[value=queue]").remove();
-const distinct = (values) => [...new Set(values)].sort().slice(0, 2000);
+const options = (names) => distinct(names).slice(0, 2000).map((name) => new Option(name));
 byId("status").append(...distinct(data.cards.map((card) => card.status)).map((name) => new Option(data.statuses[name], name)));
-byId("labels").append(...distinct(data.cards.flatMap((card) => card.phrases.flatMap((p) => p.label.split(" + ")))).map((name) => new Option(name)));
+byId("labels").append(...options(data.cards.some((card) => Object.keys(card.questions).length) ? [] : knownLabels.flatMap((label) => label.split(" + "))));
+byId("relations").append(...options(relationLabels));
 recall();
 follow();

@@ -12,8 +12,10 @@ function grouped(items, keyOfItem) {
 
 const resultOf = ([card, , span]) => wordsOf(card.translation, span).toLowerCase();
 
+const giveAll = (group) => change(group.map(([card, p, span]) => [card, giving(p.index, span)]));
+
 function decisions(matches) {
-  const all = matches.flatMap(({ card, phrases }) => phrases.filter(isEditable).map((p) => [card, p, p.span]));
+  const all = matches.flatMap(({ card, rows }) => rows.filter((p) => isEditable(p) && p.kind !== "added").map((p) => [card, p, p.projected]));
   const keyOfDecision = (x) => JSON.stringify([wordsOf(x[0].tokens, x[1].place).toLowerCase(), x[1].label, resultOf(x)]);
   return grouped(all, keyOfDecision).filter((group) => group.length > 1);
 }
@@ -26,23 +28,24 @@ function choices(group) {
     return grouped(changes, resultOf).map(([first]) => first);
   });
   return grouped(others, resultOf).slice(0, MOST_CHOICES).map((own) =>
-    button(() => change(own), isolated(resultOf(own[0])), ` (${own.length})`));
+    button(() => giveAll(own), isolated(resultOf(own[0])), ` (${own.length})`));
 }
 
 function decisionCard(group) {
   const [card, p] = group[0];
   const words = wordsOf(card.tokens, p.place);
-  const sure = group.reduce((sum, x) => sum + sureness(x[0], x[1]), 0) / group.length;
-  const done = grouped(group.filter((x) => isFixed(x[0], x[1])).map((x) => [x[0], x[1], spanOf(x[0], x[1])]), resultOf);
+  const now = group.map(([own, { index }]) => [own, rowsOf(own)[index]]).map(([own, row]) => [own, row, row.span]);
+  const sure = now.reduce((sum, x) => sum + sureness(x[1]), 0) / group.length;
+  const done = grouped(now.filter((x) => x[1].checked), resultOf);
   const facts = [
     isolated(p.label), `, ${number(group.length)} times, confidence ${sure.toFixed(2)}`,
     ...done.flatMap((own) => [`; ✓ ${own.length} checked as `, spanText(resultOf(own[0]))]),
   ];
   const sentences = Object.assign(element("a", "note", "see them"), { href: `#${new URLSearchParams({ text: words, label: p.label })}` });
-  const title = element("span", "", isolated(words || p.label), " → ", spanText(wordsOf(card.translation, p.span)));
-  const open = () => group.filter((x) => !isFixed(x[0], x[1]) && !isDisplaced(x[0], x[1]));
+  const title = element("span", "", isolated(words || p.label), " → ", spanText(wordsOf(card.translation, p.projected)));
+  const open = now.filter((x) => !x[1].checked && !x[1].displaced);
   const none = group.map((x) => [x[0], x[1], null]);
   return element(
     "article", "decision", element("h2", "", title, element("span", "note", ...facts), sentences),
-    element("div", "choices", button(() => change(open()), "Accept"), ...choices(group), button(() => change(none), "No span")));
+    element("div", "choices", button(() => giveAll(open), "Accept"), ...choices(group), button(() => giveAll(none), "No span")));
 }

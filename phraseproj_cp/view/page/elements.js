@@ -17,12 +17,10 @@ function button(action, ...children) {
 
 const isolated = (text) => element("bdi", "", text);
 const line = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-const wordsOf = (tokens, span) => (span ? tokens.slice(span[0], span[1]).join(" ") : "");
 const spanText = (words) => (words ? isolated(words) : element("em", "", "none"));
 const number = (count) => count.toLocaleString("en");
-const holds = (span, i) => Boolean(span) && span[0] <= i && i < span[1];
-const meet = (a, b) => Boolean(a && b) && a[0] < b[1] && b[0] < a[1];
-const same = (a, b) => a?.[0] === b?.[0] && a?.[1] === b?.[1];
+const say = (message) => { byId("message").textContent = message; };
+const distinct = (values) => [...new Set(values)];
 
 // Each side has one direction for the whole corpus.
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;

@@ -1,51 +1,74 @@
 // The filters, and the address that carries them.
 const FIELDS = ["view", "text", "label", "status", "least", "most", "holes", "differs"];
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-let pattern = null;
+const UNTYPED = /[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u0640\u00ad\s]/g; // accents, vowel marks
+const LETTER = /[\p{L}\p{N}\p{M}]/u;
+const ASKS_FOR_ID = /^(?:#|id:)\s*(?=\S)/;
+let query = null;
 
 const valueOf = (id) => (byId(id).type === "checkbox" ? (byId(id).checked ? "1" : "") : byId(id).value.trim());
 
-// Whole words; but in a script with no spaces, characters, however they were tokenised.
-function patternOf(text) {
-  const escaped = (part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  if (UNSPACED.test(text)) return new RegExp([...text.replace(/\s/g, "")].map(escaped).join(" ?"), "giu");
-  const letter = "[\\p{L}\\p{N}\\p{M}]";
-  return new RegExp(`(?<!${letter})${text.split(/\s+/).map(escaped).join(" ")}(?!${letter})`, "giu");
+// A word as a person would type it.
+const typed = (word) =>
+  word.normalize("NFKD").toLowerCase().replace(UNTYPED, "").replace(/[’‘ʼ]/g, "'").replace(/@-@|[‐-–]/g, "-");
+
+// Words run together, and the places at which each ends.
+function joined(words) {
+  const ends = [0];
+  const parts = words.map(typed);
+  for (const part of parts) ends.push(ends.at(-1) + part.length);
+  return { text: parts.join(""), ends };
 }
+
+// Whole words, however they were tokenised; but in a script with no spaces, any characters.
+function matchesIn({ text, ends }) {
+  const hits = [];
+  const insideWord = (at) => LETTER.test(text[at - 1] ?? "") && LETTER.test(text[at] ?? "") && !text.startsWith("n't", at);
+  for (let at = text.indexOf(query.text); at >= 0; at = text.indexOf(query.text, at + 1)) {
+    const end = at + query.text.length;
+    const inner = [...ends.filter((x) => at < x && x < end), ...query.ends.map((x) => at + x)];
+    const agree = inner.every((x) => !insideWord(x) || (ends.includes(x) && query.ends.includes(x - at)));
+    if (agree || UNSPACED.test(query.text)) hits.push([at, end]);
+  }
+  return hits;
+}
+
+const searched = (card, side) => ((card.searched ??= {})[side] ??= joined(card[side]));
 
 // For each token, whether the search finds it.
-function hitsIn(tokens) {
-  const found = pattern ? [...tokens.join(" ").matchAll(pattern)].map((m) => [m.index, m.index + m[0].length]) : [];
-  let at = 0;
-  return tokens.map((token) => {
-    const place = [at, at + token.length];
-    at += token.length + 1;
-    return found.some((hit) => meet(hit, place));
-  });
+function hitsIn(card, side) {
+  const own = query && searched(card, side);
+  const hits = query ? matchesIn(own) : [];
+  return card[side].map((_, i) => hits.some((hit) => meet(hit, own.ends.slice(i, i + 2))));
 }
 
-function sureness(card, p) {
-  if (isFixed(card, p) || !isEditable(p)) return 1;
-  return p.span ? p.confidence : 1 - (p.likely.length ? p.likely.reduce((sum, x) => sum + x[2], 0) : 0.5);
+// How likely a row is to be right. For one with no span, that it should have none.
+function sureness(p) {
+  if (p.checked || !isEditable(p)) return 1;
+  if (p.displaced) return 0;
+  return p.span ? p.confidence : Math.max(1 - (p.likely.length ? p.likely.reduce((sum, x) => sum + x[2], 0) : 0.5), 0);
 }
 
-// The cards that pass, each with its phrases that do. Filters on spans hold of one and the same span.
+const goldRows = (card) => card.phrases.filter((p) => p.kind === "gold");
+const labelText = (card, label) => (Object.hasOwn(card.questions, label) ? card.questions[label] : label);
+
+// The cards that pass, each with its rows that do. Filters on spans hold of one and the same span.
 function found() {
   const [view, text, label, status, least, most, holes, differs] = FIELDS.map((id) => valueOf(id).toLowerCase());
-  pattern = text ? patternOf(valueOf("text")) : null;
-  const fits = (p) =>
-    (!label || p.label.toLowerCase() === label || p.label.toLowerCase().split(" + ").includes(label)) &&
+  const id = ASKS_FOR_ID.test(text) ? text.replace(ASKS_FOR_ID, "") : null;
+  query = id === null && typed(text) ? joined(text.split(/\s+/)) : null;
+  const fits = (card, p) =>
+    [labelText(card, p.label), p.gold_label ?? ""].some((name) => name.toLowerCase().includes(label)) &&
     (!(least || most) || (p.confidence !== null && p.confidence >= (least || 0) && p.confidence <= (most || 1))) &&
     (!holes || !p.span) && (!differs || p.correct === false);
-  const has = (words) => words.search(pattern) >= 0;
-  const rank = (card) =>
-    !text || card.id.toLowerCase() === text ? 0 : has(card.id) ? 1 : has(card.tokens.join(" ")) || has(card.translation.join(" ")) ? 2 : 3;
+  const has = (card) => (query ? ["tokens", "translation"].some((side) => matchesIn(searched(card, side)).length) : card.id.toLowerCase().includes(id ?? ""));
   const ofSpans = label || least || most || holes || differs;
   const matches = (view === "queue" ? data.queue.map((k) => byNumber.get(k)) : data.cards)
-    .map((card) => ({ card, phrases: card.phrases.filter(fits), rank: rank(card) }))
-    .filter(({ card, phrases, rank }) => rank < 3 && (!status || card.status === status) && (!ofSpans || phrases.length));
-  for (const m of matches) m.sure = view === "doubt" ? Math.min(1, ...m.phrases.map((p) => sureness(m.card, p))) : 0;
-  return matches.sort((a, b) => a.rank - b.rank || a.sure - b.sure);
+    .filter((card) => (!status || card.status === status) && has(card))
+    .map((card) => ({ card, rows: [...rowsOf(card), ...goldRows(card)].filter((p) => fits(card, p)) }))
+    .filter(({ rows }) => !ofSpans || rows.length);
+  for (const m of matches) m.rank = view === "doubt" ? Math.min(1, ...m.rows.map(sureness)) : +(m.card.id.toLowerCase() !== id);
+  return matches.sort((a, b) => a.rank - b.rank);
 }
 
 function address(place) {
@@ -57,9 +80,10 @@ function address(place) {
 function readAddress() {
   const hash = location.hash.slice(1);
   const bare = new URLSearchParams(`id=${hash.replace(/[&+]/g, encodeURIComponent)}`);
-  const named = data.cards.some((card) => card.id === bare.get("id")) || (hash && !hash.includes("="));
+  const isKnown = (id) => data.cards.some((card) => card.id === id);
+  const named = isKnown(bare.get("id")) || (hash && !hash.includes("="));
   const given = named ? bare : new URLSearchParams(hash || (data.queue.length ? "view=queue" : ""));
-  if (named && !data.cards.some((card) => card.id === bare.get("id"))) given.set("text", bare.get("id"));
+  say(given.has("id") && !isKnown(given.get("id")) ? `No sentence on this page has the id “${given.get("id")}”.` : "");
   for (const id of FIELDS) byId(id)[byId(id).type === "checkbox" ? "checked" : "value"] = given.get(id) || "";
   return given;
 }

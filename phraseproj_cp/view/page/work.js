@@ -1,88 +1,125 @@
-// The corrections: making, undoing, keeping and downloading them.
-const STORE = `phraseproj-corrections 1 ${data.corpus}`;
-let fixes = {}; // a span, null for none, or false where the report's own correction is taken back
+// The person's work: for each changed sentence, the state of its rows and its relations.
+const STORE = `phraseproj-work 2 ${data.key}`;
+const MOST_STEPS = 300;
+let work = { states: {}, steps: [] }; // a step has the states that it replaced
 let warning = "";
-const undoable = [];
 
-const keyOf = (card, p) => (p.key ??= JSON.stringify([card.number, p.place, p.layer, p.nodes.length ? p.nodes : p.label]));
-const isEditable = (p) => Boolean(p.place || (p.nodes.length && p.span));
+const ownRows = (card) => card.phrases.filter((p) => p.kind !== "gold");
 
-function isFixed(card, p) {
-  const fix = fixes[keyOf(card, p)];
-  return fix === undefined ? p.corrected : fix !== false;
+function initial(card) {
+  return {
+    rows: ownRows(card).map((p) => ({ span: p.span, label: p.new_label ?? p.label, checked: p.corrected })),
+    relations: card.relations.map(({ label, arguments: ends, removed, added }) => ({ label, ends, removed, added })),
+  };
 }
 
-function spanOf(card, p) {
-  const fix = fixes[keyOf(card, p)];
-  return fix === undefined || fix === false ? p.span : fix;
+const stateOf = (card) => work.states[card.number] ?? (card.initial ??= initial(card));
+const NEW_ROW = { kind: "added", place: null, nodes: [], partners: [], likely: [], wanted: [], confidence: null, correct: null, note: "" };
+
+// A row is a phrase, or a span that was added, as it now stands.
+function rowsOf(card, state = stateOf(card)) {
+  const own = ownRows(card);
+  const rows = state.rows.map((now, index) => ({ ...(own[index] ?? NEW_ROW), projected: own[index]?.span, ...now, index }));
+  for (const p of rows) p.displaced = !p.checked && rows.some((q) => q.checked && clash(card, rows, p, q));
+  return rows;
 }
 
-// Whether p cannot have this span while q has its own. Merged phrases share theirs.
-function clashes(card, p, span, q) {
-  const theirs = spanOf(card, q);
-  const merged = same(span, theirs) && p.nodes.length && same(p.span, q.span) && same(span, p.span);
-  return p !== q && p.layer === q.layer && !meet(p.place, q.place) && meet(span, theirs) && !merged;
-}
-
-const isDisplaced = (card, p) =>
-  !isFixed(card, p) && card.phrases.some((q) => isFixed(card, q) && clashes(card, p, p.span, q));
+const isChecked = (card) => {
+  const { rows, seen } = stateOf(card);
+  const own = ownRows(card);
+  const open = rows.filter((_, k) => !own[k] || isEditable(own[k]));
+  return open.length ? open.every((p) => p.checked) : Boolean(seen);
+};
 
 function recall() {
   try {
-    fixes = JSON.parse(localStorage.getItem(STORE)) || {};
+    work = JSON.parse(localStorage.getItem(STORE)) || { states: {}, steps: [] };
   } catch {
     warning = "This browser keeps nothing: download before you leave.";
   }
 }
 
+// Where there is no room, the oldest steps to undo go first.
 function keep() {
-  try {
-    localStorage.setItem(STORE, JSON.stringify(fixes));
-  } catch {
-    warning = "This browser cannot keep the work: download before you leave.";
+  for (const most of [MOST_STEPS, 10, 0]) {
+    try {
+      localStorage.setItem(STORE, JSON.stringify({ states: work.states, steps: most ? work.steps.slice(-most) : [] }));
+      return;
+    } catch {
+      warning = most ? warning : "This browser cannot keep the work: download before you leave.";
+    }
   }
 }
 
-// One step to undo. Each change is a card, a phrase and its span. An earlier fix in its way is freed.
-function correct(changes) {
-  const before = new Map();
-  const set = (key, value) => {
-    if (!before.has(key)) before.set(key, fixes[key]);
-    fixes[key] = value;
-  };
-  for (const [card, p, span] of changes) {
-    for (const q of card.phrases) if (isFixed(card, q) && clashes(card, p, span, q)) set(keyOf(card, q), false);
-    set(keyOf(card, p), span && span.slice(0, 2));
+// One step to undo. Each edit is a card, and a function that changes a copy of its state.
+function apply(edits) {
+  const before = {};
+  const faults = [];
+  for (const [card, edit] of edits) {
+    const state = structuredClone(stateOf(card));
+    const fault = edit(state) || settle(card, state);
+    if (fault) faults.push(fault);
+    else if (JSON.stringify(state) !== JSON.stringify(stateOf(card))) {
+      if (!(card.number in before)) before[card.number] = work.states[card.number] ?? null;
+      work.states[card.number] = state;
+    }
   }
-  if (before.size) undoable.push(before);
+  if (Object.keys(before).length) work.steps.push(before);
   keep();
+  say(faults.length > 1 ? `${faults.length} sentences stay as they were. ${faults[0]}` : (faults[0] ?? ""));
+}
+
+// The command would move a span that shares words with a checked one, so that is checked too.
+function settle(card, state) {
+  for (let more = true; more; ) {
+    const rows = rowsOf(card, state);
+    const bound = (p) => rows.some((q) => q.checked && q.layer === p.layer && meet(p.span, q.span) && !meet(p.place, q.place));
+    const next = rows.find((p) => !p.checked && !p.displaced && isEditable(p) && bound(p));
+    if ((more = Boolean(next))) state.rows[next.index].checked = true;
+  }
+  return faultOf(card, rowsOf(card, state));
 }
 
 function undo() {
-  for (const [key, value] of undoable.pop() || []) fixes[key] = value;
+  const step = work.steps.pop() || {};
+  for (const [key, state] of Object.entries(step)) {
+    if (state) work.states[key] = state;
+    else delete work.states[key];
+  }
   keep();
+  say("");
 }
 
-const acceptable = (card) =>
-  card.phrases.filter((p) => isEditable(p) && !isDisplaced(card, p)).map((p) => [card, p, spanOf(card, p)]);
+// The edits. Each gives a fault, or nothing.
+const giving = (index, span) => (state) => void Object.assign(state.rows[index], { span: span && span.slice(0, 2), checked: true });
 
-// The span with one edge moved, if that is a span.
-function moved(card, span, edge, step) {
-  const result = span && span.map((at, k) => at + step * (k === edge));
-  return result && result[0] >= 0 && result[0] < result[1] && result[1] <= card.translation.length ? result : null;
-}
+const accepting = (card) => (state) => {
+  for (const p of rowsOf(card, state)) if (isEditable(p) && !p.displaced) state.rows[p.index].checked = true;
+  state.seen = true;
+};
 
-const fixedIn = (card) => card.phrases.filter((p) => isFixed(card, p));
+const relabelling = (card, index, label) => (state) =>
+  faultOfLabel(card, label, knownLabels) || void Object.assign(state.rows[index], { label, checked: true });
 
-function download() {
-  const lines = data.cards.filter((card) => fixedIn(card).length).map((card) => {
-    const phrases = fixedIn(card).map((p) => {
-      const [start, end] = p.place || [0, 0];
-      return { start, end, label: p.label, nodes: p.nodes.length ? p.nodes : undefined, layer: p.layer || undefined, span: spanOf(card, p) };
-    });
-    return JSON.stringify({ ...data.export, id: card.id, tokens: card.tokens, translation: card.translation, phrases }) + "\n";
-  });
-  if (!lines.length) return;
-  const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
-  Object.assign(element("a", ""), { href, download: "corrections.jsonl" }).click();
-}
+const adding = (card, span, label, layer) => (state) =>
+  faultOfLabel(card, label, knownLabels) || void state.rows.push({ span, label, layer, checked: true });
+
+const unchecking = (card) => (state) => {
+  const own = ownRows(card);
+  state.rows = own.map((p) => ({ span: p.kind === "added" ? null : p.span, label: p.label, checked: false }));
+  state.relations = card.relations.map((r) => ({ label: r.was ?? r.label, ends: r.arguments, removed: r.added, added: r.added }));
+  delete state.seen;
+};
+
+const changingRelation = (card, k, change) => (state) =>
+  ("label" in change && faultOfLabel({ ...card, questions: {}, refuses: [] }, change.label, relationLabels)) ||
+  void Object.assign(state.relations[k], change);
+
+const reversing = (k) => (state) => {
+  const own = state.relations[k];
+  const ends = own.ends.toReversed();
+  const earlier = state.relations.find((r) => r.removed && same(r.ends, ends));
+  if (earlier) Object.assign(earlier, { removed: false, label: own.label });
+  else state.relations.push({ label: own.label, ends, removed: false, added: true });
+  own.removed = true;
+};

@@ -1,0 +1,158 @@
+"""Whatever the page lets a person do, the command accepts, and writes exactly."""
+
+import random
+import shutil
+
+import pytest
+
+from phraseproj_cp import Settings
+from phraseproj_cp.evaluation.marks import read_marked
+
+KEYS = [*"axur12[]{}", "ArrowDown", "ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"]  # fmt: skip
+JOBS = {
+    "flat": "en.conll es.txt --tokenize es",
+    "nested": "brat brat.es.txt --tokenize es",
+    "nested, as brackets": "brat brat.es.txt --tokenize es --output-format brackets",
+    "nested, as JSON": "brat brat.es.txt --tokenize es --output-format jsonl",
+    "answers": "squad.en.json squad.es.json --tokenize es",
+    "graphs": "en.amr zh.tok.txt --links en-zh.links",
+}
+SHOWN = """data.cards.map((card) => {
+  const rows = rowsOf(card), words = (p) => wordsOf(card.translation, p.span).replaceAll(" ", "");
+  return [
+    rows.filter((p) => p.span).flatMap((p) => (p.label[0] === "*" ? [] : p.nodes.length ? p.nodes : [p.label]).map((name) => `${name} ${words(p)}`)),
+    stateOf(card).relations.filter((r) => !r.removed && r.ends.every((k) => rows[k].span)).map((r) => [r.label, ...r.ends.map((k) => words(rows[k]))].join(" ")),
+  ];
+})"""
+
+
+def written():
+    for own in read_marked("out", Settings()):
+        marks = own.marks(True, False)
+        words = [own.text[slice(*place)] for place in own.places]
+        yield [
+            sorted(f"{mark.label} {words[k]}" for k, found in enumerate(marks) for mark in found),
+            sorted(
+                " ".join([r.label, *(words[k] for _, k in r.arguments)])
+                for r in own.record.relations
+            ),
+        ]
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.click("#download")
+    download.value.save_as(name)
+    return name
+
+
+def edit_at_random(page, rng):
+    card = page.locator("article").nth(rng.randrange(min(page.locator("article").count(), 2)))
+    tokens, rows = card.locator(".translation .token"), card.locator("tr.phrase")
+    rows.nth(rng.randrange(rows.count())).dispatch_event("click")
+    draw = rng.random()
+    if draw < 0.35:
+        if draw < 0.15:
+            page.keyboard.press("+")
+        first = rng.randrange(tokens.count())
+        tokens.nth(first).dispatch_event("mousedown")
+        tokens.nth(min(first + rng.randrange(3), tokens.count() - 1)).dispatch_event("mouseup", {"altKey": True})  # fmt: skip
+    elif draw < 0.5 and (fields := card.locator("input.label")).count():
+        fields.nth(rng.randrange(fields.count())).fill(rng.choice(["PER", "Other", "two words"]))
+        page.keyboard.press("Enter")
+    elif draw < 0.7 and (buttons := card.locator(".editor button, .relation button")).count():
+        buttons.nth(rng.randrange(buttons.count())).dispatch_event("click")
+    else:
+        for key in rng.choices(KEYS, k=3):
+            page.keyboard.press(key)
+
+
+def accept_all(page):
+    for k in range(page.locator("article").count()):
+        page.locator("article").nth(k).get_by_text("Accept sentence").dispatch_event("click")
+        while "has lost its words" in page.inner_text("#message"):
+            page.keyboard.press("x")
+            page.locator("article").nth(k).get_by_text("Accept sentence").dispatch_event("click")
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_after_random_edits_in_two_rounds_the_output_is_what_the_page_showed(
+    desk, show, examples, job
+):
+    shutil.copytree(examples, ".", dirs_exist_ok=True)
+    rng, command = (
+        random.Random(job),
+        ["project", *JOBS[job].split(), "-o", "out", "--report", "report"],
+    )
+    desk.ok(*command)
+    for name in ("first", "second"):
+        page = show(None)
+        for _ in range(30):
+            edit_at_random(page, rng)
+        accept_all(page)
+        shown = page.evaluate(SHOWN)
+        page.reload()
+        assert page.evaluate(SHOWN) == shown
+        command += ["--corrections", downloaded(page, name)]
+        desk.ok(*command)
+        related = "brackets" not in job
+        assert [*written()] == [[sorted(spans), sorted(more) * related] for spans, more in shown]
+
+
+RECORDS = [
+    {
+        "id": "same",
+        "text": "Ada runs Acme",
+        "spans": [{"id": "p", "start": 0, "end": 3, "label": "PER"}, {"id": "o", "start": 9, "end": 13, "label": "LOC"}],
+        "relations": [{"from_id": "p", "to_id": "o", "type": "runs"}],
+        "translation": "Ada leitet Acmes Werk",
+        "links": [[0, 0], [1, 1], [2, 2]],
+    }
+] * 2  # fmt: skip
+
+
+def test_a_label_a_letter_an_added_span_and_a_relation_land_on_their_own_twin(desk, show):
+    page = show(RECORDS)
+    card = page.locator("article").last
+    card.locator("tr.phrase").last.click()
+    page.keyboard.press("[")
+    card.locator(".editor .label").fill("ORG")
+    page.keyboard.press("Enter")
+    card.get_by_text("Reverse").click()
+    card.get_by_text("Add a span").click()
+    card.locator(".adding .label").fill("SITE")
+    card.locator(".translation .token").last.click()
+    desk.project(RECORDS, flags=f"--corrections {downloaded(page, 'fixes')}")
+    untouched, changed = desk.records("out")
+    assert [span["end"] for span in untouched["spans"]] == [3, 16]
+    assert changed["spans"][1:] == [
+        {"id": "o", "start": 11, "end": 15, "label": "ORG"},
+        {"id": "added1", "start": 17, "end": 21, "label": "SITE"},
+    ]
+    assert changed["relations"] == [{"from_id": "o", "to_id": "p", "type": "runs"}]
+
+
+def test_undo_outlasts_a_reload_and_another_report_has_its_own_work(desk, show):
+    page = show(RECORDS)
+    for key in "jx":
+        page.keyboard.press(key)
+    assert show(RECORDS, settings="--objective logprob").locator("tr.fixed").count() == 0
+    assert show(RECORDS).locator("tr.fixed").count() == 1
+    page.click("#undo")
+    assert page.locator("tr.fixed").count() == 0
+
+
+def test_two_people_change_a_shown_correction_and_one_can_be_taken_back(desk, show):
+    page = show(RECORDS[:1])
+    page.get_by_text("Accept sentence").click()
+    first = f"--corrections {downloaded(page, 'first')}"
+    for name, keys in (("ann", ["x"]), ("ben", ["ArrowDown", "ArrowRight"]), ("cy", ["r"])):
+        page = show(RECORDS[:1], settings=first)
+        for key in ("j", *keys):
+            page.keyboard.press(key)
+        downloaded(page, name)
+        page.evaluate("localStorage.clear()")
+    desk.project(RECORDS[:1], flags=f"--corrections ben {first} --corrections ann")
+    assert desk.records("report")[0]["spans"] == [None, [2, 4]]
+    desk.project(RECORDS[:1], flags=f"{first} --corrections cy")
+    assert "corrected" not in desk.records("report")[0]

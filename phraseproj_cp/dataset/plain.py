@@ -91,5 +91,6 @@ def convert(path: str, output: str, settings: Settings) -> None:
     if tally["nested"]:
         notes.add(f"{tally['nested']:,} spans overlap a longer one, and are left out")
     for note in sorted(notes)[:100]:
-        assert writing.writer
+        log.info(note)
+    assert writing.writer
     log.info(f"{number:,} records, read as {form}, are written as {writing.writer.name}")

@@ -82,8 +82,8 @@ def _read(path: str, settings: Settings) -> Split:
     return Split(path, form, originals, labels)
 
 
-def shared_labels(splits: Sequence[Split], settings: Settings) -> tuple[list[str], bool]:
-    """One list for all splits; and whether it is of tags, which Parquet is to number by it."""
+def shared_labels(splits: Sequence[Split], settings: Settings) -> tuple[list[str], list[str]]:
+    """The labels of all splits; and their tags, if Parquet is to number those."""
     labels = sorted({label for split in splits for label in split.labels})
     writers = [
         writer_for(s.form, settings.output_format, s.file_name(settings.output_format))
@@ -95,10 +95,10 @@ def shared_labels(splits: Sequence[Split], settings: Settings) -> tuple[list[str
         if isinstance(w, JsonLines) and not w.is_text and (w.as_tags or w.numbered)
     ]
     if not numbering:
-        return labels, False
+        return labels, []
     known = dict.fromkeys(name for writer in numbering for name in writer.options.labels)
     scheme = numbering[0].scheme
     firsts = (tags.encode([((0, 1), label)], 1, scheme, set())[0] for label in labels)
     names = [*dict.fromkeys([*(known or ["O"]), *firsts])]
     complete = tags.completed(names, scheme)
-    return complete if known else sorted(complete, key=lambda tag: (tag != "O", tag[2:], tag)), True
+    return labels, complete if known else sorted(complete, key=lambda t: (t != "O", t[2:], t))

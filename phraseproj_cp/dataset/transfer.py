@@ -120,19 +120,12 @@ class _Transfer:
                 self._writing(code, split, settings, split.form).require_writable(
                     [], [s.path for s in splits]
                 )
-        labels, of_tags = shared_labels(splits, settings)
+        labels, tags = shared_labels(splits, settings)
         folder.mkdir(parents=True, exist_ok=True)
-        listed = folder / "labels.txt"
-        if not (settings.labels and listed.exists() and listed.samefile(settings.labels)):
-            earlier = listed.read_text("utf-8").splitlines() if listed.exists() else []
-            write_whole(
-                str(listed),
-                "".join(
-                    f"{own}\n" for own in dict.fromkeys([*earlier * of_tags, *labels])
-                ).encode(),
-            )
-        if of_tags:
-            self._settings = replace(settings, labels=str(listed))
+        _extend(folder / "labels.txt", labels)
+        if tags:
+            _extend(folder / "tags.txt", tags)
+            self._settings = replace(settings, labels=str(folder / "tags.txt"))
 
     def _settings_for(self, code: str, split: Split) -> Settings:
         settings, changes = self._settings, dict[str, Any]()
@@ -218,6 +211,15 @@ def _translated(
     inputs = Inputs(split.path, str(store.path) if store.path.exists() else split.path)
     pairing = Pairing(inputs, settings, form, Translated(Options(tokens_only=True)))
     return pairing, in_chunks(translating.rows(form, split.originals, store, code, count))
+
+
+def _extend(path: Path, names: Sequence[str]) -> None:
+    """Those of earlier runs keep their places, and so their numbers."""
+    earlier = path.read_text("utf-8-sig").splitlines() if path.exists() else []
+    if not set(names).issubset(earlier):
+        write_whole(
+            str(path), "".join(f"{x}\n" for x in dict.fromkeys([*earlier, *names])).encode()
+        )
 
 
 def _filled(pattern: str, code: str, split: Split) -> str:

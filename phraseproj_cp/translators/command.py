@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Translator
 
+_ENDED = re.compile(r"\w{4}[.!?]$")
 _PATIENCE = 3600  # seconds for a batch, which may have to load a model
 
 
@@ -49,7 +50,10 @@ class Command(Translator):
         self, texts: Sequence[str], direction: Direction, count: int, again: int
     ) -> list[Reply]:
         """With too few lines or too many, none can be trusted, so each half is tried alone."""
-        words, given = self._filled(direction), "".join(f"{text}\n" for text in texts).encode()
+        # Apertium moves words over a line's end, unless a stop or an empty line stands there.
+        sent = [line for text in texts for line in [text, ""][: 1 if _ENDED.search(text) else 2]]
+        sent = sent if sent[-1] else sent[:-1]
+        words, given = self._filled(direction), "".join(f"{line}\n" for line in sent).encode()
         try:
             done = subprocess.run(words, input=given, capture_output=True, timeout=_PATIENCE)
         except subprocess.TimeoutExpired:
@@ -61,10 +65,12 @@ class Command(Translator):
                 "Mend it and run again: what is translated is kept"
             )
         lines = re.split("\r?\n", done.stdout.decode("utf-8-sig", "surrogateescape"))
-        while len(lines) > len(texts) and not lines[-1].strip():
+        lines = lines if lines[-1] else lines[:-1]
+        while len(lines) > len(sent) and not lines[-1].strip():
             lines.pop()
-        ended = not done.stdout.endswith(b"\n") or done.stdout.count(b"\n") >= len(texts)
-        if len(lines) == len(texts) and ended:
+        if len(lines) == len(sent):
+            return [[line] for line, text in zip(lines, sent) if text]
+        if len(lines) == len(texts) and all(lines):  # it passes over empty lines
             return [[line] for line in lines]
         if len(texts) == 1:
             return [Fault("of the wrong number of lines")]

@@ -60,7 +60,7 @@ class Shown:
     gold_label: str | None = None
     new_label: str | None = None
     kind: str = "phrase"
-    """Or a `node` with no annotated token, `added` by a person, only the `gold`'s, or `shut` out."""
+    """Or a `node` with no token, `added` by a person, only the `gold`'s, or `shut` to changes."""
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from benchmarks import quality, weights
-from benchmarks.corpora import GOLD, f1, labelled, remember_cosines
+from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, remember_cosines
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.kernels import network
 from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN
@@ -20,19 +20,21 @@ GROUPS = {
     "nothing": "",
     "alignment": "anchored forward backward missed_backward match",
     "its neighbours": "first_word last_word word_before word_after",
-    "association": "association held span_association span_held best_held rival",
+    "association": "held span_held best_held",
     "what else explains a word": "claimed span_claimed unexplained empty first_empty last_empty",
     "binding": "follows leads next_follows next_leads",
     "copies": "spelt best_spelt copy abbreviation",
     "length": "single longer shorter more_letters fewer_letters size",
-    "frequency": "common first_common phrase_known",
+    "frequency": "common phrase_known",
     "shape": "punctuation capital unbalanced more_marks capitals",
     "habits of edges": "opens closes label_opens label_closes",
-    "agreement": "agrees disagrees",
+    "numbers and signs": "numeric unit_after unit_before first_numeric last_numeric bracket "
+    "first_bracket last_bracket joins stop more_stops",
     "given links": "vote link_hull trust",
-    "encoder": "similar similar_elsewhere cosine span_similar span_similar_elsewhere encoded",
+    "encoder": "similar similar_elsewhere cosine span_similar encoded",
 }
 HALVES = (("es", "de", "tr"), ("ru", "zh", "da"))
+WAYS = ("statistical", "encoder")
 STRUCTURAL = ("bias", "omitted", "present")
 
 
@@ -41,7 +43,7 @@ def loss(examples: list[weights.Examples], fitted: dict, without: str = "") -> f
     token = network.rows(fitted, OF_TOKEN).reshape(-1, network.HIDDEN)
     inner = np.vstack([network.rows(fitted, OF_SPAN), token, network.rows(fitted, OF_PHRASE)])
     losses, columns = [], np.array(weights.SPAN_SIGNALS) == without
-    for _, _, signals, exist in examples:
+    for _, _, signals, exist, _ in examples:
         values = signals.astype(np.float32)
         values[..., columns] = values[exist][:, columns].mean(axis=0)
         hidden = values @ inner
@@ -54,15 +56,20 @@ def loss(examples: list[weights.Examples], fitted: dict, without: str = "") -> f
 def of_groups() -> None:
     print("| without | loss | F1, statistical | F1, neural | F1, simalign's links |")
     for title, names in GROUPS.items():
-        losses, found = [], {way: [] for way in (*quality.ALIGNERS, "links")}
+        losses, found = [], {way: [] for way in (*WAYS, "links")}
         for half in HALVES:
             known, new = (
-                [e for e in weights.examples()[0] if (e.language in half) == k] for k in (0, 1)
+                [
+                    e
+                    for e in weights.examples()[0]
+                    if (e.language in half) == k and e.aligner in WAYS
+                ]
+                for k in (0, 1)
             )
             weights.use(spans=(fitted := weights.fit(known, weights.SPAN_SIGNALS, names.split())))
             losses.append(loss(new, fitted))
             for name in (name for name in GOLD if name.endswith(half)):
-                ways = [(way, labelled(name), Settings(aligner=way)) for way in quality.ALIGNERS]
+                ways = [(way, labelled(name), Settings(**ALIGNERS[way])) for way in WAYS]
                 ways += (
                     [("links", labelled(name, "simalign"), Settings())] if "opinion" in name else []
                 )
@@ -81,7 +88,7 @@ def of_signals() -> None:
         own = [
             e._replace(signals=e.signals[:600], answers=e.answers[:600])
             for e in weights.examples()[0]
-            if e.language == language
+            if e.language == language and e.aligner in WAYS
         ]
         fitted, share = weights.networks(language)["spans"], sum(e.weight for e in own)
         rises.append(

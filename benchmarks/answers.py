@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import quality
-from benchmarks.corpora import path
+from benchmarks.corpora import ALIGNERS, path
 from phraseproj_cp import Settings, evaluate
 from phraseproj_cp.corpus.pipeline import run_files
 from phraseproj_cp.pairing.files import Inputs
@@ -19,8 +19,8 @@ def exact(annotated: str, translation: str, **settings: object) -> float:
 
 
 if __name__ == "__main__":
-    print(f"| language | {' | '.join(quality.ALIGNERS)} | into English, statistical |")
+    print(f"| language | {' | '.join(ALIGNERS)} | into English, statistical |")
     for language in quality.each_left_out(False, ("es", "zh", "th")):
-        row = [exact("en", language, aligner=aligner) for aligner in quality.ALIGNERS]
+        row = [exact("en", language, **chosen) for chosen in ALIGNERS.values()]
         cells = " | ".join(f"{figure:.1f}" for figure in (*row, exact(language, "en")))
         print(f"| {language} | {cells} |", flush=True)

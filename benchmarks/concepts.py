@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from benchmarks.corpora import prince_files, read, remember_cosines
+from benchmarks.corpora import ALIGNERS, prince_files, read, remember_cosines
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.data.sentence import COREFERENCE, Sentence
 
@@ -18,7 +18,8 @@ SYSTEMS = {
     "links, drop": ("gdfa", {"objective": "links", "on_infeasible": "drop"}),
     "defaults, gdfa links": ("gdfa", {}),
     "defaults": (None, {}),
-    "neural": (None, {"aligner": "neural"}),
+    "word vectors": (None, ALIGNERS["vectors"]),
+    "encoder": (None, ALIGNERS["encoder"]),
 }
 
 

@@ -1,4 +1,4 @@
-"""Fit the two networks on the development corpora, and write them to kernels/networks.json.
+"""Fit the networks on the development corpora, and write them to kernels/networks.json.
 
 Habits are counted on a first projection. In use that is of a language that the network has not
 seen, so here too it is made by a network, with no habits, that was fitted without the language.
@@ -30,7 +30,12 @@ from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 SPAN_SIGNALS = [*OF_SPAN.names, *OF_TOKEN.names * len(ROLES), *OF_PHRASE.names]
-HABITS = ("opens", "closes", "label_opens", "label_closes", "agrees", "disagrees")
+HABITS = ("opens", "closes", "label_opens", "label_closes")
+
+SPAN_NETWORKS = {
+    "spans": ("statistical", "encoder"),
+    "spans by vectors": ("statistical", "vectors"),
+}
 
 RIVALS = 20  # of each right span: the likeliest, and some drawn at random
 STEPS, BATCH, RATE = 2500, 256, 0.015
@@ -46,6 +51,7 @@ class Examples(NamedTuple):
     signals: np.ndarray
     answers: np.ndarray
     """For spans, the first of each phrase's is right, and these say which exist."""
+    aligner: str = "statistical"
 
 
 def read_by(sentences: list[Sentence], aligner: str) -> tuple[SpanModel, list]:
@@ -89,7 +95,7 @@ def span_examples(chosen: Iterable[Condition]) -> Iterator[Examples]:
             for padded, block in zip(signals, blocks):
                 padded[: len(block)] = block
             exist = np.arange(RIVALS + 1) < np.array([*map(len, blocks)])[:, None]
-            yield Examples(language, weight * (0.7 if aligner == "vectors" else 1), signals, exist)
+            yield Examples(language, weight, signals, exist, aligner)
 
 
 def link_examples() -> Iterator[Examples]:
@@ -163,7 +169,8 @@ def examples() -> tuple[list[Examples], list[Examples]]:
         [],
     )
     for language in dict.fromkeys(condition.language for condition in chosen):
-        use(spans=fit([e for e in first if e.language != language], SPAN_SIGNALS, HABITS))
+        plain = fit([e for e in first if e.language != language], SPAN_SIGNALS, HABITS)
+        use(**dict.fromkeys(SPAN_NETWORKS, plain))
         spans += span_examples(c for c in chosen if c.language == language)
     return spans, [] if "xl-wa" in WITHOUT else list(link_examples())
 
@@ -172,7 +179,10 @@ def examples() -> tuple[list[Examples], list[Examples]]:
 def networks(left_out: str = "") -> dict[str, dict]:
     spans, links = ([e for e in own if e.language != left_out] for own in examples())
     return {
-        "spans": fit(spans, SPAN_SIGNALS),
+        **{
+            name: fit([e for e in spans if e.aligner in aligners], SPAN_SIGNALS)
+            for name, aligners in SPAN_NETWORKS.items()
+        },
         "links": fit(links, [*linking.OF_CELL.names]) if links else plain_links(),
     }
 

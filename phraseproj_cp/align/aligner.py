@@ -23,7 +23,6 @@ class Alignment(NamedTuple):
     forward: Matrix
     """The probability that the translation token comes from the annotated one."""
     backward: Matrix
-    association: Matrix
     held: Matrix
     """The positive part of the mean log lift, with one sighting of the pair held out."""
     spelt: Matrix

@@ -49,11 +49,11 @@ class HashedLexicon:
     def align(
         self, pieces: Table, a: Tokens, b: Tokens, evidence: Matrix, in_order: bool
     ) -> Matrix:
-        """Forward, backward, association and held. `evidence` is log odds from elsewhere.
+        """Forward, backward and held. `evidence` is log odds from elsewhere.
 
         Unless `in_order`, the first two are left as emissions.
         """
-        found = np.empty((4, len(evidence)), np.float32)
+        found = np.empty((3, len(evidence)), np.float32)
         jumps = self._sides[0].jumps, self._sides[1].jumps
         _align(self._pairs, pieces, a, b, evidence, in_order, *jumps, *found)
         return found
@@ -87,7 +87,6 @@ def _align(
     b_jumps: Doubles,
     forward: Matrix,
     backward: Matrix,
-    association: Matrix,
     held: Matrix,
 ) -> None:
     """emit = exp(evidence) * geometric mean, over form and stem, of (pair's lift + backoff)."""
@@ -102,7 +101,6 @@ def _align(
                 form, stem = find(table, x.form << 32 | y.form), find(table, x.stem << 32 | y.stem)
                 one = np.sqrt((form.forward + x.form_backoff) * (stem.forward + x.stem_backoff))
                 two = np.sqrt((form.backward + y.form_backoff) * (stem.backward + y.stem_backoff))
-                association[cell] = np.log(one * two) / 2 if one * two > 1 else 0
                 lift = (form.held + stem.held) / 2
                 held[cell] = np.log(lift) if lift > 1 else 0
                 boost = np.exp(evidence[cell]) if evidence[cell] else np.float32(1)

@@ -13,7 +13,7 @@ from phraseproj_cp.kernels.compiled import kernel
 
 # `above` is the cell of the previous annotated token; `left`, of the previous translation token.
 OF_CELL = network.named(
-    "bias encoded static forward backward association held spelt similar cosine "
+    "bias encoded static forward backward held spelt similar cosine "
     "above below left right two_above two_below two_left two_right "
     "diagonal_before diagonal_after crossed_before crossed_after "
     "row_backward row_forward row_best column_forward column_backward column_best "
@@ -83,7 +83,7 @@ def _signals(seen: Any, pieces: Table, encoded: Table, keys: Ids, out: Table) ->
                 count += 1
                 f.bias, f.encoded, f.static = 1, encoded[number], encoded[number] * seen.static
                 f.forward, f.backward = seen.forward[cell], seen.backward[cell]
-                f.association, f.held = seen.association[cell] / 4, seen.held[cell] / 4
+                f.held = seen.held[cell] / 4
                 f.spelt, f.similar = seen.spelt[cell], seen.similar[cell]
                 f.cosine = seen.cosine[cell] / 4
                 f.above, f.below, f.left, f.right = (

@@ -9,7 +9,7 @@ from phraseproj_cp.align.counts import HABIT
 from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.align.hmm import initial_jumps
 from phraseproj_cp.align.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.doubts.judging import Gauge
 from phraseproj_cp.encoders.running import EncoderName
 from phraseproj_cp.formats.files.destination import write_whole
@@ -107,7 +107,12 @@ def _side(stored: dict[str, Any]) -> Side:
 
 
 def _lessons(stored: dict[str, Any]) -> Lessons:
-    """A signal that was added since has no lesson."""
+    """A signal that was added since has no lesson, and that of one that is gone is let go."""
+    if gone := {*stored["spans"], *stored["tokens"]} - {*OF_SPAN.names, *OF_TOKEN.names}:  # type: ignore[misc]
+        log.info(
+            f"what corrections taught this lexicon is kept, but for {len(gone)} signals that are "
+            "no longer used. Giving the corrections again learns it afresh"
+        )
     of_spans = [stored["spans"].get(name, 0) for name in OF_SPAN.names or ()]
     of_tokens = [stored["tokens"].get(name, [0] * len(ROLES)) for name in OF_TOKEN.names or ()]
     return Lessons(

@@ -1,4 +1,4 @@
-"""How spans fall across the corpus: which words open and close them, and what each phrase gets.
+"""How spans fall across the corpus: which words open and close them.
 
 They are counted on a first projection. A count of one is the sentence's own first guess, and says
 nothing new.
@@ -33,8 +33,7 @@ def beside(units: Table, spans: Table, pieces: Table, column: Ids) -> list[Ids]:
 def count(units: Table, spans: Table, pieces: Table, forms: Ids) -> Table:
     """Of `UNIT`s, and the `SPAN` that each got."""
     before, first, last, after = beside(units, spans, pieces, forms)
-    label, text = (units[name][spans["unit"]] for name in ("label", "text"))
-    inside, outside = [text, mixed(text, spans["text"])], []
+    label, inside, outside = units["label"][spans["unit"]], [], []
     for kind, within, beyond in ((OPENS, first, before), (CLOSES, last, after)):
         edges = np.full(len(spans), kind)
         for edge in (edges, mixed(edges, label)):

@@ -109,7 +109,8 @@ class Scorer:
             yield Signals(some, units, spans[:count], *values)
 
     def log_probabilities(self, found: Signals, lessons: Lessons | None) -> Doubles:
-        score = _network(found.spans, found.of_spans, found.of_tokens, found.of_phrases, *_layers())
+        layers = _layers("spans by vectors" if self._alignment.static else "spans")
+        score = _network(found.spans, found.of_spans, found.of_tokens, found.of_phrases, *layers)
         if lessons:
             score = taught(lessons, self._model.cues, found, self._alignment, score)
         return _normalised(found.spans, score)
@@ -137,8 +138,8 @@ class Scorer:
 
 
 @cache
-def _layers() -> list[Matrix]:
-    weights = network.fitted()["spans"]
+def _layers(name: str) -> list[Matrix]:
+    weights = network.fitted()[name]
     layers = [network.rows(weights, kind) for kind in (OF_SPAN, OF_TOKEN, OF_PHRASE)]
     return [*layers, np.array(weights["output"], np.float32)]
 

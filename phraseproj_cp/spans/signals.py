@@ -6,26 +6,26 @@ import numpy as np
 
 from phraseproj_cp.kernels.arrays import Ids, Matrix, Table, row
 from phraseproj_cp.kernels.compiled import inlined, inner, kernel
-from phraseproj_cp.kernels.hashing import find, mix
+from phraseproj_cp.kernels.hashing import mix
 from phraseproj_cp.kernels.network import named
 from phraseproj_cp.spans.habits import CLOSES, OPENS, edge_odds
 
 # Of a translation token, as one phrase sees it. A span has four: two at its edges, two beyond them.
 OF_TOKEN = named(
-    "present anchored forward backward association held claimed rival spelt vote "
+    "present anchored forward backward held claimed spelt vote "
     "similar similar_elsewhere cosine first_word last_word word_before word_after "
     "common empty punctuation capital opens closes label_opens label_closes "
     "follows leads next_follows next_leads "
-    "numeric bracket joins stop unspaced fragment unit_after unit_before"
+    "numeric bracket joins stop unit_after unit_before"
 )
 OF_SPAN = named(
-    "omitted single longer shorter more_letters fewer_letters span_association span_held "
-    "span_claimed unexplained span_similar span_similar_elsewhere missed_backward "
-    "copy abbreviation unbalanced more_marks more_stops link_hull agrees disagrees"
+    "omitted single longer shorter more_letters fewer_letters span_held "
+    "span_claimed unexplained span_similar missed_backward "
+    "copy abbreviation unbalanced more_marks more_stops link_hull"
 )
 OF_PHRASE = named(
-    "bias size first_common first_empty last_empty capitals phrase_known "
-    "match best_held best_spelt trust encoded static "
+    "bias size first_empty last_empty capitals phrase_known "
+    "match best_held best_spelt trust encoded "
     "first_numeric last_numeric first_bracket last_bracket"
 )
 
@@ -41,9 +41,7 @@ SPAN = np.dtype(
     align=True,
 )
 # Over the tokens up to a position.
-_SUMS = named(
-    "association held claimed unexplained similar elsewhere backward letters brackets marks stops"
-)
+_SUMS = named("held claimed unexplained similar backward letters brackets marks stops")
 
 ROLES = ("before", "first", "last", "after")
 SPARE_ENDPOINTS = 5  # tried beyond the phrase's own length
@@ -97,7 +95,6 @@ def signals(
                 summed = unit.piece
                 ratio = _of_piece(seen, piece, totals)
             own.bias, own.encoded = 1, seen.encoded[unit.piece]
-            own.static = own.encoded * seen.static
             _view(seen, piece, unit, totals, views, sums, own)
             _of_phrase(seen.annotated, unit, own)
             linked[: piece.m] = 0
@@ -125,7 +122,7 @@ def signals(
                     span.last, span.after = rows[v + 1], rows[v + 2]
                     at += 1
             a = seen.annotated[unit.start : unit.end]
-            _of_spans(a, b, unit, ratio, sums, habits, spans[first:at], of_spans[first:at])
+            _of_spans(a, b, unit, ratio, sums, spans[first:at], of_spans[first:at])
             if own.trust:
                 _of_links(views[: piece.m], own.trust, spans[first:at], of_spans[first:at])
         spans[at].unit, of_spans[at].omitted = number, 1
@@ -154,28 +151,27 @@ def _view(
 ) -> None:
     """The signals that every token needs, and their prefix sums."""
     for j in range(piece.m):
-        ahead = back = both = soft = lift = held = spelt = vote = cosine = np.float32(0)
+        ahead = back = both = soft = held = spelt = vote = cosine = np.float32(0)
         for i in range(unit.start - piece.a, unit.end - piece.a):
             cell = piece.cell + i * piece.m + j
             ahead += seen.forward[cell]
             back += seen.backward[cell]
             both += seen.forward[cell] * seen.backward[cell]
             soft += seen.similar[cell]
-            lift, held = max(lift, seen.association[cell]), max(held, seen.held[cell])
+            held = max(held, seen.held[cell])
             spelt, vote = max(spelt, seen.spelt[cell]), max(vote, seen.votes[cell])
             cosine = max(cosine, seen.cosine[cell])
         f, token = views[j], seen.translation[piece.b + j]
         f.forward, f.backward, f.similar = ahead, min(back, 1), min(soft, 1)
-        f.association, f.held, f.cosine = lift / _NATS, held / _NATS, cosine / _NATS
+        f.held, f.cosine = held / _NATS, cosine / _NATS
         f.claimed = min(totals[0, j] - back, 1)
         f.similar_elsewhere, f.spelt, f.vote = min(totals[1, j] - soft, 1), spelt, vote
         own.match, own.trust = max(own.match, both), max(own.trust, vote)
         own.best_held, own.best_spelt = max(own.best_held, f.held), max(own.best_spelt, spelt)
         old, new = sums[j], sums[j + 1]
-        new.association, new.held = old.association + f.association, old.held + f.held
+        new.held = old.held + f.held
         new.claimed, new.similar = old.claimed + f.claimed, old.similar + f.similar
         new.unexplained = old.unexplained + max(1 - totals[0, j], 0)
-        new.elsewhere = old.elsewhere + f.similar_elsewhere
         new.backward = old.backward + back
         new.letters, new.brackets = old.letters + token.letters, old.brackets + token.bracket
         new.marks, new.stops = old.marks + token.punctuation, old.stops + token.stop
@@ -185,7 +181,6 @@ def _view(
 def _of_phrase(tokens: Table, unit: Any, own: Any) -> None:
     first, last, size = tokens[unit.start], tokens[unit.end - 1], unit.end - unit.start
     own.size = np.log(size)
-    own.first_common = first.common / 2
     own.first_empty, own.last_empty = np.log(first.empty), np.log(last.empty)
     own.first_numeric, own.last_numeric = first.numeric, last.numeric
     own.first_bracket, own.last_bracket = first.bracket, last.bracket
@@ -236,9 +231,6 @@ def _of_token(seen: Any, piece: Any, unit: Any, j: int, habits: Table, f: Any) -
     token = seen.translation[piece.b + j]
     f.present = 1
     f.anchored = np.log(1 + (f.forward + f.backward) / 2 / _LEAST_AFFINITY) / _NATS
-    for i in range(piece.n):
-        if not unit.start <= piece.a + i < unit.end:
-            f.rival = max(f.rival, seen.held[piece.cell + i * piece.m + j] / _NATS)
     f.first_word, f.last_word = (
         _link(seen, piece, unit.start, j),
         _link(seen, piece, unit.end - 1, j),
@@ -255,7 +247,6 @@ def _of_token(seen: Any, piece: Any, unit: Any, j: int, habits: Table, f: Any) -
     f.follows, f.leads = token.follows, token.leads
     f.numeric, f.bracket, f.joins, f.stop = token.numeric, token.bracket, token.joins, token.stop
     free = token.unspaced * (1 - f.claimed)  # a word of such a script that nothing else explains
-    f.unspaced, f.fragment = free, free * (1 - token.known)
     f.unit_after, f.unit_before = free * token.after_number, free * token.before_number
     if j + 1 < piece.m:
         after = seen.translation[piece.b + j + 1]
@@ -269,7 +260,6 @@ def _of_spans(
     unit: Any,
     ratio: float,
     sums: Table,
-    habits: Table,
     spans: Table,
     out: Table,
 ) -> None:
@@ -280,8 +270,7 @@ def _of_spans(
         letters, brackets = letters + token.letters, brackets + token.bracket
         marks, capitalised = marks + token.punctuation, capitalised + int(token.capital)
         stops += token.stop
-    unit.text = text
-    times, whole = find(habits, text).inside, sums[len(b)]
+    unit.text, whole = text, sums[len(b)]
     spelt = written = reached = 0
     for k in range(len(spans)):
         span, f = spans[k], out[k]
@@ -295,14 +284,12 @@ def _of_spans(
         swell = np.log(np.float32((high.letters - low.letters + 3) / (letters * ratio + 3)))
         f.single, f.longer, f.shorter = size == 1, max(stretch, 0), max(-stretch, 0)
         f.more_letters, f.fewer_letters = max(swell, 0), max(-swell, 0)
-        f.span_association = (high.association - low.association) / len(a)
         f.span_held = (high.held - low.held) / len(a)
         f.span_claimed, f.unexplained = (
             high.claimed - low.claimed,
             high.unexplained - low.unexplained,
         )
         f.span_similar = (high.similar - low.similar) / len(a)
-        f.span_similar_elsewhere = high.elsewhere - low.elsewhere
         f.missed_backward = whole.backward - high.backward + low.backward
         f.copy = spelt == code != 0
         f.abbreviation = (size == 1 and b[span.start].capitals and capitalised > 1) or (
@@ -311,9 +298,6 @@ def _of_spans(
         f.unbalanced = high.brackets - low.brackets != brackets
         f.more_marks = min(abs(high.marks - low.marks - marks), 2)
         f.more_stops = min(max(high.stops - low.stops - stops, 0), 2)
-        if times:
-            same = find(habits, mix(text, written)).inside
-            f.agrees, f.disagrees = np.log(max(same, 1)) / 2, np.log(max(times - same, 1)) / 2
 
 
 @inner

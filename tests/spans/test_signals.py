@@ -21,6 +21,7 @@ from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 PAIRS = [
     ("today", "i dag"), ("United States", "USA"), ("5/20", "5 / 20"), ("( new )", "( ny )"),
     ("UN", "Forenede Nationer"), ("rain", "regn"), ("rain", "byger"), ("the", ""), ("red car", "bil"), (", please", "tak"),
+    ("7", "第 7 个"), ("Ann Lee", "安 · 李 ，"),
 ]  # fmt: skip
 
 
@@ -48,7 +49,6 @@ class Twin:
             for name in (
                 "forward",
                 "backward",
-                "association",
                 "held",
                 "spelt",
                 "votes",
@@ -72,19 +72,22 @@ class Twin:
         link = [0, *(self.cells["forward"] + self.cells["backward"])[:, j] / 2, 0]
         forward, backward = inside["forward"].sum(), min(inside["backward"].sum(), 1)
 
+        free = token["unspaced"] * max(1 - others["backward"].sum(), 0)
+
         def odds(*edge):
             within, beyond = self.habit(*edge, token["form"])
             return log(max(within, 1) / max(beyond, 1)) / 2
 
         return dict(
             present=1, forward=forward, backward=backward, anchored=log(1 + (forward + backward) / 0.04) / 4,
-            **{name: max(*inside[name], 0) / 4 for name in ("association", "held", "cosine")},
-            claimed=min(others["backward"].sum(), 1),  rival=max(others["held"]) / 4,
+            **{name: max(*inside[name], 0) / 4 for name in ("held", "cosine")},
+            claimed=min(others["backward"].sum(), 1),
             spelt=max(inside["spelt"]), vote=max(inside["votes"]),
             similar=min(inside["similar"].sum(), 1), similar_elsewhere=min(others["similar"].sum(), 1),
             word_before=link[self.rows.start], first_word=link[self.rows.start + 1],
             last_word=link[self.rows.stop], word_after=link[self.rows.stop + 1],
-            **{name: token[name] for name in ("punctuation", "follows", "leads")},
+            **{name: token[name] for name in ("punctuation", "follows", "leads", "numeric", "bracket", "joins", "stop")},
+            unit_after=free * token["after_number"], unit_before=free * token["before_number"],
             common=token["common"] / 2, empty=log(token["empty"]), capital=j > 0 and token["capital"],
             opens=odds(OPENS), closes=odds(CLOSES), label_opens=odds(OPENS, self.label), label_closes=odds(CLOSES, self.label),
             next_follows=after["follows"].sum(), next_leads=after["leads"].sum(),
@@ -97,7 +100,8 @@ class Twin:
             self.cells["forward"] * self.cells["backward"],
         )
         return dict(
-            bias=1, encoded=1, size=log(len(self.own)), first_common=first["common"] / 2,
+            bias=1, encoded=1, size=log(len(self.own)),
+            first_numeric=first["numeric"], last_numeric=last["numeric"], first_bracket=first["bracket"], last_bracket=last["bracket"],
             first_empty=log(first["empty"]), last_empty=log(last["empty"]),
             capitals=self.own["capital"].mean(), phrase_known=self.own["known"].mean(),
             match=both[self.rows].sum(axis=0).max(),
@@ -112,9 +116,8 @@ class Twin:
             log(size / len(own)),
             log((b["letters"].sum() + 3) / (own["letters"].sum() * ratio + 3)),
         )
-        votes, text = self.cells["votes"][self.rows], key_of([0, *own["form"]])
+        votes = self.cells["votes"][self.rows]
         voted = np.flatnonzero(votes.max(axis=0) > votes.max() / 2).tolist()
-        times, same = self.habit(text)[0], self.habit(text, key_of([0, *b["form"]]))[0]
         letters = [
             "".join(filter(str.isalnum, "".join(words).lower()))
             for words in (self.sentence.tokens[self.rows], self.sentence.translation[start:end])
@@ -126,15 +129,15 @@ class Twin:
         return dict(
             omitted=0, single=size == 1, longer=max(stretch, 0), shorter=max(-stretch, 0),
             more_letters=max(swell, 0), fewer_letters=max(-swell, 0),
-            **{f"span_{name}": total(name) / len(own) for name in ("association", "held", "similar")},
-            span_claimed=total("claimed"), span_similar_elsewhere=total("similar_elsewhere"),
+            **{f"span_{name}": total(name) / len(own) for name in ("held", "similar")},
+            span_claimed=total("claimed"),
             unexplained=np.maximum(1 - self.cells["backward"].sum(axis=0), 0)[start:end].sum(),
             missed_backward=np.delete(self.cells["backward"][self.rows].sum(axis=0), slice(start, end)).sum(),
             copy=letters[0] == letters[1] != "",
             abbreviation=(size == 1 and b[0]["capitals"] and own["capital"].sum() > 1) or (len(own) == 1 < size and own[0]["capitals"] and b[0]["capital"]),
             unbalanced=b["bracket"].sum() != own["bracket"].sum(), more_marks=min(abs(b["punctuation"].sum() - own["punctuation"].sum()), 2),
             link_hull=votes.max() * (voted[:1] + voted[-1:] == [start, end - 1]),
-            agrees=log(max(same, 1)) / 2, disagrees=log(max(times - same, 1)) / 2,
+            more_stops=min(max(b["stop"].sum() - own["stop"].sum(), 0), 2),
         )  # fmt: skip
 
 
@@ -148,15 +151,14 @@ def key_of(parts):
 @pytest.fixture(scope="module")
 def scored():
     sentences, rng = list(corpus()), np.random.default_rng(0)
-    reader = SpanModel(
-        Projector.fit(sentences)._driver.fitted.model._replace(scale=Scale(0.5, 0.3))
-    )
+    model = Projector.fit(sentences)._driver.fitted.model._replace(scale=Scale(0.5, 0.3))
+    reader = SpanModel(model)
     batch = Batch(sentences[:12])
     cosines = [rng.random((len(s.tokens), len(s.translation)), np.float32) for s in batch.sentences]
     seen = reader.align(batch, np.ones(len(batch), bool), cosines)
     scorer = Scorer(reader, seen, Units.plain(batch, np.arange(len(batch.phrases))), batch.links)
     (found,) = scorer.signals()
-    return reader.model, seen, batch, found, scorer.log_probabilities(found, None)
+    return model, seen, batch, found, scorer.log_probabilities(found, None)
 
 
 def test_every_signal_is_what_its_definition_says(scored):

@@ -242,8 +242,8 @@ def conditions() -> Iterator[Condition]:
     for language in ("es", "zh", "th"):
         yield Condition(language, 1.2 if language == "es" else 2.5, [questions(language)])
         yield Condition(language, 0.4, [swapped(questions(language))], False)
-    yield Condition("es", 1.5, [with_classifiers(questions("es"))], True, "classifiers")
-    yield Condition("de", 0.5, [with_classifiers(labelled("xsid-de"))], False, "classifiers")
+    yield Condition("es", 1.5, [with_classifiers(questions("es"))], False)
+    yield Condition("de", 0.5, [with_classifiers(labelled("xsid-de"))], False)
     for language in ("es", "hu", "ru"):
         yield Condition(language, 0.35, [from_links(language, 0)], True, "xl-wa")
         yield Condition(

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks import untuned
 from benchmarks.corpora import prince_files, read
-from benchmarks.speed import uniform
+from benchmarks.untuned import uniform
 from phraseproj_cp import Projector
 from phraseproj_cp.data.batch import Batch
 from phraseproj_cp.data.units import Units

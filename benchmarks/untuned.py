@@ -1,41 +1,53 @@
-"""The baseline of every speed ratio: the keep-variable model, built plainly for each sentence."""
+"""`auto` against the keep-variable model, built plainly for each sentence and solved by CP-SAT."""
 
 import time
 from collections.abc import Sequence
-from itertools import combinations
 
 from ortools.sat.python import cp_model
 
-from phraseproj_cp import Sentence, Settings
+from benchmarks.corpora import prince_files, read
+from phraseproj_cp import Phrase, Sentence, Settings, project, project_stream
+from phraseproj_cp.experiments.generator import Recipe, generate
 from phraseproj_cp.projection.batches import Projecting
 from phraseproj_cp.solvers.problem import PHRASE_WORTH, Problem
 
+LINKS = Settings(objective="links", on_infeasible="drop")
+
+
+def uniform(phrases: int, seed: int) -> Sentence:
+    record = next(generate(Recipe(phrases, 4, 3, noise=1, sentences=1, seed=seed)))
+    own = [Phrase(k, k + 1, "X") for k in range(phrases)]
+    return Sentence(record["tokens"], own, record["translation"], record["links"])
+
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
-    projecting = Projecting(Settings(objective="links", on_infeasible="drop"), None)
-    outcomes = projecting.outcomes(sentences, [None] * len(sentences))
+    outcomes = Projecting(LINKS, None).outcomes(sentences, [None] * len(sentences))
     batches = [outcome.posed.problems for outcome in outcomes]
     return [own.problem(k) for own in batches for k in range(len(own.sentences))]
 
 
 def solve(problem: Problem, seconds: float = 60) -> int | None:
-    """The optimum under `links` and `drop`, if it is proved in time."""
-    model = cp_model.CpModel()
-    beyond = max((links[-1] + 1 for links in problem.positions if links), default=0)
-    spans, gains = [], []
+    """The optimum under `links` and `drop`, if it is proved in time.
+
+    As anyone would write it: tight domains, and no constraint on two phrases that cannot meet.
+    """
+    model, spans, gains = cp_model.CpModel(), [], []
     for links in filter(None, problem.positions):
-        keep = [model.new_bool_var("") for _ in links]
-        placed = model.new_bool_var("")
-        first, last = model.new_int_var(0, beyond, ""), model.new_int_var(-1, beyond, "")
-        model.add_max_equality(placed, keep)
-        model.add_min_equality(first, [j * k + beyond * (1 - k) for j, k in zip(links, keep)])
-        model.add_max_equality(last, [j * k - (1 - k) for j, k in zip(links, keep)])
-        spans.append((first, last))
+        low, high, keep = links[0], links[-1], [model.new_bool_var("") for _ in links]
+        placed, first, last = keep[0], low, high
+        if len(links) > 1:
+            placed = model.new_bool_var("")
+            first, last = model.new_int_var(low, high, ""), model.new_int_var(low, high, "")
+            model.add_max_equality(placed, keep)
+            model.add_min_equality(first, [high + (j - high) * k for j, k in zip(links, keep)])
+            model.add_max_equality(last, [low + (j - low) * k for j, k in zip(links, keep)])
+        for other, a, b, start, end in spans:
+            if low <= b and a <= high:
+                before = model.new_bool_var("")
+                model.add(last < start).only_enforce_if(before, placed, other)
+                model.add(end < first).only_enforce_if(~before, placed, other)
+        spans.append((placed, low, high, first, last))
         gains += [PHRASE_WORTH * placed, *keep]
-    for (a_first, a_last), (b_first, b_last) in combinations(spans, 2):
-        before = model.new_bool_var("")
-        model.add(a_last < b_first).only_enforce_if(before)
-        model.add(b_last < a_first).only_enforce_if(~before)
     model.maximize(sum(gains))
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
@@ -49,3 +61,19 @@ def rate(posed: Sequence[Problem]) -> tuple[float, list[int | None]]:
     started = time.perf_counter()
     optima = list(map(solve, posed))
     return len(posed) / (time.perf_counter() - started), optima
+
+
+if __name__ == "__main__":
+    sentences = read(prince_files("union"))
+    plain, optima = rate(problems(sentences))
+    started = time.perf_counter()
+    found = [*project_stream(sentences, LINKS)]
+    ours = len(found) / (time.perf_counter() - started)
+    assert optima == [PHRASE_WORTH * own.phrases_placed + own.objective for own in found]
+    print(f"the plain model: {plain:,.0f} sentences a second; project_stream: {ours:,.0f}")
+    for seed in range(5):
+        hard = project(uniform(400, seed), Settings(objective="links", report_times=True))
+        proof = (
+            "no proof" if solve(*problems([uniform(20, seed)]), hard.seconds) is None else "a proof"
+        )
+        print(f"auto: {hard.status} at 400 phrases in {hard.seconds:.1f} s; plain: {proof} at 20")

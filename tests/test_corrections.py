@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from phraseproj_cp import Phrase, Projector, Sentence, Settings, project_stream
+from phraseproj_cp import Phrase, Projector, Sentence, Settings, project_stream, read, write
 
 RECORD = {
     "tokens": ["a", "b", "c"],
@@ -68,9 +68,12 @@ def test_the_solver_places_the_rest_around_a_single_phrase(desk, solver):
         ("# id = one\nno O\nsuch B-X\n", "the sentence with its id has another translation"),
         (
             [fix("one", (0, "X", [0, 1])), fix("one", (0, "X", [0, 2]))],
-            "fixes:2: this correction contradicts that of line 1",
+            "fixes:2: this correction of sentence one contradicts that of fixes:1",
         ),
-        ([fix("one", (0, "X", [0, 2]), (1, "Y", [1, 3]))], "gives tokens of Y to X"),
+        (
+            [fix("one", (0, "X", [0, 2]), (1, "Y", [1, 3]))],
+            "it has Y on 'qr', and the other has X on 'pq'",
+        ),
         ([fix("one", (2, "X", [0, 2]))], "fixes:1: its sentence has no phrase X at 2-3"),
         ([fix("one", (0, "X", [0, 9]))], "fixes:1: this correction is damaged"),
         ([fix("one", format=3)], "these corrections have format 3"),
@@ -130,3 +133,40 @@ def test_suggestions_cover_different_errors_and_skip_what_is_corrected(desk):
         flags="--corrections " + desk.write("fixes", "# id = often0\noften B-often\nq B-Y\nr O\n"),
     )
     assert "often0" not in desk.ok("view", "report", "--suggest", 99).out.split()
+
+
+def test_files_of_any_formats_add_up_and_a_conflict_names_both_and_their_spans(desk):
+    desk.write("ann", [fix("one", (0, "X", [3, 4]))])
+    desk.write("cy", "[Y : w] x y z\n\n")
+    found = corrected(desk, [fix("one", (1, "Y", [0, 1]))], "--corrections ann --corrections cy")
+    assert found == [[[0, 1, "Y"], [3, 4, "X"]], UNCORRECTED, [[0, 1, "Y"]]]
+    desk.write("ben", "# id = one\np B-X\nq O\nr O\ns O\n")
+    message = desk.refused(*desk.command(CORPUS, flags="--corrections ann --corrections ben"))
+    assert all(
+        part in message for part in ("sentence one", "ann:1", "ben:1", "X on 's'", "X on 'p'")
+    )
+
+
+def test_a_whole_sentence_that_reaches_several_warns_and_matches_in_any_unicode_form(desk):
+    twins = [RECORD | {"translation": ["é", "q", "r", "s"]}] * 2
+    said = desk.ok(
+        *desk.command(twins, flags="--corrections " + desk.write("f", "[X : e\u0301 q] r s"))
+    ).err
+    assert "reaches several sentences: 1, 2" in said
+    assert [record["spans"] for record in desk.records("out")] == [[[0, 2, "X"]]] * 2
+
+
+def test_a_relabelled_span_keeps_its_relation_in_the_api_too(desk):
+    related = RECORD | {"relations": [{"type": "R", "head": 0, "tail": 1}]}
+    settings = Settings(
+        corrections=[desk.write("fixes", "[NEW : p] [Y : q r] s")], objective="links"
+    )
+    sentences = [*read(desk.write("in", [related]))]
+    (found,) = project_stream(sentences, settings)
+    assert (found.spans[0], found.added[0][:2]) == (None, ((0, 1), "NEW"))
+    write("out", sentences, [found])
+    written = desk.records("out")[0]
+    assert (written["spans"], written["relations"]) == (
+        [[0, 1, "NEW"], [1, 3, "Y"]],
+        related["relations"],
+    )

@@ -55,6 +55,7 @@ def write_text(path: str, output: str, settings: Settings) -> None:
 
 def convert(path: str, output: str, settings: Settings) -> None:
     """Each record is its own translation, and every span stays where it is."""
+    settings = replace(settings, overlaps=settings.overlaps or "keep")
     notes, tally, number = set[str](), Counter[str](), 0
     with ExitStack() as stack:
         form, chunks = _opened(path, settings, stack)

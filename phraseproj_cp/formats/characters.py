@@ -151,7 +151,7 @@ def of_spans(record: Record, placement: Placement) -> list[Span | None]:
     free = [(k, own) for k, own in enumerate(moved) if own and k not in placement.exact]
     originals = {k: record.text[slice(*record.characters[k])].strip() or "." for k, _ in free}
     for k, (start, end) in free:
-        partners = _partners(text, start, end)
+        partners = {} if _has_half(originals[k]) else _partners(text, start, end)
         if inner := [at for at in range(start, end) if not is_padding(text[at])]:
             inner += [at for at, other in partners.items() if inner[0] < other < inner[-1]]
             inner += [at for at in partners if text[at] in _OF_TITLES]
@@ -174,10 +174,9 @@ def of_spans(record: Record, placement: Placement) -> list[Span | None]:
 
 
 def _has_half(text: str) -> bool:
-    kinds = [unicodedata.category(char) for char in text]
-    return sum(kind in ("Ps", "Pi", "Pe") for kind in kinds) > sum(
-        kinds[at] != "Pf" for at in _partners(text, 0, len(text))
-    )
+    """Of a pair of brackets or quotation marks. ’ is more often an apostrophe."""
+    halves = [c for c in text if unicodedata.category(c) in ("Ps", "Pe", "Pi", "Pf") and c != "’"]
+    return len(halves) > len(_partners(text, 0, len(text)))
 
 
 def _partners(text: str, start: int, end: int) -> dict[int, int]:

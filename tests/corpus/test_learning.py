@@ -4,6 +4,8 @@ import random
 from itertools import accumulate, pairwise
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from phraseproj_cp import Phrase, Projector, Sentence, Settings, project_stream
 from phraseproj_cp.align import counts
@@ -151,3 +153,25 @@ def test_a_small_clean_corpus_loses_nothing(size):
     assert all(
         found.accepted for found in project_stream(invented(size), Settings(min_parallel=0.5))
     )
+
+
+@settings(max_examples=4, suppress_health_check=list(HealthCheck))
+@given(
+    st.sampled_from(["jsonl", "conll", "json", "inline"]),
+    st.sampled_from([0, 20_000]),
+    st.integers(1, 2),
+)
+def test_the_command_and_the_api_agree_whatever_the_format_the_fields_and_the_workers(
+    desk, monkeypatch, name, unused, workers
+):
+    monkeypatch.setattr("phraseproj_cp.learning.corpus._BASE_SENTENCES", 256)
+    monkeypatch.setattr("phraseproj_cp.data.chunks._MOST_HELD", 1_000_000)
+    sentences = [*invented(300), *invented(300, "c")]
+    rows = [
+        {"tokens": s.tokens, "spans": [s.phrases[0][:3]], "unused": "x" * unused} for s in sentences
+    ]
+    desk.ok("convert", desk.write("rows", rows), "--output-format", name, "-o", "in")
+    desk.write("said", "".join(" ".join(s.translation) + "\n" for s in sentences))
+    desk.ok("project", "in", "said", "-o", "out", "--report", "report", "--workers", workers)
+    expected = [([list(own.spans[0])], own.confidence) for own in project_stream(sentences)]
+    assert [(own["spans"], own["confidence"]) for own in desk.records("report")] == expected

@@ -70,7 +70,7 @@ def test_formats_convert(desk):
     assert desk.project([RECORD], flags="--output-format conll") == "p\tO\nq\tB-X\n\n"
     desk.project("a B-X\n", "p q\n", "0-1\n", "--output-format jsonl")
     assert desk.records("out") == [
-        {"tokens": ["p", "q"], "spans": [{"start": 1, "end": 2, "label": "X"}]}
+        {"text": "p q", "tokens": ["p", "q"], "spans": [{"start": 1, "end": 2, "label": "X"}]}
     ]
 
 
@@ -94,7 +94,7 @@ def test_a_bad_record_is_refused_with_its_line(desk, change, complaint):
     ("text", "complaint"),
     [
         ('{"tokens": [', "not JSON"),
-        ('[{"tokens": []}]', "not a list"),
+        ('[{"tokens": [], "spans": []}', "the array is not closed"),
         ('{"a":' + "[" * 100_000, "nested too deeply"),
         ('{"tokens": ["a"], "ner_tags": [3]}', "--labels FILE"),
     ],

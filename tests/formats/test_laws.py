@@ -16,7 +16,7 @@ from phraseproj_cp.formats import FORMATS
 WRITABLE = {
     kind.name: kind for kind in FORMATS if "output" in kind.roles and kind.holds[0] == "labels"
 }
-EXTRAS = {"parquet": "pyarrow", "spacy": "spacy"}
+EXTRAS = {"parquet": "pyarrow", "parquet-shards": "pyarrow", "spacy": "spacy"}
 
 # A language's words, each as the pieces between which a span may start or end.
 WORDS = {
@@ -119,3 +119,15 @@ def test_either_side_may_be_a_language_without_spaces(desk, name, data):
         "--dictionary", "words", "--output-format", "brackets", "-o", "out",
     )  # fmt: skip
     assert f" : {chosen[k][1 - side]}]" in desk.read("out"), json.dumps(record)
+
+
+@every_format
+@often
+@given(data=st.data())
+def test_converted_there_and_back_nothing_changes(desk, name, data):
+    if name in EXTRAS:
+        pytest.importorskip(EXTRAS[name], reason=f"needs the {name} extra")
+    desk.write("start", [data.draw(records(WRITABLE[name].holds))[1]])
+    desk.ok("convert", "start", "--output-format", name, "-o", "there")
+    desk.ok("convert", "there", "--output-format", "jsonl", "-o", "back")
+    assert annotation("back") == annotation("there") == annotation("start")

@@ -39,7 +39,7 @@ SPAN_NETWORKS = {
 
 RIVALS = 20  # of each right span: the likeliest, and some drawn at random
 STEPS, BATCH, RATE = 2500, 256, 0.015
-SPAN_DECAY, LINK_DECAY = 1.1, 0.1  # with less, a language that is left out fares much worse
+SPAN_DECAY, LINK_DECAY = 0.7, 0.1  # with less, a language that is left out fares worse
 HABIT_DROPOUT, DROPOUT = 0.3, 0.15
 WITHOUT: set[str] = set()  # the corpora that are not to be fitted on
 FLOOR = 1e-3  # under the right span's probability, as the gold has faults too

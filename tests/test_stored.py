@@ -1,8 +1,11 @@
 """Files in each released version of a stored format must keep opening. Never regenerate them."""
 
+import shutil
 from pathlib import Path
 
 from phraseproj_cp import Projector
+from phraseproj_cp.dataset.store import Store
+from phraseproj_cp.translators.base import Direction
 
 STORED = Path(__file__).with_name("stored")
 
@@ -37,3 +40,30 @@ def test_a_lexicon_of_version_2_keeps_what_corrections_of_version_1_taught(desk)
     assert len(lessons.cues) > 0
     desk.ok("project", STORED / "input.jsonl", "--lexicon", STORED / "lexicon-2.json", "-o", "out")
     assert desk.records("out")[1]["spans"][0] == corrected["spans"][0]
+
+
+def test_corrections_of_version_2_add_and_relabel(desk):
+    fixes = STORED / "corrections-2.jsonl"
+    desk.ok("project", STORED / "input.jsonl", "--corrections", fixes, "-o", "out")
+    record = desk.records("out")[1]
+    found = {own["label"]: record["text"][own["start"] : own["end"]] for own in record["spans"]}
+    assert found == {"verb": "Spiel", "music": "etwas Jazz", "room": "Küche"}
+
+
+def test_a_lexicon_of_version_3_still_projects(desk):
+    desk.ok("project", STORED / "input.jsonl", "--lexicon", STORED / "lexicon-3.json", "-o", "out")
+    record = desk.records("out")[1]
+    assert "Küche" in [record["text"][own["start"] : own["end"]] for own in record["spans"]]
+
+
+def test_a_store_and_a_record_of_runs_of_version_1_still_open(desk):
+    data = Path(shutil.copytree(STORED / "transfer-1", "data"))
+    store = Store(data, "the command apertium 8779cf8f", Direction("en", "es"))
+    assert store.get("wake me at six") == ["Me despierto en seis"]
+    assert not store.has("wake me at six", 2), "an untouched line is not taken for an edit"
+    desk.write("train.conll", "at O\nsix B-time\n\n")
+    desk.write("de.txt", "um sechs\n")
+    Path("data/es").mkdir()
+    desk.write("data/es/train.conll", "seis B-time\n\n")
+    desk.ok("transfer", "train.conll", "--to", "de", "--translations", "de.txt", "-o", "data")
+    assert all(f"{code}/train.conll" in desk.read("data/README.md") for code in ("es", "de"))

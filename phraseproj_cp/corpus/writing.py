@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from phraseproj_cp.corpus import report
-from phraseproj_cp.corpus.editing import edited, verbatim
+from phraseproj_cp.corpus.editing import edited
+from phraseproj_cp.corpus.verbatim import verbatim
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Link, Span
 from phraseproj_cp.formats import pharaoh, writer_for

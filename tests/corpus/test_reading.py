@@ -58,7 +58,7 @@ def test_only_a_line_end_ends_a_sentence(desk):
             (ANNOTATED, "老师今天想看书。\n我很喜欢喝茶。\n", LINKS),
             "translation:1: the translation looks unsegmented",
         ),
-        (("just some words\n", TRANSLATION, LINKS), "annotated:1: this is not AMR"),
+        (("just some words\n", TRANSLATION, LINKS), "annotated:1: this is text that starts"),
         (
             (ANNOTATED, "p\n" + "x" * 5_000_000, LINKS),
             "translation:2: a sentence runs past the limit",

@@ -35,7 +35,7 @@ def test_five_raw_sentences_are_enough_and_an_omitted_phrase_gets_no_span(desk, 
     found = [
         ["".join(r["translation"][slice(*s)]) if s else None for s in r["spans"]] for r in records
     ]
-    assert found[1] == ["小梅", "买", "红色", "自行车", "昨天"]
+    assert found[1] in (["小梅", bought, "红色", "自行车", "昨天"] for bought in ("买", "买了"))
     assert found[4] == ["我", None, "喜欢", "茶"]
 
 

@@ -101,7 +101,8 @@ def test_a_node_that_english_leaves_unaligned_is_found_under_logprob_only(desk):
     blocks, lines = [], []
     for number, (verb, other) in enumerate(verbs.items()):
         for word, theirs in (("now", "jetzt"), ("here", "hier"), ("often", "oft")):
-            for node, said in ((" :ARG0 (y / you)", "du "), ("", "")):
+            who, name = (("you", "du"), ("we", "wir"), ("they", "sie"))[len(blocks) // 4 % 3]
+            for node, said in ((f" :ARG0 (y / {who})", f"{name} "), ("", "")):
                 blocks.append(
                     f"# ::tok {verb} {word}\n# ::alignments 0-1|0 1-2|0.0\n(v / {verb}-0{number} :mod (m / {word}){node})\n"
                 )

@@ -7,9 +7,14 @@ import pytest
 
 from benchmarks.corpora import prince_files, read
 from phraseproj_cp import Phrase, Projector, Sentence, Settings, project, project_stream
+from phraseproj_cp.align import trust
 
 WORDS = [a + b + c for a in "bcd" for b in "aei" for c in "fgh"]
 MEANING = dict(zip(WORDS, (a + b + c for a in "нпр" for b in "оуы" for c in "стц")))
+
+
+def trust_in(sentences):
+    return trust.weights(Projector.fit(sentences)._driver.fitted.model.agreement, 1)
 
 
 def invented(size, noise=0.0):
@@ -58,13 +63,13 @@ def test_links_that_only_follow_word_order_earn_no_trust():
         tokens, order = rng.sample(WORDS, 10), [1, 0, *range(2, 10)]
         diagonal = [(k, k) for k in range(10)]
         examples.append(Sentence(tokens, [], [MEANING[tokens[i]] for i in order], diagonal))
-    assert Projector.fit(examples)._driver.fitted.model.trust(1) == [0]
+    assert trust_in(examples) == [0]
 
 
 @pytest.mark.parametrize("size", [100, 700])
 def test_a_lexicon_that_knows_little_does_not_overrule_the_links(corpora, size):
     sentences = read(prince_files("gdfa")._replace(first=size))
-    assert Projector.fit(sentences)._driver.fitted.model.trust(1)[0] > 0
+    assert trust_in(sentences)[0] > 0
 
 
 def test_on_five_sentences_the_given_links_decide():

@@ -244,3 +244,10 @@ def test_label_studio_accepts_our_tasks_and_its_export_comes_back_exact(desk):
         [[7, 9, "C"], [15, 18, "A"]],
         [{"type": "saw", "head": 0, "tail": 1}],
     )
+
+
+def test_a_label_studio_result_that_is_no_span_is_not_removed_silently(desk):
+    result = {"from_name": "mood", "type": "choices", "value": {"choices": ["glad"]}}
+    task = {"data": {"text": "Ada sings"}, "annotations": [{"result": [result]}]}
+    done = desk.ok("convert", desk.write("in", json.dumps([task])), "-o", "out")
+    assert 'results of the type "choices" are removed' in done.err

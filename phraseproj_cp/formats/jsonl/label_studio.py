@@ -57,7 +57,7 @@ class LabelStudio(Format):
 
     def parse(self, text: str) -> Record:
         try:
-            facts, given = _usual(values.load_object(text))
+            facts, given, others = _usual(values.load_object(text))
         except (KeyError, TypeError, AttributeError, StopIteration) as error:
             advice = 'It needs "data" with a text, and "annotations" that each have a "result"'
             raise InputError(f"this task is misshapen ({error!r}). {advice}") from None
@@ -66,6 +66,7 @@ class LabelStudio(Format):
         record = parts.annotation_of(given, self.options, "IOB2", None)
         record.id, record.rest = values.id_of(given), facts
         record.tells_relations = "relations" in given
+        record.notes.update(f'results of the type "{kind}" are removed' for kind in others)
         return record
 
     def fields(self, record: Record, translation: Record) -> Json:
@@ -135,8 +136,9 @@ def _submitted(task: Json) -> list[Json]:
     return [own for own in given if not own.get("was_cancelled")]
 
 
-def _usual(task: Json) -> tuple[Json, Json]:
-    """Its other data; and its last annotation, or else its prediction, as a usual record."""
+def _usual(task: Json) -> tuple[Json, Json, set[str]]:
+    """Its other data; its last annotation, or else its prediction, as a usual record; and the
+    types of the results that are neither spans nor relations."""
     flat = "data" not in task
     data = dict(task if flat else task["data"])
     key = "text" if "text" in data else next(k for k, v in data.items() if isinstance(v, str))
@@ -145,7 +147,7 @@ def _usual(task: Json) -> tuple[Json, Json]:
     if flat:
         fields = [k for k, v in data.items() if v and isinstance(v, list) and "labels" in v[0]]
         regions = [own for field in fields for own in data[field]]
-        return {}, {"id": name, "text": text, "spans": [*_spans(enumerate(regions), text)]}
+        return {}, {"id": name, "text": text, "spans": [*_spans(enumerate(regions), text)]}, set()
     chosen = _submitted(task) or [
         own for own in task.get("predictions") or () if isinstance(own, dict)
     ]
@@ -160,12 +162,8 @@ def _usual(task: Json) -> tuple[Json, Json]:
             for head, tail in ways
             for label in own.get("labels") or [""]
         ]
-    return data, {
-        "id": name,
-        "text": text,
-        "spans": [*_spans(regions, text)],
-        "relations": relations,
-    }
+    usual = {"id": name, "text": text, "spans": [*_spans(regions, text)], "relations": relations}
+    return data, usual, {own["type"] for own in results} - {"labels", "relation"}
 
 
 def _plain(label: str) -> str:

@@ -1,5 +1,6 @@
 """Pairs whose translation is empty, or is the annotated text over again."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.kernels.arrays import Flags
 
+_SIGNS = re.compile(r"\W")
 _SLACK = 12  # characters, about a word, that a copy may have more or fewer at its end
 _PLAIN_WORDS = 2  # without a capital; a line of names, or "ok", may be its own translation
 
@@ -28,7 +30,7 @@ def _is_copy(sentence: Sentence) -> bool:
     if not (tokens and translation and tokens[0][:1].lower() == translation[0][:1].lower()):
         return False
     sides = tokens[: len(tokens) - sentence._context.added], translation
-    shorter, longer = sorted(("".join("".join(s).casefold().split()) for s in sides), key=len)
+    shorter, longer = sorted((_SIGNS.sub("", "".join(s).casefold()) for s in sides), key=len)
     return longer.startswith(shorter) and len(longer) - len(shorter) <= min(_SLACK, len(shorter))
 
 

@@ -371,3 +371,8 @@ def test_the_numbers_of_a_dense_sentence_have_room(show):
     )
     tokens = show([dense], settings="--overlaps keep").locator(".translation .token").all()
     assert min(token.evaluate(room) for token in tokens) >= 0
+
+
+def test_a_word_with_a_number_above_it_stands_level_with_the_others(show):
+    row = show([copied("a", "a b c", [0, 2, "X"])]).locator(".translation .token")
+    assert len({token.bounding_box()["y"] for token in row.all()}) == 1

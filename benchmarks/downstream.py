@@ -35,8 +35,8 @@ TRANSLATORS = {"de": Choice("google-t5/t5-small"), "es": Choice(command="apertiu
 WAYS = {
     "`transfer`, four translations": ({}, 4),
     "`transfer`": ({}, 1),
-    "`transfer --min-coverage 0`": ({"min_coverage": 0}, 1),
-    "`project`": ({"min_coverage": 0, "min_parallel": 0}, 1),
+    "`transfer --min-coverage 1`": ({"min_coverage": 1}, 1),
+    "`project`": ({"min_parallel": 0}, 1),
     "the paper's rule": ({"objective": "links", "on_infeasible": "skip", "min_parallel": 0}, 1),
 }
 

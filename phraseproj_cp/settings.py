@@ -57,7 +57,7 @@ class Settings:
     min_confidence: float = _setting(
         0.0, "projection", float, "withhold spans with a lower confidence", "P", most=1)
     min_coverage: float = _setting(
-        Unset(), "projection", float,
+        0.0, "projection", float,
         "leave out sentences with a smaller share of their phrases projected", "SHARE", most=1)
     min_parallel: float = _setting(
         Unset(), "projection", float, "leave out pairs that are less likely to be translations",

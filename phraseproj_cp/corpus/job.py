@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
@@ -41,8 +41,6 @@ class Job:
     writing: Writing
     driver: Driver
     keeps_counts: bool
-    whole_only: bool = False
-    """Leave out a single sentence that has lost a phrase of its first layer."""
 
     def run(self, chunk: Chunk, deadline: float = math.inf) -> Result:
         """`deadline` is when the whole run's time is up, by `time.time`."""
@@ -91,9 +89,6 @@ class Job:
         held = [*map(writing.can_hold, items, placed)]
         tally["not_held"] += int((outcome.accepted & ~np.array(held)).sum())
         outcome.accepted &= held
-        for k in self._incomplete(items, outcome) if self.whole_only else ():
-            tally["incomplete"] += bool(outcome.accepted[k])
-            outcome.accepted[k] = False
         placed = [
             own if so else own._replace(accepted=False)
             for own, so in zip(placed, outcome.accepted.tolist())
@@ -107,16 +102,3 @@ class Job:
                 raise error.at(self.pairing.inputs.annotated, item.line) from None
         tally.update(count(outcome), graph_nodes=sum([item.record.nodes for item in items]))
         return rows
-
-    def _incomplete(self, items: Sequence[Item], outcome: "Outcome") -> Iterator[int]:
-        """Its hole would teach a tagger a false O. A graph or a document is worth its holes."""
-        from phraseproj_cp.align.cutting import LONG
-        from phraseproj_cp.align.words import sentence_ends
-
-        batch, layer = outcome.batch, self.pairing.annotated.layers[0]
-        lost = ((outcome.spans[:, 1] == 0) & (outcome.own_unit >= 0)).nonzero()[0].tolist()
-        for number in {batch.sentence_of[k] for k in lost if batch.phrases[k].layer == layer}:
-            record = items[number].record
-            is_document = len(record.tokens) > LONG and sentence_ends(record.tokens)
-            if not (record.nodes or record.questions or is_document):
-                yield number

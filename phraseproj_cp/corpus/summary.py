@@ -60,10 +60,7 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
     if tally["not_parallel"]:
         lines.append(f"note: --min-parallel left out {tally['not_parallel']:,} pairs")
     if tally["incomplete"]:
-        lines.append(
-            f"note: {tally['incomplete']:,} sentences lost a phrase, and are left out; "
-            "--min-coverage 0 keeps them"
-        )
+        lines.append(f"note: --min-coverage left out {tally['incomplete']:,} sentences")
     if tally["not_held"]:
         lines.append(
             f"note: {tally['not_held']:,} records are left out, as their format cannot say that "

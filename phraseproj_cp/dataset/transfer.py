@@ -174,8 +174,7 @@ class _Transfer:
                     inputs = Inputs(split.path, _filled(self._translations or "", code, split))
                     pairing, chunks = open_corpus(inputs, settings, stack)
                 writing = self._writing(code, split, settings, pairing.annotated)
-                whole_only = isinstance(settings.min_coverage, Unset)
-                job = Job(pairing, writing, Driver(settings, learned), training, whole_only)
+                job = Job(pairing, writing, Driver(settings, learned), training)
                 summary, driver = run_job(job, chunks, stack, time())
             learned = driver.fitted if training else learned
             yield self._recorded(split, direction, writing, summary)

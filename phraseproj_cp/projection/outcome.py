@@ -104,13 +104,20 @@ class Outcome:
         return np.where(self.vouched, 1.0, np.nan_to_num(self.parallel, nan=1.0))
 
     @cached_property
-    def accepted(self) -> Flags:
+    def is_covered(self) -> Flags:
         covered = self.projected / np.maximum(self.phrases, 1) >= self.settings.min_coverage
         covered |= self.vouched & (
             totals(~self.posed.corrected.known, self.batch.first_phrase) == 0
         )
-        parallel = self.is_translation >= self.settings.min_parallel
-        return self.answered & parallel & (covered | (self.phrases == 0))
+        return covered | (self.phrases == 0)
+
+    @cached_property
+    def is_usable(self) -> Flags:
+        return self.answered & (self.is_translation >= self.settings.min_parallel)
+
+    @cached_property
+    def accepted(self) -> Flags:
+        return self.is_usable & self.is_covered
 
     @cached_property
     def confidence(self) -> Doubles:

@@ -21,6 +21,7 @@ def count(outcome: Outcome) -> dict[str, int]:
         "nested": ((outcome.unit_of < 0) & ~corrected.known).sum(),
         "merged": (merged & written[batch.sentence_of] & ~batch.is_added).sum(),
         "written": written.sum(),
+        "incomplete": (outcome.is_usable & ~outcome.is_covered).sum(),
         "with_holes": (written & (outcome.projected < outcome.phrases)).sum(),
         "projected": outcome.projected[written].sum(),
         "added_nodes": (placed & batch.is_added).sum(),

@@ -90,7 +90,7 @@ def test_the_training_file_learns_nothing_from_the_others(desk, data):
 def test_given_translations_and_a_sentence_that_lost_a_phrase(desk):
     desk.write("a.jsonl", [{"tokens": ["Ada", "Bob"], "spans": [[0, 1, "X"], [1, 2, "Y"]]}])
     desk.write("a.de", "Ada\n")
-    for settings, written in ((None, 0), (Settings(min_coverage=0), 1)):
+    for settings, written in ((None, 1), (Settings(min_coverage=1), 0)):
         (counts,) = transfer(
             "a.jsonl", ["de"], "data", settings, translations="{name}.{to}"
         ).values()

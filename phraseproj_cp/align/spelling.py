@@ -31,9 +31,17 @@ def likeness(pieces: Table, annotated: Table, translation: Table) -> Matrix:
     alike = np.zeros(cell_count(pieces), np.float32)
     a, b = (side.view(np.uint8).reshape(-1, side.itemsize) for side in (annotated, translation))
     _compare(pieces, a, b, np.zeros(256, np.int64), alike)
-    if annotated["unspaced"].any() or translation["unspaced"].any():
+    if _has_unspaced(annotated, pieces["a"], pieces["n"]) or _has_unspaced(
+        translation, pieces["b"], pieces["m"]
+    ):
         mark_names(pieces, annotated, translation, np.zeros(8, np.int64), alike)
     return alike
+
+
+def _has_unspaced(tokens: Table, starts: Ids, sizes: Ids) -> bool:
+    """The pieces may be a few of a whole block's, so only their stretch is looked at."""
+    own = tokens[starts.min(initial=len(tokens)) : (starts + sizes).max(initial=0)]
+    return bool(own["unspaced"].any())
 
 
 @kernel

@@ -89,10 +89,6 @@ class Job:
         held = [*map(writing.can_hold, items, placed)]
         tally["not_held"] += int((outcome.accepted & ~np.array(held)).sum())
         outcome.accepted &= held
-        placed = [
-            own if so else own._replace(accepted=False)
-            for own, so in zip(placed, outcome.accepted.tolist())
-        ]
         for item, own, why in zip(
             items, placed, explain(outcome) if writing.reports else repeat(None)
         ):

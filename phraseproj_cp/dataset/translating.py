@@ -26,8 +26,8 @@ class Original(NamedTuple):
 
 def fill(
     store: Store, translator: Translator, texts: Sequence[str], direction: Direction, count: int
-) -> Counter[str]:
-    """Translate what it lacks, in batches of like length. Gives the failures, by their reason."""
+) -> None:
+    """Translate what it lacks, in batches of like length. A warning counts the failures."""
     wanted = (text for text in dict.fromkeys(texts) if _has_words(text))
     missing = sorted((text for text in wanted if not store.has(text, count)), key=len)
     failures: Counter[str] = Counter()
@@ -56,7 +56,6 @@ def fill(
             f"{failures.total():,} sentences have no translation into {direction.to}: "
             + _told(failures)
         )
-    return failures
 
 
 def _has_words(text: str) -> bool:

@@ -8,6 +8,7 @@ as about the 0.6th power of the text (Heaps' law).
 import gzip
 import random
 import re
+import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import takewhile
@@ -87,4 +88,20 @@ def captions(folder: Path, size: int = 29_000) -> Inputs:
                     tags[k + 1 : k + 1 + len(own[: len(words)])] = own[: len(words)]
             file.writelines([*map("{}\t{}\n".format, tokens, tags), "\n"])
     translation.write_text("".join(f"{german}\n" for _, german in pairs), "utf-8")
+    return Inputs(str(annotated), str(translation))
+
+
+def requests(folder: Path) -> Inputs:
+    """xSID's distinct English training sentences, and Apertium's Spanish for them."""
+    blocks = gzip.decompress(Path(path("xsid/en.train.conll.gz")).read_bytes()).decode()
+    block_of_text = {}
+    for block in blocks.strip().split("\n\n"):
+        text = " ".join(row.split("\t")[0] for row in block.split("\n"))
+        block_of_text.setdefault(text, block)
+    annotated, translation = folder / "requests.conll", folder / "requests.txt"
+    annotated.write_text("\n\n".join(block_of_text.values()) + "\n\n", "utf-8")
+    # An empty line keeps Apertium from moving words between sentences.
+    english = "\n\n".join(block_of_text) + "\n"
+    spanish = subprocess.check_output(["apertium", "-u", "eng-spa"], input=english, text=True)
+    translation.write_text(spanish.replace("\n\n", "\n"), "utf-8")
     return Inputs(str(annotated), str(translation))

@@ -14,7 +14,7 @@ from benchmarks import quality, weights
 from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, remember_cosines
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.kernels import network
-from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN
+from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN
 
 GROUPS = {
     "nothing": "",
@@ -27,7 +27,7 @@ GROUPS = {
     "length": "single longer shorter more_letters fewer_letters size",
     "frequency": "common phrase_known",
     "shape": "punctuation capital unbalanced more_marks capitals",
-    "habits of edges": "opens closes label_opens label_closes",
+    "boundary counts": "opens closes label_opens label_closes",
     "numbers and signs": "numeric unit_after unit_before first_numeric last_numeric bracket "
     "first_bracket last_bracket joins stop more_stops",
     "given links": "vote link_hull trust",
@@ -40,8 +40,10 @@ STRUCTURAL = ("bias", "omitted", "present")
 
 def loss(examples: list[weights.Examples], fitted: dict, without: str = "") -> float:
     """The weighted mean of -log P(right span)."""
-    token = network.rows(fitted, OF_TOKEN).reshape(-1, network.HIDDEN)
-    inner = np.vstack([network.rows(fitted, OF_SPAN), token, network.rows(fitted, OF_PHRASE)])
+    token = network.weight_matrix(fitted, OF_TOKEN, 4).reshape(-1, network.HIDDEN)
+    inner = np.vstack(
+        [network.weight_matrix(fitted, OF_SPAN), token, network.weight_matrix(fitted, OF_PHRASE)]
+    )
     losses, columns = [], np.array(weights.SPAN_SIGNALS) == without
     for _, _, signals, exist, _ in examples:
         values = signals.astype(np.float32)

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmarks import quality
 from benchmarks.corpora import ALIGNERS, path
 from phraseproj_cp import Settings, evaluate
-from phraseproj_cp.corpus.pipeline import run_files
 from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.pipeline.run import run_files
 
 
 def exact(annotated: str, translation: str, **settings: object) -> float:

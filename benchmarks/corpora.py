@@ -11,6 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 import phraseproj_cp
 from phraseproj_cp import Phrase, Projection, Sentence, Settings
 from phraseproj_cp.encoders.network import Encoder
@@ -87,7 +89,7 @@ def questions(language: str) -> Labelled:
         gold = characters.from_text(
             text, answers(theirs), Options(for_links=True), offsets(tokens, text)
         )
-        corpus.append((sentence._knowing(overlaps=True, asides=asides), list(gold.phrases)))
+        corpus.append((sentence._knowing(overlaps=True, questions=asides), list(gold.phrases)))
     return corpus
 
 
@@ -128,7 +130,7 @@ def f1(corpus: Labelled, projections: Iterable[Projection]) -> float:
 class Cost(NamedTuple):
     seconds: float
     peak_mib: float
-    """Of the largest single process."""
+    """Of all its processes together, looked at ten times a second."""
     summary: str
 
 
@@ -143,11 +145,31 @@ def timed(words: list[str], one_core: bool = False) -> Cost:
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
     # A child's peak starts from its parent's size, so a small process stands between them.
     meter = "import os,sys; p=os.spawnvp(1,sys.argv[1],sys.argv[1:]); _,s,u=os.wait4(p,0); print(u.ru_maxrss); sys.exit(bool(s))"  # noqa: E501
-    started = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-ISc", meter, *pin, *words], capture_output=True, text=True
+    started, together = time.perf_counter(), 0
+    process = subprocess.Popen(
+        [sys.executable, "-ISc", meter, *pin, *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
     )
+    while True:
+        try:
+            output, errors = process.communicate(timeout=0.1)
+            break
+        except subprocess.TimeoutExpired:
+            together = max(together, _memory_below(process.pid))
     seconds = time.perf_counter() - started
-    if done.returncode:
-        sys.exit(done.stderr)
-    return Cost(seconds, int(done.stdout.split()[-1]) / 1024, done.stderr)
+    if process.returncode:
+        sys.exit(errors)
+    largest = int(output.split()[-1]) * 1024
+    return Cost(seconds, max(together, largest) / 2**20, errors)
+
+
+def _memory_below(pid: int) -> int:
+    """The resident bytes of all of a process's descendants."""
+    try:
+        return sum(
+            child.memory_info().rss for child in psutil.Process(pid).children(recursive=True)
+        )
+    except psutil.NoSuchProcess:
+        return 0

@@ -50,7 +50,7 @@ def loading(model: object, effort: Effort, maximise=backend.maximise, **more) ->
 
 def steps() -> dict[str, Step]:
     sentences = read(prince_files("gdfa"))
-    reader, batch = SpanModel(Projector.fit(sentences)._driver.fitted.model), Batch(sentences)
+    reader, batch = SpanModel(Projector.fit(sentences)._model.fitted.model), Batch(sentences)
     wanted, none = np.ones(len(batch), bool), [None] * len(batch)
     seen = reader.align(batch, wanted, none)
     units, pairs = Units.plain(batch, np.arange(len(batch.phrases))), batch.token_pairs.sum()
@@ -66,7 +66,7 @@ def steps() -> dict[str, Step]:
     def score() -> float:
         scorer = Scorer(reader, seen, units, batch.links[:0])
         scorer.scores(True, np.zeros(len(units)))
-        return costs.SCORE_CANDIDATE * scorer.counts.sum() + costs.SCORE_TOKEN_PAIR * pairs
+        return costs.SCORE_CANDIDATE * scorer.most_candidates.sum() + costs.SCORE_TOKEN_PAIR * pairs
 
     def settle() -> float:
         with patch.object(costs, "SEARCH_STEP", PRICES["SEARCH_STEP"]):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks.corpora import path
 from phraseproj_cp import Settings
-from phraseproj_cp.corpus.pipeline import run_files
 from phraseproj_cp.evaluation.marks import read_marked
 from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.pipeline.run import run_files
 
 CORPORA = {
     **{f"opinion-targets/{name}.tsv": None for name in ("en", "es.gold", "ru.gold")},

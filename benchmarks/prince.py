@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.corpora import command, path, prince_files, timed
-from phraseproj_cp.corpus import report
+from phraseproj_cp.output import report
 from phraseproj_cp.pairing.files import Inputs
 
 LABELS = Path(__file__).with_name("prince_labels.json")

@@ -9,6 +9,7 @@ from benchmarks import weights
 from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, remember_cosines, word_links
 from phraseproj_cp import Projector, Settings, project_stream
 from phraseproj_cp.data.chunks import Chunk
+from phraseproj_cp.pipeline.project import parts_of
 
 LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")
 
@@ -18,8 +19,8 @@ Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is r
 def error_rate(language: str, aligner: str, **more: str) -> float:
     """XL-WA has only sure links, so this is 100 less their F1."""
     sentences, gold = zip(*word_links(language))
-    driver = Projector.fit(sentences, Settings(**ALIGNERS[aligner] | more))._driver
-    found = [links for part in driver.parts(Chunk(1, []), sentences) for links in part.links()]
+    model = Projector.fit(sentences, Settings(**ALIGNERS[aligner] | more))._model
+    found = [links for part in parts_of(model, Chunk(1, []), sentences) for links in part.links()]
     right = sum(len(wanted.intersection(own)) for own, wanted in zip(found, gold))
     return 100 - 200 * right / sum(map(len, [*found, *gold]))
 

@@ -14,9 +14,9 @@ from distributed import LocalCluster
 from benchmarks.corpora import command, timed
 from benchmarks.large_corpus import build
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
-from phraseproj_cp.corpus.pool import collect_garbage_rarely
 from phraseproj_cp.experiments.generator import Recipe, generate
 from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.pipeline.worker import collect_garbage_rarely
 
 
 def job(inputs: Inputs, output: Path, *flags: object) -> list[str]:

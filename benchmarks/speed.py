@@ -1,7 +1,8 @@
-"""The whole command against release 0.2.0, on text in which no sentence repeats.
+"""The whole command with one worker and with two, on text in which no sentence repeats.
 
-Each figure is the best of several rounds, in which the two versions take turns. The comparison
-with fast_align needs `pip install systran-align`, and that with word vectors their extra.
+With `--against COMMIT`, that commit's code runs beside it, and must write the same bytes. Each
+figure is the best of several rounds, in which the runs take turns. The comparison with fast_align
+needs `pip install systran-align`.
 """
 
 import argparse
@@ -11,12 +12,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks import large_corpus
 from benchmarks.corpora import Cost, command, prince_files, timed
 
-RELEASE = "082336a"
 HERE = Path(__file__).resolve().parents[1]
 
 FAST_ALIGN = """import sys, systran_align
@@ -27,71 +28,89 @@ for line in open(sys.argv[1], encoding="utf-8"):
     aligner.align(*(side.split() for side in line.split(" ||| ")))"""
 
 
-def best(rounds: int, *runs: Callable[[], Cost]) -> list[Cost]:
-    return [min(own) for own in zip(*([run() for run in runs] for _ in range(rounds)))]
+def best(rounds: int, runs: dict[str, Callable[[], Cost]]) -> dict[str, Cost]:
+    costs = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
+    return {name: min(cost[name] for cost in costs) for name in runs}
 
 
-def of_version(code: Path, words: list[str], cache: Path | None, one_core: bool = False) -> Cost:
-    """With no `cache`, the kernels are compiled afresh."""
+def run_code(code: Path, words: list[str], cache: Path | None, one_core: bool = False) -> Cost:
+    """Run a command on the package in `code`. With no `cache`, the kernels are compiled afresh."""
     with tempfile.TemporaryDirectory() as empty:
         settings = f"PYTHONPATH={code}", f"NUMBA_CACHE_DIR={cache or empty}", "PYTHONSAFEPATH=1"
         return timed(["env", *settings, *words], one_core)
 
 
-def main(rounds: int, folder: Path) -> None:
-    old, cache, out = folder / "old", folder / "cache", ("-o", folder / "out")
-    old.mkdir()
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE, capture_output=True, check=True)
-    subprocess.run(["tar", "-x", "-C", old], input=archive.stdout, check=True)
-    captions, graphs = large_corpus.captions(folder), large_corpus.build(folder, 60_000)
-    on_captions, on_graphs = command(captions, "--tokenize", "de", *out), command(graphs, *out)
-    prince = command(prince_files(None), *out)
-    for code in (old, HERE):
-        for words in (prince, command(prince_files("gdfa"), *out), [*prince, "--objective=links"]):
-            of_version(code, words, cache)
-    jobs = {
-        "captions, two workers": ([*on_captions, "--workers=2"], cache),
-        "captions, one worker": ([*on_captions, "--workers=1"], cache),
-        "AMR, two workers": ([*on_graphs, "--workers=2"], cache),
-        "AMR, one worker": ([*on_graphs, "--workers=1"], cache),
-        "AMR, links": ([*on_graphs, "--objective=links"], cache),
-        "The Little Prince, first run": (prince, None),
+def checked_out(commit: str, folder: Path) -> Path:
+    code = folder / "other"
+    code.mkdir()
+    archive = subprocess.run(["git", "archive", commit], cwd=HERE, capture_output=True, check=True)
+    subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
+    return code
+
+
+def compare(
+    job: str,
+    words: list[str],
+    codes: dict[str, Path],
+    workers: list[int],
+    cache: Path | None,
+    rounds: int,
+    folder: Path,
+) -> None:
+    """Print a row for each code and number of workers. Speeds are against the first row."""
+    runs, outputs = {}, []
+    for version, code in codes.items():
+        for count in workers:
+            outputs.append(folder / f"out-{len(outputs)}")
+            flags = [f"--workers={count}", "-o", str(outputs[-1])]
+            runs[f"{version} | {count}"] = partial(run_code, code, [*words, *flags], cache)
+    costs = best(rounds, runs)
+    first = next(iter(costs.values()))
+    for name, cost in costs.items():
+        cells = f"{cost.seconds:.1f} | {first.seconds / cost.seconds:.2f} | {cost.peak_mib:.0f}"
+        print(f"| {job} | {name} | {cells} |", flush=True)
+    if len({output.read_bytes() for output in outputs}) > 1:
+        print(f"{job}: the outputs differ")
+
+
+def against_fast_align(job: str, words: list[str], cache: Path, rounds: int, folder: Path) -> None:
+    files = [os.fspath(folder / name) for name in ("tokens", "forward", "backward")]
+    words = [*words, "-o", os.fspath(folder / "out")]
+    aligning = ["align" if word == "project" else word for word in words]
+    run_code(HERE, [*aligning, "--tokens", files[0]], cache)
+    runs = {
+        "the whole command": partial(run_code, HERE, words, cache, one_core=True),
+        "fast_align's links alone": partial(
+            timed, [sys.executable, "-c", FAST_ALIGN, *files], one_core=True
+        ),
     }
-    print("| job | seconds, 0.2.0 | seconds | times as fast | MiB, 0.2.0 | MiB |")
-    found = {}
-    for name, (words, kept) in jobs.items():
-        runs = (
-            lambda code=code, words=words, kept=kept: of_version(code, words, kept)
-            for code in (old, HERE)
-        )
-        a, b = best(rounds, *runs)
-        found[name] = b.seconds
-        cells = f"{a.seconds:.1f} | {b.seconds:.1f} | {a.seconds / b.seconds:.2f}"
-        print(f"| {name} | {cells} | {a.peak_mib:.0f} | {b.peak_mib:.0f} |", flush=True)
-    for name in ("captions", "AMR"):
-        ratio = found[f"{name}, one worker"] / found[f"{name}, two workers"]
-        print(f"{name}: two workers are {ratio:.2f} times as fast as one", flush=True)
+    for name, cost in best(rounds, runs).items():
+        print(f"{job}, one core, {name}: {cost.seconds:.1f} s", flush=True)
+
+
+def main(against: str | None, rounds: int, folder: Path) -> None:
+    codes = {against: checked_out(against, folder)} if against else {}
+    codes["this"] = HERE
+    cache, prince = folder / "cache", command(prince_files(None))
+    jobs = {
+        "captions": command(large_corpus.captions(folder), "--tokenize", "de"),
+        "requests": command(large_corpus.requests(folder), "--tokenize", "es"),
+    }
+    for code in codes.values():
+        run_code(code, [*prince, "-o", os.devnull], cache)
+    print("| job | code | workers | seconds | times as fast | MiB |")
+    for job, words in jobs.items():
+        compare(job, words, codes, [1, 2], cache, rounds, folder)
+    compare("The Little Prince, first run", prince, codes, [2], None, rounds, folder)
     if importlib.util.find_spec("systran_align"):
-        tokens = [os.fspath(folder / name) for name in ("tokens", "a", "b")]
-        aligning = [*on_captions[:3], "align", *on_captions[4:], "--tokens", tokens[0]]
-        of_version(HERE, aligning, cache)
-        ours, theirs = best(
-            rounds,
-            lambda: of_version(HERE, on_captions, cache, True),
-            lambda: timed([sys.executable, "-c", FAST_ALIGN, *tokens], True),
-        )
-        print(f"one core: {ours.seconds:.1f} s; fast_align's links alone {theirs.seconds:.1f} s")
-    if importlib.util.find_spec("tokenizers"):
-        words = command(large_corpus.captions(folder, 20_000), "--tokenize", "de", *out)
-        vectors = [*words, "--aligner=neural", "--layer=0"]
-        a, b = best(
-            rounds, *(lambda own=own: of_version(HERE, own, cache) for own in (words, vectors))
-        )
-        print(f"20,000 captions: statistical {a.seconds:.1f} s; word vectors {b.seconds:.1f} s")
+        for job, words in jobs.items():
+            against_fast_align(job, words, cache, rounds, folder)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--against", metavar="COMMIT")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args().rounds, Path(scratch))
+        main(arguments.against, arguments.rounds, Path(scratch))

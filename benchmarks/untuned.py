@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 from benchmarks.corpora import prince_files, read
 from phraseproj_cp import Phrase, Sentence, Settings, project, project_stream
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.projection.batches import Projecting
+from phraseproj_cp.projection.batches import BatchProjector
 from phraseproj_cp.solvers.problem import PHRASE_WORTH, Problem
 
 LINKS = Settings(objective="links", on_infeasible="drop")
@@ -21,7 +21,7 @@ def uniform(phrases: int, seed: int) -> Sentence:
 
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
-    outcomes = Projecting(LINKS, None).outcomes(sentences, [None] * len(sentences))
+    outcomes = BatchProjector(LINKS, None).outcomes(sentences, [None] * len(sentences))
     batches = [outcome.posed.problems for outcome in outcomes]
     return [own.problem(k) for own in batches for k in range(len(own.sentences))]
 

@@ -1,7 +1,7 @@
 """Fit the networks on the development corpora, and write them to kernels/networks.json.
 
-Habits are counted on a first projection. In use that is of a language that the network has not
-seen, so here too it is made by a network, with no habits, that was fitted without the language.
+Boundaries are counted on a first projection. In use that is of a language that the network has not
+seen, so here too it is made by a network fitted without the language, and without such counts.
 """
 
 import argparse
@@ -23,14 +23,14 @@ from phraseproj_cp.data.batch import Batch, link_keys
 from phraseproj_cp.data.sentence import Correction
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.arrays import among
-from phraseproj_cp.learning.block import pair_of
-from phraseproj_cp.learning.corpus import Run, base
-from phraseproj_cp.spans import scoring
+from phraseproj_cp.learning.block import Block, pair_of
+from phraseproj_cp.learning.corpus import Learner
 from phraseproj_cp.spans.model import SpanModel
-from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.spans.probabilities import span_weights
+from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 SPAN_SIGNALS = [*OF_SPAN.names, *OF_TOKEN.names * len(ROLES), *OF_PHRASE.names]
-HABITS = ("opens", "closes", "label_opens", "label_closes")
+BOUNDARY_SIGNALS = ("opens", "closes", "label_opens", "label_closes")
 
 SPAN_NETWORKS = {
     "spans": ("statistical", "encoder"),
@@ -40,7 +40,7 @@ SPAN_NETWORKS = {
 RIVALS = 20  # of each right span: the likeliest, and some drawn at random
 STEPS, BATCH, RATE = 2500, 256, 0.015
 SPAN_DECAY, LINK_DECAY = 0.7, 0.1  # with less, a language that is left out fares worse
-HABIT_DROPOUT, DROPOUT = 0.3, 0.15
+BOUNDARY_DROPOUT, DROPOUT = 0.3, 0.15
 WITHOUT: set[str] = set()  # the corpora that are not to be fitted on
 FLOOR = 1e-3  # under the right span's probability, as the gold has faults too
 
@@ -55,8 +55,10 @@ class Examples(NamedTuple):
 
 
 def read_by(sentences: list[Sentence], aligner: str) -> tuple[SpanModel, list]:
-    run = Run(Settings(recover=False, **ALIGNERS[aligner]))
-    fitted, seen = base(iter([(len(sentences), sentences)]), (), run)
+    block = Block()
+    block.offer(sentences)
+    learner = Learner(Settings(recover=False, **ALIGNERS[aligner]))
+    fitted, seen = learner.from_first_block(block, (), ())
     return SpanModel(fitted.model), [seen.get(pair_of(sentence)) for sentence in sentences]
 
 
@@ -72,7 +74,9 @@ def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
         sentences.append(sentence._knowing(correction=marked))
     reader, cosines = read_by(sentences, aligner)
     rng = np.random.default_rng(0)
-    for found, _, scores, right in fitting.choices(reader, sentences, cosines, []):
+    batches = fitting.known_phrases(reader, sentences, cosines)
+    all_choices = (choices for known in batches for choices in fitting.choices_of(reader, known))
+    for found, _, scores, right in all_choices:
         spans = found.spans
         roles = (found.of_tokens[spans[role]] for role in ROLES)
         dense = np.hstack([found.of_spans, *roles, found.of_phrases[spans["unit"]]])
@@ -110,7 +114,8 @@ def link_examples() -> Iterator[Examples]:
             batch = Batch([sentence for sentence, _ in corpus])
             reader, cosines = read_by([*batch.sentences, *more], aligner)
             seen = reader.align(batch, np.ones(len(batch), bool), cosines)
-            keys, signals = map(np.concatenate, zip(*linking.candidates(seen, seen.pieces)))
+            keys, signals = map(np.concatenate, zip(*linking.candidates(seen, seen.segments)))
+            signals = network.as_matrix(signals)
             right = [
                 link_keys(batch.annotated[k] + i, batch.translation[k] + j)
                 for k, (_, links) in enumerate(corpus)
@@ -128,7 +133,7 @@ def fit(
     signals, answers = (np.concatenate([own[k] for own in examples]) for k in (2, 3))
     chance = np.concatenate([np.full(len(e.answers), e.weight / len(e.answers)) for e in examples])
     used = torch.tensor([name not in without for name in names])[:, None]
-    habit = torch.tensor([name in HABITS for name in names])
+    of_boundaries = torch.tensor([name in BOUNDARY_SIGNALS for name in names])
     inner = (0.05 * torch.randn(len(names), network.HIDDEN)).requires_grad_()
     output = (0.3 * torch.randn(network.HIDDEN)).requires_grad_()
     optimiser = torch.optim.AdamW(
@@ -142,7 +147,7 @@ def fit(
     ):
         values, wanted = torch.as_tensor(signals[rows]).float(), torch.as_tensor(answers[rows])
         shape = (len(rows), *[1] * of_spans)
-        values[: int(HABIT_DROPOUT * len(rows))] *= ~habit
+        values[: int(BOUNDARY_DROPOUT * len(rows))] *= ~of_boundaries
         hidden = values @ (inner * used)
         kept = (torch.rand(*shape, network.HIDDEN) > DROPOUT) / (1 - DROPOUT)
         score = hidden[..., 0] + (hidden.relu() * (kept * output)).sum(-1)
@@ -169,7 +174,7 @@ def examples() -> tuple[list[Examples], list[Examples]]:
         [],
     )
     for language in dict.fromkeys(condition.language for condition in chosen):
-        plain = fit([e for e in first if e.language != language], SPAN_SIGNALS, HABITS)
+        plain = fit([e for e in first if e.language != language], SPAN_SIGNALS, BOUNDARY_SIGNALS)
         use(**dict.fromkeys(SPAN_NETWORKS, plain))
         spans += span_examples(c for c in chosen if c.language == language)
     return spans, [] if "xl-wa" in WITHOUT else list(link_examples())
@@ -197,7 +202,7 @@ def plain_links() -> dict:
 def use(**fitted: dict) -> None:
     """In this process, from now on."""
     network.fitted().update(fitted)
-    scoring._layers.cache_clear()
+    span_weights.cache_clear()
 
 
 def save() -> None:

@@ -167,6 +167,7 @@ class Settings:
 
     @property
     def input_paths(self) -> list[str]:
+        """The files that the settings name, and that are read."""
         tables = self.dictionary, self.lexicon, *self.correction_files, self.labels, self.parses
         return [path for path in (*(self.parallel_text or ()), *tables) if path]
 
@@ -180,11 +181,12 @@ class Settings:
 
     @property
     def language(self) -> str | None:
-        """The translation's, if `tokenize` names it."""
+        """The translation's language, if `tokenize` names one."""
         return None if (self.tokenize or "none").lower() in ("none", "char") else self.tokenize
 
     @property
     def may_leave_out(self) -> bool:
+        """Whether a sentence may be missing from the output."""
         filters = self.min_coverage or self.min_parallel
         return self.on_infeasible == "skip" or self.skip_invalid or bool(filters)
 
@@ -196,7 +198,7 @@ class Settings:
 
     @property
     def symmetrization(self) -> str:
-        """Learned links take in articles, as people's do, and `links` would keep them all."""
+        """The method. Learned links take in articles, and `links` would keep them all."""
         default = "grow-diag-final-and" if self.objective == "links" else "learned"
         return self.symmetrize or default
 
@@ -219,7 +221,7 @@ class Settings:
         """The settings that decide what is written, as opposed to how it is computed."""
         incidental = ("workers", "cluster", "resume", "time_budget", "save_lexicon")
         chosen = {name: getattr(self, name) for name in OPTIONS if name not in incidental}
-        return {name: 0.0 if isinstance(own, Unset) else own for name, own in chosen.items()}
+        return {name: 0.0 if isinstance(value, Unset) else value for name, value in chosen.items()}
 
 
 OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
@@ -246,7 +248,7 @@ def checked(name: str, value: Any) -> Any:
             raise InputError(f"{wrong} Give two files: the annotated language's, then the other's")
         return tuple(map(os.fspath, paths))
     if option.kind is list and isinstance(value, list | tuple):
-        paths = tuple(dict.fromkeys(checked(name, own or "") for own in value))
+        paths = tuple(dict.fromkeys(checked(name, item or "") for item in value))
         return paths if len(paths) > 1 else next(iter(paths), None)
     if name == "verbatim" and isinstance(value, list | tuple | set):
         return ",".join(sorted(map(str, value))) or None

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from phraseproj_cp.cli.main import main
 from phraseproj_cp.experiments.generator import Recipe, generate
+from phraseproj_cp.pipeline import processes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -93,3 +94,25 @@ def corpora():
     if not folder.is_dir():
         pytest.skip("the development corpora are not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def helpers_at_once(monkeypatch):
+    """Wait for each helper process to start, so that even a small input reaches it.
+
+    Gives the names of the stages that helpers were given.
+    """
+    stages, create, start = [], processes._Helper.__init__, processes._Helper.start
+
+    def create_and_wait(helper):
+        create(helper)
+        helper._set_up.result()
+
+    def note_and_start(helper, stage, chunk):
+        stages.append(type(stage).__name__)
+        return start(helper, stage, chunk)
+
+    monkeypatch.setattr(processes._Helper, "__init__", create_and_wait)
+    monkeypatch.setattr(processes._Helper, "start", note_and_start)
+    monkeypatch.setattr(processes._Helper, "warm_up", lambda helper, modules: None)
+    return stages

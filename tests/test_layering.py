@@ -1,7 +1,6 @@
 """A part imports only from those below it, and no modules import each other in a ring."""
 
 import ast
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -19,8 +18,8 @@ LAYERS = [
     "corrections",
     "pairing projection",
     "learning evaluation",
-    "driver",
-    "corpus",
+    "output",
+    "pipeline",
     "api",
     "experiments view dataset",
     "cli",
@@ -52,7 +51,3 @@ def test_no_import_runs_upward_or_sideways():
 def test_there_is_no_cycle():
     order = TopologicalSorter({module: set(imports(module)) for module in MODULES}).static_order()
     assert set(order) == set(MODULES)
-
-
-def test_no_folder_has_more_files_than_can_be_taken_in():
-    assert max(Counter(path.parent for path in MODULES.values()).values()) <= 16

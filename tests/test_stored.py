@@ -36,8 +36,8 @@ def test_a_lexicon_of_version_2_keeps_what_corrections_of_version_1_taught(desk)
         "Jazz",
         "der Küche!",
     ]
-    lessons = Projector.load(STORED / "lexicon-2.json")._driver.fitted.model.lessons
-    assert len(lessons.cues) > 0
+    model = Projector.load(STORED / "lexicon-2.json")._model.fitted.model
+    assert len(model.correction_weights.cues) > 0
     desk.ok("project", STORED / "input.jsonl", "--lexicon", STORED / "lexicon-2.json", "-o", "out")
     assert desk.records("out")[1]["spans"][0] == corrected["spans"][0]
 

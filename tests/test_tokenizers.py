@@ -1,8 +1,9 @@
 import sys
+from functools import cache
 
 import pytest
 import regex
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phraseproj_cp import InputError
@@ -85,3 +86,23 @@ def test_only_long_runs_of_an_unspaced_script_look_unsegmented():
     assert looks_unsegmented(["老师想看书。", "我喜欢喝热茶。"])
     assert not looks_unsegmented(["中华人民共和国", "很", "大", "。"])
     assert not looks_unsegmented(["Donaudampfschifffahrt"])
+
+
+@settings(max_examples=1500)
+@given(
+    st.sampled_from(["en", "fr", "de", "ca", "fi", "ru"]),
+    st.lists(
+        st.sampled_from(
+            ["a", "Mr", "No", "été", "Да", "l", "s", "5", *" " * 5, *".,'’-:·()\"?", "..."]
+        ),
+        max_size=14,
+    ).map("".join),
+)
+def test_moses_gives_the_same_tokens_on_stretches_as_on_the_whole_text(language, text):
+    on_stretches, on_whole = moses_both_ways(language)
+    assert on_stretches(text) == on_whole(text)
+
+
+@cache
+def moses_both_ways(language):
+    return libraries.moses(language), libraries.moses_on_whole_text(language)

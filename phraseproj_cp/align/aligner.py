@@ -6,94 +6,110 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.align import cutting, evidence, trust
+from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.lexicon import HashedLexicon, Lexicon
-from phraseproj_cp.align.spelling import likeness
-from phraseproj_cp.align.words import Tokens, stem_key, tokens_of
+from phraseproj_cp.align.spelling import spelling_likeness
+from phraseproj_cp.align.words import Sides, Tokens, stem_key, tokens_of
 from phraseproj_cp.data.batch import Batch
 from phraseproj_cp.data.concepts import lemmas
-from phraseproj_cp.kernels.arrays import Flags, Matrix, Table
+from phraseproj_cp.data.segments import Segments
+from phraseproj_cp.kernels.arrays import Flags, Floats
 
 
 class Alignment(NamedTuple):
-    """Of a batch. The matrices are over the cells of `pieces`."""
+    """All that is known of a batch's token pairs. Each array of floats is over the cells."""
 
-    pieces: Table
+    segments: Segments
     annotated: Tokens
     translation: Tokens
-    forward: Matrix
+    forward: Floats
     """The probability that the translation token comes from the annotated one."""
-    backward: Matrix
-    held: Matrix
-    """The positive part of the mean log lift, with one sighting of the pair held out."""
-    spelt: Matrix
-    votes: Matrix
-    cosine: Matrix
-    similar: Matrix
+    backward: Floats
+    """The probability that the annotated token comes from the translation's."""
+    held_out: Floats
+    """The positive part of the log lift, by what other sentences show of the two words."""
+    spelling: Floats
+    """`Evidence` defines this and the next four."""
+    votes: Floats
+    cosine: Floats
+    similar: Floats
     encoded: Flags
     static: bool
+    """Whether the cosines are of word vectors."""
 
 
-def sides_of(batch: Batch) -> tuple[Tokens, Tokens]:
-    """A token that has an AMR node takes the stem of its concept."""
-    a = tokens_of(s.tokens for s in batch.sentences)
-    stems = {
-        first + token: stem_key(word)
-        for first, sentence in zip(batch.annotated.tolist(), batch.sentences)
+def sides_of(batch: Batch) -> Sides:
+    """The rows of a batch's tokens. A token that has an AMR node takes the stem of its concept."""
+    annotated = tokens_of([sentence.tokens for sentence in batch.sentences])
+    concept_stems = {
+        first_token + token: stem_key(word)
+        for first_token, sentence in zip(batch.annotated.tolist(), batch.sentences)
         if sentence._context.graph
         for token, word in lemmas(sentence)
     }
-    a["stem"][[*stems]] = [*stems.values()]
-    return a, tokens_of(s.translation for s in batch.sentences)
+    annotated["stem"][list(concept_stems)] = list(concept_stems.values())
+    return Sides(annotated, tokens_of([sentence.translation for sentence in batch.sentences]))
 
 
 class Aligner:
+    """`agreement` is that of each set of given links, and `scale` that of the encoder's cosines."""
+
     def __init__(
         self, lexicon: Lexicon, agreement: Sequence[float], scale: evidence.Scale | None
     ) -> None:
-        self._lexicon, self._agreement, self._scale = HashedLexicon(lexicon), agreement, scale
+        self._lexicon = HashedLexicon(lexicon)
+        self._agreement = agreement
+        self._scale = scale
 
     def align(
-        self, batch: Batch, wanted: Flags, cosines: evidence.Cosines, may_cut: Flags | bool = True
+        self, batch: Batch, wanted: Flags, cosines: Cosines, may_cut: Flags | bool = True
     ) -> Alignment:
+        """Align the wanted sentences. A long one is cut into segments where `may_cut` allows."""
         sides = sides_of(batch)
-        pieces = self.pieces(batch, wanted, sides, cosines, may_cut)
-        return self._look(batch, pieces, sides, cosines, True)[0]
+        segments = self.segments(batch, wanted, sides, cosines, may_cut)
+        outside = self._evidence(batch, segments, sides, cosines)
+        scores = self._lexicon.align(segments, sides, outside.log_odds, in_order=True)
+        return Alignment(
+            segments=segments,
+            annotated=sides.annotated,
+            translation=sides.translation,
+            forward=scores.forward,
+            backward=scores.backward,
+            held_out=scores.held_out,
+            spelling=outside.spelling,
+            votes=outside.votes,
+            cosine=outside.cosine,
+            similar=outside.similar,
+            encoded=outside.encoded,
+            static=bool(self._scale and self._scale.static),
+        )
 
-    def pieces(
+    def segments(
         self,
         batch: Batch,
         wanted: Flags,
-        sides: Sequence[Tokens],
-        cosines: evidence.Cosines,
+        sides: Sides,
+        cosines: Cosines,
         may_cut: Flags | bool = True,
-    ) -> Table:
-        """It first fills in what the lexicon knows of the tokens of `sides`."""
+    ) -> Segments:
+        """The wanted sentences' segments. What the lexicon knows is first filled into `sides`."""
 
-        def odds(bands: Table) -> Matrix:
-            seen, log_odds = self._look(batch, bands, sides, cosines, False)
-            return np.expm1(seen.held) + np.exp(log_odds)
+        def link_odds(bands: Segments) -> Floats:
+            log_odds = self._evidence(batch, bands, sides, cosines).log_odds
+            held_out = self._lexicon.align(bands, sides, log_odds, in_order=False).held_out
+            return np.expm1(held_out) + np.exp(log_odds)
 
-        self._lexicon.describe(0, sides[0], batch.annotated)
-        self._lexicon.describe(1, sides[1], batch.translation)
-        long = cutting.is_long(batch) & may_cut
-        return cutting.cut(batch, wanted, long, sides[0], sides[1], odds)
+        self._lexicon.describe(batch, sides)
+        return cutting.cut(batch, wanted, cutting.is_long(batch) & may_cut, sides, link_odds)
 
-    def likeness(self, pieces: Table, sides: Sequence[Tokens]) -> tuple[Matrix, Matrix]:
-        """Only `held` and `spelt`."""
-        spelt = likeness(pieces, sides[0], sides[1])
-        return self._lexicon.align(pieces, sides[0], sides[1], 0 * spelt, False)[-1], spelt
+    def held_out_and_spelling(self, segments: Segments, sides: Sides) -> tuple[Floats, Floats]:
+        """Only these two of an `Alignment`, which is faster."""
+        spelling = spelling_likeness(segments, sides.annotated, sides.translation)
+        scores = self._lexicon.align(segments, sides, np.zeros_like(spelling), in_order=False)
+        return scores.held_out, spelling
 
-    def _look(
-        self,
-        batch: Batch,
-        pieces: Table,
-        sides: Sequence[Tokens],
-        cosines: evidence.Cosines,
-        in_order: bool,
-    ) -> tuple[Alignment, Matrix]:
-        """And the log odds from outside the lexicon. Only `in_order` gives probabilities."""
+    def _evidence(
+        self, batch: Batch, segments: Segments, sides: Sides, cosines: Cosines
+    ) -> evidence.Evidence:
         weights = trust.weights(self._agreement, len(batch.link_sets))
-        known = evidence.gather(batch, pieces, sides, cosines, self._scale, weights)
-        found = self._lexicon.align(pieces, sides[0], sides[1], known.log_odds, in_order)
-        static = bool(self._scale and self._scale.static)
-        return Alignment(pieces, *sides, *found, *known[:4], known.encoded, static), known.log_odds  # type: ignore[call-arg, arg-type]
+        return evidence.gather(batch, segments, sides, cosines, self._scale, weights)

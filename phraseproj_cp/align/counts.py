@@ -5,18 +5,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.hmm import initial_jumps
-from phraseproj_cp.kernels.arrays import Doubles, Ids, Table, table
+from phraseproj_cp.kernels.arrays import Doubles, Ids, Table, field_names, table
 from phraseproj_cp.kernels.hashing import hashed, keyed, look_up
 
-WORD_COUNT = keyed("seen aligned unaligned")
-PAIR_COUNT = keyed("linked together listed")  # `listed` is the lift that a dictionary gives
+# How often a form or a stem occurs, and how often it is expected to have a link, or none.
+WORD_COUNT = keyed("seen", "aligned", "unaligned")
+PAIR_COUNT = keyed(
+    "linked",  # the expected number of links between the two words
+    "together",  # how often they stand in one segment
+    "listed",  # the lift that a dictionary gives them
+)
 BIGRAM_COUNT = keyed("seen")
-HABIT = keyed("inside outside")
+# How often a word stands just inside an edge of a span, and how often just outside.
+BOUNDARY_COUNT = keyed("inside", "outside")
 
 _MOST_ROWS = 1_000_000  # of each table, when counts are added up
 
 
 class SideCounts(NamedTuple):
+    """The counts of one language."""
+
     tokens: float
     words: Table
     """Forms and stems."""
@@ -26,57 +34,65 @@ class SideCounts(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """Tables are sorted by key."""
+    """The counts of a corpus. Each table is sorted by key."""
 
     annotated: SideCounts
     translation: SideCounts
     pairs: Table
-    habits: Table
+    boundaries: Table
 
 
-def counted(kind: np.dtype[Any], keys: Ids, **columns: Any) -> Table:
+def summed_by_key(dtype: np.dtype[Any], keys: Ids, **columns: Any) -> Table:
     """A row for each distinct key, with the sums of the columns."""
-    distinct, rows = np.unique(keys, return_inverse=True)
+    distinct_keys, rows = np.unique(keys, return_inverse=True)
     sums = {
-        name: np.bincount(rows, np.broadcast_to(column, len(rows)), len(distinct))
+        name: np.bincount(rows, np.broadcast_to(column, len(rows)), len(distinct_keys))
         for name, column in columns.items()
     }
-    return table(kind, len(distinct), key=distinct, **sums)
+    return table(dtype, len(distinct_keys), key=distinct_keys, **sums)
 
 
 def rows_at(rows: Table, keys: Ids) -> Table:
     """A row for each key, of zeros where `rows` has none."""
-    found = look_up(hashed(rows), keys)
-    found["key"] = keys
-    return found
+    selected = look_up(hashed(rows), keys)
+    selected["key"] = keys
+    return selected
 
 
-def added(one: Table, other: Table) -> Table:
-    """Past `_MOST_ROWS`, those with the most evidence stay, so that memory is flat."""
-    both = np.concatenate([one, other])
-    names = list(both.dtype.names or ())[1:]
-    rows = counted(both.dtype, both["key"], **{name: both[name] for name in names})
+def add_tables(first: Table, second: Table) -> Table:
+    """The sum of two tables. Past `_MOST_ROWS`, the best attested stay, so that memory is flat."""
+    both = np.concatenate([first, second])
+    names = [name for name in field_names(both.dtype) if name != "key"]
+    rows = summed_by_key(both.dtype, both["key"], **{name: both[name] for name in names})
     if len(rows) <= _MOST_ROWS:
         return rows
-    worth = sum(rows[name] for name in names if name != "together")
-    return rows[np.sort(np.argsort(-worth, kind="stable")[:_MOST_ROWS])]
+    evidence = sum(rows[name] for name in names if name != "together")
+    best = np.argsort(-evidence, kind="stable")[:_MOST_ROWS]
+    return rows[np.sort(best)]
 
 
-def merged(one: Counts | None, other: Counts | None) -> Counts | None:
-    if one is None or other is None:
-        return one or other
-    a, b = (
-        SideCounts(
-            x.tokens + y.tokens,
-            added(x.words, y.words),
-            added(x.bigrams, y.bigrams),
-            x.jumps + y.jumps,
-        )
-        for x, y in zip(one[:2], other[:2])
+def add_counts(first: Counts | None, second: Counts | None) -> Counts | None:
+    if first is None or second is None:
+        return first or second
+    return Counts(
+        _add_sides(first.annotated, second.annotated),
+        _add_sides(first.translation, second.translation),
+        add_tables(first.pairs, second.pairs),
+        add_tables(first.boundaries, second.boundaries),
     )
-    return Counts(a, b, added(one.pairs, other.pairs), added(one.habits, other.habits))
 
 
-def nothing() -> Counts:
-    side = SideCounts(0, np.zeros(0, WORD_COUNT), np.zeros(0, BIGRAM_COUNT), 0 * initial_jumps())
-    return Counts(side, side, np.zeros(0, PAIR_COUNT), np.zeros(0, HABIT))
+def _add_sides(first: SideCounts, second: SideCounts) -> SideCounts:
+    return SideCounts(
+        first.tokens + second.tokens,
+        add_tables(first.words, second.words),
+        add_tables(first.bigrams, second.bigrams),
+        first.jumps + second.jumps,
+    )
+
+
+def no_counts() -> Counts:
+    """The counts of an empty corpus."""
+    no_jumps = np.zeros_like(initial_jumps())
+    side = SideCounts(0, np.zeros(0, WORD_COUNT), np.zeros(0, BIGRAM_COUNT), no_jumps)
+    return Counts(side, side, np.zeros(0, PAIR_COUNT), np.zeros(0, BOUNDARY_COUNT))

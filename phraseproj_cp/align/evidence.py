@@ -5,22 +5,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.align.spelling import likeness
-from phraseproj_cp.data.batch import Batch, link_ends
-from phraseproj_cp.data.pieces import cell_count, cells_of, matrix
-from phraseproj_cp.kernels.arrays import Flags, Matrix, Table
+from phraseproj_cp.align.spelling import spelling_likeness
+from phraseproj_cp.align.words import Sides
+from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.segments import (
+    Segments,
+    cell_count,
+    cell_counts,
+    cells_of,
+    each_segment,
+    matrices,
+    matrix,
+)
+from phraseproj_cp.kernels.arrays import Flags, Floats, Matrix
 from phraseproj_cp.kernels.compiled import kernel
 
 Cosines = Sequence[Matrix | None]  # for each sentence, of its token pairs, if the encoder saw it
 
-# Log odds of a link, for identical spelling and for a unit of vote.
-_SPELLING_WEIGHT = 5.5
-_VOTE_WEIGHT = 1.2
-# With cosines: their weight, the least that they count, and the share that spelling loses as they
-# see it too. Word vectors miss many true pairs, so a low cosine of theirs says little.
-_OF_ENCODER, _OF_VECTORS = (2.0, -7, 0.5), (1.5, -1, 0.2)
+
+class _CosineWeights(NamedTuple):
+    """How cosines add to the log odds of a link."""
+
+    cosine: float
+    floor: float
+    """The least that a cosine counts as, in standard deviations."""
+    spelling_discount: float
+    """The share that spelling loses, as the cosines see it too."""
+
+
+_ENCODER_WEIGHTS = _CosineWeights(cosine=2.0, floor=-7, spelling_discount=0.5)
+# Word vectors miss many true pairs, so a low cosine of theirs says little.
+_VECTOR_WEIGHTS = _CosineWeights(cosine=1.5, floor=-1, spelling_discount=0.2)
+_SPELLING_WEIGHT = 5.5  # the log odds of a link between words that are spelt the same
+_VOTE_WEIGHT = 1.2  # the log odds of a link for each unit of `Evidence.votes`
 _SOFTMAX_TEMPERATURE = 0.25
-_DEFERENCE = 4
+_TRUST_POWER = 4  # an aligner's share of the vote is its trust to this power, so the best decides
 
 
 class Scale(NamedTuple):
@@ -31,73 +50,91 @@ class Scale(NamedTuple):
     static: bool = False
     """Whether they are of word vectors, which see no context."""
 
-    def standardise(self, similarity: Matrix) -> Matrix:
-        z = (similarity - np.float32(self.mean)) / np.float32(self.deviation)
-        return np.clip(np.nan_to_num(z), -6, 6)
+    def standardise(self, cosines: Floats) -> Floats:
+        deviations = (cosines - np.float32(self.mean)) / np.float32(self.deviation)
+        return np.clip(np.nan_to_num(deviations), -6, 6)
 
 
 class Evidence(NamedTuple):
-    """Over cells."""
+    """Arrays over cells, but for the last."""
 
-    spelt: Matrix
-    votes: Matrix
-    cosine: Matrix
+    spelling: Floats
+    votes: Floats
+    """The mean trust in the aligners that gave links, in which one without this link counts 0."""
+    cosine: Floats
     """In standard deviations."""
-    similar: Matrix
+    similar: Floats
     """Near 1 where two tokens are each other's most similar: a geometric mean of softmaxes."""
-    log_odds: Matrix
+    log_odds: Floats
+    """Of a link, from all of the above."""
     encoded: Flags
-    """For each piece, whether the encoder saw it."""
+    """For each segment, whether the encoder saw it."""
 
 
 def gather(
     batch: Batch,
-    pieces: Table,
-    sides: Sequence[Table],
+    segments: Segments,
+    sides: Sides,
     cosines: Cosines,
     scale: Scale | None,
     trust: Sequence[float],
 ) -> Evidence:
-    spelt, given = likeness(pieces, *sides), _votes(batch, pieces, trust)
-    log_odds = np.float32(_SPELLING_WEIGHT) * spelt
-    cosine, similar = (np.zeros(len(spelt), np.float32) for _ in range(2))
-    encoded = np.zeros(len(pieces), np.bool_)
+    """The evidence of spelling, the encoder and given links. `trust` is in each aligner."""
+    spelling = spelling_likeness(segments, sides.annotated, sides.translation)
+    votes = _votes(batch, segments, trust)
+    log_odds = np.float32(_SPELLING_WEIGHT) * spelling
+    cosine = np.zeros(len(spelling), np.float32)
+    similar = np.zeros(len(spelling), np.float32)
+    encoded = np.zeros(len(segments), np.bool_)
     if scale:
-        for k, (number, a, n, b, m, cell) in enumerate(pieces.tolist()):
-            if (seen := cosines[number]) is not None:
-                i, j = a - batch.annotated[number], b - batch.translation[number]
-                encoded[k], cosine[cell : cell + n * m] = True, seen[i : i + n, j : j + m].ravel()
-        cells = encoded.repeat(pieces["n"] * pieces["m"])
-        cosine = scale.standardise(cosine) * cells
-        similar = np.exp(cosine / np.float32(_SOFTMAX_TEMPERATURE)) * cells
-        _share_out(pieces[encoded], similar)
-        weight, least, lost = _OF_VECTORS if scale.static else _OF_ENCODER
-        log_odds += (weight * np.maximum(cosine - 1, least) - lost * log_odds) * cells
+        encoded = _copy_cosines(batch, segments, cosines, cosine)
+        is_encoded_cell = encoded.repeat(cell_counts(segments))
+        cosine = scale.standardise(cosine) * is_encoded_cell
+        similar = np.exp(cosine / np.float32(_SOFTMAX_TEMPERATURE)) * is_encoded_cell
+        _normalise_both_ways(segments[encoded], similar)
+        weights = _VECTOR_WEIGHTS if scale.static else _ENCODER_WEIGHTS
+        from_cosine = weights.cosine * np.maximum(cosine - 1, weights.floor)
+        log_odds += (from_cosine - weights.spelling_discount * log_odds) * is_encoded_cell
     if any(trust):
-        log_odds += np.float32(_VOTE_WEIGHT) * given
-    return Evidence(spelt, given, cosine, similar, log_odds, encoded)
+        log_odds += np.float32(_VOTE_WEIGHT) * votes
+    return Evidence(spelling, votes, cosine, similar, log_odds, encoded)
+
+
+def _copy_cosines(batch: Batch, segments: Segments, cosines: Cosines, cells: Floats) -> Flags:
+    """Copy the sentences' cosines into `cells`, and tell which segments had any."""
+    encoded = np.zeros(len(segments), np.bool_)
+    for number, (segment, target) in enumerate(
+        zip(each_segment(segments), matrices(segments, cells))
+    ):
+        sentence_cosines = cosines[segment.sentence]
+        if sentence_cosines is not None:
+            target[:] = segment.block_of(sentence_cosines, batch)
+            encoded[number] = True
+    return encoded
 
 
 @kernel
-def _share_out(pieces: Table, odds: Matrix) -> None:
+def _normalise_both_ways(segments: Segments, odds: Floats) -> None:
     """Divide each cell by the geometric mean of its row's sum and its column's."""
-    for piece in pieces:
-        cells, rows, columns = matrix(odds, piece), np.zeros(piece.n), np.zeros(piece.m)
-        for i in range(piece.n):
-            for j in range(piece.m):
-                rows[i] += cells[i, j]
-                columns[j] += cells[i, j]
-        for i in range(piece.n):
-            for j in range(piece.m):
-                cells[i, j] /= np.sqrt(rows[i] * columns[j])
+    for segment in segments:
+        cells = matrix(odds, segment)
+        row_sums, column_sums = np.zeros(segment.rows), np.zeros(segment.columns)
+        for i in range(segment.rows):
+            for j in range(segment.columns):
+                row_sums[i] += cells[i, j]
+                column_sums[j] += cells[i, j]
+        for i in range(segment.rows):
+            for j in range(segment.columns):
+                cells[i, j] /= np.sqrt(row_sums[i] * column_sums[j])
 
 
-def _votes(batch: Batch, pieces: Table, trust: Sequence[float]) -> Matrix:
-    """Each cell's mean trust over the aligners that gave links, in which the best counts most."""
-    found = np.zeros(cell_count(pieces), np.float32)
-    say = np.array(trust) ** _DEFERENCE + 1e-9
-    for links, weight, own in zip(batch.link_sets, trust, say):
-        inside, cells = cells_of(pieces, links)
-        voters = batch.link_set_counts[batch.sentence_at(link_ends(links[inside])[0])]
-        found[cells] += weight * own / say.cumsum()[voters - 1]
-    return found
+def _votes(batch: Batch, segments: Segments, trust: Sequence[float]) -> Floats:
+    """The `votes` of `Evidence`."""
+    votes = np.zeros(cell_count(segments), np.float32)
+    shares = np.array(trust) ** _TRUST_POWER + 1e-9
+    for links, aligner_trust, share in zip(batch.link_sets, trust, shares):
+        is_inside, cells = cells_of(segments, links)
+        voter_counts = batch.link_set_counts[batch.sentence_of_links(links[is_inside])]
+        all_shares = shares.cumsum()[voter_counts - 1]
+        votes[cells] += aligner_trust * share / all_shares
+    return votes

@@ -8,7 +8,7 @@ sentence's cost linear in its token pairs.
 
 import numpy as np
 
-from phraseproj_cp.kernels.arrays import Doubles, Matrix
+from phraseproj_cp.kernels.arrays import Doubles, Floats, Matrix
 from phraseproj_cp.kernels.compiled import inlined, kernel
 
 REACH = 5
@@ -17,84 +17,95 @@ _BAND = 2 * REACH + 1
 
 
 def initial_jumps() -> Doubles:
+    """The weights of the jumps before anything is learned: one step on is the likeliest."""
     jumps = np.append(0.5 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0), 1.0)
     return jumps / float(jumps.sum())
 
 
 # No fastmath: kernels that call it would round one way when just compiled, and another when loaded.
 @kernel
-def to_posteriors(emit: Matrix, empty: Matrix, jumps: Doubles, jump_counts: Doubles) -> None:
-    """Replace emit[j, i] by P(token j comes from position i). empty[j] is the empty word's.
+def to_posteriors(emissions: Matrix, empty: Floats, jumps: Doubles, jump_counts: Doubles) -> None:
+    """Replace emissions[j, i] by P(token j comes from position i). empty[j] is the empty word's.
 
-    forward[j + 1, k] = emit[j, k] * sum_i forward[j, i] * move(i, k)
+    forward[j + 1, k] = emissions[j, k] * sum_i forward[j, i] * move(i, k)
                         + empty[j] * EMPTY * forward[j, k]
 
-    Position 0 of the tables is the start, before the sentence. `row` has REACH zeros at each end,
-    so that every band is whole. Adds the expected jumps to `jump_counts`, unless it is empty.
+    Position 0 of the tables is the start, before the sentence. `padded` has REACH zeros at each
+    end, so that every band is whole. Adds the expected jumps to `jump_counts`, unless it is empty.
     """
-    m, n = emit.shape
-    far = jumps[-1] / max(n, 1)
-    row, leave, backward = np.zeros(n + _BAND), np.empty(n + 1), np.empty(n + 1)
-    row[REACH + 1 : REACH + 1 + n] = 1
-    for i in range(n + 1):  # (1 - EMPTY) over the total weight of the jumps from each position
-        leave[i] = (1 - EMPTY) / (jumps[-1] + _ahead(row, i, jumps))
+    tokens, positions = emissions.shape
+    far_jump = jumps[-1] / max(positions, 1)
+    padded = np.zeros(positions + _BAND)
+    padded[REACH + 1 : REACH + 1 + positions] = 1
+    leave = np.empty(positions + 1)  # (1 - EMPTY) over the total weight of a position's jumps
+    for i in range(positions + 1):
+        leave[i] = (1 - EMPTY) / (jumps[-1] + _sum_leaving(padded, i, jumps))
 
-    aligned = np.empty((m, n), np.float32)
-    forward = np.zeros((m + 1, n + 1), np.float32)
+    # The forward pass. Each row is scaled to sum to 1.
+    aligned = np.empty((tokens, positions), np.float32)
+    forward = np.zeros((tokens + 1, positions + 1), np.float32)
     forward[0, 0] = 1
-    scale = np.empty(m)
-    for j in range(m):
+    scale = np.empty(tokens)
+    for j in range(tokens):
         anywhere = 0.0
-        for i in range(n + 1):
-            row[REACH + i] = forward[j, i] * leave[i]
-            anywhere += row[REACH + i]
+        for i in range(positions + 1):
+            padded[REACH + i] = forward[j, i] * leave[i]
+            anywhere += padded[REACH + i]
         stay = EMPTY * empty[j]
         total = stay
-        for k in range(n):
-            aligned[j, k] = (anywhere * far + _behind(row, k + 1, jumps)) * emit[j, k]
+        for k in range(positions):
+            arriving = anywhere * far_jump + _sum_reaching(padded, k + 1, jumps)
+            aligned[j, k] = arriving * emissions[j, k]
             total += aligned[j, k]
         scale[j] = 1 / total
         forward[j + 1, 0] = stay * forward[j, 0] * scale[j]
-        for k in range(n):
+        for k in range(positions):
             forward[j + 1, k + 1] = (aligned[j, k] + stay * forward[j, k + 1]) * scale[j]
 
+    # The sentence ends with a jump to just past its last position.
+    backward = np.empty(positions + 1)
     total = 0.0
-    for i in range(n + 1):  # the sentence ends with a jump to just past its last position
-        backward[i] = far + (jumps[n + 1 - i + REACH] if n + 1 - i <= REACH else 0.0)
-        total += backward[i] * forward[m, i]
-    for i in range(n + 1):
+    for i in range(positions + 1):
+        distance = positions + 1 - i
+        backward[i] = far_jump + (jumps[distance + REACH] if distance <= REACH else 0.0)
+        total += backward[i] * forward[tokens, i]
+    for i in range(positions + 1):
         backward[i] /= total
-    row[REACH] = 0
-    for j in range(m - 1, -1, -1):
+
+    # The backward pass, which writes the posteriors.
+    padded[REACH] = 0
+    for j in range(tokens - 1, -1, -1):
         anywhere = 0.0
-        for k in range(n):
+        for k in range(positions):
             onward = backward[k + 1] * scale[j]
-            row[REACH + k + 1] = emit[j, k] * onward
-            anywhere += row[REACH + k + 1] * far
-            emit[j, k] = aligned[j, k] * onward
+            padded[REACH + k + 1] = emissions[j, k] * onward
+            anywhere += padded[REACH + k + 1] * far_jump
+            emissions[j, k] = aligned[j, k] * onward
         stay = EMPTY * empty[j] * scale[j]
-        for i in range(n + 1):
-            backward[i] = leave[i] * (anywhere + _ahead(row, i, jumps)) + stay * backward[i]
+        for i in range(positions + 1):
+            backward[i] = (
+                leave[i] * (anywhere + _sum_leaving(padded, i, jumps)) + stay * backward[i]
+            )
             if len(jump_counts):
-                here = forward[j, i] * leave[i]
-                jump_counts[-1] += here * anywhere
-                for d in range(_BAND):
-                    jump_counts[d] += here * row[i + d] * jumps[d]
+                leaving = forward[j, i] * leave[i]
+                jump_counts[-1] += leaving * anywhere
+                for jump in range(_BAND):
+                    jump_counts[jump] += leaving * padded[i + jump] * jumps[jump]
 
 
 @inlined
-def _ahead(row: Doubles, i: int, jumps: Doubles) -> float:
-    """The row, weighted by the jumps that leave position i."""
+def _sum_leaving(padded: Doubles, i: int, jumps: Doubles) -> float:
+    """The sum of the positions' values, weighted by the jumps that leave position i."""
     total = 0.0
-    for d in range(_BAND):
-        total += row[i + d] * jumps[d]
+    for jump in range(_BAND):
+        total += padded[i + jump] * jumps[jump]
     return total
 
 
 @inlined
-def _behind(row: Doubles, k: int, jumps: Doubles) -> float:
-    """The row, weighted by the jumps that reach position k."""
+def _sum_reaching(padded: Doubles, k: int, jumps: Doubles) -> float:
+    """The sum of the positions' values, weighted by the jumps that reach position k."""
     total = 0.0
-    for d in range(_BAND):
-        total += row[k + d] * jumps[_BAND - 1 - d]
+    for jump in range(_BAND):
+        total += padded[k + jump] * jumps[_BAND - 1 - jump]
     return total

@@ -1,27 +1,41 @@
 """What the corpus teaches about words, and the alignment of sentences that follows from it."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from phraseproj_cp.align.em import Jumps
 from phraseproj_cp.align.hmm import to_posteriors
-from phraseproj_cp.align.words import NUMBER, Tokens
-from phraseproj_cp.data.pieces import matrix
-from phraseproj_cp.kernels.arrays import Doubles, Ids, Matrix, Table
+from phraseproj_cp.align.words import NUMBER, Sides, Tokens
+from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.segments import Segments, cell_at, matrix
+from phraseproj_cp.kernels.arrays import ArrayOf, Doubles, Floats, Ids, Table
 from phraseproj_cp.kernels.compiled import kernel
 from phraseproj_cp.kernels.hashing import find, hashed, keyed
 
-# `believed` is 1 less its backoff, and `known` is how far other sentences show its translation.
-WORD = keyed("believed log_empty common known")
-# P(first word | second), and P(second | first), each without one sighting.
-BIGRAM = keyed("follows leads")
-# A lift is P(word | other word) / P(word). `forward` predicts the translation's word.
-PAIR = keyed("forward backward held")
+# The names of these fields are keys of the saved lexicon. `words.TOKEN` defines most of them.
+WORD = keyed(
+    "believed",  # 1 less the backoff, so that an unknown word's is 1
+    "log_empty",
+    "common",
+    "known",
+)
+BIGRAM = keyed("follows", "leads")  # each with one sighting left out
+PAIR = keyed(
+    "forward",  # the lifts of `em.LIFT`
+    "backward",
+    "held",  # their geometric mean, with one sighting held out
+)
+Words = Annotated[Table, ArrayOf(WORD)]
+Bigrams = Annotated[Table, ArrayOf(BIGRAM)]
+Pairs = Annotated[Table, ArrayOf(PAIR)]
 
 
 class Side(NamedTuple):
-    words: Table
-    bigrams: Table
+    """What is known of one language."""
+
+    words: Words
+    bigrams: Bigrams
     jumps: Doubles
     """Of the HMM that emits this language."""
 
@@ -29,85 +43,116 @@ class Side(NamedTuple):
 class Lexicon(NamedTuple):
     annotated: Side
     translation: Side
-    pairs: Table
+    pairs: Pairs
+
+
+class CellScores(NamedTuple):
+    """What the lexicon says of each cell. `Alignment` defines the three."""
+
+    forward: Floats
+    backward: Floats
+    held_out: Floats
 
 
 class HashedLexicon:
     """A lexicon in hash tables."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._sides = [Side(hashed(s.words), hashed(s.bigrams), s.jumps) for s in lexicon[:2]]
+        self._annotated = _hashed_side(lexicon.annotated)
+        self._translation = _hashed_side(lexicon.translation)
         self._pairs = hashed(lexicon.pairs)
 
-    def describe(self, side: int, tokens: Tokens, starts: Ids) -> None:
-        """Fill in what is known of each token. `starts` are those of the sentences."""
-        _describe(*self._sides[side][:2], tokens)
-        firsts = starts[starts < len(tokens)]
-        tokens["follows"][firsts] = tokens["leads"][firsts] = tokens["after_number"][firsts] = 0
-        tokens["before_number"][firsts - 1] = 0
+    def describe(self, batch: Batch, sides: Sides) -> None:
+        """Fill in what is known of each token of the batch."""
+        _describe_side(self._annotated, sides.annotated, batch.annotated)
+        _describe_side(self._translation, sides.translation, batch.translation)
 
     def align(
-        self, pieces: Table, a: Tokens, b: Tokens, evidence: Matrix, in_order: bool
-    ) -> Matrix:
-        """Forward, backward and held. `evidence` is log odds from elsewhere.
+        self, segments: Segments, sides: Sides, outside_log_odds: Floats, in_order: bool
+    ) -> CellScores:
+        """Score each cell. Unless `in_order`, the two directions are left as emissions."""
+        scores = CellScores(*np.empty((3, len(outside_log_odds)), np.float32))
+        jumps = Jumps(self._annotated.jumps, self._translation.jumps)
+        _align(self._pairs, jumps, segments, sides, outside_log_odds, in_order, scores)
+        return scores
 
-        Unless `in_order`, the first two are left as emissions.
-        """
-        found = np.empty((3, len(evidence)), np.float32)
-        jumps = self._sides[0].jumps, self._sides[1].jumps
-        _align(self._pairs, pieces, a, b, evidence, in_order, *jumps, *found)
-        return found
+
+def _hashed_side(side: Side) -> Side:
+    return Side(hashed(side.words), hashed(side.bigrams), side.jumps)
+
+
+def _describe_side(side: Side, tokens: Tokens, sentence_starts: Ids) -> None:
+    _describe(side.words, side.bigrams, tokens)
+    # No bigram runs from one sentence into the next.
+    firsts = sentence_starts[sentence_starts < len(tokens)]
+    for name in ("follows", "leads", "after_number"):
+        tokens[name][firsts] = 0
+    tokens["before_number"][firsts - 1] = 0
 
 
 @kernel
-def _describe(words: Table, bigrams: Table, tokens: Tokens) -> None:
+def _describe(words: Words, bigrams: Bigrams, tokens: Tokens) -> None:
     for k, token in enumerate(tokens):
-        before = tokens[k - 1]
+        previous = tokens[k - 1]
         form, stem = find(words, token.form), find(words, token.stem)
-        token.form_backoff, token.stem_backoff = 1 - form.believed, 1 - stem.believed
-        token.empty, token.common = np.exp(form.log_empty), form.common
+        token.form_backoff = 1 - form.believed
+        token.stem_backoff = 1 - stem.believed
+        token.empty = np.exp(form.log_empty)
+        token.common = form.common
         token.known = (form.known + stem.known) / 2
-        bigram = find(bigrams, before.form << 32 | token.form)
-        token.follows, token.leads = bigram.follows, bigram.leads
-        if before.numeric:
+        bigram = find(bigrams, previous.form << 32 | token.form)
+        token.follows = bigram.follows
+        token.leads = bigram.leads
+        if previous.numeric:
             token.after_number = find(bigrams, NUMBER << 32 | token.form).follows
         if token.numeric:
-            before.before_number = find(bigrams, before.form << 32 | NUMBER).leads
+            previous.before_number = find(bigrams, previous.form << 32 | NUMBER).leads
 
 
 @kernel
 def _align(
-    table: Table,
-    pieces: Table,
-    a: Tokens,
-    b: Tokens,
-    evidence: Matrix,
+    pairs: Pairs,
+    jumps: Jumps,
+    segments: Segments,
+    sides: Sides,
+    outside_log_odds: Floats,
     in_order: bool,
-    a_jumps: Doubles,
-    b_jumps: Doubles,
-    forward: Matrix,
-    backward: Matrix,
-    held: Matrix,
+    scores: CellScores,
 ) -> None:
-    """emit = exp(evidence) * geometric mean, over form and stem, of (pair's lift + backoff)."""
-    for piece in pieces:
-        n, m = piece.n, piece.m
-        ahead, back = np.empty((m, n), np.float32), matrix(backward, piece)
-        a_empty, b_empty = np.empty(n, np.float32), np.empty(m, np.float32)
-        for i in range(n):
-            for j in range(m):
-                x, y, cell = a[piece.a + i], b[piece.b + j], piece.cell + i * m + j
-                a_empty[i], b_empty[j] = x.empty, y.empty
-                form, stem = find(table, x.form << 32 | y.form), find(table, x.stem << 32 | y.stem)
-                one = np.sqrt((form.forward + x.form_backoff) * (stem.forward + x.stem_backoff))
-                two = np.sqrt((form.backward + y.form_backoff) * (stem.backward + y.stem_backoff))
-                lift = (form.held + stem.held) / 2
-                held[cell] = np.log(lift) if lift > 1 else 0
-                boost = np.exp(evidence[cell]) if evidence[cell] else np.float32(1)
-                ahead[j, i], back[i, j] = one * boost, two * boost
+    """Fill `scores`.
+
+    emission = outside odds * geometric mean, over form and stem, of (the pair's lift + backoff)
+    """
+    annotated, translation = sides
+    all_forward, all_backward, held_out = scores
+    no_jump_counts = np.empty(0)
+    for segment in segments:
+        rows, columns = segment.rows, segment.columns
+        forward = np.empty((columns, rows), np.float32)
+        backward = matrix(all_backward, segment)
+        row_empty, column_empty = np.empty(rows, np.float32), np.empty(columns, np.float32)
+        for i in range(rows):
+            word = annotated[segment.first_row + i]
+            row_empty[i] = word.empty
+            for j in range(columns):
+                other, cell = translation[segment.first_column + j], cell_at(segment, i, j)
+                column_empty[j] = other.empty
+                form = find(pairs, word.form << 32 | other.form)
+                stem = find(pairs, word.stem << 32 | other.stem)
+                forward_lift = (form.forward + word.form_backoff) * (
+                    stem.forward + word.stem_backoff
+                )
+                backward_lift = (form.backward + other.form_backoff) * (
+                    stem.backward + other.stem_backoff
+                )
+                held_out_lift = (form.held + stem.held) / 2
+                held_out[cell] = np.log(held_out_lift) if held_out_lift > 1 else 0
+                odds = np.exp(outside_log_odds[cell]) if outside_log_odds[cell] else np.float32(1)
+                forward[j, i] = np.sqrt(forward_lift) * odds
+                backward[i, j] = np.sqrt(backward_lift) * odds
         if in_order:
-            to_posteriors(ahead, b_empty, b_jumps, b_jumps[:0])
-            to_posteriors(back, a_empty, a_jumps, a_jumps[:0])
-        for i in range(n):
-            for j in range(m):
-                forward[piece.cell + i * m + j] = ahead[j, i]
+            to_posteriors(forward, column_empty, jumps.translation, no_jump_counts)
+            to_posteriors(backward, row_empty, jumps.annotated, no_jump_counts)
+        for i in range(rows):
+            for j in range(columns):
+                all_forward[cell_at(segment, i, j)] = forward[j, i]

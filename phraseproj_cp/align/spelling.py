@@ -3,122 +3,127 @@
 from typing import Any
 
 import numpy as np
-from anyascii import anyascii
 
-from phraseproj_cp.align.sounds import mark_names
-from phraseproj_cp.data.pieces import cell_count
-from phraseproj_cp.kernels.arrays import Ids, Matrix, Table
+from phraseproj_cp.align.names import mark_names
+from phraseproj_cp.align.sounds import CLASS_MASK
+from phraseproj_cp.align.words import FULL_SPELLING_WEIGHT, Tokens
+from phraseproj_cp.data.segments import Segments, cell_at, cell_count
+from phraseproj_cp.kernels.arrays import Floats, Ids
 from phraseproj_cp.kernels.compiled import inlined, inner, kernel
 
-_LETTERS = 46  # that are compared; each is one bit of a machine word
-SPELLING_BYTES = 2 + _LETTERS
-_PART_OF_NUMBER = 0.7
+_PART_OF_NUMBER = 0.7  # the likeness of 20 to 5/20
 _CHANCE = 0.45  # unrelated words are often this much alike
+_DIGIT_0, _DIGIT_9 = b"09"
 
 
-def spelling(form: str) -> bytes:
-    """Its length, its weight in sixths, and its letters. Short words look alike by chance."""
-    letters = anyascii(form[:_LETTERS]).lower()[:_LETTERS]
-    sixths = min(6, len(letters) + 2) if letters.isalpha() else 6 * bool(letters)
-    return bytes((len(letters), sixths)) + letters.encode("ascii").ljust(_LETTERS)
-
-
-def likeness(pieces: Table, annotated: Table, translation: Table) -> Matrix:
-    """For each cell, 0 if it is no more alike than by chance, up to 1.
-
-    The tokens are records that start with their spelling.
-    """
-    alike = np.zeros(cell_count(pieces), np.float32)
-    a, b = (side.view(np.uint8).reshape(-1, side.itemsize) for side in (annotated, translation))
-    _compare(pieces, a, b, np.zeros(256, np.int64), alike)
-    if _has_unspaced(annotated, pieces["a"], pieces["n"]) or _has_unspaced(
-        translation, pieces["b"], pieces["m"]
+def spelling_likeness(segments: Segments, annotated: Tokens, translation: Tokens) -> Floats:
+    """For each cell, 0 if its two words are no more alike than by chance, up to 1."""
+    likeness = np.zeros(cell_count(segments), np.float32)
+    _compare_spellings(segments, annotated, translation, np.zeros(256, np.int64), likeness)
+    rows_are_unspaced = _has_unspaced(annotated, segments["first_row"], segments["rows"])
+    if rows_are_unspaced or _has_unspaced(
+        translation, segments["first_column"], segments["columns"]
     ):
-        mark_names(pieces, annotated, translation, np.zeros(8, np.int64), alike)
-    return alike
+        mark_names(segments, annotated, translation, np.zeros(CLASS_MASK + 1, np.int64), likeness)
+    return likeness
 
 
-def _has_unspaced(tokens: Table, starts: Ids, sizes: Ids) -> bool:
-    """The pieces may be a few of a whole block's, so only their stretch is looked at."""
-    own = tokens[starts.min(initial=len(tokens)) : (starts + sizes).max(initial=0)]
-    return bool(own["unspaced"].any())
+def _has_unspaced(tokens: Tokens, starts: Ids, lengths: Ids) -> bool:
+    """Whether a script without spaces is in the stretch of a block that some segments cover."""
+    first = starts.min(initial=len(tokens))
+    end = (starts + lengths).max(initial=0)
+    return bool(tokens[first:end]["unspaced"].any())
 
 
 @kernel
-def _compare(pieces: Table, a: Table, b: Table, places: Ids, cells: Matrix) -> None:
-    """The share of letters in the longest common subsequence, times the lesser weight.
+def _compare_spellings(
+    segments: Segments, annotated: Tokens, translation: Tokens, letter_bits: Ids, likeness: Floats
+) -> None:
+    """Fill in the share of letters in the longest common subsequence, times the lesser weight.
 
-    It is found with a bit for each letter of one word (Hyyrö, 2004): for each letter c of the
-    other, u = v & places[c] and v = (v + u) | (v - u). The zeros of v then count its length.
+    `letter_bits` starts and ends as zeros, one for each byte.
     """
-    for piece in pieces:
-        for i in range(piece.n):
-            x = piece.a + i
-            length = np.int64(a[x, 0])
+    for segment in segments:
+        rows = annotated[segment.first_row : segment.first_row + segment.rows]
+        columns = translation[segment.first_column : segment.first_column + segment.columns]
+        for i in range(segment.rows):
+            word = rows[i]
+            length: Any = np.int64(word.spelling_length)
             for k in range(length):
-                places[a[x, 2 + k]] |= 1 << k
-            for j in range(piece.m):
-                y, cell = piece.b + j, piece.cell + i * piece.m + j
-                v = (1 << length) - 1
-                for k in range(b[y, 0]):
-                    u = v & places[b[y, 2 + k]]
-                    v = (v + u) | (v - u)
-                zeros, common = ~v & ((1 << length) - 1), 0
-                while zeros:
-                    zeros &= zeros - 1
-                    common += 1
-                share = 2 * common / max(length + b[y, 0], 1)
-                excess = share * min(a[x, 1], b[y, 1]) / 6 - _CHANCE
-                cells[cell] = max(cells[cell], excess / (1 - _CHANCE))
-                if 0 < common == b[y, 0] < length:
-                    _mark_parts(a, x, b, y, piece.b + piece.m, cells, cell, np.int64(1))
-                elif 0 < common == length < b[y, 0]:
-                    _mark_parts(b, y, a, x, piece.a + piece.n, cells, cell, piece.m)
+                letter_bits[word.spelling[k]] |= 1 << k
+            for j in range(segment.columns):
+                other, cell = columns[j], cell_at(segment, i, j)
+                other_length: Any = np.int64(other.spelling_length)
+                common = _common_letters(letter_bits, length, other)
+                share = 2 * common / max(length + other_length, 1)
+                weight = min(word.spelling_weight, other.spelling_weight)
+                excess = share * weight / FULL_SPELLING_WEIGHT - _CHANCE
+                likeness[cell] = max(likeness[cell], excess / (1 - _CHANCE))
+                if 0 < common == other_length < length:
+                    _mark_parts(word, columns, j, likeness, cell, np.int64(1))
+                elif 0 < common == length < other_length:
+                    _mark_parts(other, rows, i, likeness, cell, segment.columns)
             for k in range(length):
-                places[a[x, 2 + k]] = 0
+                letter_bits[word.spelling[k]] = 0
+
+
+@inlined
+def _common_letters(letter_bits: Ids, length: Any, other: Any) -> int:
+    """The length of the longest common subsequence of a word and another (Hyyrö, 2004).
+
+    `letter_bits[c]` has a bit for each place at which the word has the letter c.
+    """
+    all_bits = (1 << length) - 1
+    unmatched = all_bits
+    for k in range(other.spelling_length):
+        matches = unmatched & letter_bits[other.spelling[k]]
+        unmatched = (unmatched + matches) | (unmatched - matches)
+    matched = ~unmatched & all_bits
+    count = 0
+    while matched:
+        matched &= matched - 1
+        count += 1
+    return count
 
 
 @inner
 def _mark_parts(
-    wholes: Table,
-    whole: int,
-    parts: Table,
-    first: int,
-    past: int,
-    cells: Matrix,
-    cell: int,
-    step: Any,
+    whole: Any, parts: Tokens, first: int, likeness: Floats, cell: int, step: Any
 ) -> None:
-    """One token may be cut into several on the other side: in order, or as a date's numbers."""
-    length, size = wholes[whole, 0], parts[first, 0]
-    at, part = 0, first
+    """Mark the tokens from `first` on that spell `whole`, or the first as one of its numbers.
+
+    The cell of `parts[first + k]` is `cell + k * step`.
+    """
+    length = whole.spelling_length
+    covered, part = 0, first
     while (
-        part < past
-        and 0 < parts[part, 0] <= length - at
-        and _stands_at(wholes, whole, at, parts, part)
+        part < len(parts)
+        and 0 < parts[part].spelling_length <= length - covered
+        and _stands_at(whole, covered, parts[part])
     ):
-        at += parts[part, 0]
+        covered += parts[part].spelling_length
         part += 1
-    if at == length > 2:
+    if covered == length > 2:
         for k in range(part - first):
-            cells[cell + k * step] = 1
-    elif _is_digit(parts[first, 2]):
-        for at in range(length - size + 1):
-            joined = (at and _is_digit(wholes[whole, 1 + at])) or (
-                at + size < length and _is_digit(wholes[whole, 2 + at + size])
-            )
-            if not joined and _stands_at(wholes, whole, at, parts, first):
-                cells[cell] = max(cells[cell], _PART_OF_NUMBER)
+            likeness[cell + k * step] = 1
+    elif _is_digit(parts[first].spelling[0]):
+        size = parts[first].spelling_length
+        for start in range(length - size + 1):
+            digit_before = start > 0 and _is_digit(whole.spelling[start - 1])
+            digit_after = start + size < length and _is_digit(whole.spelling[start + size])
+            if not (digit_before or digit_after) and _stands_at(whole, start, parts[first]):
+                likeness[cell] = max(likeness[cell], _PART_OF_NUMBER)
 
 
 @inlined
-def _stands_at(wholes: Table, whole: int, at: int, parts: Table, part: int) -> bool:
+def _stands_at(whole: Any, start: int, part: Any) -> bool:
+    """Whether the spelling of `whole` has that of `part` from `start` on."""
     same = True
-    for k in range(parts[part, 0]):
-        same &= wholes[whole, 2 + at + k] == parts[part, 2 + k]
+    for k in range(part.spelling_length):
+        same &= whole.spelling[start + k] == part.spelling[k]
     return same
 
 
 @inlined
 def _is_digit(byte: int) -> bool:
-    return 48 <= byte < 58
+    return _DIGIT_0 <= byte <= _DIGIT_9

@@ -9,8 +9,6 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from phraseproj_cp.corpus.outputs import Outputs
-from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
@@ -20,9 +18,11 @@ from phraseproj_cp.formats.characters import squeezed
 from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Inputs, open_corpus
-from phraseproj_cp.pairing.given import Reread, own_pass
+from phraseproj_cp.pairing.given import Reread, fresh_pass
 from phraseproj_cp.pairing.records import Item
+from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import Settings
 
@@ -47,7 +47,7 @@ def _sentences(inputs: Inputs, settings: Settings) -> Generator[Sentence, None, 
     with ExitStack() as stack:
         pairing, chunks = open_corpus(inputs, settings, stack, may_be_text=True)
         for chunk in chunks:
-            items, skipped = pairing.items(chunk)
+            items, skipped = pairing.parse(chunk)
             for _, error in skipped.values():
                 log.warning(f"skipped: {error}")
             for item in items:
@@ -63,14 +63,14 @@ def write(
 ) -> None:
     """Write the translations as the command does. Sentences not from `read` become JSON Lines."""
     settings = settings or Settings()
-    pairs = enumerate(zip(own_pass(sentences), projections, strict=True), 1)
+    pairs = enumerate(zip(fresh_pass(sentences), projections, strict=True), 1)
     pending = list(islice(pairs, CHUNK_SENTENCES))
     if not pending:
         log.warning(f"{path} gets no sentence. If they came from an iterator, it is used up")
-    origin = pending and pending[0][1][0]._context.origin
+    origin = next((sentence._context.origin for _, (sentence, _) in pending), None)
     reader = origin[0] if origin else JsonLines(Options(comments=settings.comments))
     second = None if report is None else os.fspath(report)
-    writing = Writing.of(reader, os.fspath(path), second, settings, own_records=bool(origin))
+    writing = Writing.of(reader, os.fspath(path), second, settings, records_were_read=bool(origin))
     writing.require_writable([], [])
     notes: set[str] = set()
     with Outputs(writing, None, replace(settings, resume=False)) as outputs:
@@ -80,30 +80,31 @@ def write(
                 item = _item(number, sentence, projection)
                 rows.append(writing.texts(item, Placed.of(projection), projection, Counter()))
                 notes |= item.record.notes
-            outputs.write(writing.pieces(rows))
+            outputs.write(writing.contents(rows))
             pending = list(islice(pairs, CHUNK_SENTENCES))
     for note in sorted(notes):
         log.info(note)
 
 
 def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
-    texts = (squeezed("".join(own.translation)) for own in (sentence, projection))
-    if len(projection.spans) != len(sentence.phrases) or len(set(texts)) > 1:
+    """What to write a sentence from: its own record, unless the program has changed it."""
+    tokens, correction = projection.translation, projection._correction
+    same_text = squeezed("".join(sentence.translation)) == squeezed("".join(tokens))
+    if len(projection.spans) != len(sentence.phrases) or not same_text:
         raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
-    tokens = projection.translation
-    origin: Item | None = sentence._context.origin and sentence._context.origin[1]
-    if origin and origin.sentence[:2] == sentence[:2]:
-        if correction := projection._correction:
-            sentence = sentence._knowing(correction=correction)
-        elif origin.sentence.translation == tokens:
-            return origin
-        if "".join(origin.sentence.translation) == "".join(tokens):  # a correction has cut one
-            cut = origin.translation.cut_into(tokens)
-            return replace(origin, translation=cut, sentence=sentence._replace(translation=tokens))
+    projected = sentence._knowing(correction=correction)._replace(translation=tokens)
+    if sentence._context.origin:
+        _, item = sentence._context.origin
+        as_read = item.sentence
+        same_annotation = (as_read.tokens, as_read.phrases) == (sentence.tokens, sentence.phrases)
+        if same_annotation and as_read.translation == tokens and not correction:
+            return item
+        if same_annotation and "".join(as_read.translation) == "".join(tokens):
+            # A correction may have cut a token.
+            return replace(item, translation=item.translation.cut_into(tokens), sentence=projected)
     text = sentence.translation if isinstance(sentence.translation, str) else None
     record = Record(sentence.tokens, sentence.phrases, sentence.id)
-    sentence = sentence._knowing(correction=projection._correction)._replace(translation=tokens)
-    return Item(number, 0, record, Record(tokens, text=text), sentence)
+    return Item(number, 0, record, Record(tokens, text=text), projected)
 
 
 def evaluate(predicted: Path, gold: Path, settings: Settings | None = None) -> dict[str, Any]:

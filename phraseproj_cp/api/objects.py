@@ -1,4 +1,4 @@
-"""Projecting what a program holds: a string, tags, a `Doc` or a `Dataset`.
+"""BatchProjector what a program holds: a string, tags, a `Doc` or a `Dataset`.
 
 Each becomes a record of a file format, and so fares exactly as that file would.
 """
@@ -13,19 +13,18 @@ from dataclasses import replace
 from time import time
 from typing import Any, NamedTuple
 
-from phraseproj_cp.corpus.job import Job
-from phraseproj_cp.corpus.pipeline import run_job
-from phraseproj_cp.corpus.summary import summary_lines
-from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.data.errors import InputError, log, nearest
 from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.driver import Driver
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, is_strings
 from phraseproj_cp.formats.spacy import docbin
 from phraseproj_cp.formats.text import Translated
+from phraseproj_cp.output.summary import summary_lines
+from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
+from phraseproj_cp.pipeline.learn import CorpusModel
+from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import unspaced_script
@@ -55,22 +54,22 @@ def _plain(value: Any) -> Any:
 def _projected(
     stream: Stream, settings: Settings, form: Format, record: Json, translation: Any
 ) -> Json:
-    """Nothing is left out here, as there is no report that could say so."""
+    """Project one JSON record. Nothing is left out, as there is no report that could say so."""
     settings = replace(
         settings, overlaps=settings.overlaps or "keep", parses=None, jamr_files=False
     )
     if isinstance(translation, str) and not settings.tokenize:
         settings = replace(settings, tokenize=unspaced_script(translation))
     pairing = Pairing(Inputs("-", "-"), settings, form, Translated(Options(tokens_only=True)))
-    texts = (json.dumps(own, default=_plain) for own in (record, [translation]))
+    texts = (json.dumps(value, default=_plain) for value in (record, [translation]))
     try:
         item = pairing.item(1, [(0, text) for text in texts])
-        found = next(stream([item.sentence._knowing(overlaps=True)]))
-        sentence = item.sentence._knowing(correction=found._correction)
+        projection = next(stream([item.sentence._knowing(overlaps=True)]))
+        sentence = item.sentence._knowing(correction=projection._correction)
         item = replace(
-            item, sentence=sentence, translation=item.translation.cut_into(found.translation)
+            item, sentence=sentence, translation=item.translation.cut_into(projection.translation)
         )
-        placed = Placed.of(found)
+        placed = Placed.of(projection)
         if not placed.accepted:
             raise InputError("the settings leave this sentence out. `project` tells why")
         (text,) = Writing(["-"], settings, form, type(form).for_output(form)).texts(
@@ -78,7 +77,9 @@ def _projected(
         )
     except InputError as error:
         raise InputError(error.message) from None
-    if lost := [p.label for p, span in zip(item.record.phrases, placed.spans) if not span]:
+    if lost := [
+        phrase.label for phrase, span in zip(item.record.phrases, placed.spans) if not span
+    ]:
         log.warning(f"no span was found for: {', '.join(lost)}")
     for note in sorted(item.record.notes):
         log.info(note)
@@ -88,6 +89,7 @@ def _projected(
 def text_spans(
     stream: Stream, settings: Settings, text: str, spans: Iterable[Any], translation: str
 ) -> list[Any]:
+    """`Projector.project_text`."""
     _require(isinstance(text, str), "the text", "a string", text)
     _require(isinstance(translation, str), "the translation", "a string", translation)
     _require(
@@ -103,17 +105,20 @@ def text_spans(
         fits = isinstance(span, dict) or (isinstance(span, list | tuple) and len(span) == 3)
         _require(fits, "a span", _SPANS, span)
     form = JsonLines(reader_options(settings))
-    found = _projected(stream, settings, form, {"text": text, "spans": given}, translation)["spans"]
+    projected = _projected(stream, settings, form, {"text": text, "spans": given}, translation)[
+        "spans"
+    ]
     as_tuples = any(isinstance(span, tuple) for span in given)
-    return [tuple(span) if as_tuples and isinstance(span, list) else span for span in found]
+    return [tuple(span) if as_tuples and isinstance(span, list) else span for span in projected]
 
 
 def tagged(
     stream: Stream, settings: Settings, tokens: Sequence[str], tags: Sequence[Any], translation: Any
 ) -> Tagged:
+    """`Projector.project_tags`."""
     tokens, tags, translation = (
-        [*own] if isinstance(own, Iterable) and not isinstance(own, str) else own
-        for own in (tokens, tags, translation)
+        [*value] if isinstance(value, Iterable) and not isinstance(value, str) else value
+        for value in (tokens, tags, translation)
     )
     _require(is_strings(tokens), "tokens", "a list of strings", tokens)
     _require(isinstance(tags, list), "tags", "a list, such as ['B-PER', 'O']", tags)
@@ -121,13 +126,15 @@ def tagged(
     _require(fits, "the translation", "a string or a list of tokens", translation)
     record = json.loads(json.dumps({"tokens": tokens, "ner_tags": tags}, default=_plain))
     form = JsonLines.for_records([record], reader_options(settings))
-    found = _projected(stream, settings, form, record, translation)
-    return Tagged(found["tokens"], found["ner_tags"])
+    projected = _projected(stream, settings, form, record, translation)
+    return Tagged(projected["tokens"], projected["ner_tags"])
 
 
 def document(stream: Stream, settings: Settings, doc: Any, translation: Any) -> Any:
-    def is_doc(own: object) -> bool:
-        return hasattr(own, "ents") and hasattr(own, "user_data") and hasattr(own, "spans")
+    """`Projector.project_doc`."""
+
+    def is_doc(value: object) -> bool:
+        return hasattr(value, "ents") and hasattr(value, "user_data") and hasattr(value, "spans")
 
     _require(is_doc(doc), "doc", "a spaCy Doc", doc)
     _require(
@@ -136,18 +143,22 @@ def document(stream: Stream, settings: Settings, doc: Any, translation: Any) -> 
         "a string or a Doc",
         translation,
     )
-    vocabulary, said = doc.vocab, translation
+    vocabulary, translated = doc.vocab, translation
     if is_doc(translation):
         words = [token.text for token in translation if not token.is_space]
-        vocabulary, said = translation.vocab, {"text": translation.text, "tokens": words}
+        vocabulary, translated = translation.vocab, {"text": translation.text, "tokens": words}
     form = docbin.DocBin(reader_options(settings))
-    return docbin.as_doc(_projected(stream, settings, form, docbin.as_json(doc), said), vocabulary)
+    return docbin.as_doc(
+        _projected(stream, settings, form, docbin.as_json(doc), translated), vocabulary
+    )
 
 
-def data_set(driver: Driver, dataset: Any, column: str) -> Any:
-    """It goes through Parquet files, in flat memory, and learns from its rows unless fitted."""
+def data_set(model: CorpusModel, dataset: Any, column: str) -> Any:
+    """`Projector.project_dataset`, by way of Parquet files, so that memory is flat."""
     if isinstance(dataset, dict) and hasattr(dataset, "column_names"):
-        return type(dataset)({name: data_set(driver, own, column) for name, own in dataset.items()})
+        return type(dataset)(
+            {name: data_set(model, split, column) for name, split in dataset.items()}
+        )
     _require(
         hasattr(dataset, "with_format") and hasattr(dataset, "num_rows"),
         "dataset",
@@ -160,15 +171,15 @@ def data_set(driver: Driver, dataset: Any, column: str) -> Any:
     from pyarrow import parquet
 
     changes = dict.fromkeys(("cluster", "output_format", "annotated_format", "save_lexicon"))
-    settings = replace(driver.settings, translation_key=column, workers=1, resume=False, **changes)  # type: ignore[arg-type]
+    settings = replace(model.settings, translation_key=column, workers=1, resume=False, **changes)  # type: ignore[arg-type]
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         given, made = (os.path.join(folder, name) for name in ("dataset", "out.parquet"))
         parquet.write_table(dataset.with_format("arrow")[:], given)
         try:
             pairing, chunks = open_corpus(Inputs(given), settings, stack)
             writing = Writing.of(pairing.annotated, made, None, settings)
-            job = Job(pairing, writing, replace(driver, settings=settings), False)
-            summary = run_job(job, chunks, stack, time())[0]
+            job = Job(pairing, writing, replace(model, settings=settings), False)
+            summary = run_job(job, chunks, time())[0]
         except InputError as error:
             raise InputError(
                 error.message, "dataset" if error.path == given else error.path, error.line

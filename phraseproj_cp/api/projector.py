@@ -1,23 +1,25 @@
-"""The driver, for programs: in the calling process, and on sentences in memory."""
+"""The pipeline for programs: in the calling process, and on sentences in memory."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Self
 
-from phraseproj_cp.align.counts import merged
+from phraseproj_cp.align.counts import add_counts
 from phraseproj_cp.api import objects
 from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.driver import Driver, Part
-from phraseproj_cp.encoders import running
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import storage
-from phraseproj_cp.learning.corpus import Fitted
+from phraseproj_cp.learning.corpus import Fitted, Learner
 from phraseproj_cp.pairing.files import reader_options
-from phraseproj_cp.pairing.given import checked_chunks, numbered
+from phraseproj_cp.pairing.given import checked_chunks
+from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
+from phraseproj_cp.pipeline.prepare import Prepared
+from phraseproj_cp.pipeline.project import Part, parts_of
 from phraseproj_cp.projection.explanation import explain
 from phraseproj_cp.projection.projection import Projection
 from phraseproj_cp.settings import Settings
@@ -26,13 +28,16 @@ from phraseproj_cp.settings import Settings
 class Projector:
     """Settings, and what has been learned under them. `fit` and `load` make one."""
 
-    def __init__(self, settings: Settings, _driver: Driver | None = None) -> None:
+    def __init__(self, settings: Settings, _model: CorpusModel | None = None) -> None:
         self.settings = settings
-        self._learned = _driver or Driver(settings)
+        self._learned = _model or CorpusModel(settings)
 
     @property
-    def _driver(self) -> Driver:
-        """A program may have put other settings in place."""
+    def _model(self) -> CorpusModel:
+        """What has been learned, under the settings as they now are.
+
+        A program may replace those.
+        """
         if self._learned.settings is not self.settings:
             self._learned = replace(self._learned, settings=self.settings)
         return self._learned
@@ -40,21 +45,24 @@ class Projector:
     @classmethod
     def fit(cls, sentences: Iterable[Sentence], settings: Settings | None = None) -> Self:
         """Learn from sentences. They need no phrases, and no annotation of the translation."""
-        settings, later = settings or Settings(), None
+        settings = settings or Settings()
+        later_counts = None
         with ExitStack() as stack:
-            driver, parts = cls(settings)._parts(sentences, stack, only_to_learn=True)
-            for part in parts:
-                later = merged(later, part.counts)
-        if driver.corrections:
-            driver.corrections.forget_numbers()
-        whole = driver.finished(later).fitted
-        return cls(settings, replace(driver, fitted=whole and Fitted(whole.model)))
+            model, chunks = cls(settings)._learn(sentences, stack, must_learn=True)
+            for part in _parts(model, (chunk for chunk in chunks if chunk.is_block)):
+                later_counts = add_counts(later_counts, part.counts)
+        if model.corrections:
+            model.corrections.forget_numbers()
+        fitted = model.with_counts(later_counts).fitted
+        assert fitted
+        # Without its counts, the model is used as it is, whatever sentences it meets.
+        return cls(settings, replace(model, fitted=Fitted(fitted.model)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the settings and what was learned. `load` and `--lexicon` read the file."""
-        if self._driver.fitted is None:
+        if self._model.fitted is None:
             raise InputError("this projector has learned nothing. Make it with Projector.fit")
-        self._driver.save(os.fspath(path))
+        self._model.save(os.fspath(path))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], settings: Settings | None = None) -> Self:
@@ -63,29 +71,31 @@ class Projector:
             model, stored = storage.load(source)
         try:
             settings = settings or Settings(**stored)
-            fitted = Fitted(model._replace(encoder=running.suited(model.encoder, settings)))
+            fitted = Fitted(storage.for_settings(model, settings))
         except (InputError, TypeError) as error:
             raise InputError(str(error), os.fspath(path), 1) from None
         given = settings.correction_files
         corrections = Corrections(given, reader_options(settings)) if given else None
-        return cls(settings, Driver(settings, fitted, corrections))
+        return cls(settings, CorpusModel(settings, fitted, corrections))
 
     def project(self, sentence: Sentence) -> Projection:
         return next(self.stream([sentence]))
 
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Projection]:
         """Project lazily and in order. Unless it is fitted, it learns from them if need be."""
-        saved, later = None if self._driver.fitted else self.settings.save_lexicon, None
+        lexicon_path = None if self._model.fitted else self.settings.save_lexicon
+        later_counts = None
         with ExitStack() as stack:
-            driver, parts = self._parts(sentences, stack)
-            if saved:  # as a program may stop before the end
-                driver.save(saved)
-            for part in parts:
-                later = merged(later, part.counts) if saved else None
+            model, chunks = self._learn(sentences, stack)
+            if lexicon_path:  # now too, as a program may stop before the end
+                model.save(lexicon_path)
+            for part in _parts(model, chunks):
+                if lexicon_path:
+                    later_counts = add_counts(later_counts, part.counts)
                 for outcome in part.outcomes():
                     yield from explain(outcome)
-        if saved and later:
-            driver.finished(later).save(saved)
+        if lexicon_path and later_counts:
+            model.with_counts(later_counts).save(lexicon_path)
 
     def project_text(self, text: str, spans: Iterable[Any], translation: str) -> list[Any]:
         """Spans over the characters of `text`, as those of `translation`, each in its own form."""
@@ -103,21 +113,26 @@ class Projector:
 
     def project_dataset(self, dataset: Any, translation_column: str) -> Any:
         """A Hugging Face `Dataset` or `DatasetDict`, in its own layout and with its features."""
-        return objects.data_set(self._driver, dataset, translation_column)
+        return objects.data_set(self._model, dataset, translation_column)
 
-    def _parts(
-        self, sentences: Iterable[Sentence], stack: ExitStack, only_to_learn: bool = False
-    ) -> tuple[Driver, Iterator[Part]]:
-        driver, chunks = self._driver, checked_chunks(sentences, self.settings, only_to_learn)
-        if not driver.fitted:
-            threads = self.settings.workers or 1
-            driver, chunks = driver.start(chunks, numbered, stack, only_to_learn, threads)
-        return driver, (
-            part
-            for chunk in chunks
-            if chunk.is_block or not only_to_learn
-            for part in driver.parts(chunk, [s for _, s in numbered(chunk, driver.corrections)])
-        )
+    def _learn(
+        self, sentences: Iterable[Sentence], stack: ExitStack, must_learn: bool = False
+    ) -> tuple[CorpusModel, Iterator[Chunk]]:
+        """The model, learned from the first sentences unless there is one; and their chunks."""
+        chunks = checked_chunks(sentences, self.settings, must_learn)
+        if self._model.fitted:
+            return self._model, chunks
+        material = gather(self._model, chunks, _prepare, stack, must_learn)
+        return learn(material, Learner(self.settings, threads=self.settings.workers or 1))
+
+
+def _prepare(chunks: Iterable[Chunk]) -> Generator[Prepared, None, None]:
+    return (Prepared.of_given(chunk) for chunk in chunks)
+
+
+def _parts(model: CorpusModel, chunks: Iterable[Chunk]) -> Iterator[Part]:
+    for chunk in chunks:
+        yield from parts_of(model, chunk, Prepared.of_given(chunk).corrected(model.corrections))
 
 
 def project(sentence: Sentence, settings: Settings | None = None) -> Projection:

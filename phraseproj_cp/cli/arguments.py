@@ -103,10 +103,12 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
 
     text = command("text", "write the text to be translated, a record or a question to a line")
     convert = command("convert", "write the same annotation in another format")
-    for own in (text, convert):
-        own.add_argument("annotated", metavar="ANNOTATED", help="in any format of docs/formats.md")
-        own.add_argument(
-            "-o", "--output", required=own is convert, default="-", metavar="OUT",
+    for subcommand in (text, convert):
+        subcommand.add_argument(
+            "annotated", metavar="ANNOTATED", help="in any format of docs/formats.md"
+        )
+        subcommand.add_argument(
+            "-o", "--output", required=subcommand is convert, default="-", metavar="OUT",
             help="- for standard output",
         )  # fmt: skip
     _setting_flags(text, (*_FOR_READING, "from_language"))

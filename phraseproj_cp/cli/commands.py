@@ -11,7 +11,7 @@ from phraseproj_cp.formats.files.destination import is_stream, require_writable,
 from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
-    from phraseproj_cp.corpus.summary import Summary
+    from phraseproj_cp.output.summary import Summary
 
 
 def _show(text: str) -> None:
@@ -32,8 +32,8 @@ def _settings(arguments: Namespace) -> Settings:
 
 
 def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> "Summary":
-    from phraseproj_cp.corpus.pipeline import run_files
     from phraseproj_cp.pairing.files import Inputs
+    from phraseproj_cp.pipeline.run import run_files
 
     inputs = Inputs(arguments.annotated, arguments.translation, getattr(arguments, "links", ()))
     outputs = [arguments.output] if second is None else [arguments.output, second]
@@ -46,7 +46,7 @@ def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> 
 
 
 def _project(arguments: Namespace) -> int:
-    from phraseproj_cp.corpus.summary import summary_lines
+    from phraseproj_cp.output.summary import summary_lines
 
     settings = _settings(arguments)
     summary = _run_files(arguments, arguments.report, settings)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from phraseproj_cp.cli.arguments import parser
 from phraseproj_cp.cli.commands import COMMANDS
-from phraseproj_cp.corpus.pool import collect_garbage_rarely
 from phraseproj_cp.data.errors import InputError, print_messages, say
+from phraseproj_cp.pipeline.worker import collect_garbage_rarely
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,6 +41,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _fail(message: str, error: BaseException, status: int) -> int:
-    notes = getattr(error, "__notes__", []) if status != 2 else []
+    """Print the error. Bad input, whose status is 2, gets no note on how to resume."""
+    notes = [] if status == 2 else getattr(error, "__notes__", [])
     say(". ".join([f"phraseproj: error: {message}", *notes]))
     return status

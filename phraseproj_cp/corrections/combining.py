@@ -1,216 +1,312 @@
-"""Making one correction of all that several files say of a sentence."""
+"""Making one correction of all that several files say of a sentence.
+
+Until the last step, spans count the `letters` of the translation, which all the files share.
+"""
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from phraseproj_cp.corrections import letters
 from phraseproj_cp.corrections.file import Fix, Given
 from phraseproj_cp.data.addresses import is_connected
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Correction, Phrase, Sentence, Span
+from phraseproj_cp.data.relation import Relation
+from phraseproj_cp.data.sentence import Correction, Edit, Phrase, Sentence, Span, overlap
 
 
-class _Said(NamedTuple):
-    """One thing that a file says."""
+class _PhraseChange(NamedTuple):
+    """What one file says of one phrase."""
 
     given: Given
     inherited: bool
-    what: Any
-    phrase: Phrase | None = None
+    phrase: Phrase
+    span: Span | None
+    new_label: str | None
+
+    @property
+    def verdict(self) -> object:
+        return self.span, self.new_label
+
+    @property
+    def label(self) -> str:
+        return self.phrase.label if self.new_label is None else self.new_label
 
 
-def indexes(fix: Fix, given: Given, sentence: Sentence) -> list[int]:
-    """Of its phrases. Unaligned AMR nodes come after those, and an AMR label is a description."""
-    phrase, context = fix.phrase, sentence._context
+class _RelationChange(NamedTuple):
+    """What one file says of one relation."""
+
+    given: Given
+    inherited: bool
+    verdict: Edit
+
+
+class _Addition(NamedTuple):
+    """A span that one file adds."""
+
+    given: Given
+    mark: Phrase
+
+
+Change = TypeVar("Change", _PhraseChange, _RelationChange)
+
+
+def phrases_of_fix(fix: Fix, given: Given, sentence: Sentence) -> list[int]:
+    """The indexes of the phrases that a fix names. Unaligned AMR nodes count after the phrases."""
+    wanted, context = fix.phrase, sentence._context
     unaligned = context.graph.unaligned if context.graph else []
-    if phrase.start == phrase.end and phrase.nodes[:1] and phrase.nodes[0] in unaligned:
-        return [len(sentence.phrases) + unaligned.index(phrase.nodes[0])]
-    tokens = given.tokens or context.released or sentence.tokens
-    places = [own[:2] for own in sentence.phrases]
+    if wanted.start == wanted.end and wanted.nodes and wanted.nodes[0] in unaligned:
+        return [len(sentence.phrases) + unaligned.index(wanted.nodes[0])]
+    tokens = given.tokens or context.old_tokens or sentence.tokens
+    places = [phrase.place for phrase in sentence.phrases]
     if list(tokens) != list(sentence.tokens):
         ours, theirs = letters.edges(sentence.tokens), letters.edges(tokens)
         places = [
-            (bisect_right(theirs, ours[a]) - 1, bisect_left(theirs, ours[b])) for a, b in places
+            (bisect_right(theirs, ours[start]) - 1, bisect_left(theirs, ours[end]))
+            for start, end in places
         ]
-    found = [
-        k
-        for k, own in enumerate(sentence.phrases)
-        if (places[k], own.layer, own.nodes) == (phrase[:2], phrase.layer, phrase.nodes)
-        and (own.nodes or own.label == phrase.label)
+    indexes = [
+        index
+        for index, (phrase, place) in enumerate(zip(sentence.phrases, places))
+        if (place, phrase.layer, phrase.nodes) == (wanted.place, wanted.layer, wanted.nodes)
+        and (phrase.nodes or phrase.label == wanted.label)  # an AMR label only describes the nodes
     ]
-    return found if fix.twin is None else found[fix.twin : fix.twin + 1]
+    return indexes if fix.twin is None else indexes[fix.twin : fix.twin + 1]
 
 
-def combined(given: Sequence[Given], sentence: Sentence, name: str) -> Sentence:
-    replaced = {fingerprint for own in given for fingerprint in own.supersedes}
-    sources = sorted({*replaced, *(own.fingerprint for own in given)})
-    given = [own for own in given if own.fingerprint not in replaced]
-    joining = _Joining(sentence, name)
-    whole, fixes = joining.whole(given), joining.fixes(given)
-    added = [_Said(own, old, mark[:2], mark) for own in given for mark, old in own.added]
-    added = [*{(said.phrase, said.phrase and said.phrase.layer): said for said in added}.values()]
-    joining.require_apart(fixes, added)
-    spans = {k: said.what[0] for k, said in fixes.items()}
-    labels = {k: said.what[1] for k, said in fixes.items() if said.what[1] is not None}
-    marks = [said.phrase for said in added if said.phrase]
-    if whole and whole.whole is not None:
-        joining.require_within(whole, fixes, added)
-        spans, labels, marks = {}, {}, whole.whole
-    cuts = {edge for span in (*spans.values(), *marks) if span for edge in span[:2]}
-    sentence = letters.cut_at(sentence, cuts)
+def combined(all_given: Sequence[Given], sentence: Sentence, name: str) -> Sentence:
+    """The sentence with one `Correction`. Files that contradict each other are an error."""
+    superseded = {fingerprint for given in all_given for fingerprint in given.supersedes}
+    sources = sorted({*superseded, *(given.fingerprint for given in all_given)})
+    current = [given for given in all_given if given.fingerprint not in superseded]
+    referee = _Referee(sentence, name)
+    whole, changes = referee.whole_sentence(current), referee.phrase_changes(current)
+    additions = _distinct_additions(current)
+    referee.require_apart(changes.values(), additions)
+    if whole:
+        referee.require_within(whole, changes.values(), additions)
+        changes, marks = {}, whole.whole or []
+    else:
+        marks = [addition.mark for addition in additions]
+
+    places = [change.span for change in changes.values() if change.span]
+    places += [mark.place for mark in marks]
+    sentence = letters.cut_at(sentence, {edge for place in places for edge in place})
     edges = letters.edges(sentence.translation)
-
-    def in_tokens(span: Sequence[Any]) -> Span:
-        """A span of nothing but spaces takes the token beside it."""
-        start = min(bisect_right(edges, span[0]) - 1, len(edges) - 2)
-        return start, max(bisect_left(edges, span[1]), start + 1)
-
-    def argument(own: Given, k: int) -> int:
-        size = len(sentence.phrases)
-        if not 0 <= k < size + len(own.added):
-            raise InputError(f"a relation names span {k}, which it lacks", own.path, own.line)
-        return (
-            k if k < size else size + [said.phrase for said in added].index(own.added[k - size][0])
-        )
-
-    placed = [Phrase(*in_tokens(m), m.label, m.nodes, layer=m.layer) for m in marks]
-    rewired = dict.fromkeys(
-        relation._replace(
-            arguments=tuple((role, argument(own, k)) for role, k in relation.arguments)
-        )
-        for own in given
-        for relation in own.rewired
+    placed = [Phrase(*_in_tokens(m.place, edges), m.label, m.nodes, layer=m.layer) for m in marks]
+    rewired = _rewired(current, len(sentence.phrases), [addition.mark for addition in additions])
+    correction = Correction(
+        spans={k: change.span and _in_tokens(change.span, edges) for k, change in changes.items()},
+        whole=placed if whole else None,
+        labels={k: c.new_label for k, c in changes.items() if c.new_label is not None},
+        added=() if whole else placed,
+        relations=referee.relation_edits(current),
+        whole_relations=whole.whole_relations if whole else None,
+        sources=sources,
+        rewired=() if whole else rewired,
     )
-    return sentence._knowing(
-        correction=Correction(
-            {k: span and in_tokens(span) for k, span in spans.items()}, placed if whole else None,
-            labels, () if whole else placed, joining.edits(given),
-            whole.whole_relations if whole else None, sources, () if whole else [*rewired],
-        )
-    )  # fmt: skip
+    return sentence._knowing(correction=correction)
 
 
-class _Joining:
+def _distinct_additions(all_given: Sequence[Given]) -> list[_Addition]:
+    by_mark = {
+        (mark, mark.layer): _Addition(given, mark) for given in all_given for mark, _ in given.added
+    }
+    return list(by_mark.values())
+
+
+def _in_tokens(place: Span, token_edges: Sequence[int]) -> Span:
+    """A span of letters as one of tokens. One of nothing but spaces takes the next token."""
+    start = min(bisect_right(token_edges, place[0]) - 1, len(token_edges) - 2)
+    return start, max(bisect_left(token_edges, place[1]), start + 1)
+
+
+def _rewired(all_given: Sequence[Given], phrase_count: int, added: list[Phrase]) -> list[Relation]:
+    """The relations that people have made, with arguments that count the spans of all the files."""
+
+    def renumbered(given: Given, index: int) -> int:
+        if not 0 <= index < phrase_count + len(given.added):
+            raise InputError(
+                f"a relation names span {index}, which it lacks", given.path, given.line
+            )
+        if index < phrase_count:
+            return index
+        mark, _ = given.added[index - phrase_count]
+        return phrase_count + added.index(mark)
+
+    relations = []
+    for given in all_given:
+        for relation in given.rewired:
+            arguments = tuple(
+                (role, renumbered(given, index)) for role, index in relation.arguments
+            )
+            relations.append(relation._replace(arguments=arguments))
+    return list(dict.fromkeys(relations))
+
+
+class _Referee:
+    """Decides between the files that correct one sentence, or raises an error that names both."""
+
     def __init__(self, sentence: Sentence, name: str) -> None:
-        self._sentence, self._name = sentence, name
+        self._sentence = sentence
+        self._name = name
 
-    def whole(self, given: Sequence[Given]) -> Given | None:
-        wholes = [own for own in given if own.whole is not None]
-        for first, other in product(wholes, wholes):
-            ours, theirs = set(first.whole or ()), set(other.whole or ())
-            if ours != theirs:
-                said = (
-                    ", ".join(map(self._shown, sorted(own)))
-                    for own in (ours - theirs, theirs - ours)
-                )
-                raise self._conflict(first, other, *(own or "no such span" for own in said))
-            told = first.whole_relations is not None and other.whole_relations is not None
-            if told and _relations(first) != _relations(other):
-                raise self._conflict(first, other, "some relations", "others")
-        return min(wholes, key=lambda own: own.whole_relations is None, default=None)
+    def whole_sentence(self, all_given: Sequence[Given]) -> Given | None:
+        """The correction that gives all of the annotation, if any; by preference with relations."""
+        wholes = [given for given in all_given if given.whole is not None]
+        for first, second in product(wholes, wholes):
+            first_marks, second_marks = set(first.whole or ()), set(second.whole or ())
+            if first_marks != second_marks:
+                only_first = self._show_marks(sorted(first_marks - second_marks)) or "no such span"
+                only_second = self._show_marks(sorted(second_marks - first_marks)) or "no such span"
+                raise self._conflict(first, second, only_first, only_second)
+            have_relations = (
+                first.whole_relations is not None and second.whole_relations is not None
+            )
+            if have_relations and _relations(first) != _relations(second):
+                raise self._conflict(first, second, "some relations", "others")
+        return min(wholes, key=lambda given: given.whole_relations is None, default=None)
 
-    def fixes(self, given: Sequence[Given]) -> dict[int, _Said]:
-        """By the index of the phrase: its span, and its new label."""
-        found: dict[int, list[_Said]] = {}
-        for own in given:
-            for fix in own.fixes:
-                if not (phrases := indexes(fix, own, self._sentence)):
+    def phrase_changes(self, all_given: Sequence[Given]) -> dict[int, _PhraseChange]:
+        """The change that stands for each corrected phrase, by its index."""
+        changes: dict[int, list[_PhraseChange]] = {}
+        for given in all_given:
+            for fix in given.fixes:
+                indexes = phrases_of_fix(fix, given, self._sentence)
+                if not indexes:
                     start, end, label, _ = fix.phrase
                     raise InputError(
                         f"its sentence has no phrase {label} at {start}-{end}. "
                         "Check that the correction was made on these files",
-                        own.path,
-                        own.line,
+                        given.path,
+                        given.line,
                     )
-                for k in phrases:
-                    found.setdefault(k, []).append(_Said(own, fix.inherited, fix[1:3], fix.phrase))
-        return {k: self._agreed(own) for k, own in found.items()}
+                change = _PhraseChange(given, fix.inherited, fix.phrase, fix.span, fix.label)
+                for index in indexes:
+                    changes.setdefault(index, []).append(change)
+        return {index: self._agreed(rivals) for index, rivals in changes.items()}
 
-    def edits(self, given: Sequence[Given]) -> dict[int, str | None]:
-        found: dict[int, list[_Said]] = {}
-        for own in given:
-            for k, label, inherited in own.edits:
-                found.setdefault(k, []).append(_Said(own, inherited, label))
-        return {k: self._agreed(own).what for k, own in found.items()}
+    def relation_edits(self, all_given: Sequence[Given]) -> dict[int, Edit]:
+        changes: dict[int, list[_RelationChange]] = {}
+        for given in all_given:
+            for index, label, inherited in given.edits:
+                changes.setdefault(index, []).append(_RelationChange(given, inherited, label))
+        return {index: self._agreed(rivals).verdict for index, rivals in changes.items()}
 
-    def _agreed(self, all_said: Sequence[_Said]) -> _Said:
+    def _agreed(self, changes: Sequence[Change]) -> Change:
         """What a person has changed prevails over what another has only left as it was."""
-        first, *others = [said for said in all_said if not said.inherited] or all_said
+        first, *others = [change for change in changes if not change.inherited] or changes
         for other in others:
-            if other.what != first.what:
-                raise self._conflict(first.given, other.given, *map(self._told, (first, other)))
+            if other.verdict != first.verdict:
+                raise self._conflict(first.given, other.given, self._show(first), self._show(other))
         return first
 
-    def require_apart(self, fixes: dict[int, _Said], added: Sequence[_Said]) -> None:
-        """An added span may lie in one that its maker saw, but not on another person's."""
-        for one, other in combinations(fixes.values(), 2):
-            p, q, x, y = one.phrase, other.phrase, one.what[0], other.what[0]
-            assert p and q
-            sharing = (own.phrase for own in fixes.values() if own.what[0] == x == y)
-            merged = is_connected(node for own in sharing if own for node in own.nodes)
-            apart = p.layer == q.layer and (p.end <= q.start or q.end <= p.start)
-            if apart and not merged and _meet(x, y):
-                raise self._conflict(one.given, other.given, *map(self._told, (one, other)))
-        for one, other in product(added, [*added, *fixes.values()]):
-            assert one.phrase and other.phrase
-            span = other.what if other in added else other.what[0]
-            seen = _knows(one.given, span) or _knows(other.given, one.what)
-            if one.what == span:  # under two labels, unless one person gave both
-                seen = one.phrase in dict(other.given.added) or other.phrase in dict(
-                    one.given.added
+    def require_apart(
+        self, changes: Iterable[_PhraseChange], additions: Sequence[_Addition]
+    ) -> None:
+        """Refuse spans that collide. An added one may lie in a span that its maker saw."""
+        placed = [change for change in changes if change.span]
+        for first, second in combinations(placed, 2):
+            if _collide(first, second, placed):
+                raise self._conflict(
+                    first.given, second.given, self._show(first), self._show(second)
                 )
-            if not seen and one.phrase.layer == other.phrase.layer and _meet(one.what, span):
-                theirs = self._shown(other.phrase) if other in added else self._told(other)
-                raise self._conflict(one.given, other.given, self._shown(one.phrase), theirs)
+        for addition in additions:
+            shown = self._show_marks([addition.mark])
+            for other in additions:
+                if _lies_on(addition, other.given, other.mark, other.mark.place):
+                    raise self._conflict(
+                        addition.given, other.given, shown, self._show_marks([other.mark])
+                    )
+            for change in placed:
+                if change.span and _lies_on(addition, change.given, change.phrase, change.span):
+                    raise self._conflict(addition.given, change.given, shown, self._show(change))
 
-    def require_within(self, whole: Given, fixes: dict[int, _Said], added: Sequence[_Said]) -> None:
-        """A whole sentence stands, if it has all that the others say."""
+    def require_within(
+        self, whole: Given, changes: Iterable[_PhraseChange], additions: Sequence[_Addition]
+    ) -> None:
+        """Refuse a whole sentence that lacks something which the other files say."""
         marks = whole.whole or []
-        for said in added:
-            if said.phrase and said.phrase not in marks:
-                raise self._conflict(whole, said.given, "no such span", self._shown(said.phrase))
-        for said in fixes.values():
-            assert said.phrase
-            (span, label), nodes = said.what, set(said.phrase.nodes)
-            label = said.phrase.label if label is None else label
-            own = [m for m in marks if (nodes <= set(m.nodes) if nodes else m.label == label)]
-            rivals = 1 if nodes else sum(p.label == label for p in self._sentence.phrases)
-            if span not in [m[:2] for m in own] if span else len(own) >= max(rivals, 1):
-                theirs = ", ".join(map(self._shown, own)) or f"no {label}"
-                raise self._conflict(whole, said.given, theirs, self._told(said))
+        for given, mark in additions:
+            if mark not in marks:
+                raise self._conflict(whole, given, "no such span", self._show_marks([mark]))
+        for change in changes:
+            if nodes := set(change.phrase.nodes):
+                counterparts, phrase_count = [mark for mark in marks if nodes <= set(mark.nodes)], 1
+            else:
+                counterparts = [mark for mark in marks if mark.label == change.label]
+                phrase_count = sum(
+                    phrase.label == change.label for phrase in self._sentence.phrases
+                )
+            if change.span:
+                agrees = change.span in [mark.place for mark in counterparts]
+            else:
+                agrees = len(counterparts) < max(phrase_count, 1)
+            if not agrees:
+                shown = self._show_marks(counterparts) or f"no {change.label}"
+                raise self._conflict(whole, change.given, shown, self._show(change))
 
-    def _shown(self, mark: Phrase) -> str:
+    def _show_marks(self, marks: Iterable[Phrase]) -> str:
         text = letters.letters("".join(self._sentence.translation))
-        return f"{mark.label} on '{unicodedata.normalize('NFC', text[mark.start : mark.end])[:60]}'"
+        return ", ".join(
+            f"{mark.label} on '{unicodedata.normalize('NFC', text[mark.start : mark.end])[:60]}'"
+            for mark in marks
+        )
 
-    def _told(self, said: _Said) -> str:
-        if not said.phrase:
-            return "the relation removed" if said.what is None else f"the relation {said.what}"
-        span, label = said.what
-        label = said.phrase.label if label is None else label
-        return self._shown(Phrase(span[0], span[1], label)) if span else f"{label} with no span"
+    def _show(self, change: _PhraseChange | _RelationChange) -> str:
+        if isinstance(change, _RelationChange):
+            return f"the relation {'removed' if change.verdict is None else change.verdict}"
+        if change.span:
+            return self._show_marks([Phrase(*change.span, change.label)])
+        return f"{change.label} with no span"
 
-    def _conflict(self, first: Given, second: Given, *said: str) -> InputError:
+    def _conflict(self, first: Given, second: Given, first_has: str, second_has: str) -> InputError:
         return InputError(
             f"this correction of sentence {self._name} contradicts that of {first.place}: it has "
-            f"{said[1]}, and the other has {said[0]}. Remove one, or settle it on a page that "
+            f"{second_has}, and the other has {first_has}. Remove one, or settle it on a page that "
             "shows the other",
             second.path,
             second.line,
         )
 
 
-def _knows(given: Given, span: Span | None) -> bool:
-    return span in [*(fix.span for fix in given.fixes), *(mark[:2] for mark, _ in given.added)]
+def _collide(
+    first: _PhraseChange, second: _PhraseChange, all_placed: Sequence[_PhraseChange]
+) -> bool:
+    """Whether two phrases that must stay apart share a token, without being merged AMR phrases."""
+    if first.phrase.layer != second.phrase.layer or overlap(
+        first.phrase.place, second.phrase.place
+    ):
+        return False
+    if not (first.span and second.span and overlap(first.span, second.span)):
+        return False
+    sharing = [change.phrase for change in all_placed if change.span == first.span == second.span]
+    return not is_connected(node for phrase in sharing for node in phrase.nodes)
 
 
-def _meet(a: Span | None, b: Span | None) -> bool:
-    return bool(a and b and a[0] < b[1] and b[0] < a[1])
+def _lies_on(addition: _Addition, other: Given, phrase: Phrase, span: Span) -> bool:
+    """Whether an added span meets the `span` that another file gives a phrase, unknown to both."""
+    mark = addition.mark
+    if mark.layer != phrase.layer or not overlap(mark.place, span):
+        return False
+    if mark.place == span:  # under two labels, unless one person gave both
+        return mark not in dict(other.added) and phrase not in dict(addition.given.added)
+    return not (_has_span(addition.given, span) or _has_span(other, mark.place))
+
+
+def _has_span(given: Given, span: Span) -> bool:
+    return any(fix.span == span for fix in given.fixes) or any(
+        mark.place == span for mark, _ in given.added
+    )
 
 
 def _relations(given: Given) -> set[tuple[Any, ...]]:
-    marks, pairs = given.whole or [], [own for own in given.whole_relations or () if own.is_pair]
-    return {(own.label, *(marks[k] for _, k in own.arguments)) for own in pairs}
+    """A whole correction's relations between two spans, each as its label and its marks."""
+    marks = given.whole or []
+    return {
+        (relation.label, *(marks[index] for _, index in relation.arguments))
+        for relation in given.whole_relations or ()
+        if relation.is_pair
+    }

@@ -56,9 +56,12 @@ class Given:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of what it says, so that a file may be renamed or joined with another."""
-        said = replace(self, path="", line=0)
-        return hashlib.sha256(ascii(said).encode()).hexdigest()[:12]
+        """A hash of what it says, so that a file may be renamed or joined with another.
+
+        Downloads hold these, so the names of this class, of its fields and of theirs must stay.
+        """
+        content = replace(self, path="", line=0)
+        return hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
 
     @property
     def place(self) -> str:
@@ -66,33 +69,37 @@ class Given:
 
 
 def read_corrections(path: str, options: Options) -> list[Given]:
-    """Of the annotated file's `options`, only the names of tags are true of this file too."""
+    """A file's corrections. Of the annotated file's `options`, only the tags' names hold here."""
     options = Options(labels=options.labels, has_links=True, only_checked=True)
     with Source(path) as source:
-        if is_binary(source) or f'"{KIND}"' not in source.head[:1000]:
-            records = [*records_of(recognise(source, None, options), source)]
-            related = any(record.relations for _, record in records)
-            if not records:
-                log.warning(f"{path} has no correction. Label Studio's tasks count once submitted")
-            return [_whole(path, *own, related) for own in records if any(own[1].tokens)]
-        return [*_downloaded(source)]
+        if not is_binary(source) and f'"{KIND}"' in source.head[:1000]:
+            return list(_downloaded(source))
+        records = list(records_of(recognise(source, None, options), source))
+    if not records:
+        log.warning(f"{path} has no correction. Label Studio's tasks count once submitted")
+    has_relations = any(record.relations for _, record in records)
+    return [
+        _whole(path, line, record, has_relations) for line, record in records if any(record.tokens)
+    ]
 
 
-def _whole(path: str, line: int, record: Record, related: bool) -> Given:
-    """A file in which no record has a relation says nothing of relations."""
-    counted = record.tokens if record.characters is None else record.written
-    at, places = edges(counted), record.characters or [p[:2] for p in record.phrases]
+def _whole(path: str, line: int, record: Record, file_has_relations: bool) -> Given:
+    """A whole record as a correction. A file with no relation at all says nothing of them."""
+    parts = record.tokens if record.characters is None else record.written
+    letters_before = edges(parts)
+    places = record.characters or [phrase.place for phrase in record.phrases]
     marks = [
-        phrase._replace(start=at[start], end=at[end])
+        phrase._replace(start=letters_before[start], end=letters_before[end])
         for phrase, (start, end) in zip(record.phrases, places)
         if phrase.layer != ANCHORS
     ]
     name = None if record.id is None else str(record.id)
-    relations = record.relations if related or record.tells_relations else None
-    return Given(path, line, name, letters("".join(counted)), marks, relations)
+    relations = record.relations if file_has_relations or record.tells_relations else None
+    return Given(path, line, name, letters("".join(parts)), marks, relations)
 
 
 def _downloaded(source: Source) -> Iterator[Given]:
+    """The corrections of a file that the page has written."""
     for line, text in source.lines():
         try:
             require_readable(text)
@@ -105,51 +112,67 @@ def _downloaded(source: Source) -> Iterator[Given]:
         yield from given
 
 
-def _line(path: str, line: int, record: dict[str, Any]) -> Given:
+def _line(path: str, line: int, record: values.Json) -> Given:
+    """One line of the page's download."""
     if record["format"] not in (1, FORMAT):
         raise InputError(
             f"these corrections have format {record['format']!r}, and this version reads {FORMAT}. "
             "Upgrade phraseproj-cp"
         )
-    tokens = values.strings(record, "translation")
-    at = edges(tokens)
-
-    def span_of(item: dict[str, Any]) -> Span:
-        start, end = map(int, item["span"])
-        if not 0 <= start < end <= len(tokens):
-            raise ValueError(f"the span {start}-{end} is out of range")
-        return at[start], at[end]
-
-    def phrase(item: dict[str, Any], start: int, end: int) -> Phrase:
-        nodes, layer = tuple(map(str, item.get("nodes", ()))), str(item.get("layer", ""))
-        return Phrase(start, end, str(item["label"]), nodes, layer=layer)
-
-    def optional(item: dict[str, Any], key: str, kind: type) -> Any:
-        return None if item.get(key) is None else kind(item[key])
-
-    fixes = [
-        Fix(
-            phrase(own, int(own["start"]), int(own["end"])), span_of(own) if own["span"] else None,
-            optional(own, "new_label", str), optional(own, "twin", int), bool(own.get("inherited")),
-        )
-        for own in record["phrases"]
-    ]  # fmt: skip
-    added = [(phrase(x, *span_of(x)), bool(x.get("inherited"))) for x in record.get("added", ())]
-    edits = [
-        (int(own["index"]), optional(own, "label", str), bool(own.get("inherited")))
-        for own in record.get("relations", ())
-    ]
-    rewired = [
-        Relation(
-            "relation",
-            str(x["label"]),
-            (("head", int(x["head"])), ("tail", int(x["tail"]))),
-            plain=True,
-        )
-        for x in record.get("added_relations", ())
-    ]
+    translation = values.strings(record, "translation")
+    letters_before = edges(translation)
     return Given(
-        path, line, optional(record, "id", str), letters("".join(tokens)), None, None, fixes, added,
-        edits, rewired, values.strings(record, "tokens") if record["format"] > 1 else None,
-        optional(record, "number", int), [*map(str, record.get("supersedes", ()))],
-    )  # fmt: skip
+        path=path,
+        line=line,
+        id=_optional(record, "id", str),
+        text=letters("".join(translation)),
+        fixes=[_fix(item, letters_before) for item in record["phrases"]],
+        added=[
+            (_phrase(item, _span(item, letters_before)), _is_inherited(item))
+            for item in record.get("added", ())
+        ],
+        edits=[
+            (int(item["index"]), _optional(item, "label", str), _is_inherited(item))
+            for item in record.get("relations", ())
+        ],
+        rewired=[_relation(item) for item in record.get("added_relations", ())],
+        tokens=values.strings(record, "tokens") if record["format"] > 1 else None,
+        number=_optional(record, "number", int),
+        supersedes=[str(fingerprint) for fingerprint in record.get("supersedes", ())],
+    )
+
+
+def _fix(item: values.Json, letters_before: Sequence[int]) -> Fix:
+    return Fix(
+        phrase=_phrase(item, (int(item["start"]), int(item["end"]))),
+        span=_span(item, letters_before) if item["span"] else None,
+        label=_optional(item, "new_label", str),
+        twin=_optional(item, "twin", int),
+        inherited=_is_inherited(item),
+    )
+
+
+def _span(item: values.Json, letters_before: Sequence[int]) -> Span:
+    """An item's span, which counts tokens, in letters."""
+    start, end = map(int, item["span"])
+    if not 0 <= start < end < len(letters_before):
+        raise ValueError(f"the span {start}-{end} is out of range")
+    return letters_before[start], letters_before[end]
+
+
+def _phrase(item: values.Json, place: Span) -> Phrase:
+    nodes = tuple(map(str, item.get("nodes", ())))
+    return Phrase(*place, str(item["label"]), nodes, layer=str(item.get("layer", "")))
+
+
+def _relation(item: values.Json) -> Relation:
+    arguments = (("head", int(item["head"])), ("tail", int(item["tail"])))
+    return Relation("relation", str(item["label"]), arguments, plain=True)
+
+
+def _is_inherited(item: values.Json) -> bool:
+    return bool(item.get("inherited"))
+
+
+def _optional(item: values.Json, key: str, kind: type) -> Any:
+    return None if item.get(key) is None else kind(item[key])

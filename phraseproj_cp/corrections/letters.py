@@ -8,28 +8,28 @@ from phraseproj_cp.data.sentence import Sentence
 
 
 def letters(text: str) -> str:
+    """The text without spaces, and with its accents apart from their letters."""
     return unicodedata.normalize("NFD", "".join(text.split()))
 
 
 def edges(parts: Sequence[str]) -> list[int]:
-    """Of tokens, or of a text's characters."""
+    """How many `letters` stand before each of some tokens or characters, and last in all."""
     return [*accumulate((len(letters(part)) for part in parts), initial=0)]
 
 
 def cut_at(sentence: Sentence, cuts: set[int]) -> Sentence:
-    """Its translation's tokens are cut there, and links go to their first parts."""
+    """The sentence with its translation's tokens cut there. Links go to their first parts."""
     tokens: list[str] = []
-    moved = []
-    for token, start in zip(sentence.translation, edges(sentence.translation)):
-        moved.append(len(tokens))
-        counts = edges(token)
-        inner = [
+    first_parts = []
+    for token, token_start in zip(sentence.translation, edges(sentence.translation)):
+        first_parts.append(len(tokens))
+        letters_before = edges(token)
+        inner_cuts = [
             k
             for k, char in enumerate(token)
-            if counts[k] and start + counts[k] in cuts and not char.isspace()
+            if letters_before[k] and token_start + letters_before[k] in cuts and not char.isspace()
         ]
-        tokens += [token[a:b] for a, b in pairwise([0, *inner, len(token)])]
-    links = [[(i, moved[j]) for i, j in own] for own in sentence.link_sets]
-    return sentence._replace(
-        translation=tokens, links=next(iter(links), None), more_links=links[1:]
-    )
+        tokens += [token[start:end] for start, end in pairwise([0, *inner_cuts, len(token)])]
+    link_sets = [[(i, first_parts[j]) for i, j in links] for links in sentence.link_sets]
+    links = link_sets[0] if link_sets else None
+    return sentence._replace(translation=tokens, links=links, more_links=link_sets[1:])

@@ -1,13 +1,11 @@
-"""Finding the sentence of each correction."""
+"""Finding the sentence of each correction. Corrections go by their index in the files' order."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
 
-from phraseproj_cp.corrections.combining import combined, indexes
+from phraseproj_cp.corrections.combining import combined, phrases_of_fix
 from phraseproj_cp.corrections.file import Given, read_corrections
 from phraseproj_cp.corrections.letters import letters
-from phraseproj_cp.data.chunks import Chunk, Waiting
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.formats.base import Options
@@ -15,68 +13,76 @@ from phraseproj_cp.formats.base import Options
 Numbered = tuple[int, Sentence]
 
 
+class _Match(IntEnum):
+    """How surely a correction is of a sentence that has its translation."""
+
+    NONE = 0
+    ID_ONLY = 1  # its phrases are others, which is then told as a fault
+    ANNOTATION = 2
+    ANNOTATION_AND_ID = 3
+    CERTAIN = 4  # its number agrees too
+
+
 class Corrections:
+    """All that some files of corrections say."""
+
     def __init__(self, paths: Sequence[str], options: Options) -> None:
         self._all = [given for path in paths for given in read_corrections(path, options)]
         self._by_text: dict[str, list[int]] = {}
-        for k, given in enumerate(self._all):
-            self._by_text.setdefault(given.text, []).append(k)
+        for index, given in enumerate(self._all):
+            self._by_text.setdefault(given.text, []).append(index)
         self._numbers: dict[int, set[int]] = {}
         """For each correction that `find` has placed, the numbers of its sentences."""
         self._alone: set[int] = set()
-        """Those whose translation no other sentence has."""
+        """The corrections whose translation no other sentence has."""
 
-    def find(
-        self,
-        chunks: Iterator[Chunk],
-        sentences: Callable[[Chunk], Iterable[Numbered]],
-        stack: ExitStack,
-        to_the_end: bool,
-    ) -> tuple[list[Sentence], Iterator[Chunk]]:
-        """The corrected sentences, and the chunks again."""
-        read, unsure = Waiting(stack), set(range(len(self._all)))
-        alike: dict[int, list[Numbered]] = {k: [] for k in unsure}
-        ids, namesakes = {given.id for given in self._all}, set()
-        for chunk in chunks if unsure else ():
-            for number, sentence in sentences(chunk):
-                if sentence.id is not None and str(sentence.id) in ids:
-                    namesakes.add(str(sentence.id))
-                for k in self._by_text.get(letters("".join(sentence.translation)), ()):
-                    alike[k].append((number, sentence))
-                    if _rank(self._all[k], number, sentence) == _CERTAIN:
-                        unsure.discard(k)
-            read.add(chunk)
+    def find(self, chunks: Iterable[Iterable[Numbered]], to_the_end: bool) -> list[Sentence]:
+        """The corrected sentences. Unless `to_the_end`, it stops reading once it is sure of all."""
+        if not self._all:
+            return []
+        unsure = set(range(len(self._all)))
+        same_text: dict[int, list[Numbered]] = {index: [] for index in unsure}
+        wanted_ids, ids_met = {given.id for given in self._all}, set()
+        for chunk in chunks:
+            for number, sentence in chunk:
+                if sentence.id is not None and str(sentence.id) in wanted_ids:
+                    ids_met.add(str(sentence.id))
+                for index in self._with_text_of(sentence):
+                    same_text[index].append((number, sentence))
+                    if _match(self._all[index], number, sentence) == _Match.CERTAIN:
+                        unsure.discard(index)
             if not (unsure or to_the_end):
                 break
-        found: dict[int, Sentence] = {}
-        for k, given in enumerate(self._all):
-            own = _chosen(given, alike[k], given.id in namesakes)
-            self._numbers[k] = set(own)
-            found |= own
-        self._alone = {k for k, own in alike.items() if len(own) == 1}
-        return [self.applied(found[number], number) for number in sorted(found)], chain(
-            read, chunks
-        )
+        corrected: dict[int, Sentence] = {}
+        for index, given in enumerate(self._all):
+            sentences = _best_matches(given, same_text[index], given.id in ids_met)
+            self._numbers[index] = set(sentences)
+            corrected |= sentences
+        self._alone = {index for index, sentences in same_text.items() if len(sentences) == 1}
+        return [self.applied(corrected[number], number) for number in sorted(corrected)]
 
     def forget_numbers(self) -> None:
-        """A fitted projector may meet its sentences in any order. Only twins still need theirs."""
-        self._numbers = {k: own for k, own in self._numbers.items() if k not in self._alone}
+        """Let a fitted projector meet its sentences in any order. Only twins keep their numbers."""
+        for index in self._alone:
+            self._numbers.pop(index, None)
 
     def applied(self, sentence: Sentence, number: int) -> Sentence:
-        """With its correction, if it has one. A token is cut where a corrected span cuts it."""
-        same = self._by_text.get(letters("".join(sentence.translation)), ())
-        own = [self._all[k] for k in same if self._is_of(k, number, sentence)]
-        return combined(own, sentence, _name(sentence, number)) if own else sentence
+        """The sentence with its correction, if any. A token is cut where a corrected span ends."""
+        indexes = [k for k in self._with_text_of(sentence) if self._is_of(k, number, sentence)]
+        if not indexes:
+            return sentence
+        return combined([self._all[k] for k in indexes], sentence, _name(sentence, number))
 
-    def _is_of(self, k: int, number: int, sentence: Sentence) -> bool:
-        given = self._all[k]
-        if k in self._numbers and (given.id is not None or number in self._numbers[k]):
-            return number in self._numbers[k]
-        named = given.id in (None, _name(sentence, number)) or sentence.id is None
-        return (named or k in self._alone) and _fits(given, sentence)
+    def _with_text_of(self, sentence: Sentence) -> Sequence[int]:
+        return self._by_text.get(letters("".join(sentence.translation)), ())
 
-
-_CERTAIN = 4
+    def _is_of(self, index: int, number: int, sentence: Sentence) -> bool:
+        """Whether a correction that has this sentence's translation belongs to it."""
+        given, numbers = self._all[index], self._numbers.get(index)
+        if numbers is not None and (given.id is not None or number in numbers):
+            return number in numbers
+        id_agrees = given.id in (None, _name(sentence, number)) or sentence.id is None
+        return (id_agrees or index in self._alone) and _fits(given, sentence)
 
 
 def _name(sentence: Sentence, number: int) -> str:
@@ -84,38 +90,49 @@ def _name(sentence: Sentence, number: int) -> str:
 
 
 def _fits(given: Given, sentence: Sentence) -> bool:
-    own = letters("".join(sentence.tokens))
-    same = given.tokens is None or letters("".join(given.tokens)) == own
-    return same and all(indexes(fix, given, sentence) for fix in given.fixes)
+    """Whether the sentence has the annotated text and the phrases that the correction names."""
+    if given.tokens is not None and letters("".join(given.tokens)) != letters(
+        "".join(sentence.tokens)
+    ):
+        return False
+    return all(phrases_of_fix(fix, given, sentence) for fix in given.fixes)
 
 
-def _rank(given: Given, number: int, sentence: Sentence) -> int:
-    """How surely it is of this sentence, which has its translation."""
-    named = given.id == _name(sentence, number)
+def _match(given: Given, number: int, sentence: Sentence) -> _Match:
+    has_id = given.id == _name(sentence, number)
     if not _fits(given, sentence):
-        return int(named)  # so that its fault is told
-    return _CERTAIN if named and given.number in (None, number) else 2 + named
+        return _Match.ID_ONLY if has_id else _Match.NONE
+    if not has_id:
+        return _Match.ANNOTATION
+    return _Match.CERTAIN if given.number in (None, number) else _Match.ANNOTATION_AND_ID
 
 
-def _chosen(given: Given, alike: Sequence[Numbered], has_namesake: bool) -> dict[int, Sentence]:
-    ranks = [_rank(given, *own) for own in alike]
-    best = [own for own, rank in zip(alike, ranks) if rank == max(ranks) > 0]
-    which = f"'{given.text[:40]}'" if given.id is None else given.id
-    if not best:
-        cause = "no sentence has its id or its translation"
-        cause = "the sentence with its id has another translation" if has_namesake else cause
-        cause = "the sentence with its translation has other annotation" if alike else cause
+def _best_matches(
+    given: Given, same_text: Sequence[Numbered], id_is_met: bool
+) -> dict[int, Sentence]:
+    """A correction's sentences, by number, among those that have its translation."""
+    matches = [_match(given, number, sentence) for number, sentence in same_text]
+    best_match = max(matches, default=_Match.NONE)
+    name = f"'{given.text[:40]}'" if given.id is None else given.id
+    if best_match == _Match.NONE:
+        if same_text:
+            cause = "the sentence with its translation has other annotation"
+        elif id_is_met:
+            cause = "the sentence with its id has another translation"
+        else:
+            cause = "no sentence has its id or its translation"
         advice = "Check that it was made on these files, and leave its words as they were"
-        message = f"the correction of {which} matches nothing: {cause}. {advice}"
+        message = f"the correction of {name} matches nothing: {cause}. {advice}"
         raise InputError(message, given.path, given.line)
+    best = dict(pair for pair, match in zip(same_text, matches) if match == best_match)
     if len(best) > 1:
-        numbers = ", ".join(str(number) for number, _ in best[:10]) + " and more" * (len(best) > 10)
+        numbers = ", ".join(map(str, list(best)[:10])) + (" and more" if len(best) > 10 else "")
         if given.number is not None:
             raise InputError(
-                f"the correction of {which} was made on sentence {given.number}, and now fits "
+                f"the correction of {name} was made on sentence {given.number}, and now fits "
                 f"sentences {numbers} alike. Give the files in the order that its report had",
                 given.path,
                 given.line,
             )
         log.warning(f"{given.place}: this correction reaches several sentences: {numbers}")
-    return dict(best)
+    return best

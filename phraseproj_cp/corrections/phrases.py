@@ -1,112 +1,152 @@
-"""Which phrase each corrected span belongs to."""
+"""Which phrase each corrected span belongs to. A *mark* is a span that a corrector has given."""
 
+from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.pieces import matrices
+from phraseproj_cp.data.segments import each_segment, matrices
 from phraseproj_cp.data.sentence import Phrase, Sentence, Span
 from phraseproj_cp.formats.record import ANCHORS
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids
+from phraseproj_cp.kernels.arrays import Doubles, Flags
+from phraseproj_cp.solvers.batch import PLACE, Places
 
-# Of a span's strength with a phrase, which is about 1 where each word has its link.
+# Of a mark's fit with a phrase, which is about 1 where each word has its link.
 _UNRELATED = 0.02  # below it, they share nothing but their label
-_RELATED = 0.2  # above it, the span is the phrase's even under another label
+_RELATED = 0.2  # above it, the mark is the phrase's even under another label
+_PAIR_WORTH = 10  # more than any fit, so that as many marks as possible get a phrase
 
 
 class Corrected(NamedTuple):
-    known: Flags
-    """For each phrase of the batch."""
-    spans: Ids
-    spare: dict[int, list[Phrase]]
-    """For each sentence that is corrected whole or has spans added: those with no phrase."""
-    labels: dict[int, dict[int, str]]
-    """For each sentence, by the index of the phrase, the labels that are changed."""
-    marks: dict[int, dict[int, int]]
-    """For each whole one, the index of each of its spans among the phrases and then the spare."""
+    """The corrections of a batch. The dictionaries go by the number of the sentence."""
+
+    is_known: Flags
+    """For each phrase, whether a correction gives its span, or gives it none."""
+    spans: Places
+    without_phrase: dict[int, list[Phrase]]
+    """The marks that have no phrase, for each sentence that is corrected whole or has some."""
+    new_labels: dict[int, dict[int, str]]
+    """The changed labels by the index of the phrase, for each corrected sentence."""
+    mark_indexes: dict[int, dict[int, int]]
+    """For a whole correction, each mark's index among the phrases and then `without_phrase`."""
 
 
-def corrected_spans(batch: Batch, seen: Any) -> Corrected:
-    """`seen` is the `Alignment`, if there is one."""
-    known, spans = np.zeros(len(batch.phrases), np.bool_), np.zeros((len(batch.phrases), 2), int)
-    found = Corrected(known, spans, {}, {}, {})
+def corrected_spans(batch: Batch, alignment: Alignment | None) -> Corrected:
+    count = len(batch.phrases)
+    corrected = Corrected(np.zeros(count, np.bool_), np.zeros(count, PLACE), {}, {}, {})
     for number, sentence in enumerate(batch.sentences):
-        if (correction := sentence._context.correction) is None:
+        correction = sentence._context.correction
+        if correction is None:
             continue
         first, end = batch.first_phrase[number : number + 2]
-        given = correction.spans
-        found.labels[number] = dict(correction.labels)
+        spans, marks = correction.spans, correction.whole
+        corrected.new_labels[number] = dict(correction.labels)
         if correction.added:
-            found.spare[number] = [*correction.added]
-        if (whole := correction.whole) is not None:
-            known[first:end] = True
-            if any(mark.nodes for mark in whole):
-                given, found.spare[number] = _by_nodes(sentence, whole)
+            corrected.without_phrase[number] = list(correction.added)
+        if marks is not None:
+            corrected.is_known[first:end] = True
+            if any(mark.nodes for mark in marks):
+                spans, corrected.without_phrase[number] = _pair_by_nodes(sentence, marks)
             else:
-                pairs = _by_label(sentence, whole, _strengths(batch, number, seen))
-                given, own = {k: whole[m][:2] for m, k in pairs.items()}, sentence.phrases
-                left = [m for m in range(len(whole)) if m not in pairs]
-                found.spare[number] = [whole[m] for m in left]
-                found.marks[number] = pairs | {m: k for k, m in enumerate(left, len(own))}
-                changed = ((k, whole[m].label) for m, k in pairs.items())
-                found.labels[number] = {k: label for k, label in changed if label != own[k].label}
-        for k, span in given.items():
-            if first + k < end:  # or else it is an unaligned node, and those are not looked for
-                known[first + k], spans[first + k] = True, span or (0, 0)
-    return found
+                phrase_of = _pair_by_label(sentence, marks, _strengths(batch, number, alignment))
+                spans = {phrase: marks[mark].place for mark, phrase in phrase_of.items()}
+                _enter_pairs(corrected, number, sentence.phrases, marks, phrase_of)
+        for index, span in spans.items():
+            if first + index < end:  # or else it is an unaligned node, and those are not looked for
+                corrected.is_known[first + index] = True
+                corrected.spans[first + index] = span or (0, 0)
+    return corrected
 
 
-def _by_nodes(
+def _enter_pairs(
+    corrected: Corrected,
+    number: int,
+    phrases: Sequence[Phrase],
+    marks: list[Phrase],
+    phrase_of: dict[int, int],
+) -> None:
+    """Enter a sentence's unpaired marks, and the labels that its paired ones change."""
+    unpaired = [mark for mark in range(len(marks)) if mark not in phrase_of]
+    corrected.without_phrase[number] = [marks[mark] for mark in unpaired]
+    after_phrases = {mark: index for index, mark in enumerate(unpaired, len(phrases))}
+    corrected.mark_indexes[number] = phrase_of | after_phrases
+    corrected.new_labels[number] = {
+        phrase: marks[mark].label
+        for mark, phrase in phrase_of.items()
+        if marks[mark].label != phrases[phrase].label
+    }
+
+
+def _pair_by_nodes(
     sentence: Sentence, marks: list[Phrase]
 ) -> tuple[dict[int, Span | None], list[Phrase]]:
-    free = {(mark.label, node): mark[:2] for mark in marks for node in mark.nodes}
-    given: dict[int, Span | None] = {}
-    for k, (_, _, label, nodes) in enumerate(sentence.phrases):
-        places = {free.get((label, node)) for node in nodes}
-        if len(places) == 1 and (span := places.pop()):
-            given[k] = span
-            for node in nodes:
-                free.pop((label, node), None)
-    left = [m._replace(nodes=tuple(n for n in m.nodes if (m.label, n) in free)) for m in marks]
-    return given, [mark for mark in left if mark.nodes]
+    """The span of each phrase whose nodes all have one; and the marks of the other nodes."""
+    unclaimed = {(mark.label, node): mark.place for mark in marks for node in mark.nodes}
+    spans: dict[int, Span | None] = {}
+    for index, phrase in enumerate(sentence.phrases):
+        places = {unclaimed.get((phrase.label, node)) for node in phrase.nodes}
+        if len(places) == 1 and None not in places:
+            spans[index] = places.pop()
+            for node in phrase.nodes:
+                unclaimed.pop((phrase.label, node), None)
+    others = []
+    for mark in marks:
+        if nodes := tuple(node for node in mark.nodes if (mark.label, node) in unclaimed):
+            others.append(mark._replace(nodes=nodes))
+    return spans, others
 
 
-def _by_label(sentence: Sentence, marks: list[Phrase], strengths: Doubles) -> dict[int, int]:
-    """Each mark's phrase, by the best total strength: of its own label, or else of another."""
+def _pair_by_label(sentence: Sentence, marks: list[Phrase], strengths: Doubles) -> dict[int, int]:
+    """Each mark's phrase, by the best total fit: of its own label, or else of another."""
+    (annotated_size, translation_size), shape = strengths.shape, (len(marks), len(sentence.phrases))
+    marks_have_layers = any(mark.layer for mark in marks)
+    fit, distance = np.zeros(shape), np.zeros(shape)
+    same_layer, same_label = np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
+    for (row, mark), (column, phrase) in product(enumerate(marks), enumerate(sentence.phrases)):
+        total = strengths[phrase.start : phrase.end, mark.start : mark.end].sum()
+        fit[row, column] = total / (phrase.end - phrase.start + mark.end - mark.start)
+        # The distance only breaks ties.
+        distance[row, column] = (
+            0.01 * (phrase.start / annotated_size - mark.start / translation_size) ** 2
+        )
+        may_pair = phrase.layer != ANCHORS and (not marks_have_layers or phrase.layer == mark.layer)
+        same_layer[row, column] = may_pair
+        same_label[row, column] = may_pair and phrase.label == mark.label
+
+    of_one_label = _best_pairs(same_label, _PAIR_WORTH + fit - distance)
+    pairs = {
+        mark: phrase for mark, phrase in of_one_label.items() if fit[mark, phrase] > _UNRELATED
+    }
+    is_free = same_label | (same_layer & (fit > _RELATED))
+    is_free[list(pairs), :] = False
+    is_free[:, list(pairs.values())] = False
+    return pairs | _best_pairs(is_free, fit + _RELATED / 2 * same_label - distance)
+
+
+def _best_pairs(is_allowed: Flags, worth: Doubles) -> dict[int, int]:
+    """A column for each of some rows, with the greatest total worth."""
     from scipy.optimize import linear_sum_assignment
 
-    (n, m), phrases = strengths.shape, sentence.phrases
-    layered = any(mark.layer for mark in marks)
-    fit, order, same, near = np.zeros((4, len(marks), len(phrases)))
-    for (row, mark), (column, p) in product(enumerate(marks), enumerate(phrases)):
-        total = strengths[p.start : p.end, mark.start : mark.end].sum()
-        fit[row, column] = total / (p.end - p.start + mark.end - mark.start)
-        order[row, column] = 0.01 * (p.start / n - mark.start / m) ** 2  # which breaks ties
-        near[row, column] = p.layer != ANCHORS and (not layered or p.layer == mark.layer)
-        same[row, column] = near[row, column] and p.label == mark.label
-
-    def best(allowed: Flags, worth: Doubles) -> dict[int, int]:
-        rows, columns = linear_sum_assignment(np.where(allowed, worth, 0), maximize=True)
-        return {int(r): int(c) for r, c in zip(rows, columns) if allowed[r, c]}
-
-    pairs = {r: c for r, c in best(same > 0, 10 + fit - order).items() if fit[r, c] > _UNRELATED}
-    free = (same > 0) | (near * fit > _RELATED)
-    free[[*pairs], :] = free[:, [*pairs.values()]] = False
-    return pairs | best(free, fit + _RELATED / 2 * same - order)
+    rows, columns = linear_sum_assignment(np.where(is_allowed, worth, 0), maximize=True)
+    return {int(row): int(column) for row, column in zip(rows, columns) if is_allowed[row, column]}
 
 
-def _strengths(batch: Batch, number: int, seen: Any) -> Doubles:
+def _strengths(batch: Batch, number: int, alignment: Alignment | None) -> Doubles:
+    """For each token pair of one sentence, the sum of its given and its expected links."""
     sentence = batch.sentences[number]
-    found = np.zeros((len(sentence.tokens), len(sentence.translation)))
+    strengths = np.zeros((len(sentence.tokens), len(sentence.translation)))
     for links in sentence.link_sets:
         for link in links:
-            found[link] += 1 / len(sentence.link_sets)
-    if seen:
-        pieces = seen.pieces[seen.pieces["sentence"] == number]
-        both = zip(matrices(pieces, seen.forward), matrices(pieces, seen.backward))
-        for (_, a, n, b, m, _), (forward, backward) in zip(pieces.tolist(), both):
-            i, j = a - batch.annotated[number], b - batch.translation[number]
-            found[i : i + n, j : j + m] += forward + backward
-    return found
+            strengths[link] += 1 / len(sentence.link_sets)
+    if alignment:
+        segments = alignment.segments[alignment.segments["sentence"] == number]
+        forwards, backwards = (
+            matrices(segments, alignment.forward),
+            matrices(segments, alignment.backward),
+        )
+        for segment, forward, backward in zip(each_segment(segments), forwards, backwards):
+            segment.block_of(strengths, batch)[:] += forward + backward
+    return strengths

@@ -1,4 +1,4 @@
-"""Connected pieces of an AMR tree, from node addresses alone."""
+"""Connected parts of an AMR tree, from node addresses alone. The parent of 0.1.2 is 0.1."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,16 +8,16 @@ def parent(address: str) -> str:
 
 
 def is_connected(nodes: Iterable[str]) -> bool:
-    """A piece of a tree is connected when exactly one of its nodes has no parent in it."""
+    """A part of a tree is connected when exactly one of its nodes has no parent in it."""
     members = set(nodes)
     return len([node for node in members if parent(node) not in members]) == 1
 
 
-def connected_pieces(nodes: Sequence[str]) -> list[tuple[str, ...]]:
-    """Split nodes into connected pieces, the largest first."""
+def connected_parts(nodes: Sequence[str]) -> list[tuple[str, ...]]:
+    """Split nodes into connected parts, the largest first."""
     top: dict[str, str] = {}
-    pieces: dict[str, list[str]] = {}
+    parts: dict[str, list[str]] = {}
     for node in sorted(dict.fromkeys(nodes), key=len):
         top[node] = top.get(parent(node), node)
-        pieces.setdefault(top[node], []).append(node)
-    return sorted(map(tuple, pieces.values()), key=len, reverse=True)
+        parts.setdefault(top[node], []).append(node)
+    return sorted(map(tuple, parts.values()), key=len, reverse=True)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,46 +12,60 @@ from phraseproj_cp.kernels.arrays import Flags, Ids, distinct, offsets_of, owner
 
 
 def link_keys(tokens: Any, positions: Any) -> Ids:
-    """A link as one number, so that links sort by their annotated token."""
+    """Each link as one number, so that links sort by their annotated token.
+
+    The same packing serves any pair of numbers below 2³¹.
+    """
     return tokens << 32 | positions
 
 
 def link_ends(keys: Ids) -> tuple[Ids, Ids]:
+    """The annotated tokens and the translation positions that `link_keys` has packed."""
     return keys >> 32, keys & 0xFFFFFFFF
 
 
 class Batch:
-    """`annotated`, `translation` and `first_phrase` say where each sentence starts."""
+    """Sentences that are aligned and solved together."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
-        self.annotated = offsets_of(map(itemgetter(0), sentences))
-        self.translation = offsets_of(map(itemgetter(2), sentences))
-        self.first_phrase = offsets_of(map(itemgetter(1), sentences))
-        self.phrases = [*chain.from_iterable(map(itemgetter(1), sentences))]
+        phrase_lists = [sentence.phrases for sentence in sentences]
+        self.annotated = offsets_of([sentence.tokens for sentence in sentences])
+        """The number of each sentence's first annotated token, and last their count."""
+        self.translation = offsets_of([sentence.translation for sentence in sentences])
+        """The same for the translation's tokens."""
+        self.first_phrase = offsets_of(phrase_lists)
+        """The same for phrases."""
+        self.phrases = list(chain.from_iterable(phrase_lists))
         self.sentence_of = owners(self.first_phrase)
+        """Each phrase's sentence."""
         shift = self.annotated[self.sentence_of]
-        self.starts = np.fromiter(map(itemgetter(0), self.phrases), np.int64) + shift
-        self.ends = np.fromiter(map(itemgetter(1), self.phrases), np.int64) + shift
+        self.starts = np.array([phrase.start for phrase in self.phrases], np.int64) + shift
+        self.ends = np.array([phrase.end for phrase in self.phrases], np.int64) + shift
 
     def __len__(self) -> int:
         return len(self.sentences)
 
+    def all_sentences(self) -> Flags:
+        """A flag for each sentence, all set."""
+        return np.ones(len(self), np.bool_)
+
     @cached_property
     def token_pairs(self) -> Ids:
+        """For each sentence, its annotated tokens times its translation's."""
         return sizes(self.annotated) * sizes(self.translation)
 
     @cached_property
     def layers(self) -> Ids:
-        names = [phrase.layer for phrase in self.phrases]
-        if not any(names):
-            return np.zeros(len(names), np.int64)
+        """Each phrase's layer, as a number."""
         numbers: dict[str, int] = {}
-        return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+        names = [phrase.layer for phrase in self.phrases]
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
 
     @cached_property
     def node_counts(self) -> Ids:
-        return np.fromiter(map(len, map(itemgetter(3), self.phrases)), np.int64)
+        """How many AMR nodes each phrase has."""
+        return np.array([len(phrase.nodes) for phrase in self.phrases], np.int64)
 
     @cached_property
     def added(self) -> Ids:
@@ -60,41 +73,58 @@ class Batch:
         return np.array([sentence._context.added for sentence in self.sentences], np.int64)
 
     @cached_property
-    def is_added(self) -> Flags:
-        return self.starts >= (self.annotated[1:] - self.added)[self.sentence_of]
+    def text_ends(self) -> Ids:
+        """Where each sentence's real annotated tokens end, and those of unaligned nodes start."""
+        return self.annotated[1:] - self.added
 
-    def written(self, links: Ids) -> Ids:
-        """The links of the tokens that are really in the sentences."""
-        tokens = link_ends(links)[0]
-        return links[tokens < (self.annotated[1:] - self.added)[self.sentence_at(tokens)]]
+    @cached_property
+    def is_added(self) -> Flags:
+        """Which phrases stand for unaligned nodes."""
+        return self.starts >= self.text_ends[self.sentence_of]
+
+    def of_real_tokens(self, links: Ids) -> Ids:
+        """The links, without those of the tokens that stand for unaligned nodes."""
+        tokens, _ = link_ends(links)
+        return links[tokens < self.text_ends[self.sentence_at(tokens)]]
 
     @cached_property
     def link_set_counts(self) -> Ids:
-        return np.array([(s[3] is not None) + len(s[4]) for s in self.sentences], np.int64)
+        """For each sentence, how many aligners have given it links."""
+        counts = [(s.links is not None) + len(s.more_links) for s in self.sentences]
+        return np.array(counts, np.int64)
 
     @cached_property
     def link_sets(self) -> list[Ids]:
-        """The keys of each aligner's links."""
-        given = [sentence.link_sets for sentence in self.sentences]
-        found = []
-        for k in range(self.link_set_counts.max(initial=0)):
-            lists = [own[k] if k < len(own) else () for own in given]
-            ends = np.fromiter(chain.from_iterable(chain.from_iterable(lists)), np.int64)
-            at = owners(offsets_of(lists))
-            keys = link_keys(ends[::2] + self.annotated[at], ends[1::2] + self.translation[at])
-            found.append(distinct(keys))
-        return found
+        """The sorted keys of each aligner's links."""
+        return [self._keys_of_aligner(k) for k in range(self.link_set_counts.max(initial=0))]
+
+    def _keys_of_aligner(self, aligner: int) -> Ids:
+        all_sets = [sentence.link_sets for sentence in self.sentences]
+        link_lists = [sets[aligner] if aligner < len(sets) else () for sets in all_sets]
+        indexes = np.fromiter(chain.from_iterable(chain.from_iterable(link_lists)), np.int64)
+        sentence = owners(offsets_of(link_lists))
+        tokens = indexes[::2] + self.annotated[sentence]
+        positions = indexes[1::2] + self.translation[sentence]
+        return distinct(link_keys(tokens, positions))
 
     @cached_property
     def links(self) -> Ids:
+        """The sorted keys of all given links."""
         return distinct(np.concatenate([np.zeros(0, np.int64), *self.link_sets]))
 
     def sentence_at(self, tokens: Ids) -> Ids:
+        """The sentence of each annotated token."""
         return self.annotated.searchsorted(tokens, "right") - 1
+
+    def sentence_of_links(self, links: Ids) -> Ids:
+        tokens, _ = link_ends(links)
+        return self.sentence_at(tokens)
 
     def overlapping(self, phrases: Ids) -> Flags:
         """Which of these phrases share a token with another of them."""
-        starts, ends, size = self.starts[phrases], self.ends[phrases], self.annotated[-1] + 1
-        depth = (np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()
-        shared = np.append(0, (depth > 1).cumsum())
-        return shared[ends] > shared[starts]
+        starts, ends = self.starts[phrases], self.ends[phrases]
+        size = self.annotated[-1] + 1
+        opened = np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)
+        phrases_on_token = opened.cumsum()
+        shared_before = np.append(0, (phrases_on_token > 1).cumsum())
+        return shared_before[ends] > shared_before[starts]

@@ -14,21 +14,30 @@ _MOST_ADDED = 200
 
 @lru_cache(maxsize=1 << 14)
 def as_word(concept: str) -> str:
+    """The English word for a concept: `say` for say-01."""
     return _NOTATION.get(concept) or _SENSE.sub("", concept).strip('"') or concept
 
 
 def with_unaligned_nodes(sentence: Sentence) -> Sentence:
-    """Each becomes a token after the sentence's last, and a phrase."""
+    """The sentence with a token after its last, and a phrase, for each unaligned node."""
     graph, size = sentence._context.graph, len(sentence.tokens)
-    room = min(MAX_TOKENS - size, MAX_PHRASES - len(sentence.phrases), _MOST_ADDED)
-    if graph is None or not (nodes := graph.unaligned[:room]):
+    if graph is None:
         return sentence
+    room = min(MAX_TOKENS - size, MAX_PHRASES - len(sentence.phrases), _MOST_ADDED)
+    nodes = graph.unaligned[:room]
+    if not nodes:
+        return sentence
+    words = [as_word(graph.concepts[node]) for node in nodes]
+    phrases = [Phrase(token, token + 1, "", (node,)) for token, node in enumerate(nodes, size)]
     longer = Sentence(
-        [*sentence.tokens, *[as_word(graph.concepts[node]) for node in nodes]],
-        [*sentence.phrases, *[Phrase(k, k + 1, "", (node,)) for k, node in enumerate(nodes, size)]],
-        *sentence[2:],
+        [*sentence.tokens, *words],
+        [*sentence.phrases, *phrases],
+        sentence.translation,
+        sentence.links,
+        sentence.more_links,
+        id=sentence.id,
     )
-    longer.id, longer._context = sentence.id, sentence._context._replace(added=len(nodes))
+    longer._context = sentence._context._replace(added=len(nodes))
     return longer
 
 

@@ -40,7 +40,7 @@ def printable(text: str) -> str:
 
 
 def say(line: str) -> None:
-    """A closed standard error is no reason to fail, nor to print among the data."""
+    """Print to standard error. If that is closed, the run goes on, and nothing joins the data."""
     with suppress(OSError):
         if sys.stderr:
             print(printable(line), file=sys.stderr)
@@ -54,6 +54,7 @@ class _Messages(logging.Handler):
 
 
 def print_messages() -> None:
+    """Send the log to standard error, as notes and warnings."""
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
 

@@ -11,6 +11,7 @@ _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
 @contextmanager
 def loading(name: str, advice: str) -> Iterator[None]:
+    """Turn any failure to load a model into one clear error."""
     try:
         yield
     except Exception as error:  # each loader and file format has its own kinds of error
@@ -19,22 +20,23 @@ def loading(name: str, advice: str) -> Iterator[None]:
 
 
 def announce(name: str) -> None:
-    """Its download, unless it is a folder or was fetched before."""
+    """Say that a model is about to be downloaded, unless it is a folder or was fetched before."""
     import huggingface_hub as hub
 
     if os.path.isdir(name):
         return
-    if any(isinstance(hub.try_to_load_from_cache(name, own), str) for own in _WEIGHTS):
+    if any(isinstance(hub.try_to_load_from_cache(name, filename), str) for filename in _WEIGHTS):
         return
     size = None
-    for own in _WEIGHTS:
+    for filename in _WEIGHTS:
         with suppress(hub.errors.EntryNotFoundError):  # larger models come in several files
-            size = size or hub.get_hf_file_metadata(hub.hf_hub_url(name, own)).size
+            size = size or hub.get_hf_file_metadata(hub.hf_hub_url(name, filename)).size
     amount = f"{size / 1e9:.2f} GB" if size else "several GB"
     log.info(f"downloading the model {name} ({amount}) from the Hugging Face Hub, once")
 
 
 def file(name: str, filename: str) -> str:
+    """The path of one of a model's files, which is downloaded if need be."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if os.path.isdir(name):

@@ -32,10 +32,12 @@ class Relation(NamedTuple):
         return self.kind == "relation" and not self.form and len(ends) == 2 and min(ends) >= 0
 
     def directed(self) -> "Relation":
-        """With its first argument first, if the roles tell which that is."""
+        """The relation with its first argument first, if the roles tell which that is."""
         if self.kind != "relation" or len(self.arguments) != 2:
             return self
         roles = [role.lower() for role, _ in self.arguments]
-        one, other = map(side_of, roles)
-        backward = roles == ["arg1", "arg0"] or (one != other and (one == 1 or other == 0))
-        return self._replace(arguments=self.arguments[::-1]) if backward else self
+        first_side, second_side = map(side_of, roles)
+        sides_are_swapped = first_side != second_side and (first_side == 1 or second_side == 0)
+        if sides_are_swapped or roles == ["arg1", "arg0"]:
+            return self._replace(arguments=self.arguments[::-1])
+        return self

@@ -49,6 +49,11 @@ class Phrase(_Phrase):
             phrase.layer = layer
         return phrase
 
+    @property
+    def place(self) -> Span:
+        """The start and the end."""
+        return self.start, self.end
+
     def _replace(self, **changes: Any) -> Self:
         return type(self)(**(self._asdict() | vars(self) | changes))
 
@@ -92,10 +97,10 @@ class Context(NamedTuple):
     graph: Graph | None = None
     overlaps: bool = False
     """Whether its format keeps phrases that overlap, where the settings do not say."""
-    released: Sequence[str] | None = None
+    old_tokens: Sequence[str] | None = None
     """The annotated tokens that corrections of format 1 count, if they are others."""
-    asides: Sequence["Sentence"] = ()
-    """Further pairs of its record, such as questions."""
+    questions: Sequence["Sentence"] = ()
+    """The questions of its record with their translations, which are only learned from."""
     correction: Correction | None = None
     added: int = 0
     """How many of its last tokens and phrases stand for unaligned nodes."""
@@ -141,6 +146,7 @@ class Sentence(_Sentence):
         return sentence
 
     def _knowing(self, **facts: Any) -> Self:
+        """A copy, with these fields of its `Context` changed."""
         sentence = self._replace()
         sentence._context = self._context._replace(**facts)
         return sentence
@@ -150,10 +156,12 @@ class Sentence(_Sentence):
 
     @property
     def link_sets(self) -> list[Sequence[Link]]:
+        """The links of each aligner."""
         return [*self.more_links] if self.links is None else [self.links, *self.more_links]
 
 
 def validate_annotation(tokens: Sequence[str], phrases: Sequence[Phrase]) -> None:
+    """Refuse too many tokens or phrases, and phrases that are out of range."""
     size = len(tokens)
     refuse_past(size, MAX_TOKENS, "tokens")
     refuse_past(len(phrases), MAX_PHRASES, "phrases")
@@ -174,6 +182,7 @@ def stray_link(links: Sequence[Link], annotated: int, translation: int) -> Link 
 
 
 def validate_links(links: Sequence[Link], annotated: int, translation: int) -> None:
+    """Refuse links that are out of range, and say what would explain them."""
     refuse_past(len(links), MAX_LINKS, "links")
     stray = stray_link(links, annotated, translation)
     if stray is None:
@@ -192,12 +201,13 @@ def validate_links(links: Sequence[Link], annotated: int, translation: int) -> N
 
 
 def validate_whole(sentence: Sentence, scored: bool, overlaps: bool) -> None:
-    """The limits that no one part can break. `scored` says whether the span model will see it."""
+    """Check the limits that no one part can break. `scored` is whether the model will see it."""
     if sentence.more_links:
         refuse_past(sum(map(len, sentence.link_sets)), MAX_LINKS, "links")
     if overlaps and len(sentence.phrases) > MAX_OVERLAPS:
-        edges = sorted((p[side], 1 - 2 * side) for p in sentence.phrases for side in (0, 1))
-        deepest = max(accumulate(step for _, step in edges))
+        openings = [(phrase.start, 1) for phrase in sentence.phrases]
+        closings = [(phrase.end, -1) for phrase in sentence.phrases]
+        deepest = max(accumulate(step for _, step in sorted(openings + closings)))
         refuse_past(deepest, MAX_OVERLAPS, "phrases on one token")
     if scored:
         pairs = len(sentence.tokens) * len(sentence.translation)
@@ -210,3 +220,13 @@ def validate(sentence: Sentence, scored: bool, overlaps: bool) -> None:
     for links in sentence.link_sets:
         validate_links(links, len(sentence.tokens), len(sentence.translation))
     validate_whole(sentence, scored, overlaps)
+
+
+def holds(outer: Span, inner: Span) -> bool:
+    """Whether one span lies within another, or is the same."""
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def overlap(first: Span, second: Span) -> bool:
+    """Whether two spans share a token, or a character."""
+    return first[0] < second[1] and second[0] < first[1]

@@ -7,8 +7,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 
-from phraseproj_cp.corpus.outputs import Outputs
-from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.data.batch import Batch
 from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError, log
@@ -19,8 +17,10 @@ from phraseproj_cp.formats import language, recognise, records_of
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.pairing.records import Item
+from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed
 from phraseproj_cp.settings import Settings
 
@@ -50,7 +50,7 @@ def write_text(path: str, output: str, settings: Settings) -> None:
                 for _, own in chunk
                 for t in (natural(own, settings.from_language), *own.questions)
             )
-            outputs.write(writing.pieces([[_LINE_BREAK.sub(" ", text) + "\n"] for text in texts]))
+            outputs.write(writing.contents([[_LINE_BREAK.sub(" ", text) + "\n"] for text in texts]))
 
 
 def convert(path: str, output: str, settings: Settings) -> None:
@@ -76,7 +76,7 @@ def convert(path: str, output: str, settings: Settings) -> None:
                     p[:2] if kept is None or kept[k] else None for k, p in enumerate(record.phrases)
                 ]
                 tally["nested"] += spans.count(None)
-                own = replace(record, text=record.said) if record.text is None else record
+                own = replace(record, text=record.natural_text) if record.text is None else record
                 item, placed = (
                     Item(number, line, record, own, sentence),
                     Placed(True, spans, (), range(len(spans))),
@@ -88,7 +88,7 @@ def convert(path: str, output: str, settings: Settings) -> None:
                 notes |= record.notes
                 if record.translation is not None or record.links is not None:
                     notes.add("a record's own translation and links are not carried over")
-            outputs.write(writing.pieces(rows))
+            outputs.write(writing.contents(rows))
     if tally["nested"]:
         notes.add(f"{tally['nested']:,} spans overlap a longer one, and are left out")
     for note in sorted(notes)[:100]:

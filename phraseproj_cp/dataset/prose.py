@@ -33,7 +33,10 @@ def _detokenizer(language: str) -> Any:
 
 def natural(record: Record, language: str | None) -> str:
     """Its own text, unless that is only its tokens with spaces between them."""
-    text, spaced = record.said if record.text is None else record.text, " ".join(record.tokens)
+    text, spaced = (
+        record.natural_text if record.text is None else record.text,
+        " ".join(record.tokens),
+    )
     if text is not None and (text != spaced or record.characters is not None):
         return text
     if unspaced_script(spaced):

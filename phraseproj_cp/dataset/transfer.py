@@ -8,22 +8,21 @@ from pathlib import Path
 from time import time
 from typing import Any
 
-from phraseproj_cp.corpus.job import Job
-from phraseproj_cp.corpus.pipeline import run_job
-from phraseproj_cp.corpus.summary import Summary, signature, summary_lines
-from phraseproj_cp.corpus.writing import Writing
 from phraseproj_cp.data.chunks import Chunk, in_chunks
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.dataset import card, translating
 from phraseproj_cp.dataset.splits import Split, read_splits, shared_labels
 from phraseproj_cp.dataset.store import Store
-from phraseproj_cp.driver import Driver
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.files.destination import write_whole
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.text import Translated
+from phraseproj_cp.output.summary import Summary, signature, summary_lines
+from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
+from phraseproj_cp.pipeline.learn import CorpusModel
+from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.settings import OPTIONS, Settings, Unset
 from phraseproj_cp.tokenizers import tokenizer
 from phraseproj_cp.translators import translator_for
@@ -174,9 +173,9 @@ class _Transfer:
                     inputs = Inputs(split.path, _filled(self._translations or "", code, split))
                     pairing, chunks = open_corpus(inputs, settings, stack)
                 writing = self._writing(code, split, settings, pairing.annotated)
-                job = Job(pairing, writing, Driver(settings, learned), training)
-                summary, driver = run_job(job, chunks, stack, time())
-            learned = driver.fitted if training else learned
+                job = Job(pairing, writing, CorpusModel(settings, learned), training)
+                summary, fitted = run_job(job, chunks, time())
+            learned = fitted if training else learned
             yield self._recorded(split, direction, writing, summary)
 
     def _recorded(

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from phraseproj_cp.corpus.progress import Progress
 from phraseproj_cp.data.errors import log
 from phraseproj_cp.dataset.prose import Prose
 from phraseproj_cp.dataset.store import Store
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.source import Raw
+from phraseproj_cp.output.progress import Progress
 from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.translators.base import Direction, Fault, Translator, checked
 

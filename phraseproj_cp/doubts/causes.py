@@ -1,84 +1,100 @@
 """The pairs that seem not to be translations, and the likely cause of each run of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.doubts import mismatch
 
-Run = Sequence[Any]  # its first number, its last, and the shift that would mend it, or 0
+
+class Run(NamedTuple):
+    """Doubted sentences that stand together, by their numbers."""
+
+    first: int
+    last: int
+    shift: int = 0
+    """How many lines later than their sentences the translations stand, if that can be told."""
+
+    def length(self) -> int:
+        return self.last - self.first + 1
+
+    def __str__(self) -> str:
+        return f"{self.first:,}" if self.first == self.last else f"{self.first:,} to {self.last:,}"
+
+
 Runs = dict[str, list[Run]]  # by kind: `unrelated`, `untranslated` or `empty`
 
-_WIDEST_GAP = 3
+_WIDEST_GAP = 3  # sentences that pass by chance, within a run of unrelated ones
 _SHORTEST = 5  # a free translation or two is no sign of a fault in the files
-_MOST = 50
-_NAMED = 10
-_SAID = {
+_MOST_KEPT = 50  # runs of a kind
+_MOST_NAMED = 10
+_WARNINGS = {
     "unrelated": "{count:,} pairs seem not to be translations: sentences {named}. {cause}",
     "untranslated": "untranslated sentences, which repeat the annotated text: {count:,} ({named})",
     "empty": "sentences whose translation is empty: {count:,} ({named})",
 }
 
 
-def runs(kinds: dict[int, str], sentences: dict[int, Sentence]) -> Runs:
-    """Of a chunk. `kinds` has the doubted sentences, by number."""
-    found: Runs = {}
+def runs_of(kinds: Mapping[int, str], sentences: Mapping[int, Sentence]) -> Runs:
+    """The runs of a chunk. `kinds` has the doubted sentences, and both go by number."""
+    runs: Runs = {}
     for kind in dict.fromkeys(kinds.values()):
-        singles = [(number, number, 0) for number, own in kinds.items() if own == kind]
-        found[kind] = [*_merged(singles, kind)]
-    for k, (first, last, _) in enumerate(found.get("unrelated", ())):
-        own = [sentences[number] for number in range(first, last + 1) if number in sentences]
-        found["unrelated"][k] = first, last, mismatch.shift(own)
-    return found
+        singles = [Run(number, number) for number in kinds if kinds[number] == kind]
+        runs[kind] = _merged(singles, kind)
+    for k, run in enumerate(runs.get("unrelated", ())):
+        members = [sentences[n] for n in range(run.first, run.last + 1) if n in sentences]
+        runs["unrelated"][k] = run._replace(shift=mismatch.shift(members))
+    return runs
 
 
-def _merged(given: Iterable[Run], kind: str) -> Iterator[Run]:
-    gap, held = _WIDEST_GAP * (kind == "unrelated"), None
-    for run in given:
-        if held and run[0] - held[1] <= gap + 1:
-            run = held[0], run[1], held[2] or run[2]
-        elif held:
-            yield held
-        held = run
-    yield from [held] if held else ()
+def _merged(runs: Iterable[Run], kind: str) -> list[Run]:
+    """Join runs, given in order, that touch or nearly do."""
+    widest_gap = _WIDEST_GAP if kind == "unrelated" else 0
+    merged: list[Run] = []
+    for run in runs:
+        if merged and run.first - merged[-1].last <= widest_gap + 1:
+            merged[-1] = Run(merged[-1].first, run.last, merged[-1].shift or run.shift)
+        else:
+            merged.append(run)
+    return merged
 
 
-def joined(earlier: Runs, more: Runs) -> Runs:
-    """Past `_MOST`, the longest stay, and the last, which may yet grow."""
-    found = dict(earlier)
-    for kind, own in more.items():
-        *closed, last = _merged([*earlier.get(kind, ()), *own], kind)
-        found[kind] = [*sorted(sorted(closed, key=_length, reverse=True)[:_MOST], key=tuple), last]
-    return found
+def _longest(runs: Sequence[Run], count: int) -> list[Run]:
+    """The longest runs, in the order of the corpus."""
+    return sorted(sorted(runs, key=Run.length, reverse=True)[:count])
 
 
-def _length(run: Run) -> int:
-    return run[1] - run[0] + 1
+def joined(earlier: Runs, later: Runs) -> Runs:
+    """The runs of two parts of a corpus. The longest stay, and the last, which may yet grow."""
+    runs = dict(earlier)
+    for kind, more in later.items():
+        *closed, last = _merged([*earlier.get(kind, ()), *more], kind)
+        runs[kind] = [*_longest(closed, _MOST_KEPT), last]
+    return runs
 
 
-def warnings(found: Runs, tally: Counter[str], left_out: bool) -> Iterator[str]:
-    for kind, own in found.items():
-        long = [run for run in own if _length(run) >= _SHORTEST or kind != "unrelated"]
-        if not long:
+def warnings(runs: Runs, tally: Counter[str], are_left_out: bool) -> Iterator[str]:
+    """A warning for each kind of doubted pair."""
+    for kind, of_kind in runs.items():
+        notable = [run for run in of_kind if run.length() >= _SHORTEST or kind != "unrelated"]
+        if not notable:
             continue
-        shown = sorted(sorted(long, key=_length, reverse=True)[:_NAMED], key=tuple)
-        named = ", ".join(f"{a:,}" + f" to {b:,}" * (b > a) for a, b, _ in shown)
-        said = _SAID[kind].format(
-            count=tally[kind],
-            named=named + ", and more" * (len(long) > _NAMED),
-            cause=_cause(shown),
-        )
-        yield said + "; --min-parallel 0.5 leaves them out" * (not left_out)
+        shown = _longest(notable, _MOST_NAMED)
+        named = ", ".join(map(str, shown))
+        if len(notable) > len(shown):
+            named += ", and more"
+        warning = _WARNINGS[kind].format(count=tally[kind], named=named, cause=_cause(shown))
+        yield warning if are_left_out else f"{warning}; --min-parallel 0.5 leaves them out"
 
 
-def _cause(shown: Sequence[Run]) -> str:
-    for first, _, shift in shown:
-        if shift:
-            fault = "missing" if shift < 0 else "too many"
-            lines = "a line" if abs(shift) == 1 else f"{abs(shift)} lines"
+def _cause(runs: Sequence[Run]) -> str:
+    for run in runs:
+        if run.shift:
+            fault = "missing" if run.shift < 0 else "too many"
+            lines = "a line" if abs(run.shift) == 1 else f"{abs(run.shift)} lines"
             return (
-                f"The translation looks shifted from about sentence {first:,}, as with {lines} "
-                f"{fault} there"
+                f"The translation looks shifted from about sentence {run.first:,}, "
+                f"as with {lines} {fault} there"
             )
     return "The translation seems to be in another order there, or of another text"

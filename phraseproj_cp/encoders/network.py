@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,15 @@ _LONG = 50  # tokens; a longer text is read sentence by sentence
 _WINDOW = 256  # subwords; a longer sentence is read in overlapping windows
 _BATCH_SUBWORDS = {"cpu": 768, "cuda": 16_384}
 
-_Window = tuple[int, list[int], list[int | None]]  # its text, its subwords, and their tokens
+
+class _Window(NamedTuple):
+    """As much of a text as the encoder reads at once."""
+
+    text: int
+    subwords: list[int]
+    tokens: list[int | None]
+    """The token of each subword; None for the encoder's own marks."""
+
 
 _loading = threading.Lock()
 _counting = threading.Lock()
@@ -50,7 +58,7 @@ class Encoder:
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError("--device cuda: PyTorch finds no GPU here. Use --device cpu")
         self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
-        self._users = self._theirs = 0
+        self._users = self._callers_threads = 0
         advice = "Give --model the name of an encoder on huggingface.co, or a folder that holds one"
         with hub.loading(name, advice):
             hub.announce(name)
@@ -83,9 +91,11 @@ class Encoder:
 
     @contextmanager
     def _one_thread(self) -> Iterator[None]:
-        """Workers are the threads. One to a batch gives the same sums for any worker count."""
+        """Run PyTorch on one thread, which gives the same sums for any number of workers."""
         with _counting:
-            self._theirs = self._theirs if self._users else self._torch.get_num_threads()
+            self._callers_threads = (
+                self._callers_threads if self._users else self._torch.get_num_threads()
+            )
             self._users += 1
             self._torch.get_num_threads()  # a new thread takes the default when it first asks
             self._torch.set_num_threads(1)
@@ -95,15 +105,20 @@ class Encoder:
             with _counting:
                 self._users -= 1
                 if not self._users:
-                    self._torch.set_num_threads(self._theirs)
+                    self._torch.set_num_threads(self._callers_threads)
 
     def similarities(self, sentences: Sequence[Sentence]) -> list[Matrix]:
         """The cosine of every pair of tokens; NaN where one of them has no subwords."""
-        sides = [(_parts(s.tokens, s._context.added), _parts(s.translation, 0)) for s in sentences]
-        texts = list(dict.fromkeys(text for pair in sides for side in pair for text in side))
+        pairs = [
+            (_passages(s.tokens, s._context.added), _passages(s.translation, 0)) for s in sentences
+        ]
+        texts = list(dict.fromkeys(text for pair in pairs for side in pair for text in side))
         vectors = dict(zip(texts, self._vectors(texts)))
-        stacks = ([np.vstack([vectors[text] for text in side]) for side in pair] for pair in sides)
-        return [annotated @ translation.T for annotated, translation in stacks]
+
+        def stacked(passages: Sequence[tuple[str, ...]]) -> Matrix:
+            return np.vstack([vectors[text] for text in passages])
+
+        return [stacked(annotated) @ stacked(translation).T for annotated, translation in pairs]
 
     def _vectors(self, texts: Sequence[tuple[str, ...]]) -> list[Matrix]:
         """For each text, a unit vector per token: the mean of its subwords' states, by layer."""
@@ -111,7 +126,7 @@ class Encoder:
         depth, width = layers.stop - layers.start, self._model.config.hidden_size
         sums = [np.zeros((len(text), depth, width), np.float32) for text in texts]
         for batch in self._batches(self._windows(texts)):
-            ids = np.full((len(batch), len(batch[0][1])), self._tokenizer.pad_token_id or 0)
+            ids = np.full((len(batch), len(batch[0].subwords)), self._tokenizer.pad_token_id or 0)
             mask = np.zeros_like(ids)
             for row, (_, subwords, _) in enumerate(batch):
                 ids[row, : len(subwords)] = subwords
@@ -128,8 +143,11 @@ class Encoder:
                     if token is not None:
                         sums[text][token] += state
         with np.errstate(invalid="ignore"):
-            units = (own / np.linalg.norm(own, axis=2, keepdims=True) / depth**0.5 for own in sums)
-            return [own.reshape(-1, depth * width) for own in units]
+            units = (
+                vectors / np.linalg.norm(vectors, axis=2, keepdims=True) / depth**0.5
+                for vectors in sums
+            )
+            return [vectors.reshape(-1, depth * width) for vectors in units]
 
     def _windows(self, texts: Sequence[tuple[str, ...]]) -> list[_Window]:
         filled = [number for number, text in enumerate(texts) if text]
@@ -145,22 +163,26 @@ class Encoder:
                 return_overflowing_tokens=True,
             )
         return [
-            (filled[origin], encoded["input_ids"][row], encoded.word_ids(row))
+            _Window(filled[origin], encoded["input_ids"][row], encoded.word_ids(row))
             for row, origin in enumerate(encoded["overflow_to_sample_mapping"])
         ]
 
     def _batches(self, windows: list[_Window]) -> Iterator[list[_Window]]:
-        """Windows of like length, the longest first."""
-        windows = sorted((w for w in windows if w[1]), key=lambda window: -len(window[1]))
+        """Batches of windows of like length, the longest first."""
+        windows = [window for window in windows if window.subwords]
+        windows.sort(key=lambda window: -len(window.subwords))
         start = 0
         while start < len(windows):
-            size = max(1, _BATCH_SUBWORDS[self._device] // len(windows[start][1]))
+            size = max(1, _BATCH_SUBWORDS[self._device] // len(windows[start].subwords))
             yield windows[start : start + size]
             start += size
 
 
-def _parts(tokens: Sequence[str], added: int) -> list[tuple[str, ...]]:
-    """The last `added` tokens are no part of the text, so each is read alone."""
+def _passages(tokens: Sequence[str], added: int) -> list[tuple[str, ...]]:
+    """The runs of tokens that are read apart: a long text's sentences, and each `added` token."""
     size = len(tokens) - added
     cuts = [0, *(sentence_ends(tokens[:size]) if size > _LONG else ()), size]
-    return [tuple(tokens[a:b]) for a, b in pairwise([*cuts, *range(size + 1, len(tokens) + 1)])]
+    return [
+        tuple(tokens[start:end])
+        for start, end in pairwise([*cuts, *range(size + 1, len(tokens) + 1)])
+    ]

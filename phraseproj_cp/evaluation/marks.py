@@ -36,36 +36,41 @@ class Marked(NamedTuple):
     """`node`, `answer` or `span`."""
 
     def marks(self, by_characters: bool, layered: bool) -> list[list[Mark]]:
-        """For each phrase. The pieces of a span all have the mark of the whole."""
+        """Each phrase's marks. A discontinuous span's pieces all have the mark of the whole."""
         phrases = self.record.phrases
-        places = self.places if by_characters else [phrase[:2] for phrase in phrases]
-        found = [
-            [Mark(*place, node) for node in p.nodes if not p.label]
-            if self.unit == "node"
-            else [Mark(*place, p.label, p.layer * layered)] * (p.layer != ANCHORS)
-            for place, p in zip(places, phrases)
-        ]
+        places = self.places if by_characters else [phrase.place for phrase in phrases]
+        marks: list[list[Mark]] = []
+        for phrase, place in zip(phrases, places):
+            if self.unit == "node":
+                marks.append([] if phrase.label else [Mark(*place, node) for node in phrase.nodes])
+            elif phrase.layer == ANCHORS:
+                marks.append([])
+            else:
+                marks.append([Mark(*place, phrase.label, phrase.layer if layered else "")])
         for group in self.record.pieces:
             pieces = tuple(sorted(places[k] for k in group))
-            whole = Mark(pieces[0][0], pieces[-1][1], *found[group[0]][0][2:4])
+            (start, _), (_, end) = pieces[0], pieces[-1]
+            whole = marks[group[0]][0]._replace(
+                start=start, end=end, pieces=pieces if len(pieces) > 1 else ()
+            )
             for k in group:
-                found[k] = [whole._replace(pieces=pieces * (len(pieces) > 1))]
-        return found
+                marks[k] = [whole]
+        return marks
 
     def relations(self, marks: Sequence[list[Mark]]) -> set[tuple[Any, ...]]:
-        """Each by its label and its arguments. One that is an argument counts by its spans."""
+        """Each relation as its label and its arguments' marks, so that two files compare."""
         relations = self.record.relations
 
         def described(k: int, depth: int) -> Any:
             if k >= 0:
                 return marks[k][0]
             relation = relations[~k]
-            own = [
+            arguments = [
                 (role, described(j, depth + 1))
                 for role, (_, j) in zip(_roles(relation), relation.arguments)
                 if j >= 0 or not depth
             ]
-            return relation.kind, relation.label, relation.value, frozenset(own)
+            return relation.kind, relation.label, relation.value, frozenset(arguments)
 
         return {described(~k, 0) for k in range(len(relations))}
 
@@ -85,7 +90,7 @@ def read_marked(path: str, settings: Settings) -> Iterator[Marked]:
     options = reader_options(settings)._replace(has_links=True, concepts=False)
     with Source(path) as source:
         form = recognise(source, settings.annotated_format, options)
-        unit = "node" if form.holds == ("graphs",) else "answer" if form.has_questions else "span"
+        unit = "node" if form.payload == "graphs" else "answer" if form.has_questions else "span"
         for line, text in form.records(source):
             try:
                 record = form.read(text)
@@ -95,50 +100,56 @@ def read_marked(path: str, settings: Settings) -> Iterator[Marked]:
             yield Marked(line, record, *squeezed_record(record), unit)
 
 
-def comparable(a: Marked, b: Marked) -> bool:
-    same = a.text == b.text or len(a.record.tokens) == len(b.record.tokens)
-    return same and (a.unit == "node") == (b.unit == "node")
+def comparable(first: Marked, second: Marked) -> bool:
+    """Whether two sentences' spans can be compared, by characters or else by tokens."""
+    same = first.text == second.text or len(first.record.tokens) == len(second.record.tokens)
+    return same and (first.unit == "node") == (second.unit == "node")
 
 
 def paired(predicted: list[Marked], gold: list[Marked], path: str) -> list[Marked | None]:
-    """For each gold sentence: by position if both files have all, or else by id, text or number."""
+    """Each gold sentence's prediction: by position if both have all, else by id, text or number."""
     if len(predicted) == len(gold) and not any(map(_are_others, predicted, gold)):
         return [*predicted]
     by_text, by_id = defaultdict(list), defaultdict(list)
-    for k, theirs in enumerate(gold):
-        by_text[theirs.text].append(k)
-        by_id[str(k + 1 if theirs.record.id is None else theirs.record.id)].append(k)
-    found: list[Marked | None] = [None] * len(gold)
-    partial, left = len(predicted) > len(gold), []
-    for number, ours in enumerate(predicted, 1):
-        name = ours.record.id
-        named = by_id.get(str(number if name is None and partial else name), ())
-        sure = [k for k in named if gold[k].text == ours.text]
-        if name is not None and ours.text not in by_text:
-            sure = [k for k in named if not partial or gold[k].record.id is not None]
-        if free := [k for k in sure if not found[k]]:
-            found[free[0]] = ours
+    for k, gold_sentence in enumerate(gold):
+        by_text[gold_sentence.text].append(k)
+        by_id[str(k + 1 if gold_sentence.record.id is None else gold_sentence.record.id)].append(k)
+    partners: list[Marked | None] = [None] * len(gold)
+    gold_is_partial, unpaired = len(predicted) > len(gold), []
+    for number, sentence in enumerate(predicted, 1):
+        name = sentence.record.id
+        named = by_id.get(str(number if name is None and gold_is_partial else name), ())
+        sure = [k for k in named if gold[k].text == sentence.text]
+        if name is not None and sentence.text not in by_text:
+            sure = [k for k in named if not gold_is_partial or gold[k].record.id is not None]
+        if free := [k for k in sure if not partners[k]]:
+            partners[free[0]] = sentence
         else:
-            left.append(ours)
-    for ours in left:
-        free = [k for k in by_text.get(ours.text, ()) if not found[k]]
-        if ours.record.id is None and not partial and len(free) != 1:
+            unpaired.append(sentence)
+    for sentence in unpaired:
+        free = [k for k in by_text.get(sentence.text, ()) if not partners[k]]
+        if sentence.record.id is None and not gold_is_partial and len(free) != 1:
             raise _unpaired(
-                predicted, gold, "this one has no id that tells which it is", path, ours.line
+                predicted, gold, "this one has no id that tells which it is", path, sentence.line
             )
         if free:
-            found[free[0]] = ours
-    if not any(found) and predicted:
+            partners[free[0]] = sentence
+    if not any(partners) and predicted:
         raise _unpaired(predicted, gold, "they share no id and no text", path, 1)
-    if partial and None in found and all(ours.record.id is None for ours in predicted):
-        cause = f"none is the gold's of line {gold[found.index(None)].line}"
+    if (
+        gold_is_partial
+        and None in partners
+        and all(sentence.record.id is None for sentence in predicted)
+    ):
+        cause = f"none is the gold's of line {gold[partners.index(None)].line}"
         raise _unpaired(predicted, gold, cause, path, 1)
-    return found
+    return partners
 
 
-def _are_others(a: Marked, b: Marked) -> bool:
-    names = a.record.id, b.record.id
-    return a.text != b.text and None not in names and str(names[0]) != str(names[1])
+def _are_others(first: Marked, second: Marked) -> bool:
+    """Whether two sentences differ in both their text and their id."""
+    names = first.record.id, second.record.id
+    return first.text != second.text and None not in names and str(names[0]) != str(names[1])
 
 
 def _unpaired(

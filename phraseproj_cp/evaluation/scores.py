@@ -12,7 +12,7 @@ from phraseproj_cp.settings import Settings
 _ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
 
 
-def scores(correct: int, predicted: int, gold: int) -> dict[str, float]:
+def scores(correct: int = 0, predicted: int = 0, gold: int = 0) -> dict[str, float]:
     return {
         "precision": correct / predicted if predicted else 0.0,
         "recall": correct / gold if gold else 0.0,
@@ -28,59 +28,68 @@ class Evaluation:
     unit: str
     counts: list[tuple[int, int, int]] = field(default_factory=list)
     """Correct, predicted and gold spans of each gold sentence."""
-    labels: defaultdict[str, list[int]] = field(
-        default_factory=lambda: defaultdict(lambda: [0] * 3)
-    )
+    labels: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     errors: Counter[str] = field(default_factory=Counter)
-    relations: list[int] = field(default_factory=lambda: [0] * 3)
+    relations: Counter[str] = field(default_factory=Counter)
     left_out: int = 0
     without_gold: int = 0
 
     def add(self, predicted: set[Mark], gold: set[Mark]) -> None:
-        self.counts.append((len(predicted & gold), len(predicted), len(gold)))
-        for column, marks in enumerate((predicted & gold, predicted, gold)):
-            for mark in marks if self.unit == "span" else ():
-                self.labels[f"{mark.layer}:{mark.label}" if mark.layer else mark.label][column] += 1
-        # Each wrong prediction accounts for at most one gold span.
-        unmatched, labelled = sorted(gold - predicted), self.unit == "span"
+        """Score one sentence's spans."""
+        correct = predicted & gold
+        self.counts.append((len(correct), len(predicted), len(gold)))
+        if self.unit == "span":
+            for kind, marks in (("correct", correct), ("predicted", predicted), ("gold", gold)):
+                for mark in marks:
+                    self.labels[f"{mark.layer}:{mark.label}" if mark.layer else mark.label][
+                        kind
+                    ] += 1
+        unmatched = sorted(gold - predicted)
         for mark in sorted(predicted - gold):
-            near = [
-                g
-                for g in unmatched
-                if g[2:4] == mark[2:4]
-                and (not labelled or (g.start < mark.end and mark.start < g.end))
-            ]
-            same = [g for g in unmatched if labelled and g._replace(label=mark.label) == mark]
-            self.errors["wrong_boundary" if near else "wrong_label" if same else "spurious"] += 1
-            if near or same:
-                unmatched.remove((near or same)[0])
+            kind, explained = self._error_of(mark, unmatched)
+            self.errors[kind] += 1
+            if explained:  # each wrong prediction accounts for at most one gold span
+                unmatched.remove(explained)
         self.errors["missed"] += len(unmatched)
 
+    def _error_of(self, mark: Mark, unmatched: list[Mark]) -> tuple[str, Mark | None]:
+        """What kind of error a wrong prediction is, and the gold span that it should have been."""
+        for gold in unmatched:
+            # A node or an answer has a label of its own, so it may be wrong by any distance.
+            is_near = self.unit != "span" or (gold.start < mark.end and mark.start < gold.end)
+            if is_near and (gold.label, gold.layer) == (mark.label, mark.layer):
+                return "wrong_boundary", gold
+        for gold in unmatched:
+            if self.unit == "span" and gold._replace(label=mark.label) == mark:
+                return "wrong_label", gold
+        return "spurious", None
+
     def add_relations(self, predicted: set[Any], gold: set[Any]) -> None:
-        for column, found in enumerate((predicted & gold, predicted, gold)):
-            self.relations[column] += len(found)
+        self.relations.update(
+            correct=len(predicted & gold), predicted=len(predicted), gold=len(gold)
+        )
 
     def overall(self) -> dict[str, float]:
-        return scores(*(sum(row[k] for row in self.counts) for k in range(3)))
+        return scores(*map(sum, zip(*self.counts)))
 
     def as_json(self) -> dict[str, Any]:
         return {
             "format": 1,
             "unit": self.unit,
             **self.overall(),
-            "labels": {label: scores(*self.labels[label]) for label in sorted(self.labels)},
+            "labels": {label: scores(**self.labels[label]) for label in sorted(self.labels)},
             "errors": {kind: self.errors[kind] for kind in _ERROR_KINDS},
             "sentences": len(self.counts),
             "sentences_left_out": self.left_out,
             "sentences_without_gold": self.without_gold,
-        } | ({"relations": scores(*self.relations)} if any(self.relations) else {})
+        } | ({"relations": scores(**self.relations)} if self.relations.total() else {})
 
     def as_table(self) -> str:
         rows = self.as_json()["labels"] | {
             "overall" if self.unit == "span" else f"all {self.unit}s": self.overall()
         }
-        if any(self.relations):
-            rows["all relations"] = scores(*self.relations)
+        if self.relations.total():
+            rows["all relations"] = scores(**self.relations)
         width = max(map(len, rows))
         lines = [f"{'':{width}}  precision  recall      F1  predicted    gold"]
         lines += [
@@ -105,25 +114,29 @@ def evaluate(
     predicted = list(read_marked(predicted_path, settings))
     if not gold:
         raise InputError("no sentence was found. Check the file and its format", gold_path, 1)
-    found = paired(predicted, gold, predicted_path)
-    matched = len(gold) - found.count(None)
+    partners = paired(predicted, gold, predicted_path)
+    matched = len(gold) - partners.count(None)
     result = Evaluation(
         gold[0].unit, left_out=len(gold) - matched, without_gold=len(predicted) - matched
     )
-    layered = len(named := _layers(predicted)) > 1 and named <= _layers(gold)  # formats rename them
-    for ours, theirs in zip(found, gold):
-        if ours and not comparable(ours, theirs):
+    layers = _layers(predicted)
+    layered = len(layers) > 1 and layers <= _layers(gold)  # formats rename them
+    for sentence, gold_sentence in zip(partners, gold):
+        if sentence and not comparable(sentence, gold_sentence):
             raise InputError(
-                f"this sentence has {_extent(ours)}, but {gold_path}:{theirs.line} has "
-                f"{_extent(theirs)}, and their texts differ. Project onto the gold file's text",
+                f"this sentence has {_extent(sentence)}, but {gold_path}:{gold_sentence.line} has "
+                f"{_extent(gold_sentence)}, and their texts differ. "
+                "Project onto the gold file's text",
                 predicted_path,
-                ours.line,
+                sentence.line,
             )
-        by_characters = not ours or ours.text == theirs.text
-        wanted = theirs.marks(by_characters, layered)
-        given = ours.marks(by_characters, layered) if ours else []
+        by_characters = not sentence or sentence.text == gold_sentence.text
+        wanted = gold_sentence.marks(by_characters, layered)
+        given = sentence.marks(by_characters, layered) if sentence else []
         result.add(set(chain(*given)), set(chain(*wanted)))
-        result.add_relations(ours.relations(given) if ours else set(), theirs.relations(wanted))
+        result.add_relations(
+            sentence.relations(given) if sentence else set(), gold_sentence.relations(wanted)
+        )
     return result
 
 
@@ -132,4 +145,5 @@ def _layers(sentences: list[Marked]) -> set[str]:
 
 
 def _extent(marked: Marked) -> str:
-    return "a graph and " * (marked.unit == "node") + f"{len(marked.record.tokens)} tokens"
+    tokens = f"{len(marked.record.tokens)} tokens"
+    return f"a graph and {tokens}" if marked.unit == "node" else tokens

@@ -5,36 +5,44 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from phraseproj_cp.corpus import report
 from phraseproj_cp.experiments.cells import Finished
 from phraseproj_cp.formats.files.destination import write_whole
+from phraseproj_cp.output import report
 
 _SEARCH_ONLY = ("solver", "time_limit", "max_nodes", "list_solutions")
 
 
 def save_disagreement(finished: Sequence[Finished], path: Path) -> str | None:
-    """If there is any, save the smallest such sentence as a JSON Lines record, and describe it."""
+    """If proofs disagree, save the smallest such sentence as a record, and say where it is."""
     rivals = defaultdict(list)
     for result in finished:
-        posed = {k: v for k, v in result.cell.settings.decisive().items() if k not in _SEARCH_ONLY}
-        rivals[result.cell.dataset.name, repr(posed)].append(result)
-    found = []
-    for group in rivals.values():
-        disputed = {
-            number
-            for number, measures in enumerate(zip(*(result.measures for result in group)), 1)
-            if len({measure.proved for measure in measures} - {None}) > 1
-        }
-        entries = report.read(group[0].cell.report) if disputed else ()
-        found += [(entry, group) for _, entry in entries if entry["number"] in disputed]
+        settings = result.cell.settings.decisive()
+        problem = {name: value for name, value in settings.items() if name not in _SEARCH_ONLY}
+        rivals[result.cell.dataset.name, repr(problem)].append(result)
+    disputes = [(entry, group) for group in rivals.values() for entry in _disputed_entries(group)]
     path.unlink(missing_ok=True)
-    if not found:
+    if not disputes:
         return None
-    entry, group = min(found, key=lambda f: (len(f[0]["links"]), len(f[0]["tokens"])))
+    entry, group = min(disputes, key=lambda dispute: _size(dispute[0]))
     record = {key: entry[key] for key in ("id", "tokens", "translation", "links")} | {
         "spans": entry["phrases"],
         "dataset": group[0].cell.dataset.name,
-        "proved": {r.cell.label: r.measures[entry["number"] - 1].proved for r in group},
+        "proved": {rival.cell.label: rival.measures[entry["number"] - 1].proved for rival in group},
     }
     write_whole(str(path), json.dumps(record, ensure_ascii=False).encode() + b"\n")
-    return f"proved optima disagree on {len(found):,} sentences. The smallest is in {path}"
+    return f"proved optima disagree on {len(disputes):,} sentences. The smallest is in {path}"
+
+
+def _disputed_entries(rivals: Sequence[Finished]) -> list[report.Entry]:
+    """The report's records of the sentences on which these cells have proved different things."""
+    numbers = set()
+    for number, measures in enumerate(zip(*(rival.measures for rival in rivals)), 1):
+        if len({measure.proved for measure in measures} - {None}) > 1:
+            numbers.add(number)
+    if not numbers:
+        return []
+    return [entry for _, entry in report.read(rivals[0].cell.report) if entry["number"] in numbers]
+
+
+def _size(entry: report.Entry) -> tuple[int, int]:
+    return len(entry["links"]), len(entry["tokens"])

@@ -6,14 +6,14 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phraseproj_cp.corpus import report
-from phraseproj_cp.corpus.pipeline import run_files
 from phraseproj_cp.data.errors import log
 from phraseproj_cp.evaluation.scores import evaluate
 from phraseproj_cp.experiments.config import Dataset, Values
 from phraseproj_cp.formats.files.destination import write_whole
 from phraseproj_cp.formats.files.source import digest
+from phraseproj_cp.output import report
 from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.pipeline.run import run_files
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__
 
@@ -55,7 +55,7 @@ class Finished(NamedTuple):
 
 
 def folder_name(*words: str) -> str:
-    """Readable, safe, and distinct for distinct words."""
+    """A folder's name that is readable, safe, and distinct for distinct words."""
     text = " ".join(words)
     readable = re.sub(r"[^A-Za-z0-9.=]+", "-", text).strip("-.=")[:80]
     return f"{readable}-{hashlib.sha256(text.encode()).hexdigest()[:8]}".lstrip("-")

@@ -85,7 +85,7 @@ def _top(path: str) -> dict[str, Entry]:
 
 
 def _fixed_settings(top: dict[str, Entry]) -> Values:
-    """They stand under `settings`, or at the top of the file."""
+    """The settings that stand under `settings`, or at the top of the file."""
     loose = {name: _setting(name, entry) for name, entry in top.items() if name in OPTIONS}
     return loose | _settings(top.get("settings"))
 
@@ -96,6 +96,7 @@ def _settings(entry: Entry | None) -> Values:
 
 
 def _setting(name: str, entry: Entry) -> Any:
+    """A setting's checked value. A path is relative to the config."""
     option = OPTIONS[name]
     value: Any
     if entry.node.tag.endswith(":null"):
@@ -115,6 +116,7 @@ def _setting(name: str, entry: Entry) -> Any:
 
 
 def _datasets(entry: Entry, absent: list[str]) -> list[Dataset]:
+    """The data sets of one entry. An optional one whose files are missing joins `absent`."""
     fields = entry.fields(_DATASET)
     if "name" not in fields or ("annotated" in fields) == ("generate" in fields):
         raise entry.error("a data set needs a 'name', and either 'annotated' or 'generate'")

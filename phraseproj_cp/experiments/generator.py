@@ -30,13 +30,13 @@ def generate(recipe: Recipe) -> Iterator[dict[str, Any]]:
         translation = [""] * size
         links = []
         for phrase, (word, home) in enumerate(zip(words, homes)):
-            own = range(home * width, (home + 1) * width)
-            translation[own.start : own.stop] = [
+            home_tokens = range(home * width, (home + 1) * width)
+            translation[home_tokens.start : home_tokens.stop] = [
                 _spell(word * width + k, "nopqrstuvw") for k in range(width)
             ]
             strays = sum(rng.random() < recipe.noise for _ in range(recipe.links_per_phrase))
             positions = rng.sample(range(size), min(strays, size))
-            positions += rng.sample(own, min(recipe.links_per_phrase - strays, width))
+            positions += rng.sample(home_tokens, min(recipe.links_per_phrase - strays, width))
             links += [[phrase, position] for position in sorted(set(positions))]
         yield {
             "id": number,
@@ -48,5 +48,5 @@ def generate(recipe: Recipe) -> Iterator[dict[str, Any]]:
 
 
 def _spell(number: int, letters: str) -> str:
-    """The two languages share no letter, so spelling gives nothing away."""
+    """A number as a word. The two languages share no letter, so spelling gives nothing away."""
     return "".join(letters[int(digit)] for digit in str(number))

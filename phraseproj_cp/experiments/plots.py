@@ -49,6 +49,7 @@ def draw_all(finished: Sequence[Finished], folder: Path) -> None:
 
 
 def _others(result: Finished, axis: str) -> list[str]:
+    """The cell's point of the grid, as text, without one axis."""
     return [f"{name}={value}" for name, value in result.cell.point.items() if name != axis]
 
 
@@ -73,6 +74,7 @@ def _by_dataset(scored: Sequence[Finished]) -> dict[str, Lines]:
 
 
 def _scaling(results: list[Finished]) -> Points:
+    """The median solving time for each number of phrases."""
     times = defaultdict(list)
     for measure in (m for result in results for m in result.measures if m.phrases):
         times[measure.phrases].append(max(1000 * measure.seconds, _FLOOR_MS))
@@ -80,6 +82,7 @@ def _scaling(results: list[Finished]) -> Points:
 
 
 def _solved(results: list[Finished]) -> Points:
+    """The share of sentences that are proved within each time."""
     measures = [measure for result in results for measure in result.measures]
     times = sorted(max(1000 * m.seconds, _FLOOR_MS) for m in measures if m.proved)
     return times, [100 * count / len(measures) for count in range(1, len(times) + 1)]
@@ -90,13 +93,19 @@ def _percent(result: Finished, name: str) -> float:
 
 
 def _curve(results: list[Finished]) -> Points:
+    """Recall and precision, as `min_confidence` rises."""
     results = sorted(results, key=lambda result: result.cell.settings.min_confidence)
     return [_percent(r, "recall") for r in results], [_percent(r, "precision") for r in results]
 
 
 def _grid(
-    panels: dict[str, Lines], points: Callable[[list[Finished]], Points], x: str, y: str, logs: str
+    panels: dict[str, Lines],
+    points: Callable[[list[Finished]], Points],
+    x_label: str,
+    y_label: str,
+    log_axes: str,
 ) -> Figure:
+    """A figure with a panel for each title, and in it a line for each name."""
     shown = list(panels.items())[:_MOST_PANELS]
     width = min(2, len(shown))
     height = -(-len(shown) // width)
@@ -104,11 +113,13 @@ def _grid(
     if len(shown) < len(panels):
         figure.suptitle(f"the first {len(shown)} of {len(panels)} panels")
     for place, (title, lines) in enumerate(shown, 1):
-        axes: Axes = figure.add_subplot(height, width, place, title=title, xlabel=x, ylabel=y)
+        axes: Axes = figure.add_subplot(
+            height, width, place, title=title, xlabel=x_label, ylabel=y_label
+        )
         for (name, results), style in zip(lines.items(), cycle(("o-", "s--", "^-.", "d:", "v-"))):
             xs, ys = points(results)
             axes.plot(xs, ys, style, label=name, markersize=4, markevery=max(1, len(xs) // 12))
-        for name in logs if axes.dataLim.x1 > 0 else ():
+        for name in log_axes if axes.dataLim.x1 > 0 else ():
             axes.set(**{f"{name}scale": "log"})
             axis = axes.xaxis if name == "x" else axes.yaxis
             axis.set_major_formatter("{x:g}")  # the usual labels are TeX, which is turned off

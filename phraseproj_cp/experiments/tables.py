@@ -21,7 +21,10 @@ _PERCENT = ("precision", "recall", "f1")
 
 
 def rows(finished: Sequence[Finished]) -> list[Row]:
-    """Differences are from each data set's first cell. Means over data sets with gold follow."""
+    """A row for each cell, and then the means over the data sets that have gold.
+
+    Differences are from each data set's first cell.
+    """
     baselines: dict[str, Finished] = {}
     scored = defaultdict(list)
     table = []
@@ -34,9 +37,9 @@ def rows(finished: Sequence[Finished]) -> list[Row]:
     for group in scored.values():
         cell = group[0][0]
         shared = [
-            c
-            for c in (*_PERCENT, *map(_published, cell.dataset.reference))
-            if all(c in row for _, row in group)
+            name
+            for name in (*_PERCENT, *map(_published, cell.dataset.reference))
+            if all(name in row for _, row in group)
         ]
         if len(group) > 1:
             means = {column: round(fmean(row[column] for _, row in group), 2) for column in shared}
@@ -49,6 +52,7 @@ def _published(system: str) -> str:
 
 
 def _quality(result: Finished, baseline: Finished) -> Row:
+    """The columns of a cell that has gold."""
     if not result.counts or not baseline.counts:
         return {}
     figures = scores(*map(sum, zip(*result.counts)))
@@ -77,6 +81,7 @@ def paired_bootstrap(
 
 
 def _search(result: Finished) -> Row:
+    """The columns on how hard the solver worked."""
     measures = result.measures
     times = np.percentile([1000 * m.seconds for m in measures], [50, 99, 100]).tolist()
     gaps = [m.gap for m in measures if m.gap is not None]
@@ -107,10 +112,13 @@ def _cells(table: Sequence[Row]) -> list[list[Any]]:
 
 
 def as_csv(table: Sequence[Row]) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """The table as CSV. Text that a spreadsheet would run gets a leading apostrophe."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [f"'{c}" if isinstance(c, str) and re.match(r"\s*[-=+@]|[\t\r]", c) else c for c in row]
+        [
+            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]|[\t\r]", cell) else cell
+            for cell in row
+        ]
         for row in _cells(table)
     )
     return text.getvalue()
@@ -119,8 +127,8 @@ def as_csv(table: Sequence[Row]) -> str:
 def as_markdown(table: Sequence[Row]) -> str:
     header, *body = (
         [
-            re.sub(r"[\\|<>`*\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(" ".join(str(c).split())))
-            for c in row
+            re.sub(r"[\\|<>`*\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(" ".join(str(cell).split())))
+            for cell in row
         ]
         for row in _cells(table)
     )

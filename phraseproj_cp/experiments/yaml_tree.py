@@ -54,39 +54,39 @@ class Entry:
         return InputError(message, self.path, self.node.start_mark.line + 1)
 
     def fields(
-        self, allowed: Collection[str], seen: frozenset[int] = frozenset()
+        self, allowed: Collection[str], visited: frozenset[int] = frozenset()
     ) -> dict[str, "Entry"]:
-        """A key may be written as its flag is, with hyphens, and in any case."""
+        """A mapping's values by key. A key may be written as its flag is, and in any case."""
         if self.node.tag.endswith(":null"):
             return {}
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error(
                 f"expected lines of 'key: value' here, such as '{next(iter(allowed))}:'"
             )
-        found: dict[str, Entry] = {}
+        entries: dict[str, Entry] = {}
         merged: dict[str, Entry] = {}
         for key_node, value in self.node.value:
             key = self._at(key_node)
             if key_node.tag.endswith(":merge"):
                 for other in self._at(value).items():
-                    merged = other._merged(allowed, seen | {id(self.node)}) | merged
+                    merged = other._merged(allowed, visited | {id(self.node)}) | merged
                 continue
             name = key.text().lower().lstrip("-").replace("-", "_")
             if name not in allowed and id(value) in self.shared and _defines(key_node, value):
                 continue  # it only holds an anchor
             if name not in allowed:
                 raise key.error(f"'{key.text()}' is not a key here. {nearest(name, allowed)}")
-            if name in found:
+            if name in entries:
                 raise key.error(f"'{key.text()}' is given twice. Remove one")
-            found[name] = self._at(value)
-        self._known[id(self.node), tuple(allowed)] = merged | found
-        return merged | found
+            entries[name] = self._at(value)
+        self._known[id(self.node), tuple(allowed)] = merged | entries
+        return merged | entries
 
-    def _merged(self, allowed: Collection[str], seen: frozenset[int]) -> dict[str, "Entry"]:
-        if id(self.node) in seen or len(seen) > _MAX_MERGES:
+    def _merged(self, allowed: Collection[str], visited: frozenset[int]) -> dict[str, "Entry"]:
+        if id(self.node) in visited or len(visited) > _MAX_MERGES:
             raise self.error("these merges ('<<') go round, or too deep. Write the keys out")
         known = self._known.get((id(self.node), tuple(allowed)))
-        return self.fields(allowed, seen) if known is None else known
+        return self.fields(allowed, visited) if known is None else known
 
     def pairs(self) -> dict[str, "Entry"]:
         """A mapping whose keys are the user's own."""
@@ -99,7 +99,7 @@ class Entry:
         return {self._at(k).text(): self._at(v) for k, v in self.node.value}
 
     def items(self) -> list["Entry"]:
-        """A single value is a list of one."""
+        """A list's entries. A single value is a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [self]
         if not self.node.value:
@@ -134,26 +134,26 @@ class Entry:
         return value
 
     def file(self) -> str:
-        """Paths are relative to the config."""
+        """The value as a path, which is relative to the config."""
         return str((Path(self.path).parent / Path(self.text()).expanduser()).resolve())
 
 
 def _defines(key: yaml.Node, value: yaml.Node) -> bool:
-    """An alias is the node that it names, which stands earlier in the file."""
+    """Whether the value is written at this key. An alias's node stands earlier in the file."""
     return bool(value.start_mark.index > key.start_mark.index)
 
 
 def _shared(root: yaml.Node) -> frozenset[int]:
     """The nodes that are reached twice, and the mappings that hold nothing else."""
-    nodes, seen, twice = [root], {id(root)}, set()
+    nodes, visited, twice = [root], {id(root)}, set()
     for node in nodes:
         pairs = isinstance(node, yaml.MappingNode)
         listed = node.value if isinstance(node, yaml.CollectionNode) else ()
         for child in [value for _, value in listed] if pairs else listed:
-            if id(child) in seen:
+            if id(child) in visited:
                 twice.add(id(child))
             else:
-                seen.add(id(child))
+                visited.add(id(child))
                 nodes.append(child)
     holders = (n for n in nodes if isinstance(n, yaml.MappingNode) and n.value)
     return frozenset(twice | {id(n) for n in holders if all(id(v) in twice for _, v in n.value)})

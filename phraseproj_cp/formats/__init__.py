@@ -83,19 +83,26 @@ def records_of(form: Format, source: Source) -> Iterator[tuple[int, Record]]:
 
 def writer_for(reader: Format, name: str | None, path: str) -> Format:
     """The format called `name`, or else the one that the path asks for, or else the reader's."""
-    if not reader.holds:
+    if not reader.payload:
         raise InputError(
             "plain text has no annotation to project. For links, use 'phraseproj align'"
         )
-    able = {n: k for n, k in with_role("output").items() if reader.holds[0] in k.holds}
-    name = name or next(
-        (k.name for k in FORMATS if k.suffix and path.lower().endswith(k.suffix)), None
-    )
-    if not name and isinstance(reader, Shards) and is_stream(path):
-        name = Parquet.name
-    name = name or (reader.name if reader.name in able else Jamr.name)
+    able = {
+        kind.name: kind for kind in with_role("output").values() if reader.payload in kind.holds
+    }
+    name = name or _name_asked_by(path, reader)
+    if not name:
+        name = reader.name if reader.name in able else Jamr.name  # unaligned AMR is only read
     if name not in able:
         raise InputError(
             f"{reader.name} cannot be written as {name}. Use --output-format {' or '.join(able)}"
         )
     return able[name].for_output(reader)
+
+
+def _name_asked_by(path: str, reader: Format) -> str | None:
+    """The format that an output's suffix names. A stream cannot take a folder of shards."""
+    for kind in FORMATS:
+        if kind.suffix and path.lower().endswith(kind.suffix):
+            return kind.name
+    return Parquet.name if isinstance(reader, Shards) and is_stream(path) else None

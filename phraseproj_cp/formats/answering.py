@@ -17,7 +17,7 @@ def ends_inclusive(answer: Json) -> bool:
 
 
 def located(answer: Json, context: str, name: str, lenient: bool, notes: set[str]) -> Span | None:
-    """Of the question `name`. If it is `lenient`, a bad answer is left out, and the rest stay."""
+    """The place of an answer to the question `name`. If `lenient`, a bad answer gives None."""
     try:
         return _place(answer, context, notes)
     except InputError as error:
@@ -30,22 +30,29 @@ def located(answer: Json, context: str, name: str, lenient: bool, notes: set[str
 
 def _place(answer: Json, context: str, notes: set[str]) -> Span:
     try:
-        start, said = int(answer["answer_start"]), answer["text"] + ""
+        start, text = int(answer["answer_start"]), answer["text"] + ""
         if "answer_end" in answer:
             ends_inclusive(answer)
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         advice = 'An answer needs a "text" and an "answer_start"'
         raise InputError(f"something is missing or misshapen ({error!r}). {advice}") from None
-    place = start, start + len(said)
-    if said.strip() and (start < 0 or not context.startswith(said, start)):
-        found = [own.start() for own in re.finditer(f"(?={re.escape(said)})", context)]
-        counted = characters.recounted(context, [place], [said])[0][0]
-        near = [at for at in found if abs(at - start) <= _NEAR]
-        agrees = start >= 0 and characters.says(said, context[slice(*place)])
-        choices = [at for at in found if at == counted] or near or ([] if agrees else found)
-        if len(choices) == 1:
+    if text.strip() and (start < 0 or not context.startswith(text, start)):
+        starts = _likely_starts(text, start, context)
+        if len(starts) == 1:
             notes.add("an answer_start that was off is mended, where the answer's text settles it")
-            return choices[0], choices[0] + len(said)
-    characters.require_inside(context, *place)
-    characters.require_text(said, context, *place)
-    return place
+            return starts[0], starts[0] + len(text)
+    characters.require_inside(context, start, start + len(text))
+    characters.require_text(text, context, start, start + len(text))
+    return start, start + len(text)
+
+
+def _likely_starts(text: str, stated_start: int, context: str) -> list[int]:
+    """Where an answer may be meant to start, given that its text is not at the stated place."""
+    stated = stated_start, stated_start + len(text)
+    starts = [match.start() for match in re.finditer(f"(?={re.escape(text)})", context)]
+    [(recounted_start, _)] = characters.recounted(context, [stated], [text])
+    if recounted_start in starts:
+        return [recounted_start]
+    near = [start for start in starts if abs(start - stated_start) <= _NEAR]
+    is_nearly_right = stated_start >= 0 and characters.says(text, context[slice(*stated)])
+    return near if near or is_nearly_right else starts

@@ -53,9 +53,16 @@ class Format(ABC):
 
     name: ClassVar[str]
     roles: ClassVar[Sequence[str]] = ("annotated", "translation", "output")
+    family: ClassVar[str]
+    """Formats of one family, such as JSON Lines and Parquet, understand each other's
+    `Record.rest`. So between them, a record keeps its layout and its other fields."""
+    payload: ClassVar[str | None] = "labels"
+    """What the phrases that it reads have: `labels`, the nodes of `graphs`, or None if it has no
+    phrases. A file can be written in any format that `holds` its payload."""
     holds: ClassVar[Sequence[str]] = ("labels",)
-    """Of `labels`, `graphs`, `overlaps`, `layers`, `pieces`, `relations`, `answers` (it keeps
-    plausible ones apart), and `details` (spans' further fields, and partial annotation)."""
+    """What it can write: `labels`, `graphs`, `overlaps`, `layers`, `pieces` (of a discontinuous
+    span), `relations`, `answers` (it keeps plausible ones apart), and `details` (spans' further
+    fields, and partial annotation)."""
     is_text: ClassVar[bool] = True
     extension: ClassVar[str] = ".txt"
     """Of the files that `transfer` names. A folder has none."""
@@ -78,15 +85,17 @@ class Format(ABC):
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
+        """The format in the dialect that the file's start shows."""
         return cls(options)
 
     @classmethod
     def for_output(cls, reader: "Format") -> Self:
+        """A writer for the records of this reader."""
         return reader if isinstance(reader, cls) and type(reader) is cls else cls(reader.options)
 
     @property
     def keeps_overlaps(self) -> bool:
-        """Unless the settings say otherwise."""
+        """Whether phrases that overlap are all placed, unless the settings say otherwise."""
         return "overlaps" in self.holds
 
     @property
@@ -95,7 +104,7 @@ class Format(ABC):
 
     @property
     def layers(self) -> Sequence[str]:
-        """As far as the file's start shows them."""
+        """The names of its layers, as far as the file's start shows them."""
         return ("",)
 
     @property
@@ -109,11 +118,11 @@ class Format(ABC):
 
     @abstractmethod
     def records(self, source: Source) -> Iterator[Raw]:
-        """One for each sentence. This runs in the main process, so it must be cheap."""
+        """A raw record for each sentence. This runs in the main process, so it must be cheap."""
 
     @abstractmethod
     def parse(self, text: str) -> Record:
-        """Raises InputError, whose line counts from zero within the record."""
+        """Read one record. Raises InputError, whose line counts from zero within it."""
 
     def read(self, text: str) -> Record:
         """Parse a record, and check its bytes and its phrases."""
@@ -125,6 +134,7 @@ class Format(ABC):
         return record
 
     def translation(self, text: str) -> Record:
+        """Parse a record, and check only its bytes, as is enough for a translation."""
         try:
             require_readable(text)
             return self.parse(text)
@@ -135,9 +145,14 @@ class Format(ABC):
 
     def paired(self, record: Record, translation: Record) -> Sequence[tuple[str, str]]:
         """Check that the two belong together, and give the questions that both have."""
-        return [(a, b) for a, b in zip(record.questions, translation.questions) if a != b]
+        return [
+            (question, translated)
+            for question, translated in zip(record.questions, translation.questions)
+            if question != translated
+        ]
 
     def line_of_phrases(self, record: Record) -> int:
+        """The line, from zero within the record, that an error about its phrases names."""
         return 0
 
     def id_in(self, text: str) -> str | int | None:

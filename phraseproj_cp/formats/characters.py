@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, pairwise, product
+from itertools import accumulate, pairwise, product
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Span
@@ -15,42 +15,50 @@ from phraseproj_cp.tokenizers import offsets, script_cuts, tokenized
 _WORD = re.compile(r"[^ \t\r\n]+")
 
 
-_COUNTED_OTHERWISE = ("^\ufeff", "(?<=\r)\n", "[\U00010000-\U0010ffff]")
-_OF_TITLES = "《》〈〉『』"  # they do what italics do, so they belong to the name between them
+_BOM = re.compile("^\ufeff")
+_LINE_FEED_OF_CRLF = re.compile("(?<=\r)\n")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")  # two units of UTF-16
 AS_SPACED = Options(has_links=True)
 
 
 def from_text(
     text: str, marked: Sequence[Phrase], options: Options, tokens: Sequence[Span] | None = None
 ) -> Record:
-    """Its words are the `tokens`, or else those of `_words`. They are cut at the spans' edges."""
-    for start, end, _, _ in marked:
-        require_inside(text, start, end)
-    edges = set() if options.for_links else {edge for phrase in marked for edge in phrase[:2]}
-    words, released = (tokens, tokens) if tokens is not None else _words(text, edges, options)
-    places, counted = cut_at(words, edges)
+    """A record of a text and phrases that count its characters.
+
+    Its words are the `tokens`, or else those of `_words`. They are cut at the phrases' edges.
+    """
+    for phrase in marked:
+        require_inside(text, phrase.start, phrase.end)
+    edges = set() if options.for_links else {edge for phrase in marked for edge in phrase.place}
+    words, old_words = (tokens, tokens) if tokens is not None else _words(text, edges, options)
+    places, word_of_token = cut_at(words, edges)
     starts, ends = [start for start, _ in places], [end for _, end in places]
     phrases = [
         Phrase(bisect_right(ends, p.start), bisect_left(starts, p.end), p.label, layer=p.layer)
         for p in marked
     ]
     return Record(
-        [text[start:end] for start, end in places], phrases, None, text, tokens is None,
-        [(p.start, p.end) for p in marked], places=places,
-        counted=counted if len(places) > len(words) else None,
-        released=None if released == places else [text[start:end] for start, end in released],
-    )  # fmt: skip
+        tokens=[text[start:end] for start, end in places],
+        phrases=phrases,
+        text=text,
+        raw=tokens is None,
+        characters=[phrase.place for phrase in marked],
+        places=places,
+        word_of_token=word_of_token if len(places) > len(words) else None,
+        old_tokens=None if old_words == places else [text[start:end] for start, end in old_words],
+    )
 
 
 def _words(text: str, edges: set[int], options: Options) -> tuple[Sequence[Span], Sequence[Span]]:
-    """A text's words, and those of version 0.2.0, which knew no language but English.
+    """A text's words; and those that corrections of format 1 count, which know only English.
 
     They stand between spaces. Unless links count them, they also end at the spans' edges, and the
     punctuation that clings to them is split off.
     """
-    words = [found.span() for found in _WORD.finditer(text)]
+    words = [match.span() for match in _WORD.finditer(text)]
     if not options.keeps_words:
-        words = [piece for word in cut_at(words, edges)[0] for piece in _peeled(text, *word)]
+        words = [part for word in cut_at(words, edges)[0] for part in _peeled(text, *word)]
     if options.from_language:
         return offsets(tokenized(text, options.from_language), text), words
     if options.by_script and not options.keeps_words:
@@ -59,50 +67,58 @@ def _words(text: str, edges: set[int], options: Options) -> tuple[Sequence[Span]
 
 
 def cut_at(places: Sequence[Span], cuts: set[int]) -> tuple[list[Span], Sequence[int]]:
-    """The pieces of the tokens, and the token of each piece."""
+    """The parts into which the cuts divide some tokens, and the token of each part."""
     edges = sorted(cuts.difference(*places))
     if not edges:
         return list(places), range(len(places))
-    pieces, whole = list[Span](), []
+    parts, token_of_part = list[Span](), []
     for number, (start, end) in enumerate(places):
         inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
-        pieces += pairwise([start, *inner, end])
-        whole += [number] * (len(inner) + 1)
-    return pieces, whole
+        parts += pairwise([start, *inner, end])
+        token_of_part += [number] * (len(inner) + 1)
+    return parts, token_of_part
 
 
 def recounted(
-    text: str, places: Sequence[Span], said: Sequence[str | None], counts_bom: bool = True
+    text: str, places: Sequence[Span], span_texts: Sequence[str | None], counts_bom: bool = True
 ) -> list[Span]:
     """Offsets in the text as it stands, by the way of counting that the spans' own texts confirm.
 
     Tools differ on whether a BOM is a character, CRLF one, and an emoji two.
     """
 
-    def misfits(found: Sequence[Span]) -> int:
-        pairs = ((own, text[start:end]) for own, (start, end) in zip(said, found) if own)
-        return sum(own.strip() != there.strip() for own, there in pairs)
+    def misfits(candidate: Sequence[Span]) -> int:
+        return sum(
+            stated.strip() != text[start:end].strip()
+            for stated, (start, end) in zip(span_texts, candidate)
+            if stated
+        )
 
-    def counted(widths: dict[str, int]) -> list[Span]:
-        sizes = [1] * len(text)
-        for pattern, width in widths.items():
-            for found in re.finditer(pattern, text):
-                sizes[found.start()] = width
-        counts = [*accumulate(sizes, initial=0)]
-        return [
-            (
-                bisect_right(counts, start) - 1,
-                bisect_left(counts, end) + max(end - counts[-1] - 1, 0),
-            )
-            for start, end in places
-        ]
+    candidates = []
+    if counts_bom or not text.startswith("\ufeff"):
+        if not misfits(places):
+            return list(places)
+        candidates.append(list(places))
+    for bom, line_feed, astral in product((counts_bom, not counts_bom), (1, 0), (1, 2)):
+        widths = {_BOM: int(bom), _LINE_FEED_OF_CRLF: line_feed, _ASTRAL: astral}
+        candidates.append(_in_code_points(text, places, widths))
+    return min(candidates, key=misfits)
 
-    usual = counts_bom or not text.startswith("\ufeff")
-    if usual and not misfits(places):
-        return list(places)
-    ways = product((counts_bom, not counts_bom), (1, 0), (1, 2))
-    others = (counted(dict(zip(_COUNTED_OTHERWISE, way))) for way in ways)
-    return min(chain([list(places)] * usual, others), key=misfits)
+
+def _in_code_points(
+    text: str, places: Sequence[Span], widths: dict[re.Pattern[str], int]
+) -> list[Span]:
+    """Convert offsets in which the characters that match a pattern count as so many."""
+    sizes = [1] * len(text)
+    for pattern, width in widths.items():
+        for match in pattern.finditer(text):
+            sizes[match.start()] = width
+    counted = list(accumulate(sizes, initial=0))
+    converted = []
+    for start, end in places:
+        overshoot = max(end - counted[-1] - 1, 0)  # an end that is out of range stays so
+        converted.append((bisect_right(counted, start) - 1, bisect_left(counted, end) + overshoot))
+    return converted
 
 
 def require_inside(text: str, start: int, end: int) -> None:
@@ -114,10 +130,13 @@ def require_inside(text: str, start: int, end: int) -> None:
 
 
 def words_and_marks(text: str, by_script: bool = False) -> Sequence[str]:
-    return [text[a:b] for a, b in _words(text, set(), Options(by_script=by_script))[0]]
+    """The words between spaces, with the punctuation that clings to them split off."""
+    words, _ = _words(text, set(), Options(by_script=by_script))
+    return [text[start:end] for start, end in words]
 
 
 def _peeled(text: str, start: int, end: int) -> Iterable[Span]:
+    """A word as its core, and each mark before and after that."""
     if text[start].isalnum() and text[end - 1].isalnum():
         return ((start, end),)
     first, past = start, end
@@ -128,93 +147,28 @@ def _peeled(text: str, start: int, end: int) -> Iterable[Span]:
     return pairwise([*range(start, first + 1), *range(max(past, first + 1), end + 1)])
 
 
-def says(said: str, found: str) -> bool:
+def says(stated: str, actual: str) -> bool:
     """Whether a span's own copy of its text agrees, but for spaces, case and punctuation."""
-    a, b = ("".join(filter(str.isalnum, text.casefold())) for text in (said, found))
-    return a == b
+    return [*filter(str.isalnum, stated.casefold())] == [*filter(str.isalnum, actual.casefold())]
 
 
-def require_text(said: str, text: str, start: int, end: int) -> None:
-    if not says(said, text[start:end]):
+def require_text(stated: str, text: str, start: int, end: int) -> None:
+    if not says(stated, text[start:end]):
         raise InputError(
-            f"the span '{said[:40]}' has the offsets {start}-{end}, where the text has "
+            f"the span '{stated[:40]}' has the offsets {start}-{end}, where the text has "
             f"'{text[start:end][:40]}'. Count characters from zero, with the end exclusive"
         )
 
 
-def of_spans(record: Record, placement: Placement) -> list[Span | None]:
-    """A span's edges follow the original's: it has the same signs there, and no half of a pair."""
-    text, places = placement.text, placement.translation.token_places()
-    moved = [span and (places[span[0]][0], places[span[1] - 1][1]) for span in placement.spans]
-    if record.text is None or not record.characters:
-        return moved
-    free = [(k, own) for k, own in enumerate(moved) if own and k not in placement.exact]
-    originals = {k: record.text[slice(*record.characters[k])].strip() or "." for k, _ in free}
-    for k, (start, end) in free:
-        partners = {} if _has_half(originals[k]) else _partners(text, start, end)
-        if inner := [at for at in range(start, end) if not is_padding(text[at])]:
-            inner += [at for at, other in partners.items() if inner[0] < other < inner[-1]]
-            inner += [at for at in partners if text[at] in _OF_TITLES]
-            start = start if is_padding(originals[k][0]) else min(inner)
-            moved[k] = start, end if is_padding(originals[k][-1]) else max(inner) + 1
-    for k, _ in sorted(free, key=lambda own: own[1][0] - own[1][1]):
-        for side in (0, 1):
-            start, end = old = moved[k] or (0, 0)
-            inside, beyond = (end - 1, end) if side else (start, start - 1)
-            if not 0 <= beyond < len(text) or text[beyond].isalnum() or text[beyond] == " ":
-                continue
-            sign, new = originals[k][-side], (min(start, beyond), max(end, beyond + 1))
-            copied = _same_sign(sign, text[beyond]) and not _same_sign(sign, text[inside])
-            others = (own for j, own in enumerate(moved) if own and j != k)
-            if (
-                copied or (beyond in _partners(text, *new) and not _has_half(originals[k]))
-            ) and all(_stays(own, old, new) for own in others):
-                moved[k] = new
-    return moved
-
-
-def _has_half(text: str) -> bool:
-    """Of a pair of brackets or quotation marks. ’ is more often an apostrophe."""
-    halves = [c for c in text if unicodedata.category(c) in ("Ps", "Pe", "Pi", "Pf") and c != "’"]
-    return len(halves) > len(_partners(text, 0, len(text)))
-
-
-def _partners(text: str, start: int, end: int) -> dict[int, int]:
-    """The places of the brackets and quotation marks that pair up there, each with the other's."""
-    found, opened = {}, []
-    for at in range(start, end):
-        kind = unicodedata.category(text[at])
-        if kind in ("Ps", "Pi"):
-            opened.append(at)
-        elif kind in ("Pe", "Pf") and opened:
-            found[at] = opened.pop()
-            found[found[at]] = at
-    return found
-
-
-def _same_sign(sign: str, char: str) -> bool:
-    """% and ％ are one."""
-    return not sign.isalnum() and len({unicodedata.normalize("NFKC", c) for c in (sign, char)}) == 1
-
-
-def _stays(other: Span, old: Span, new: Span) -> bool:
-    """Whether a span that grows is still apart from the other, or inside it, if it was."""
-
-    def ties(own: Span) -> tuple[bool, bool]:
-        inside = other[0] <= own[0] and own[1] <= other[1] and other != old
-        return other[1] <= own[0] or own[1] <= other[0], inside
-
-    return ties(old) == ties(new)
-
-
 def is_padding(char: str) -> bool:
+    """Whether a character is a space or a mark that is no part of a name, as % or # can be."""
     return (
         unicodedata.category(char)[0] in "PZ" and unicodedata.normalize("NFKC", char) not in "%#@‰"
     )
 
 
 def squeezed(text: str) -> str:
-    """Without spaces, so that it is the same however it is tokenised."""
+    """The text without spaces, so that it is the same however it is tokenised."""
     return "".join(text.split())
 
 
@@ -223,14 +177,14 @@ def squeezed_edges(tokens: Sequence[str]) -> list[int]:
 
 
 def squeezed_record(record: Record) -> tuple[str, list[Span]]:
-    """Its text, and where each phrase is in that."""
+    """The record's text without spaces, and where each phrase is in that."""
     if record.text is None or record.characters is None:
+        text, places = "".join(record.tokens), [phrase.place for phrase in record.phrases]
         edges = squeezed_edges(record.tokens)
-        return squeezed("".join(record.tokens)), [
-            (edges[p[0]], edges[p[1]]) for p in record.phrases
-        ]
-    edges = [*accumulate((not char.isspace() for char in record.text), initial=0)]
-    return squeezed(record.text), [(edges[start], edges[end]) for start, end in record.characters]
+    else:
+        text, places = record.text, list(record.characters)
+        edges = list(accumulate((not char.isspace() for char in text), initial=0))
+    return squeezed(text), [(edges[start], edges[end]) for start, end in places]
 
 
 def cut_tokens(placement: Placement, places: Iterable[Span | None]) -> list[Span]:

@@ -15,17 +15,17 @@ def names_language(key: str, value: Any) -> bool:
 
 
 def translated(fields: dict[str, Any], language: str | None, notes: set[str]) -> dict[str, Any]:
-    """They name the translation's `language`, or are removed if that is unknown."""
-    found = dict(fields)
+    """The fields, in which one that names a language names the translation's, or is removed."""
+    new_fields = dict(fields)
     for key in [key for key, value in fields.items() if names_language(key, value)]:
         if language == UNCHANGED:
             break
         if language is None:
-            del found[key]
+            del new_fields[key]
             notes.add(
                 f'the field "{key}" names the annotated language: removed. '
                 "With --tokenize LANG it names the translation's"
             )
         elif re.split("[-_]", fields[key].lower())[0] != language.lower():
-            found[key] = language
-    return found
+            new_fields[key] = language
+    return new_fields

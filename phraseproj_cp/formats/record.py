@@ -41,11 +41,11 @@ class Record:
 
     places: Sequence[Span] | None = None
     """The characters of each token, if they are known. The words of a contraction share its."""
-    counted: Sequence[int] | None = None
+    word_of_token: Sequence[int] | None = None
     """If words were cut at spans: for each token, the word of it that given links count."""
-    released: Sequence[str] | None = None
+    old_tokens: Sequence[str] | None = None
     """The tokens that corrections of format 1 count, if they are others."""
-    offered: Container[int] = ()
+    offered_cuts: Container[int] = ()
     """Where a translation's words are cut in case a span needs it."""
     parsed: bool = False
     """Its words have a parse, which cutting one would break."""
@@ -54,7 +54,7 @@ class Record:
     partial: bool = False
     """A token outside the phrases may be one that nobody has annotated."""
 
-    said: str | None = None
+    natural_text: str | None = None
     """The sentence as it was written, if the record has that apart from its tokens."""
     questions: Sequence[str] = ()
     """Further texts that are to be translated with it."""
@@ -65,6 +65,7 @@ class Record:
 
     @property
     def written(self) -> str:
+        """The text, or else the tokens with spaces between them."""
         return " ".join(self.tokens) if self.text is None else self.text
 
     def token_places(self) -> Sequence[Span]:
@@ -82,17 +83,18 @@ class Record:
             return replace(self, tokens=tokens, text=" ".join(self.tokens), places=None)
 
     def extended(self, more: Sequence[Phrase]) -> "Record":
+        """The record with more phrases, which were not read."""
         places = None if self.characters is None else [*self.characters, *[(0, 0)] * len(more)]
         return replace(self, phrases=[*self.phrases, *more], characters=places, added=len(more))
 
     def leaders(self, spans: Sequence[Span | None]) -> list[int | None]:
         """For each phrase, the first piece of its annotation that has a span."""
-        found = [k if span else None for k, span in enumerate(spans)]
+        leaders = [k if span else None for k, span in enumerate(spans)]
         for group in self.pieces:
             leader = next((k for k in group if spans[k]), None)
             for k in group:
-                found[k] = leader
-        return found
+                leaders[k] = leader
+        return leaders
 
     def lost(self, spans: Sequence[Span | None], also: Iterable[int] = ()) -> set[int]:
         """The relations that lose an argument, be it a phrase or another relation.
@@ -102,17 +104,20 @@ class Record:
         if not self.relations:
             return set()
         users: dict[int, list[int]] = {}
-        spare = []
+        spare_arguments = []
         for number, relation in enumerate(self.relations):
-            spare.append((len(relation.arguments) - 2) * (relation.form == "equivalence"))
+            is_equivalence = relation.form == "equivalence"
+            spare_arguments.append(len(relation.arguments) - 2 if is_equivalence else 0)
             for _, argument in relation.arguments:
                 users.setdefault(argument, []).append(number)
+        # As in arguments, k is a phrase and ~k a relation.
         gone = [k for k, leader in enumerate(self.leaders(spans)) if leader is None]
         gone += [~k for k in (*also, *self.removed)]
-        for argument in gone:
+        for argument in gone:  # the list grows
             for number in users.pop(argument, ()):
-                spare[number] -= 1
-                gone += [~number] * (spare[number] < 0)
+                spare_arguments[number] -= 1
+                if spare_arguments[number] < 0:
+                    gone.append(~number)
         return {~k for k in gone if k < 0}
 
     def standing(

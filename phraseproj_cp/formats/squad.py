@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase
 from phraseproj_cp.formats import answering, characters, language
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.values import Json
@@ -34,6 +35,7 @@ class _Paragraph(NamedTuple):
 @dataclass(frozen=True)
 class Squad(Format):
     name = "squad"
+    family = "squad"
     extension = ".json"
     holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "answers")
     packs = "file"
@@ -59,14 +61,14 @@ class Squad(Format):
 
     def records(self, source: Source) -> Iterator[Raw]:
         try:
-            found = [
+            paragraphs = [
                 [number, _without(article, "paragraphs"), paragraph]
                 for number, article in enumerate(values.load_whole(source)["data"])
                 for paragraph in article["paragraphs"]
             ]
         except (KeyError, TypeError, AttributeError):
             raise InputError(f"this is not SQuAD. {_ADVICE}", source.path, 1) from None
-        return enumerate((json.dumps(own, ensure_ascii=False) for own in found), 1)
+        return enumerate((json.dumps(record, ensure_ascii=False) for record in paragraphs), 1)
 
     def parse(self, text: str) -> Record:
         number, article, paragraph = json.loads(text)
@@ -90,20 +92,24 @@ class Squad(Format):
         record = characters.from_text(context, marked, self.options)
         facts = _without(paragraph, "context", "qas")
         record.rest, record.notes = _Paragraph(number, article, facts, questions, answers), notes
-        record.questions = [str(own.get("question", "")) for own in questions.values()]
-        record.details = [_without(own, "text", "answer_start", "answer_end") for own in answers]
+        record.questions = [str(item.get("question", "")) for item in questions.values()]
+        record.details = [_without(item, "text", "answer_start", "answer_end") for item in answers]
         return record
 
     def variant(self, text: str, number: int) -> str:
-        own = json.loads(text)
-        for question in own[2].get("qas", ()):
+        record = json.loads(text)
+        for question in record[2].get("qas", ()):
             question |= {"id": f"{question['id']}-{number}"} if "id" in question else {}
-        return json.dumps(own)
+        return json.dumps(record)
 
     def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:
         ours, theirs = record.rest.questions, _questions(record, translation)
         texts = [(ours[name].get("question"), theirs[name].get("question")) for name in ours]
-        return [(a, b) for a, b in texts if isinstance(a, str) and isinstance(b, str) and a != b]
+        return [
+            (question, translated)
+            for question, translated in texts
+            if isinstance(question, str) and isinstance(translated, str) and question != translated
+        ]
 
     def fields(self, record: Record, translation: Record) -> Json:
         """A question with no answer says so, as it must not be taken for one that has lost its."""
@@ -119,22 +125,27 @@ class Squad(Format):
         return language.translated(facts, self.options.language, record.notes)
 
     def render(self, record: Record, placement: Placement) -> str:
-        if isinstance(own := record.rest, _Paragraph):
+        if isinstance(original := record.rest, _Paragraph):
             article = _article(record, placement.translation)
             theirs = _questions(record, placement.translation, True)
             questions: dict[str, Json] = {
                 name: question
                 | {key: [] for key in _LISTS if key in question}
                 | {key: theirs[name][key] for key in ("question",) if key in theirs[name]}
-                for name, question in own.questions.items()
+                for name, question in original.questions.items()
             }
-            unanswerable = {name for name, q in own.questions.items() if not q.get("answers")}
+            unanswerable = {
+                name for name, entry in original.questions.items() if not entry.get("answers")
+            }
         else:
-            own = _foreign(record, placement)
-            article, questions = own.article, own.questions
-            unanswerable = {name for name, q in questions.items() if q.get("is_impossible")}
-        for k, place in enumerate(characters.of_spans(record, placement)):
-            answer, phrase = own.answers[k] if k < len(own.answers) else {}, record.phrases[k]
+            original = _foreign(record, placement)
+            article, questions = original.article, original.questions
+            unanswerable = {name for name, entry in questions.items() if entry.get("is_impossible")}
+        for k, place in enumerate(character_spans(record, placement)):
+            answer, phrase = (
+                original.answers[k] if k < len(original.answers) else {},
+                record.phrases[k],
+            )
             if place:
                 name = phrase.label
                 question = questions.setdefault(name, {"id": name, "question": name})
@@ -143,30 +154,41 @@ class Squad(Format):
                     moved["answer_end"] = place[1] - answering.ends_inclusive(answer)
                 key = PLAUSIBLE if phrase.layer == PLAUSIBLE else "answers"
                 question.setdefault(key, []).append(answer | moved)
-        kept = [q for name, q in questions.items() if q.get("answers") or name in unanswerable]
+        kept = [
+            entry
+            for name, entry in questions.items()
+            if entry.get("answers") or name in unanswerable
+        ]
         if len(kept) < len(questions):
             record.notes.add(
                 "questions whose answers all have no span were removed; see the report"
             )
-        facts = language.translated(own.facts, self.options.language, record.notes)
+        facts = language.translated(original.facts, self.options.language, record.notes)
         paragraph = facts | {"context": placement.text, "qas": kept}
-        return values.dump({"number": own.number, "article": article, "paragraph": paragraph})
+        return values.dump({"number": original.number, "article": article, "paragraph": paragraph})
 
     def pack(self, lines: str, path: str) -> None:
+        all_questions = (
+            q for record in values.objects_in(lines) for q in record["paragraph"]["qas"]
+        )
+        version = "1.1" if all(question.get("answers") for question in all_questions) else "v2.0"
+        new_ids = map(str, count(1))
+        articles = groupby(
+            values.objects_in(lines), lambda record: (record["number"], record["article"])
+        )
         with open(path, "w", encoding="utf-8") as file:
-            asked = (q for own in values.objects_in(lines) for q in own["paragraph"]["qas"])
-            version = {"version": "1.1" if all(q.get("answers") for q in asked) else "v2.0"}
-            file.write(values.dump(version | self.top | {"data": []}).removesuffix("]}\n"))
-            made = 0
-            articles = groupby(
-                values.objects_in(lines), lambda own: (own["number"], own["article"])
+            file.write(
+                values.dump({"version": version} | self.top | {"data": []}).removesuffix("]}\n")
             )
-            for k, ((_, article), own) in enumerate(articles):
-                paragraphs = [one["paragraph"] for one in own]
-                for question in (q for paragraph in paragraphs for q in paragraph["qas"]):
-                    if question.get("id", "") is None:
-                        question["id"] = str(made := made + 1)
-                file.write(",\n" * (k > 0) + values.dump(article | {"paragraphs": paragraphs})[:-1])
+            for number, ((_, article), records) in enumerate(articles):
+                paragraphs = [record["paragraph"] for record in records]
+                for paragraph in paragraphs:
+                    for question in paragraph["qas"]:
+                        if question.get("id", "") is None:
+                            question["id"] = next(new_ids)
+                if number:
+                    file.write(",\n")
+                file.write(values.dump(article | {"paragraphs": paragraphs}).removesuffix("\n"))
             file.write("]}\n")
 
 
@@ -175,18 +197,19 @@ def _without(given: Json, *keys: str) -> Json:
 
 
 def _article(record: Record, translation: Record) -> Json:
+    """The article's fields, with the translation's title if it has one."""
     theirs = translation.rest.article if isinstance(translation.rest, _Paragraph) else {}
     return record.rest.article | {key: theirs[key] for key in ("title",) if key in theirs}
 
 
-def _questions(record: Record, translation: Record, says: bool = False) -> dict[str, Json]:
+def _questions(record: Record, translation: Record, may_note: bool = False) -> dict[str, Json]:
     """The translation's question for each of the record's; by id, or in order where it has none."""
     ours: dict[str, Json] = record.rest.questions
     theirs = translation.rest.questions if isinstance(translation.rest, _Paragraph) else {}
     if not theirs and len(translation.questions) == len(ours):
-        theirs = {name: {"question": own} for name, own in zip(ours, translation.questions)}
+        theirs = {name: {"question": text} for name, text in zip(ours, translation.questions)}
     if not theirs:
-        if ours and says:
+        if ours and may_note:
             record.notes.add("the translation has no questions, so they stay as they were")
         return ours
     if ours.keys() <= theirs.keys():
@@ -200,15 +223,18 @@ def _questions(record: Record, translation: Record, says: bool = False) -> dict[
 
 
 def _foreign(record: Record, placement: Placement) -> _Paragraph:
-    """From another format: a question for each label. Where its id is None, `pack` gives it one."""
+    """A record of another format as a paragraph, with a question for each label.
+
+    Where a question's id is None, `pack` gives it one.
+    """
     facts: dict[str, Any] = dict(placement.fields or {})
     listed = facts.pop("questions") if isinstance(facts.get("questions"), list) else ()
     questions: dict[str, Json] = {
-        str(own["label"]): {"id": own["label"], "question": own["label"]}
-        | {key: value for key, value in own.items() if key != "label" and value is not None}
+        str(question["label"]): {"id": question["label"], "question": question["label"]}
+        | {key: value for key, value in question.items() if key != "label" and value is not None}
         | {"answers": []}
-        for own in listed
-        if isinstance(own, dict) and "label" in own
+        for question in listed
+        if isinstance(question, dict) and "label" in question
     }
     for phrase in record.phrases:
         questions.setdefault(phrase.label, {"id": None, "question": phrase.label})

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -14,7 +15,8 @@ TAG = re.compile(r"O|[BIESLUM]-.+|(?-i:[BI])", re.IGNORECASE)
 # Read as labels, B_PER and PER-B would give a phrase for each token.
 BARE = re.compile(r"(?![BI][_.:]|.*[-_][BI]$)[^\W\d_]\S*")
 
-_ENDINGS = {"BIOES": "ES", "BMES": "ES", "BILOU": "LU"}  # the last of several tokens; a lone one
+# The prefix of the last of several tokens, and of a lone one.
+_ENDINGS = {"BIOES": ("E", "S"), "BMES": ("E", "S"), "BILOU": ("L", "U")}
 _OUTSIDE = ("O", "o")
 
 
@@ -24,7 +26,7 @@ def is_tag(cell: str, scheme: str) -> bool:
 
 
 def decode(tags: Sequence[str], scheme: str = "IOB2", layer: str = "") -> list[Phrase]:
-    """As conlleval reads tags: one that cannot continue the open phrase starts another."""
+    """The phrases, as conlleval reads tags: one that cannot continue a phrase starts another."""
     phrases: list[Phrase] = []
     is_open = False
     for position, tag in enumerate(tags):
@@ -42,43 +44,45 @@ def decode(tags: Sequence[str], scheme: str = "IOB2", layer: str = "") -> list[P
 
 
 def scheme_of(sentences: Iterable[Sequence[str]]) -> str:
-    """IOB1 if most phrases that touch no earlier one of their label start with I."""
-    prefixes = set()
-    iob1_lead = 0
-    bare_lead = 0
+    """The scheme that some tags are in.
+
+    It is IO if most tags are bare labels. It is IOB1 if most phrases that touch no earlier one of
+    their label start with I.
+    """
+    prefixes: Counter[str] = Counter()
+    first_prefixes: Counter[str] = Counter()
+    bare_count = 0
     for tags in sentences:
         previous = "O"
-        bare_lead += sum(
-            -1 if TAG.fullmatch(tag) else bool(BARE.fullmatch(tag))
-            for tag in tags
-            if tag not in _OUTSIDE
-        )
-        for tag in filter(TAG.fullmatch, tags):
-            prefix = tag[0].upper()
-            prefixes.add(prefix)
-            if previous in _OUTSIDE or previous[2:] != tag[2:]:
-                iob1_lead += (prefix == "I") - (prefix == "B")
+        for tag in tags:
+            if not TAG.fullmatch(tag):
+                bare_count += bool(BARE.fullmatch(tag))
+                continue
+            if tag not in _OUTSIDE:
+                prefixes[tag[0].upper()] += 1
+                if previous in _OUTSIDE or previous[2:] != tag[2:]:
+                    first_prefixes[tag[0].upper()] += 1
             previous = tag
-    if bare_lead > 0:
+    if bare_count > prefixes.total():
         return "IO"
-    for scheme, telling in (("BMES", "M"), ("BIOES", "ES"), ("BILOU", "LU")):
-        if prefixes.intersection(telling):
+    for scheme, its_prefixes in (("BMES", "M"), ("BIOES", "ES"), ("BILOU", "LU")):
+        if prefixes.keys() & set(its_prefixes):
             return scheme
-    return "IOB1" if iob1_lead > 0 else "IOB2"
+    return "IOB1" if first_prefixes["I"] > first_prefixes["B"] else "IOB2"
 
 
 def encode(marks: Iterable[tuple[Span, str]], size: int, scheme: str, notes: set[str]) -> list[str]:
-    """`marks` are spans with their labels."""
+    """A tag for each of `size` tokens. `marks` are spans with their labels."""
     tags = ["O"] * size
-    reach, before = 0, None
+    previous_end, previous_label = 0, None
     for (start, end), label in sorted(marks):
-        if start < reach:
+        if start < previous_end:
             raise InputError(
                 "tags cannot hold spans that overlap. Use --overlaps outermost, or "
                 "--output-format jsonl"
             )
-        touches = start == reach and label == before
-        reach, before = end, label
+        touches = start == previous_end and label == previous_label
+        previous_end, previous_label = end, label
         if scheme == "IO":
             tags[start:end] = [label] * (end - start)
             if touches:
@@ -92,19 +96,23 @@ def encode(marks: Iterable[tuple[Span, str]], size: int, scheme: str, notes: set
         if scheme != "IOB1" or touches:
             tags[start] = "B" + suffix
         if scheme in _ENDINGS:
-            tags[end - 1] = _ENDINGS[scheme][end - start == 1] + suffix
+            last_of_several, lone = _ENDINGS[scheme]
+            tags[end - 1] = (lone if end - start == 1 else last_of_several) + suffix
     return tags
 
 
 def completed(names: Sequence[str], scheme: str) -> list[str]:
-    """With any tags after them that a span of another length needs."""
+    """The tags, followed by any others that their labels need for a span of another length."""
     labels = dict.fromkeys(phrase.label for name in names for phrase in decode([name], scheme))
-    needed = (encode([((0, 1), x), ((1, 4), x)], 5, scheme, set()) for x in labels)
-    return [*names, *dict.fromkeys(tag for own in needed for tag in own if tag not in names)]
+    needed = []
+    for label in labels:
+        lone_then_long = [((0, 1), label), ((1, 4), label)]
+        needed += encode(lone_then_long, 5, scheme, set())
+    return [*names, *dict.fromkeys(tag for tag in needed if tag not in names)]
 
 
 def require_known(phrases: Sequence[Phrase], layers: Sequence[str]) -> None:
-    """A file of columns has one for each layer from its start."""
+    """Refuse a layer that has no column. A file has one for each layer at its start."""
     if late := {phrase.layer for phrase in phrases}.difference(layers, [PLAUSIBLE, ANCHORS]):
         raise InputError(
             f"the layer '{min(late)}' is not among those at the file's start, so it has no "
@@ -115,11 +123,16 @@ def require_known(phrases: Sequence[Phrase], layers: Sequence[str]) -> None:
 def marks(
     phrases: Sequence[Phrase], spans: Sequence[Span | None], layer: str
 ) -> list[tuple[Span, str]]:
-    return [(s, p.label) for p, s in zip(phrases, spans) if s and p.layer == layer]
+    """The placed spans of one layer, with their labels."""
+    return [
+        (span, phrase.label)
+        for phrase, span in zip(phrases, spans)
+        if span and phrase.layer == layer
+    ]
 
 
 def read_names(path: str) -> tuple[str, ...]:
-    """Of numbered tags: in order, or each beside its number; as lines, or as JSON."""
+    """The names of numbered tags: in order, or each beside its number; as lines, or as JSON."""
     with Source(path) as source:
         source.require_content()
         text = source.head
@@ -144,6 +157,7 @@ def read_names(path: str) -> tuple[str, ...]:
 
 
 def _name_rows(text: str) -> list[list[str]]:
+    """The cells of each entry of a list of tags: a name, and perhaps its number."""
     if text.lstrip()[0] not in "[{":
         return [row for line in text.split("\n") if (row := re.findall(r"[^\s,;:\"']+", line))]
     try:

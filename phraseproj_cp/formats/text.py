@@ -20,7 +20,9 @@ def _first_lines(source: Source) -> list[str]:
 
 class Text(Format):
     name = "text"
+    family = "text"
     roles = ("annotated", "translation")
+    payload = None
     holds = ()
 
     @classmethod
@@ -40,14 +42,14 @@ class Text(Format):
     def parse(self, text: str) -> Record:
         options = self.options
         if options.tokens_only:
-            return Record((), (), None, text, True)
+            return Record((), text=text, raw=True)
         tokens = (
             tokenized(text, options.from_language) if options.from_language else on_spaces(text)
         )
         finer = options.by_script and not (options.from_language or options.keeps_words)
         if finer and (cuts := script_cuts(text)):
             tokens = [text[start:end] for start, end in cut_at(offsets(tokens, text), cuts)[0]]
-        return Record(tokens, (), None, text, True)
+        return Record(tokens, text=text, raw=True)
 
 
 class Bitext(Text):
@@ -62,7 +64,7 @@ class Bitext(Text):
         return Text.claims(source, options) and 2 * barred > len(lines)
 
     def __str__(self) -> str:
-        return self.name + " (the right side of '|||')" * self.options.tokens_only
+        return f"{self.name} (the right side of '|||')" if self.options.tokens_only else self.name
 
     def parse(self, text: str) -> Record:
         sides = _BARS.split(text) if text.strip() else ["", ""]
@@ -70,8 +72,9 @@ class Bitext(Text):
             raise InputError(
                 f"this line has {len(sides) - 1} '|||'. Write 'annotated ||| translation'"
             )
-        record = super().parse(sides[self.options.tokens_only])
-        record.translation = sides[1]
+        annotated, translation = sides
+        record = super().parse(translation if self.options.tokens_only else annotated)
+        record.translation = translation
         return record
 
 
@@ -87,4 +90,4 @@ class Translated(Text):
             return Record(written)
         if isinstance(written, dict):
             return Record(written["tokens"], text=written["text"])
-        return Record((), (), None, written, True, questions=questions)
+        return Record((), text=written, raw=True, questions=questions)

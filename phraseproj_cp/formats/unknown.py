@@ -14,14 +14,14 @@ _YAML_KEY = re.compile(r"^(\w[\w-]*):(?: |$)", re.MULTILINE)
 
 def _listed(keys: Sequence[str]) -> str:
     names = [f'"{key[:30]}"' for key in dict.fromkeys(keys)]
-    return ", ".join(names[:8]) + " and more" * (len(names) > 8)
+    return ", ".join(names[:8]) + (" and more" if len(names) > 8 else "")
 
 
 def of_json(records: Sequence[dict[str, Any]]) -> InputError:
+    keys = _listed([key for record in records for key in record])
     return InputError(
-        f"this is JSON with the keys {_listed([key for own in records for key in own])}. That is "
-        'no layout of docs/formats.md, such as "text" or "tokens" beside "spans" or "ner_tags". '
-        f"{RECIPE}"
+        f"this is JSON with the keys {keys}. That is no layout of docs/formats.md, such as "
+        f'"text" or "tokens" beside "spans" or "ner_tags". {RECIPE}'
     )
 
 
@@ -38,14 +38,12 @@ def of_text(head: str) -> InputError:
             + (f"which has {_listed(keys)}. {RECIPE}" if keys else f"so {cause}")
         )
     keys = _YAML_KEY.findall(head)
-    if keys and sum(line[0] in " -#" or bool(_YAML_KEY.match(line)) for line in lines) == len(
-        lines
-    ):
-        found = f"this looks like YAML, with the keys {_listed(keys)}"
+    if keys and all(line[0] in " -#" or _YAML_KEY.match(line) for line in lines):
+        description = f"this looks like YAML, with the keys {_listed(keys)}"
     else:
-        found = f"this is text that starts '{''.join(lines[:1])[:40]}'"
+        description = f"this is text that starts '{''.join(lines[:1])[:40]}'"
     return InputError(
-        f"{found}. It is not AMR, JSON Lines, CoNLL with a column of tags such as O and B-PER, or "
-        "another format of docs/formats.md. Give the annotated file first, or name its format "
-        f"with --annotated-format. {RECIPE}"
+        f"{description}. It is not AMR, JSON Lines, CoNLL with a column of tags such as O and "
+        "B-PER, or another format of docs/formats.md. Give the annotated file first, or name its "
+        f"format with --annotated-format. {RECIPE}"
     )

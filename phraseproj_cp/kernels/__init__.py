@@ -1,1 +1,1 @@
-"""What compiled code stands on: compiling, flat arrays, sorting, hash tables, and the networks."""
+"""What compiled code stands on. A kernel is a function that Numba compiles."""

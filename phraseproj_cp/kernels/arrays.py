@@ -1,40 +1,78 @@
-"""Lists of lists, held as one flat array and the offsets at which each list starts."""
+"""Array types that kernels share, and lists of lists held as flat arrays.
 
+The lists [7, 8], [] and [9] are held as the `items` [7, 8, 9] and the `starts` [0, 2, 2, 3].
+"""
+
+import os
 from collections.abc import Iterable, Iterator, Sized
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-Ids = NDArray[np.signedinteger[Any]]
-Flags = NDArray[np.bool_]
-Matrix = NDArray[np.float32]
-Doubles = NDArray[np.float64]
-Table = NDArray[Any]  # of records, whose fields have names
+# Numba's own switch, which makes every kernel plain Python that a debugger can step through.
+JIT_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
-def row(names: str, *more: tuple[Any, ...]) -> np.dtype[Any]:
-    return np.dtype([*((name, "i8") for name in names.split()), *more])
+class ArrayOf(NamedTuple):
+    """The exact type of a kernel's array, so that it can be compiled before its first call."""
+
+    dtype: DTypeLike
+    dimensions: int = 1
 
 
-def table(kind: np.dtype[Any], size: int, **columns: Any) -> Table:
-    made = np.zeros(size, kind)
+Table = NDArray[Any]  # an array of records, whose fields have names
+Flags = Annotated[NDArray[np.bool_], ArrayOf(np.bool_)]
+Ids = Annotated[NDArray[np.signedinteger[Any]], ArrayOf(np.int64)]
+IdMatrix = Annotated[NDArray[np.int64], ArrayOf(np.int64, 2)]
+SmallIds = Annotated[NDArray[np.int32], ArrayOf(np.int32)]
+Floats = Annotated[NDArray[np.float32], ArrayOf(np.float32)]
+Matrix = Annotated[NDArray[np.float32], ArrayOf(np.float32, 2)]
+Doubles = Annotated[NDArray[np.float64], ArrayOf(np.float64)]
+
+Field = tuple[Any, ...]  # a name, a type, and perhaps a shape
+
+
+def integers(*names: str) -> list[Field]:
+    return [(name, "i8") for name in names]
+
+
+def floats(*names: str) -> list[Field]:
+    return [(name, "f4") for name in names]
+
+
+def record_type(*fields: Field, align: bool = False) -> np.dtype[Any]:
+    """The type of a table's rows. Kernels read a field as `row.name`, and others as `row[name]`."""
+    dtype = np.dtype(list(fields), align=align)
+    return np.dtype((np.record, dtype)) if JIT_IS_OFF else dtype
+
+
+def field_names(dtype: np.dtype[Any]) -> tuple[str, ...]:
+    return dtype.names or ()
+
+
+def table(dtype: np.dtype[Any], length: int, /, **columns: Any) -> Table:
+    """A table with the given columns. Its other columns are zeros."""
+    rows = np.zeros(length, dtype)
     for name, column in columns.items():
-        made[name] = column
-    return made
+        rows[name] = column
+    return rows
 
 
-def offsets(sizes: Any) -> Ids:
-    found = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=found[1:])
-    return found
+def offsets(lengths: Any) -> Ids:
+    """The `starts` of lists with these lengths."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
 
 
 def offsets_of(lists: Iterable[Sized]) -> Ids:
+    """The `starts` of these lists."""
     return offsets(np.fromiter(map(len, lists), np.int64))
 
 
 def sizes(starts: Ids) -> Ids:
+    """The length of each list."""
     return starts[1:] - starts[:-1]
 
 
@@ -43,46 +81,64 @@ def owners(starts: Ids) -> Ids:
     return np.arange(len(starts) - 1).repeat(sizes(starts))
 
 
-def totals(values: Any, starts: Ids) -> Ids:
+def totals(items: Any, starts: Ids) -> Ids:
     """The sum of each list of whole numbers."""
-    return sizes(offsets(values)[starts])
+    running_sums = offsets(items)
+    return sizes(running_sums[starts])
 
 
 def distinct(keys: Ids) -> Ids:
-    """Sorted."""
+    """The keys, sorted and without repeats. This is several times as fast as `np.unique`."""
+    if not len(keys):
+        return keys
     keys = np.sort(keys)
-    return keys[np.append(True, keys[1:] != keys[:-1])] if len(keys) else keys
+    is_new = np.append(True, keys[1:] != keys[:-1])
+    return keys[is_new]
 
 
-def among(keys: Ids, ordered: Ids) -> Flags:
-    return np.append(ordered, -1)[ordered.searchsorted(keys)] == keys
+def among(keys: Ids, sorted_keys: Ids) -> Flags:
+    """Which of the `keys` are in `sorted_keys`. No key is negative."""
+    padded = np.append(sorted_keys, -1)
+    return padded[sorted_keys.searchsorted(keys)] == keys
 
 
-def runs(costs: Any, most: float) -> Iterator[slice]:
-    """Consecutive items whose costs add up to at most `most`, or else one item."""
-    reached = offsets(costs)
+def slices_within(costs: Any, budget: float) -> Iterator[slice]:
+    """Cut items into consecutive slices that each cost at most `budget`, or hold one item."""
+    spent = offsets(costs)
     start = 0
     while start < len(costs):
-        stop = max(start + 1, int(reached.searchsorted(reached[start] + most, "right")) - 1)
+        last_affordable = int(spent.searchsorted(spent[start] + budget, "right")) - 1
+        stop = max(start + 1, last_affordable)
         yield slice(start, stop)
         start = stop
 
 
 class Lists(NamedTuple):
+    """A list of lists."""
+
     starts: Ids
     items: Table
 
     @classmethod
+    def empty(cls, count: int, dtype: DTypeLike) -> "Lists":
+        """So many empty lists."""
+        return cls(np.zeros(count + 1, np.int64), np.zeros(0, dtype))
+
+    @classmethod
     def ranges(cls, firsts: Ids, ends: Ids) -> "Lists":
+        """The list `range(first, end)` for each pair."""
         lengths = ends - firsts
         starts = offsets(lengths)
-        return cls(starts, np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(lengths))
+        shifts = (firsts - starts[:-1]).repeat(lengths)
+        return cls(starts, np.arange(starts[-1]) + shifts)
 
     def take(self, numbers: Ids) -> "Lists":
-        starts, places = Lists.ranges(self.starts[numbers], self.starts[numbers + 1])
-        return Lists(starts, self.items[places])
+        """The lists with these numbers, in that order."""
+        starts, positions = Lists.ranges(self.starts[numbers], self.starts[numbers + 1])
+        return Lists(starts, self.items[positions])
 
     def then(self, more: "Lists") -> "Lists":
+        """These lists, followed by `more`."""
         starts = np.append(self.starts, more.starts[1:] + self.starts[-1])
         return Lists(starts, np.concatenate([self.items, more.items]))
 

@@ -1,10 +1,10 @@
 """The small networks, for spans and for links. `python -m benchmarks.weights` fits them.
 
 Each signal has a row of weights, which it adds to the hidden units. The score is the first unit as
-it is, plus a weighted sum of the positive parts of the others.
+it is, plus a weighted sum of the positive parts of all units.
 """
 
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -15,81 +15,96 @@ from llvmlite import ir
 from numba.core.cgutils import alloca_once_value, for_range
 from numba.extending import intrinsic
 
-from phraseproj_cp.kernels.arrays import Matrix, Table
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.kernels.arrays import JIT_IS_OFF, Floats, Matrix, Table, field_names
+from phraseproj_cp.kernels.compiled import fastmath_kernel, inlined
 
-HIDDEN = 32
+HIDDEN = 32  # units
 
-Weights = dict[str, Any]  # of each signal, and of `output`
-
-
-def named(names: str) -> np.dtype[Any]:
-    return np.dtype([(name, "f4") for name in names.split()])
-
-
-def width(kind: np.dtype[Any]) -> int:
-    return len(kind.names or ())
-
-
-def columns(signals: Table) -> Matrix:
-    return signals.view(np.float32).reshape(len(signals), width(signals.dtype))
+Weights = dict[str, Any]  # by the name of the signal, and under `output`
 
 
 @cache
 def fitted() -> dict[str, Weights]:
+    """The weights that ship, by the name of the network."""
     return orjson.loads(files(__package__).joinpath("networks.json").read_bytes())
 
 
-def rows(weights: Weights, kind: np.dtype[Any]) -> Matrix:
-    """A row of token signals has weights for each of the token's four roles, which come first."""
-    found = np.array([weights[name] for name in kind.names or ()], np.float32)
-    return found if found.ndim == 2 else found.swapaxes(0, 1).copy()
+def as_matrix(signals: Table) -> Matrix:
+    """A view of a table of signals, with a column for each signal."""
+    return signals.view(np.float32).reshape(len(signals), len(field_names(signals.dtype)))
+
+
+def weight_matrix(weights: Weights, signal_type: np.dtype[Any], roles: int = 0) -> Matrix:
+    """A row of weights for each signal; with `roles`, such a matrix for each role.
+
+    A signal that is newer than the weights gets zeros, and so changes nothing until the next fit.
+    """
+    zeros = np.zeros((roles, HIDDEN) if roles else HIDDEN)
+    rows = np.array([weights.get(name, zeros) for name in field_names(signal_type)], np.float32)
+    return rows.swapaxes(0, 1).copy() if roles else rows
+
+
+def _add_signals_in_python(signals: Matrix, row: int, weights: Matrix, hidden: Floats) -> None:
+    hidden += signals[row] @ weights
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def add_signals(typing: Any, values: Any, row: Any, weights: Any, hidden: Any) -> Any:
-    """hidden += values[row] @ weights, for contiguous arrays.
+def _add_signals_as_vector(typing: Any, signals: Any, row: Any, weights: Any, hidden: Any) -> Any:
+    """hidden += signals[row] @ weights, for contiguous arrays, with the units as one LLVM vector.
 
-    Numba unrolls so short a loop into single numbers, which is nine times as slow as one vector.
-    Unlike a library's product, this gives the same sum whatever else is in the batch.
+    Numba unrolls so short a loop into single numbers, which is nine times as slow. Unlike a
+    library's product, this gives the same sum whatever else is in the batch.
     """
 
-    def build(context: Any, code: Any, signature: Any, given: Any) -> None:
-        v, w, h = (
-            context.make_array(signature.args[k])(context, code, given[k]) for k in (0, 2, 3)
-        )
-        vector, lanes = (ir.VectorType(kind, HIDDEN) for kind in (ir.FloatType(), ir.IntType(32)))
-        rows, out = (code.bitcast(array.data, vector.as_pointer()) for array in (w, h))
-        width, total = (
-            code.extract_value(v.shape, 1),
-            alloca_once_value(code, code.load(out, align=4)),
-        )
-        with for_range(code, width) as loop:
-            value = code.load(code.gep(v.data, [code.add(code.mul(given[1], width), loop.index)]))
-            first = code.insert_element(vector(None), value, ir.IntType(32)(0))
-            spread = code.shuffle_vector(first, first, lanes(None))
-            term = code.fmul(spread, code.load(code.gep(rows, [loop.index]), align=4))
-            code.store(code.fadd(code.load(total), term), total)
-        code.store(code.load(total), out, align=4)
+    def generate(context: Any, code: Any, signature: Any, arguments: Any) -> None:
+        def array(index: int) -> Any:
+            return context.make_array(signature.args[index])(context, code, arguments[index])
 
-    if values.layout == weights.layout == hidden.layout == "C":
-        return numba.void(values, numba.int64, weights, hidden), build
+        signal_array, row_number, weight_array, hidden_array = (
+            array(0),
+            arguments[1],
+            array(2),
+            array(3),
+        )
+        vector = ir.VectorType(ir.FloatType(), HIDDEN)
+        all_from_first_lane = ir.VectorType(ir.IntType(32), HIDDEN)(None)
+        weight_rows = code.bitcast(weight_array.data, vector.as_pointer())
+        hidden_units = code.bitcast(hidden_array.data, vector.as_pointer())
+        signal_count = code.extract_value(signal_array.shape, 1)
+        row_start = code.mul(row_number, signal_count)
+        total = alloca_once_value(code, code.load(hidden_units, align=4))
+        with for_range(code, signal_count) as loop:
+            signal = code.load(code.gep(signal_array.data, [code.add(row_start, loop.index)]))
+            in_first_lane = code.insert_element(vector(None), signal, ir.IntType(32)(0))
+            in_all_lanes = code.shuffle_vector(in_first_lane, in_first_lane, all_from_first_lane)
+            weight_row = code.load(code.gep(weight_rows, [loop.index]), align=4)
+            term = code.fmul(in_all_lanes, weight_row)
+            code.store(code.fadd(code.load(total), term), total)
+        code.store(code.load(total), hidden_units, align=4)
+
+    if signals.layout == weights.layout == hidden.layout == "C":
+        return numba.void(signals, numba.int64, weights, hidden), generate
     return None
 
 
+add_signals = _add_signals_in_python if JIT_IS_OFF else _add_signals_as_vector
+
+
 @inlined
-def output_of(hidden: Matrix, output: Matrix) -> float:
+def output_of(hidden: Floats, output_weights: Floats) -> float:
     score = hidden[0]
-    for h in range(len(output)):
-        score += output[h] * max(hidden[h], np.float32(0))
+    for unit in range(len(output_weights)):
+        score += output_weights[unit] * max(hidden[unit], np.float32(0))
     return score
 
 
-@partial(kernel, fastmath=True)
-def scores(values: Matrix, weights: Matrix, output: Matrix) -> Matrix:
-    found, hidden = np.empty(len(values), np.float32), np.empty(HIDDEN, np.float32)
-    for row in range(len(values)):
+@fastmath_kernel
+def scores(signals: Matrix, weights: Matrix, output_weights: Floats) -> Floats:
+    """The network's score for each row of signals."""
+    row_scores = np.empty(len(signals), np.float32)
+    hidden = np.empty(HIDDEN, np.float32)
+    for row in range(len(signals)):
         hidden[:] = 0
-        add_signals(values, row, weights, hidden)
-        found[row] = output_of(hidden, output)
-    return found
+        add_signals(signals, row, weights, hidden)
+        row_scores[row] = output_of(hidden, output_weights)
+    return row_scores

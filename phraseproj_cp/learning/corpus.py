@@ -1,4 +1,4 @@
-"""Learning from a corpus. Its first block gives the base, and each later block adapts that."""
+"""Learning from a corpus. Its first block gives the base model, and each later one adapts that."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from phraseproj_cp.align import trust
-from phraseproj_cp.align.counts import Counts, merged
+from phraseproj_cp.align.counts import Counts, add_counts
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.rates import lexicon_of
 from phraseproj_cp.align.words import form_of
-from phraseproj_cp.corrections.fitting import fit_lessons
+from phraseproj_cp.corrections.fitting import fit_corrections
 from phraseproj_cp.data.concepts import with_unaligned_nodes
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
@@ -18,17 +18,15 @@ from phraseproj_cp.encoders import running
 from phraseproj_cp.encoders.running import EncoderName
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import dictionary, passes, storage
-from phraseproj_cp.learning.block import Block, Seen, pair_of
-from phraseproj_cp.learning.guesses import most_doubtful
-from phraseproj_cp.learning.passes import Learned
+from phraseproj_cp.learning.block import Block, CosinesByPair, pair_of
+from phraseproj_cp.learning.first_projection import most_doubtful
 from phraseproj_cp.pairing.files import Inputs, open_corpus
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.spans import habits
+from phraseproj_cp.spans import boundaries
 from phraseproj_cp.spans.model import Model, SpanModel
 
-# Of the first block, repeats included. No output is written until it has been learned from.
-_BASE_SENTENCES, _BASE_WITH_NETWORK = 32_768, 8_192
 _ENOUGH_SENTENCES = 200
+_USUAL_SENTENCE = 25  # tokens; a paragraph counts as several sentences
 _POOR_AGREEMENT = 0.3
 
 
@@ -38,118 +36,121 @@ class Fitted(NamedTuple):
     """What later blocks start from. A model that has none is used as it is."""
 
     def with_counts(self, later: Counts | None) -> "Fitted":
-        """One model, given the sum of the later blocks' counts."""
-        if not (counts := later and merged(self.counts, later)):
+        """One model of the whole corpus, given the sum of the later blocks' counts."""
+        counts = later and add_counts(self.counts, later)
+        if not counts:
             return self
-        lexicon, telling = lexicon_of(counts), habits.telling(counts.habits)
-        return Fitted(self.model._replace(lexicon=lexicon, habits=telling), counts)
+        model = self.model._replace(
+            lexicon=lexicon_of(counts), boundaries=boundaries.repeated(counts.boundaries)
+        )
+        return Fitted(model, counts)
 
 
-class Run(NamedTuple):
+class Learner(NamedTuple):
+    """Learns under some settings, in a number of threads."""
+
     settings: Settings
     threads: int = 1
     deadline: float = math.inf
     """When the encoder stops, by `time.time`."""
 
-    def expanded(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
-        return [*map(with_unaligned_nodes, sentences)] if self.settings.adds_nodes else sentences
+    def with_unaligned_nodes(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+        """The sentences as the model sees them, if the settings look for such nodes."""
+        if not self.settings.adds_nodes:
+            return sentences
+        return [with_unaligned_nodes(sentence) for sentence in sentences]
 
-    def encode(self, sentences: Sequence[Sentence], name: EncoderName | None) -> Cosines:
-        return running.cosines(sentences, name, self.settings.device, self.threads, self.deadline)
+    def encode(self, sentences: Sequence[Sentence], encoder: EncoderName | None) -> Cosines:
+        return running.cosines(
+            sentences, encoder, self.settings.device, self.threads, self.deadline
+        )
 
+    def from_saved(self, source: Source, corrected: Sequence[Sentence]) -> Fitted:
+        """A saved lexicon's model, with what the corrected sentences teach."""
+        if self.settings.dictionary or self.settings.parallel_text:
+            log.warning("a saved lexicon is used as it is: no other table or text is read")
+        try:
+            model = storage.for_settings(storage.load(source).model, self.settings)
+        except InputError as error:
+            raise error.at(source.path, 1) from None
+        if corrected:
+            cosines = self.encode(corrected, model.encoder)
+            weights, _ = fit_corrections(SpanModel(model), corrected, cosines)
+            model = model._replace(correction_weights=weights)
+        return Fitted(model)
 
-def base(
-    chunks: Iterator[tuple[int, Sequence[Sentence]]], corrected: Sequence[Sentence], run: Run
-) -> tuple[Fitted, Seen]:
-    """Takes only the chunks of the first block. Each comes after its number of records."""
-    settings, corrected = run.settings, run.expanded(corrected)
-    with ExitStack() as stack:
-        paths = [path for path in (settings.lexicon, settings.dictionary) if path]
-        tables = [stack.enter_context(Source(path)) for path in paths]
-        if settings.lexicon and storage.is_saved_lexicon(tables[0]):
-            return Fitted(_saved(tables[0], corrected, run)), {}
-        block, room = Block(), _BASE_WITH_NETWORK if settings.runs_network else _BASE_SENTENCES
-        for size, sentences in chunks:
-            block.offer(run.expanded(sentences))
-            room -= size
-            if block.full or room <= 0:
-                break
-        block.insist(corrected)
-        prior = _parallel_text(block, run, stack)
-        sides = zip(*map(pair_of, block.all)) if tables and block.all else ((), ())
-        a, b = ({*map(form_of, set().union(*side))} for side in sides)
-        if entries := [e for table in tables for e in dictionary.read_table(table, a, b)]:
-            prior = merged(prior, dictionary.as_counts(entries))
-    start = passes.blank()._replace(encoder=running.chosen(settings, block.all))
-    (model, counts), seen = _learned(block, corrected, start, prior, run)
-    if corrected:
-        cosines = [seen.get(pair_of(sentence)) for sentence in corrected]
-        lessons, pairs = fit_lessons(SpanModel(model), corrected, cosines)
-        block.insist(pairs)
-        taught = model._replace(lessons=lessons)
-        model, counts = passes.learn(block, seen, taught, prior, run.threads)
-    _warn(model, block, bool(entries))
-    return Fitted(model, merged(prior, counts)), seen
+    def from_first_block(
+        self, block: Block, corrected: Sequence[Sentence], tables: Sequence[Source]
+    ) -> tuple[Fitted, CosinesByPair]:
+        """The base model, from the block, the corrections, further text and tables of words."""
+        block.add_corrected(corrected)
+        prior = self._from_parallel_text(block)
+        entries = _table_entries(tables, block)
+        if entries:
+            prior = add_counts(prior, dictionary.as_counts(entries))
+        start = passes.blank_model()._replace(encoder=running.chosen(self.settings, block.all))
+        (model, counts), cosines = self._from_block(block, corrected, start, prior)
+        if corrected:
+            corrected_cosines = [cosines.get(pair_of(sentence)) for sentence in corrected]
+            weights, phrase_pairs = fit_corrections(SpanModel(model), corrected, corrected_cosines)
+            block.add_corrected(phrase_pairs)
+            start = model._replace(correction_weights=weights)
+            model, counts = passes.learn(block, cosines, start, prior, self.threads)
+        _warn_if_weak(model, block, bool(entries))
+        return Fitted(model, add_counts(prior, counts)), cosines
 
+    def from_later_block(
+        self, base: Fitted, sentences: Sequence[Sentence]
+    ) -> tuple[passes.Learned, CosinesByPair]:
+        """The base model, adapted to sentences that already have their unaligned nodes."""
+        block = Block()
+        block.offer(sentences)
+        return self._from_block(block, (), base.model, base.counts)
 
-def adapted(fitted: Fitted, sentences: Sequence[Sentence], run: Run) -> tuple[Learned, Seen]:
-    """The sentences have their unaligned nodes."""
-    block = Block()
-    block.offer(sentences)
-    return _learned(block, (), fitted.model, fitted.counts, run)
+    def _from_block(
+        self, block: Block, corrected: Sequence[Sentence], start: Model, prior: Counts | None
+    ) -> tuple[passes.Learned, CosinesByPair]:
+        """Show the encoder, if there is one, its share of the block; then learn."""
+        cosines: CosinesByPair = {}
+        if start.encoder:
+            shown = block.sentences
+            if self.settings.encoder_share < 1:
+                unaided = passes.learn(block, {}, start, prior, self.threads).model
+                shown = most_doubtful(SpanModel(unaided), shown, self.settings.encoder_share)
+            is_static = start.encoder.layer == 0
+            if is_static:  # word vectors cost so little that questions get them too
+                shown = [*shown, *block.extra_text]
+            by_pair = {pair_of(sentence): sentence for sentence in (*corrected, *shown)}
+            cosines = dict.fromkeys(map(pair_of, block.sentences))
+            cosines.update(zip(by_pair, self.encode(list(by_pair.values()), start.encoder)))
+            scale = start.scale or passes.scale_of(list(cosines.values()), is_static)
+            start = start._replace(scale=scale)
+        return passes.learn(block, cosines, start, prior, self.threads), cosines
 
-
-def _learned(
-    block: Block, corrected: Sequence[Sentence], start: Model, prior: Counts | None, run: Run
-) -> tuple[Learned, Seen]:
-    seen: Seen = {}
-    if start.encoder:
-        chosen, share = block.sentences, run.settings.encoder_share
-        if share < 1:
-            unaided = passes.learn(block, seen, start, prior, run.threads).model
-            chosen = most_doubtful(SpanModel(unaided), chosen, share)
-        static = start.encoder.layer == 0  # which costs so little that questions get it too
-        chosen = [*{pair_of(s): s for s in (*corrected, *chosen, *block.asides * static)}.values()]
-        seen = dict.fromkeys(map(pair_of, block.sentences))
-        seen.update(zip(map(pair_of, chosen), run.encode(chosen, start.encoder)))
-        start = start._replace(scale=start.scale or passes.scale_of([*seen.values()], static))
-    return passes.learn(block, seen, start, prior, run.threads), seen
-
-
-def _saved(source: Source, corrected: Sequence[Sentence], run: Run) -> Model:
-    if run.settings.dictionary or run.settings.parallel_text:
-        log.warning("a saved lexicon is used as it is: no other table or text is read")
-    try:
-        model = storage.load(source)[0]
-        model = model._replace(encoder=running.suited(model.encoder, run.settings))
-    except InputError as error:
-        raise error.at(source.path, 1) from None
-    if not corrected:
-        return model
-    lessons, _ = fit_lessons(SpanModel(model), corrected, run.encode(corrected, model.encoder))
-    return model._replace(lessons=lessons)
-
-
-def _parallel_text(block: Block, run: Run, stack: ExitStack) -> Counts | None:
-    """It fills the first block. The counts of the rest, which is learned block by block."""
-    settings = run.settings
-    if not settings.parallel_text:
-        return None
-    plain = Settings(
-        tokenize=settings.tokenize,
-        from_language=settings.from_language,
-        skip_invalid=settings.skip_invalid,
-    )
-    pairing, chunks = open_corpus(Inputs(*settings.parallel_text), plain, stack, may_be_text=True)
-    sentences = (item.sentence for chunk in chunks for item in pairing.items(chunk)[0])
-    block.offer(sentences, aside=True)
-    counts = None
-    for more in _blocks(sentences):
-        counts = merged(counts, passes.learn(more, {}, passes.blank(), counts, run.threads).counts)
-    return counts
+    def _from_parallel_text(self, first_block: Block) -> Counts | None:
+        """Fill the first block from `--parallel-text`, and give the counts of the rest of that."""
+        settings = self.settings
+        if not settings.parallel_text:
+            return None
+        plain = Settings(
+            tokenize=settings.tokenize,
+            from_language=settings.from_language,
+            skip_invalid=settings.skip_invalid,
+        )
+        counts = None
+        with ExitStack() as stack:
+            pairing, chunks = open_corpus(
+                Inputs(*settings.parallel_text), plain, stack, may_be_text=True
+            )
+            sentences = (item.sentence for chunk in chunks for item in pairing.parse(chunk).items)
+            first_block.offer(sentences, as_extra_text=True)
+            for block in _blocks_of(sentences):
+                learned = passes.learn(block, {}, passes.blank_model(), counts, self.threads)
+                counts = add_counts(counts, learned.counts)
+        return counts
 
 
-def _blocks(sentences: Iterator[Sentence]) -> Iterable[Block]:
+def _blocks_of(sentences: Iterator[Sentence]) -> Iterable[Block]:
     while True:
         block = Block()
         block.offer(sentences)
@@ -158,8 +159,19 @@ def _blocks(sentences: Iterator[Sentence]) -> Iterable[Block]:
         yield block
 
 
-def _warn(model: Model, block: Block, has_dictionary: bool) -> None:
-    size = sum(max(1, len(sentence.tokens) // 25) for sentence in block.all)
+def _table_entries(tables: Sequence[Source], block: Block) -> list[dictionary.Entry]:
+    """The entries of dictionaries and the like, turned the way that suits the block's words."""
+    if not tables:
+        return []
+    annotated_words = {token for sentence in block.all for token in sentence.tokens}
+    translation_words = {token for sentence in block.all for token in sentence.translation}
+    forms = set(map(form_of, annotated_words)), set(map(form_of, translation_words))
+    return [entry for source in tables for entry in dictionary.read_table(source, *forms)]
+
+
+def _warn_if_weak(model: Model, block: Block, has_dictionary: bool) -> None:
+    """Warn of too little text, or of links that the corpus contradicts."""
+    size = sum(max(1, len(sentence.tokens) // _USUAL_SENTENCE) for sentence in block.all)
     if size < _ENOUGH_SENTENCES and not (model.agreement or model.scale or has_dictionary):
         log.warning(
             f"{size} sentences are too few to learn word translations from, so spans "

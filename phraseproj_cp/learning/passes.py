@@ -7,154 +7,212 @@ import numpy as np
 
 from phraseproj_cp.align import cutting, evidence, trust
 from phraseproj_cp.align.aligner import Aligner, sides_of
-from phraseproj_cp.align.bitext import Bitext
-from phraseproj_cp.align.counts import Counts, added, nothing
+from phraseproj_cp.align.bitext import Bitext, Counted
+from phraseproj_cp.align.counts import Counts, add_tables, no_counts
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.rates import lexicon_of
-from phraseproj_cp.align.words import Tokens
+from phraseproj_cp.align.words import Sides
 from phraseproj_cp.data.batch import Batch, link_keys
-from phraseproj_cp.data.pieces import BATCH_TOKEN_PAIRS, MAX_PIECE_CELLS, pieces_of
-from phraseproj_cp.doubts import copies, judging
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Matrix, Table, among, distinct, runs
-from phraseproj_cp.kernels.threads import mapped
-from phraseproj_cp.learning.block import Block, Seen, pair_of
-from phraseproj_cp.learning.guesses import habits_of
-from phraseproj_cp.spans import habits
+from phraseproj_cp.data.segments import (
+    BATCH_TOKEN_PAIRS,
+    MAX_SEGMENT_CELLS,
+    Segments,
+    cell_counts,
+    with_cells_renumbered,
+)
+from phraseproj_cp.doubts import copies, parallel
+from phraseproj_cp.doubts.parallel import Calibration
+from phraseproj_cp.kernels.arrays import Doubles, Floats, among, distinct, slices_within
+from phraseproj_cp.kernels.threads import map_in_threads
+from phraseproj_cp.learning.block import Block, CosinesByPair, pair_of
+from phraseproj_cp.learning.first_projection import count_boundaries
+from phraseproj_cp.spans import boundaries
 from phraseproj_cp.spans.model import Model, SpanModel
 
-_SHIFTED_PAIRS = 1_000  # enough to measure how unrelated pairs match
-_JUDGED_PIECES = 3_000  # enough to measure how given links agree with the corpus
+_DECOYS = 1_000  # enough to measure how unrelated pairs match
+_JUDGED_SEGMENTS = 3_000  # enough to measure how given links agree with the corpus
 _LEAST_GOOD = 0.2  # with a smaller share of good pairs, a lexicon of those could judge nothing
-_TOLERATED = 0.01  # the share of bad pairs that is not worth learning again for
+_TOLERATED = 0.01  # the share of bad pairs, or of changed cuts, that is not worth a second pass
+_MOST_PASSES = 2
+_SAMPLED_COSINES = 20_000  # of one sentence
 
 
 class Learned(NamedTuple):
     model: Model
     counts: Counts
-    """Of the block alone."""
+    """Of the block alone, without those that it started from."""
 
 
 class _Text(NamedTuple):
+    """All the sentences of a block."""
+
     batch: Batch
-    sides: Sequence[Tokens]
+    sides: Sides
     cosines: Cosines
     threads: int
 
+    def segments_by(self, aligner: Aligner) -> Segments:
+        return aligner.segments(self.batch, self.batch.all_sentences(), self.sides, self.cosines)
 
-def blank() -> Model:
-    return Model(lexicon_of(nothing()))
+
+def blank_model() -> Model:
+    return Model(lexicon_of(no_counts()))
 
 
-def learn(block: Block, seen: Seen, start: Model, prior: Counts | None, threads: int) -> Learned:
-    """`start` has the encoder's scale, any lessons, and the lexicon that first cuts long records.
+def learn(
+    block: Block, known_cosines: CosinesByPair, start: Model, prior: Counts | None, threads: int
+) -> Learned:
+    """Learn the lexicon, the calibration and the boundary counts.
 
-    It learns again if that changes the cuts, or shows that some pairs are not translations.
+    `start` has the encoder's scale, any correction weights, and the lexicon that first cuts long
+    records. The words are learned again if the new lexicon changes those cuts, or shows that some
+    pairs are not translations.
     """
     sentences = block.all
-    cosines = [seen.get(pair_of(s)) for s in sentences] if seen else [None] * len(sentences)
-    batch, doubted = Batch(sentences), len(sentences) - len(block.sure)
-    text, everyone = _Text(batch, sides_of(batch), cosines, threads), np.ones(len(batch), np.bool_)
-    lexicon = start.lexicon if cutting.is_long(batch).any() else blank().lexicon
-    unjudged = (0.5,) * len(batch.link_sets)
-    pieces = Aligner(lexicon, unjudged, start.scale).pieces(batch, everyone, text.sides, cosines)
-    eligible = ~copies.untranslated(sentences)
-    eligible |= eligible.sum() < _LEAST_GOOD * len(batch)
-    usable = eligible.copy()
-    for last in (False, True):
-        model, counts = _words(text, pieces, start, prior, usable)
-        ready = SpanModel(model)
-        before, pieces = pieces, ready.pieces(batch, everyone, text.sides, cosines)
-        tested = pieces[eligible[pieces["sentence"]]]
-        # Questions are not like their paragraphs, so each part of the block has its own scale.
-        (gauge, likely), (other, more) = (
-            _judged(ready, text, tested, part, start.gauge)
-            for part in (slice(0, len(block.sentences)), slice(len(block.sentences), doubted))
+    cosines: Cosines = [None] * len(sentences)
+    if known_cosines:
+        cosines = [known_cosines.get(pair_of(sentence)) for sentence in sentences]
+    batch = Batch(sentences)
+    text = _Text(batch, sides_of(batch), cosines, threads)
+    first_lexicon = start.lexicon if cutting.is_long(batch).any() else blank_model().lexicon
+    no_trust = (0.5,) * len(batch.link_sets)
+    segments = text.segments_by(Aligner(first_lexicon, no_trust, start.scale))
+    is_eligible = ~copies.untranslated(sentences)
+    if is_eligible.sum() < _LEAST_GOOD * len(batch):
+        is_eligible[:] = True
+    is_used = is_eligible.copy()
+    for _ in range(_MOST_PASSES):
+        model, counts = _learn_words(text, segments[is_used[segments["sentence"]]], start, prior)
+        span_model = SpanModel(model)
+        earlier_segments, segments = segments, text.segments_by(span_model)
+        eligible_segments = segments[is_eligible[segments["sentence"]]]
+        calibration, probabilities = _judge_block(
+            span_model, text, eligible_segments, block, start.calibration
         )
-        gauge = gauge or (None if any(s._context.asides for s in block.sentences) else other)
-        good = (np.append(likely, more) >= 0.5) & eligible[:doubted]
-        if good.sum() >= _LEAST_GOOD * eligible.sum():
-            usable[:doubted] = good
-        clean = usable.sum() >= (1 - _TOLERATED) * eligible.sum()
-        if last or (clean and _share_recut(before, pieces) <= _TOLERATED):
+        is_good = (probabilities >= 0.5) & is_eligible[: len(probabilities)]
+        if is_good.sum() >= _LEAST_GOOD * is_eligible.sum():
+            is_used[: len(is_good)] = is_good
+        is_clean = is_used.sum() >= (1 - _TOLERATED) * is_eligible.sum()
+        if is_clean and _share_recut(earlier_segments, segments) <= _TOLERATED:
             break
-    later = bool(prior and len(prior.habits))
-    own = habits_of(ready, sentences, cosines, usable, later, threads)
-    both = added(own, prior.habits) if prior else own
-    model = model._replace(habits=habits.telling(both), gauge=gauge)
-    return Learned(model, counts._replace(habits=own))
+    is_later_block = bool(prior and len(prior.boundaries))
+    new_boundaries = count_boundaries(
+        span_model, sentences, cosines, is_used, is_later_block, threads
+    )
+    all_boundaries = add_tables(new_boundaries, prior.boundaries) if prior else new_boundaries
+    model = model._replace(boundaries=boundaries.repeated(all_boundaries), calibration=calibration)
+    return Learned(model, counts._replace(boundaries=new_boundaries))
 
 
-def _share_recut(before: Table, after: Table) -> float:
-    old, new = (link_keys(own["a"], own["b"]) for own in (before, after))
-    return 1 - among(new, old).sum() / max(len(old), len(new), 1) if len(new) else 0
+def _share_recut(before: Segments, after: Segments) -> float:
+    """The share of segments that start elsewhere than they did."""
+    if not len(after):
+        return 0
+    old_corners = link_keys(before["first_row"], before["first_column"])
+    new_corners = link_keys(after["first_row"], after["first_column"])
+    return 1 - among(new_corners, old_corners).sum() / max(len(before), len(after))
 
 
-def scale_of(seen: Cosines, static: bool) -> evidence.Scale:
+def scale_of(cosines: Cosines, static: bool) -> evidence.Scale:
     """Cosines are centred and scaled on the corpus, so that the weights suit any encoder."""
-    some = [c.ravel()[:: 1 + c.size // 20_000] for c in seen if c is not None]
-    cosines = np.concatenate([np.zeros(0, np.float32), *some])
-    cosines = cosines[np.isfinite(cosines)]
-    if len(cosines) < 4:
-        return evidence.Scale(0.3, 0.15, static)
-    return evidence.Scale(float(cosines.mean()), max(float(cosines.std()), 0.01), static)
+    samples = [c.ravel()[:: 1 + c.size // _SAMPLED_COSINES] for c in cosines if c is not None]
+    sample = np.concatenate([np.zeros(0, np.float32), *samples])
+    sample = sample[np.isfinite(sample)]
+    if len(sample) < 4:
+        return evidence.Scale(mean=0.3, deviation=0.15, static=static)
+    return evidence.Scale(float(sample.mean()), max(float(sample.std()), 0.01), static)
 
 
-def _packed(pieces: Table) -> Table:
-    return pieces_of(*(pieces[name] for name in ("sentence", "a", "n", "b", "m")))
+def _in_batches(segments: Segments) -> list[Segments]:
+    parts = slices_within(cell_counts(segments), BATCH_TOKEN_PAIRS)
+    return [with_cells_renumbered(segments[part]) for part in parts]
 
 
-def _batches(pieces: Table) -> list[Table]:
-    return [_packed(pieces[some]) for some in runs(pieces["n"] * pieces["m"], BATCH_TOKEN_PAIRS)]
+def _learn_words(text: _Text, segments: Segments, start: Model, prior: Counts | None) -> Learned:
+    """Learn the lexicon. Given links are judged first, by one that has not seen them."""
+    batch = text.batch
 
+    def run_em(some_segments: Segments, link_trust: Sequence[float]) -> Counted:
+        def outside_log_odds(part: Segments) -> Floats:
+            return evidence.gather(
+                batch, part, text.sides, text.cosines, start.scale, link_trust
+            ).log_odds
 
-def _words(
-    text: _Text, pieces: Table, start: Model, prior: Counts | None, usable: Flags
-) -> tuple[Model, Counts]:
-    """Given links are judged once, on a sample, by a lexicon that has not seen them."""
-    batch, sides, cosines, threads = text
+        parts = map_in_threads(outside_log_odds, _in_batches(some_segments), text.threads)
+        log_odds = np.concatenate([np.zeros(0, np.float32), *parts])
+        del parts  # as large as all the cells
+        return Bitext(some_segments, text.sides, prior, text.threads).count(log_odds)
 
-    def counted(some: Table, weights: Sequence[float]) -> tuple[Counts, Counts, Matrix]:
-        def log_odds(own: Table) -> Matrix:
-            return evidence.gather(batch, own, sides, cosines, start.scale, weights).log_odds
-
-        cells = np.concatenate([np.zeros(0, "f"), *mapped(log_odds, _batches(some), threads)])
-        return Bitext(some, sides, prior, threads).count(cells)
-
-    pieces = pieces[(pieces["n"] * pieces["m"] <= MAX_PIECE_CELLS) & usable[pieces["sentence"]]]
+    segments = segments[cell_counts(segments) <= MAX_SEGMENT_CELLS]
     agreement = start.agreement
     if len(agreement) < len(batch.link_sets):
-        linked = pieces[batch.link_set_counts[pieces["sentence"]] > 0]
-        sample = _packed(linked[:_JUDGED_PIECES] if len(linked) > _JUDGED_PIECES else pieces)
-        agreement = trust.agreement(batch, sample, counted(sample, ())[2])
-    counts, total, _ = counted(_packed(pieces), trust.weights(agreement, len(batch.link_sets)))
-    model = start._replace(lexicon=lexicon_of(total), agreement=agreement, habits=counts.habits)
-    return model, counts
+        linked = segments[batch.link_set_counts[segments["sentence"]] > 0]
+        sample = linked[:_JUDGED_SEGMENTS] if len(linked) > _JUDGED_SEGMENTS else segments
+        sample = with_cells_renumbered(sample)
+        agreement = trust.agreement(batch, sample, run_em(sample, ()).expected_links)
+    link_trust = trust.weights(agreement, len(batch.link_sets))
+    counts, with_prior, _ = run_em(with_cells_renumbered(segments), link_trust)
+    model = start._replace(
+        lexicon=lexicon_of(with_prior), agreement=agreement, boundaries=counts.boundaries
+    )
+    return Learned(model, counts)
 
 
-def _judged(
-    aligner: Aligner, text: _Text, pieces: Table, part: slice, earlier: judging.Gauge | None
-) -> tuple[judging.Gauge | None, Doubles]:
-    """The scale of these sentences, and the probability that each is a translation."""
-    pieces = pieces[(part.start <= pieces["sentence"]) & (pieces["sentence"] < part.stop)]
-    measured = _measured(aligner, text, pieces)[part]
-    gauge = judging.gauge(measured, _unrelated(aligner, text, pieces))
-    gauge = gauge or (None if part.start else earlier)
-    return gauge, judging.probabilities(gauge, measured)
+def _judge_block(
+    aligner: Aligner, text: _Text, segments: Segments, block: Block, earlier: Calibration | None
+) -> tuple[Calibration | None, Doubles]:
+    """The block's calibration, and P(translation) of all but its corrected pairs.
+
+    Questions are not like their paragraphs, so the extra text is calibrated apart.
+    """
+    main = slice(0, len(block.sentences))
+    extra = slice(main.stop, main.stop + len(block.extra_text))
+    calibration, of_main = _judge(aligner, text, segments, main, earlier)
+    extra_calibration, of_extra = _judge(
+        aligner, text, segments, extra, None if block.sentences else earlier
+    )
+    if not calibration and not any(sentence._context.questions for sentence in block.sentences):
+        calibration = extra_calibration
+    return calibration, np.append(of_main, of_extra)
 
 
-def _measured(aligner: Aligner, text: _Text, pieces: Table) -> Doubles:
-    def of_some(own: Table) -> Doubles:
-        return judging.sums(own, *text.sides, *aligner.likeness(own, text.sides))  # type: ignore[call-arg]
+def _judge(
+    aligner: Aligner,
+    text: _Text,
+    segments: Segments,
+    sentences: slice,
+    fallback: Calibration | None,
+) -> tuple[Calibration | None, Doubles]:
+    """The calibration of these sentences, and the probability that each is a translation."""
+    numbers = segments["sentence"]
+    segments = segments[(sentences.start <= numbers) & (numbers < sentences.stop)]
+    measures = _measure(aligner, text, segments)[sentences]
+    calibration = (
+        parallel.calibrate(measures, _measure(aligner, text, _decoys(segments))) or fallback
+    )
+    return calibration, parallel.probabilities(calibration, measures)
 
-    found = [np.zeros((0, judging.SUMS)), *mapped(of_some, _batches(pieces), text.threads)]
-    return judging.measures(judging.by_sentence(pieces, np.vstack(found), len(text.batch)))
+
+def _measure(aligner: Aligner, text: _Text, segments: Segments) -> parallel.Measures:
+    """The measures of every sentence of the text, from these of its segments."""
+
+    def sums_of(part: Segments) -> parallel.Sums:
+        held_out, spelling = aligner.held_out_and_spelling(part, text.sides)
+        return parallel.segment_sums(
+            part, text.sides.annotated, text.sides.translation, held_out, spelling
+        )
+
+    parts = map_in_threads(sums_of, _in_batches(segments), text.threads)
+    sums = np.concatenate([np.zeros(0, parallel.SUMS), *parts])
+    return parallel.measures(parallel.by_sentence(segments, sums, len(text.batch)))
 
 
-def _unrelated(aligner: Aligner, text: _Text, pieces: Table) -> Doubles:
-    """The measures of pieces that are paired with the translation of one a little further on."""
-    if len(distinct(pieces["sentence"])) < 2:
-        return np.zeros((0, 3))
-    own = np.arange(len(pieces))[:: 1 + len(pieces) // _SHIFTED_PAIRS]
-    shifted, others = pieces[own], pieces[(own + 1 + own % 5) % len(pieces)]
-    shifted["b"], shifted["m"] = others["b"], others["m"]
-    return _measured(aligner, text, shifted[shifted["n"] * shifted["m"] <= MAX_PIECE_CELLS])
+def _decoys(segments: Segments) -> Segments:
+    """A sample of the segments, each with the translation of one a little further on."""
+    if len(distinct(segments["sentence"])) < 2:
+        return segments[:0]
+    sample = np.arange(len(segments))[:: 1 + len(segments) // _DECOYS]
+    decoys = segments[sample]
+    others = segments[(sample + 1 + sample % 5) % len(segments)]
+    decoys["first_column"], decoys["columns"] = others["first_column"], others["columns"]
+    return decoys[cell_counts(decoys) <= MAX_SEGMENT_CELLS]

@@ -1,36 +1,48 @@
-"""The saved lexicon: everything that was learned from a corpus, as one JSON object."""
+"""The saved lexicon: everything that was learned from a corpus, as one JSON object.
 
-from typing import Any
+The key `habits` holds the boundary counts, `gauge` the calibration, and `lessons` the correction
+weights.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
-from phraseproj_cp.align.counts import HABIT
+from phraseproj_cp.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.align.hmm import initial_jumps
 from phraseproj_cp.align.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.doubts.judging import Gauge
+from phraseproj_cp.doubts.parallel import Calibration, Spread
 from phraseproj_cp.encoders.running import EncoderName
 from phraseproj_cp.formats.files.destination import write_whole
 from phraseproj_cp.formats.files.source import Source
-from phraseproj_cp.formats.lexicons import LEXICON_KIND
-from phraseproj_cp.kernels.arrays import Table, table
-from phraseproj_cp.learning.migration import from_format_1
-from phraseproj_cp.spans.lessons import CUE, Lessons
+from phraseproj_cp.formats.old_lexicons import LEXICON_KIND
+from phraseproj_cp.kernels.arrays import Table, field_names, table
+from phraseproj_cp.learning import migration
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.spans.correction_weights import CUE, CorrectionWeights
 from phraseproj_cp.spans.model import Model
-from phraseproj_cp.spans.signals import OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.spans.signal_types import OF_SPAN, OF_TOKEN, ROLES
+
+Json = dict[str, Any]
 
 FORMAT = 3  # laid out as 2 is; its annotated words may have been cut by their script
-_LARGEST = 100  # of a logarithm or a weight
+_LEAST_WEIGHT = -100  # and the least logarithm
+
+
+class Saved(NamedTuple):
+    model: Model
+    settings: Json
 
 
 def is_saved_lexicon(source: Source) -> bool:
     return source.head.lstrip().startswith("{") and f'"{LEXICON_KIND}"' in source.head
 
 
-def save(model: Model, settings: dict[str, Any], path: str) -> None:
-    lexicon, lessons = model.lexicon, model.lessons
+def save(model: Model, settings: Json, path: str) -> None:
+    calibration = model.calibration
     document = {
         "kind": LEXICON_KIND,
         "format": FORMAT,
@@ -38,42 +50,47 @@ def save(model: Model, settings: dict[str, Any], path: str) -> None:
         "encoder": model.encoder and model.encoder._asdict(),
         "scale": model.scale and list(model.scale),
         "agreement": model.agreement,
-        "gauge": model.gauge and model.gauge._asdict(),
-        **{
-            name: {"words": _columns(words), "bigrams": _columns(bigrams), "jumps": jumps}
-            for name, (words, bigrams, jumps) in zip(("annotated", "translation"), lexicon[:2])
-        },
-        "pairs": _columns(lexicon.pairs),
-        "habits": _columns(model.habits),
-        "lessons": lessons
-        and {
-            "cues": _columns(lessons.cues),
-            "spans": dict(zip(OF_SPAN.names or (), lessons.of_spans.tolist())),
-            "tokens": dict(zip(OF_TOKEN.names or (), lessons.of_tokens.T.tolist())),
-            "sharpness": lessons.sharpness,
-        },
+        "gauge": calibration
+        and {name: list(spread) for name, spread in calibration._asdict().items()},
+        "annotated": _side_as_json(model.lexicon.annotated),
+        "translation": _side_as_json(model.lexicon.translation),
+        "pairs": _columns(model.lexicon.pairs),
+        "habits": _columns(model.boundaries),
+        "lessons": model.correction_weights and _weights_as_json(model.correction_weights),
     }
     write_whole(path, orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY) + b"\n")
 
 
 def _columns(rows: Table) -> dict[str, Table]:
-    return {name: rows[name].copy() for name in rows.dtype.names or ()}
+    return {name: rows[name].copy() for name in field_names(rows.dtype)}
 
 
-def load(source: Source) -> tuple[Model, dict[str, Any]]:
-    """The model, and the settings that were saved with it."""
+def _side_as_json(side: Side) -> Json:
+    return {"words": _columns(side.words), "bigrams": _columns(side.bigrams), "jumps": side.jumps}
+
+
+def _weights_as_json(weights: CorrectionWeights) -> Json:
+    return {
+        "cues": _columns(weights.cues),
+        "spans": dict(zip(field_names(OF_SPAN), weights.of_spans.tolist())),
+        "tokens": dict(zip(field_names(OF_TOKEN), weights.of_tokens.T.tolist())),
+        "sharpness": weights.sharpness,
+    }
+
+
+def load(source: Source) -> Saved:
     try:
         if not is_saved_lexicon(source):
             raise InputError("this is not a saved lexicon. Give a file that --save-lexicon wrote")
         document = orjson.loads(source.whole())
         if document["format"] == 1:
-            document = from_format_1(document)
+            document = migration.from_format_1(document)
         if document["format"] not in (2, FORMAT):
             raise InputError(
                 f"this lexicon has format {document['format']}, and this version reads up to "
                 f"{FORMAT}. Upgrade phraseproj-cp"
             )
-        return _model(document), dict(document["settings"])
+        return Saved(_model(document), dict(document["settings"]))
     except InputError as error:
         raise error.at(source.path, 1) from None
     except (ValueError, KeyError, TypeError, IndexError, OverflowError) as error:
@@ -81,56 +98,87 @@ def load(source: Source) -> tuple[Model, dict[str, Any]]:
         raise InputError(message, source.path, 1) from None
 
 
-def _model(document: dict[str, Any]) -> Model:
-    agreement = tuple(map(float, document["agreement"]))
-    if not all(0 < share < 1 for share in agreement):
-        raise ValueError("an agreement is not a share")
-    annotated, translation = _side(document["annotated"]), _side(document["translation"])
-    gauge = document["gauge"]
-    return Model(
-        Lexicon(annotated, translation, _table(PAIR, document["pairs"], 0)),
-        agreement,
-        _table(HABIT, document["habits"], 0),
-        document["scale"] and Scale(*map(float, document["scale"][:2]), any(document["scale"][2:])),  # type: ignore[call-arg, arg-type]
-        document["encoder"] and EncoderName(**document["encoder"]),
-        gauge and Gauge(**{name: (float(a), float(b)) for name, (a, b) in gauge.items()}),
-        document["lessons"] and _lessons(document["lessons"]),
+def for_settings(model: Model, settings: Settings) -> Model:
+    """A loaded model, once it is known that the settings ask for its encoder."""
+    encoder, is_neural = model.encoder, settings.aligner == "neural"
+    if not (encoder or is_neural):
+        return model
+    if encoder and is_neural:
+        if encoder.layer is None:
+            encoder = encoder._replace(
+                layer=migration.default_layer(encoder.model, settings.device)
+            )
+        if encoder.model == settings.model and settings.layer in (None, encoder.layer):
+            return model._replace(encoder=encoder)
+    raise InputError(
+        f"this lexicon was learned with {encoder.model if encoder else 'no neural model'}. "
+        "Use the same --aligner, --model and --layer, or learn a new one"
     )
 
 
-def _side(stored: dict[str, Any]) -> Side:
-    _numbers(stored["jumps"], initial_jumps().shape, 0)
-    words = _table(WORD, stored["words"], -_LARGEST)
+def _model(document: Json) -> Model:
+    agreement = tuple(map(float, document["agreement"]))
+    if not all(0 < share < 1 for share in agreement):
+        raise ValueError("an agreement is not a share")
+    pairs = _table(PAIR, document["pairs"], least=0)
+    return Model(
+        lexicon=Lexicon(_side(document["annotated"]), _side(document["translation"]), pairs),
+        agreement=agreement,
+        boundaries=_table(BOUNDARY_COUNT, document["habits"], least=0),
+        scale=document["scale"] and _scale(document["scale"]),
+        encoder=document["encoder"] and EncoderName(**document["encoder"]),
+        calibration=document["gauge"] and _calibration(document["gauge"]),
+        correction_weights=document["lessons"] and _correction_weights(document["lessons"]),
+    )
+
+
+def _scale(stored: list[Any]) -> Scale:
+    mean, deviation, *static = stored
+    return Scale(float(mean), float(deviation), any(static))
+
+
+def _calibration(stored: Json) -> Calibration:
+    return Calibration(**{name: Spread(*map(float, pair)) for name, pair in stored.items()})
+
+
+def _side(stored: Json) -> Side:
+    _numbers(stored["jumps"], initial_jumps().shape, least=0)
+    words = _table(WORD, stored["words"], _LEAST_WEIGHT)
     if (words["believed"] >= 1).any():
         raise ValueError("a number is out of range")
-    return Side(words, _table(BIGRAM, stored["bigrams"], 0), np.array(stored["jumps"], np.float64))
+    bigrams = _table(BIGRAM, stored["bigrams"], least=0)
+    return Side(words, bigrams, np.array(stored["jumps"], np.float64))
 
 
-def _lessons(stored: dict[str, Any]) -> Lessons:
-    """A signal that was added since has no lesson, and that of one that is gone is let go."""
-    if gone := {*stored["spans"], *stored["tokens"]} - {*OF_SPAN.names, *OF_TOKEN.names}:  # type: ignore[misc]
+def _correction_weights(stored: Json) -> CorrectionWeights:
+    """A signal that was added since has no weight, and that of one that is gone is let go."""
+    span_names, token_names = field_names(OF_SPAN), field_names(OF_TOKEN)
+    gone = {*stored["spans"], *stored["tokens"]} - {*span_names, *token_names}
+    if gone:
         log.info(
             f"what corrections taught this lexicon is kept, but for {len(gone)} signals that are "
             "no longer used. Giving the corrections again learns it afresh"
         )
-    of_spans = [stored["spans"].get(name, 0) for name in OF_SPAN.names or ()]
-    of_tokens = [stored["tokens"].get(name, [0] * len(ROLES)) for name in OF_TOKEN.names or ()]
-    return Lessons(
-        _table(CUE, stored["cues"], -_LARGEST),
-        _numbers(of_spans, (len(of_spans),), -_LARGEST),
-        _numbers(of_tokens, (len(of_tokens), len(ROLES)), -_LARGEST).T.copy(),
+    of_spans = [stored["spans"].get(name, 0) for name in span_names]
+    of_tokens = [stored["tokens"].get(name, [0] * len(ROLES)) for name in token_names]
+    return CorrectionWeights(
+        _table(CUE, stored["cues"], _LEAST_WEIGHT),
+        _numbers(of_spans, (len(of_spans),), _LEAST_WEIGHT),
+        _numbers(of_tokens, (len(of_tokens), len(ROLES)), _LEAST_WEIGHT).T.copy(),
         float(stored["sharpness"]),
     )
 
 
-def _table(kind: np.dtype[Any], columns: dict[str, Any], least: float) -> Table:
+def _table(dtype: np.dtype[Any], columns: Json, least: float) -> Table:
+    """A table from its stored columns, none of whose numbers may be below `least`."""
     keys = np.array(columns["key"], np.int64)
-    values = {name: _numbers(columns[name], keys.shape, least) for name in (kind.names or ())[1:]}
-    return table(kind, len(keys), key=keys, **values)[keys != 0]
+    names = [name for name in field_names(dtype) if name != "key"]
+    values = {name: _numbers(columns[name], keys.shape, least) for name in names}
+    return table(dtype, len(keys), key=keys, **values)[keys != 0]
 
 
 def _numbers(values: Any, shape: tuple[int, ...], least: float) -> Any:
-    """The compiled kernels check no bounds, so every array is checked here."""
+    """A checked array of floats. The compiled kernels check no bounds themselves."""
     array = np.array(values, np.float32).reshape(shape)
     if not (np.isfinite(array) & (array >= least)).all():
         raise ValueError("a number is out of range")

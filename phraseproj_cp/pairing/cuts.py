@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from phraseproj_cp.data.sentence import Link, Span
 from phraseproj_cp.formats.characters import cut_at, is_padding
@@ -15,7 +16,17 @@ from phraseproj_cp.formats.record import Record
 from phraseproj_cp.tokenizers import unspaced_script
 
 _TO_SPACE = re.compile(r"\S{0,8}")  # enough of a word to tell whether it is only punctuation
-_MOST_PAIRS = 100  # of pieces that one link may become
+_MOST_LINKS = 100  # that one link between words may become
+
+
+class _Seam(NamedTuple):
+    """An edge of a span that no space marks. A start is reversed, so that one rule serves both."""
+
+    inside: str
+    """The span's token at that edge."""
+    outside: str
+    """The rest of the word, beyond the edge."""
+    is_reversed: bool
 
 
 def offer(record: Record, translation: Record) -> Record:
@@ -24,101 +35,109 @@ def offer(record: Record, translation: Record) -> Record:
     if record.characters is None:
         cuts = set(_between_copies(record, translation))
     else:
-        cuts = {
-            len(text) - at if turned else at
-            for turned, inside, outside in set(_seams(record))
-            for at in _matches(inside, outside, text[::-1] if turned else text)
-        }
+        cuts = set()
+        for seam in set(_seams(record)):
+            if seam.is_reversed:
+                cuts.update(
+                    len(text) - at for at in _matches(seam.inside, seam.outside, text[::-1])
+                )
+            else:
+                cuts.update(_matches(seam.inside, seam.outside, text))
     if not cuts or translation.parsed:
         return translation
     words = translation.token_places()
-    places, counted = cut_at(words, cuts)
+    places, word_of_token = cut_at(words, cuts)
     if len(places) == len(words):
         return translation
     return replace(
-        translation, tokens=[text[start:end] for start, end in places], text=text, places=places,
-        counted=counted, offered=cuts.difference(*words),
-    )  # fmt: skip
+        translation,
+        tokens=[text[start:end] for start, end in places],
+        text=text,
+        places=places,
+        word_of_token=word_of_token,
+        offered_cuts=cuts.difference(*words),
+    )
 
 
 def _between_copies(record: Record, translation: Record) -> Iterator[int]:
-    """Where the tokens on both sides of a phrase's edge are copied into one word."""
+    """The places at which the tokens on both sides of a phrase's edge are copied into one word."""
     text, tokens = translation.written, ["", *record.tokens, ""]
-    for k in {edge for phrase in record.phrases for edge in phrase[:2]} - {0, len(record.tokens)}:
-        before, left, right, after = tokens[k - 1 : k + 3]
+    phrase_edges = {edge for phrase in record.phrases for edge in phrase.place}
+    for edge in phrase_edges - {0, len(record.tokens)}:
+        before, left, right, after = tokens[edge - 1 : edge + 3]
         if left + right not in text:
             continue
-        edges = {edge for place in translation.token_places() for edge in place}
-        for found in re.finditer(re.escape(left + right), text):
-            start, end = found.span()
-            if (start in edges or (before and text.endswith(before, 0, start))) and (
-                end in edges or (after and text.startswith(after, end))
-            ):
+        word_edges = {at for place in translation.token_places() for at in place}
+        for copy in re.finditer(re.escape(left + right), text):
+            start, end = copy.span()
+            starts_well = start in word_edges or (before and text.endswith(before, 0, start))
+            ends_well = end in word_edges or (after and text.startswith(after, end))
+            if starts_well and ends_well:
                 yield start + len(left)
 
 
-def _seams(record: Record) -> Iterator[tuple[bool, str, str]]:
-    """At each edge of a span that no space marks: the token inside it, and the rest of the word.
-
-    Those at a start are turned round, so that one rule serves both edges.
-    """
+def _seams(record: Record) -> Iterator[_Seam]:
     if not (record.characters and record.text and record.places):
         return
-    text = record.text
-    for first, past, _, _ in record.phrases:
-        start, end = record.places[first][0], record.places[past - 1][1]
-        for turned, inside, beyond in (
-            (True, record.tokens[first][::-1], text[max(start - 8, 0) : start][::-1]),
-            (False, record.tokens[past - 1], text[end : end + 8]),
-        ):
-            if outside := _rest(beyond, 0):
-                yield turned, inside, outside
+    for phrase in record.phrases:
+        start, _ = record.places[phrase.start]
+        _, end = record.places[phrase.end - 1]
+        if before := _rest_of_word(record.text[max(start - 8, 0) : start][::-1], 0):
+            yield _Seam(record.tokens[phrase.start][::-1], before, is_reversed=True)
+        if after := _rest_of_word(record.text, end):
+            yield _Seam(record.tokens[phrase.end - 1], after, is_reversed=False)
 
 
-def _rest(text: str, at: int) -> str:
+def _rest_of_word(text: str, at: int) -> str:
     found = _TO_SPACE.match(text, at)
     return found[0] if found else ""
 
 
 def _kind(char: str) -> str:
-    letter = "letter" if char.isalpha() else "sign" if char.strip() else "space"
-    return "digit" if char.isdigit() else unspaced_script(char) or letter
+    """`digit`, `letter`, `sign`, `space`, or the language of a script without spaces."""
+    if char.isdigit():
+        return "digit"
+    if script := unspaced_script(char):
+        return script
+    if char.isalpha():
+        return "letter"
+    return "sign" if char.strip() else "space"
 
 
 def _matches(inside: str, outside: str, text: str) -> Iterator[int]:
-    """After the same characters, or else before the same sign between the same kinds."""
-    clings = all(map(is_padding, outside))
-    for found in re.finditer(f"(?=({re.escape(inside)}))", text, re.IGNORECASE):
-        at = found.end(1)
-        if not (rest := _rest(text, at)):
-            fits = not clings
-        elif clings:
+    """Where a seam is in the text: after its token, or before its sign between like kinds."""
+    is_punctuation = all(map(is_padding, outside))
+    for match in re.finditer(f"(?=({re.escape(inside)}))", text, re.IGNORECASE):
+        at = match.end(1)
+        if not (rest := _rest_of_word(text, at)):
+            fits = not is_punctuation
+        elif is_punctuation:
             fits = all(map(is_padding, rest))
         else:
             fits = rest[0] == outside[0] or _kind(rest[0]) != _kind(inside[-1])
         if fits:
             yield at
-        before = text[found.start() - 1 : found.start()]
+        before = text[match.start() - 1 : match.start()]
         if fits and before.strip() and _kind(before) != _kind(inside[0]):
-            yield found.start()
+            yield match.start()
     kinds = _kind(inside[-1]), _kind(outside[1:2])
-    if not clings and _kind(outside[0]) == "sign" and not unspaced_script(inside + outside):
-        for found in re.finditer(f"(?<=\\S){re.escape(outside[0])}", text):
-            at = found.start()
+    if not is_punctuation and _kind(outside[0]) == "sign" and not unspaced_script(inside + outside):
+        for match in re.finditer(f"(?<=\\S){re.escape(outside[0])}", text):
+            at = match.start()
             if (_kind(text[at - 1]), _kind(text[at + 1 : at + 2])) == kinds:
                 yield at
 
 
 def word_count(record: Record) -> int:
-    """As given links count."""
-    return record.counted[-1] + 1 if record.counted else len(record.tokens)
+    """The number of the record's words before any was cut, as given links count them."""
+    return record.word_of_token[-1] + 1 if record.word_of_token else len(record.tokens)
 
 
 def relinked(links: Sequence[Link], record: Record, translation: Record) -> Sequence[Link]:
-    """A link between two words becomes links between their pieces."""
-    if not (record.counted or translation.counted):
+    """The links between words, as links between the tokens that those were cut into."""
+    if not (record.word_of_token or translation.word_of_token):
         return links
-    ours, theirs = _pieces(record), _pieces(translation)
+    ours, theirs = _tokens_by_word(record), _tokens_by_word(translation)
     return [
         link
         for i, j in links
@@ -126,44 +145,51 @@ def relinked(links: Sequence[Link], record: Record, translation: Record) -> Sequ
     ]
 
 
-def _pieces(record: Record) -> list[list[int]]:
-    found: list[list[int]] = [[] for _ in range(word_count(record))]
-    for piece, word in enumerate(record.counted or range(len(record.tokens))):
-        found[word].append(piece)
-    return found
+def _tokens_by_word(record: Record) -> list[list[int]]:
+    tokens: list[list[int]] = [[] for _ in range(word_count(record))]
+    for token, word in enumerate(record.word_of_token or range(len(record.tokens))):
+        tokens[word].append(token)
+    return tokens
 
 
 def _paired(
-    ours: list[int], theirs: list[int], a: Sequence[str], b: Sequence[str]
+    rows: list[int], columns: list[int], tokens: Sequence[str], translation: Sequence[str]
 ) -> Iterator[Link]:
-    """Equal pieces go together. The rest go in order if they are as many, or else all with all."""
-    left, free = [], theirs.copy()
-    for i in ours:
-        j = next((j for j in free if a[i] == b[j]), None) if len(ours) > 1 < len(theirs) else None
-        if j is None:
-            left.append(i)
+    """Link the tokens of two words.
+
+    Equal tokens go together. The rest go in order if they are as many, or else all with all.
+    """
+    unlinked_rows, free_columns = [], columns.copy()
+    both_are_cut = len(rows) > 1 and len(columns) > 1
+    for i in rows:
+        equal = [j for j in free_columns if both_are_cut and tokens[i] == translation[j]]
+        if equal:
+            free_columns.remove(equal[0])
+            yield i, equal[0]
         else:
-            free.remove(j)
-            yield i, j
-    in_order = len(left) == len(free) or len(left) * len(free) > _MOST_PAIRS
-    yield from zip(left, free) if in_order else product(left, free)
+            unlinked_rows.append(i)
+    are_too_many = len(unlinked_rows) * len(free_columns) > _MOST_LINKS
+    if len(unlinked_rows) == len(free_columns) or are_too_many:
+        yield from zip(unlinked_rows, free_columns)
+    else:
+        yield from product(unlinked_rows, free_columns)
 
 
 def closed(
     translation: Record, spans: Sequence[Span | None]
 ) -> tuple[Record, Sequence[Span | None]]:
-    """Without the offered cuts at which no span starts or ends."""
-    if not translation.offered:
+    """The translation and the spans, without the offered cuts at which no span starts or ends."""
+    if not translation.offered_cuts:
         return translation, spans
     used = {edge for span in spans if span for edge in span}
     places: list[Span] = []
-    moved = []
+    new_number = []
     for k, (start, end) in enumerate(translation.token_places()):
-        if start in translation.offered and k not in used:
+        if start in translation.offered_cuts and k not in used:
             start = places.pop()[0]
-        moved.append(len(places))
+        new_number.append(len(places))
         places.append((start, end))
-    moved.append(len(places))
+    new_number.append(len(places))
     tokens = [translation.written[start:end] for start, end in places]
-    whole = replace(translation, tokens=tokens, places=places, offered=())
-    return whole, [span and (moved[span[0]], moved[span[1]]) for span in spans]
+    whole = replace(translation, tokens=tokens, places=places, offered_cuts=())
+    return whole, [span and (new_number[span[0]], new_number[span[1]]) for span in spans]

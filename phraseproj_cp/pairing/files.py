@@ -1,32 +1,43 @@
 """Opening a corpus, and making sentences of its raw records."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.chunks import Chunk, in_chunks
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Sentence, validate_links
+from phraseproj_cp.data.sentence import validate_links
 from phraseproj_cp.doubts import mismatch
 from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.words import word_rows
 from phraseproj_cp.formats.files.source import Source, require_readable
-from phraseproj_cp.formats.lexicons import storage_format
+from phraseproj_cp.formats.old_lexicons import predates_script_cuts
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.text import Text, Translated
 from phraseproj_cp.pairing import cuts, ids, questions
-from phraseproj_cp.pairing.records import Item, paired, with_tokens
+from phraseproj_cp.pairing.records import Item, paired, tokenise
 from phraseproj_cp.pairing.rows import Row, measured, rows_in_step
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
 
-Skipped = dict[int, tuple[str | int, InputError]]  # by number, each bad record's id and its fault
+
+class BadRecord(NamedTuple):
+    name: str | int
+    """Its id, or else its number."""
+    error: InputError
+
+
+class Parsed(NamedTuple):
+    """A chunk's records."""
+
+    items: list[Item]
+    skipped: dict[int, BadRecord]
+    """By number."""
 
 
 class Inputs(NamedTuple):
@@ -50,65 +61,69 @@ class Pairing:
     annotated: Format
     translation: Format | None
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
-        """Of a row's records."""
-        return [*self.inputs.paths, *filter(None, [self.settings.parses])]
+        """The file of each of a row's records: annotated, translation, links and parses."""
+        parses = [self.settings.parses] if self.settings.parses else []
+        return [*self.inputs.paths, *parses]
 
     def item(self, number: int, row: Row, check_links: bool = True) -> Item:
-        """Raises an InputError that names the file and line at fault."""
-        form, settings, at = self.annotated, self.settings, 0  # `at` is the file being read
+        """Read one row. Raises an InputError that names the file and the line at fault."""
+        form, settings = self.annotated, self.settings
+        texts = [text for _, text in row]
+        file = 0  # the one being read, which is blamed for an error
         try:
-            record = form.read(row[0][1])
-            at += bool(self.translation)
-            given = self.translation.translation(row[1][1]) if self.translation else _own(record)
-            translation, asides = with_tokens(form, record, given, settings)
+            record = form.read(texts[file])
+            if self.translation:
+                file += 1
+                translation = self.translation.translation(texts[file])
+            else:
+                translation = _inner_translation(record)
+            questions = tokenise(form, record, translation, settings)
             sizes = cuts.word_count(record), len(translation.tokens)
-            refuse_past(sizes[1], MAX_TOKENS, "translation tokens")
+            refuse_past(len(translation.tokens), MAX_TOKENS, "translation tokens")
             link_sets = []
             for _ in self.inputs.links:
-                at += 1
-                require_readable(row[at][1])
-                link_sets.append(pharaoh.parse(row[at][1]))
+                file += 1
+                require_readable(texts[file])
+                link_sets.append(pharaoh.parse(texts[file]))
                 if check_links:
                     validate_links(link_sets[-1], *sizes)
-            at += 1
-            parse = _parse(row[at][1], translation.tokens) if settings.parses else None
-            at = 0
-            new = isinstance(self.translation, Translated)  # so the record's links are of another
-            if not link_sets and record.links is not None and not new:
+            file += 1
+            parse = _parse_rows(texts[file], translation.tokens) if settings.parses else None
+            file = 0
+            # A record's own links are of its own translation, and not of one that was made here.
+            if record.links is not None and not (
+                link_sets or isinstance(self.translation, Translated)
+            ):
                 link_sets.append(record.links)
                 validate_links(record.links, *sizes)
             may_cut = check_links and not form.options.for_links
-            both = paired(form, record, translation, link_sets, asides, settings, may_cut)
+            translation, sentence = paired(
+                form, record, translation, link_sets, questions, settings, may_cut
+            )
         except InputError as error:
-            raise error.at(self.paths[at], row[at][0]) from None
-        return Item(number, row[0][0], record, *both, parse)
+            line, _ = row[file]
+            raise error.at(self.paths[file], line) from None
+        line, _ = row[0]
+        return Item(number, line, record, translation, sentence, parse)
 
-    def items(
-        self, chunk: Chunk, corrections: Corrections | None = None
-    ) -> tuple[list[Item], Skipped]:
-        """Raises the error of the first bad row, unless those are to be skipped."""
-        chunk.parsed = items, skipped = chunk.parsed or self._parsed(chunk)
-        return [_corrected(item, corrections) for item in items] if corrections else items, skipped
-
-    def numbered(self, chunk: Chunk, corrections: Corrections | None) -> list[tuple[int, Sentence]]:
-        return [(item.number, item.sentence) for item in self.items(chunk, corrections)[0]]
-
-    def _parsed(self, chunk: Chunk) -> tuple[list[Item], Skipped]:
-        items, skipped = [], {}
+    def parse(self, chunk: Chunk) -> Parsed:
+        """Read a chunk. Raises the error of its first bad row, unless those are to be skipped."""
+        parsed = Parsed([], {})
         for number, row in enumerate(chunk.rows, chunk.first):
             try:
-                items.append(self.item(number, row))
+                parsed.items.append(self.item(number, row))
             except InputError as error:
                 if not self.settings.skip_invalid:
-                    of_link = error.message.startswith("link ")
-                    hints = self.diagnose(chunk).values() if of_link else ()
+                    is_of_link = error.message.startswith("link ")
+                    hints = self.diagnose(chunk).values() if is_of_link else ()
                     message = ". Note: ".join([error.message, *hints])
                     raise InputError(message, error.path, error.line) from None
-                name = self.annotated.id_in(row[0][1].encode(errors="replace").decode())
-                skipped[number] = number if name is None else name, error
-        return items, skipped
+                _, text = row[0]
+                name = self.annotated.id_in(text.encode(errors="replace").decode())
+                parsed.skipped[number] = BadRecord(number if name is None else name, error)
+        return parsed
 
     def skim(self, rows: Sequence[Row]) -> list[Item]:
         """The rows that can be read if the range of their links is not checked."""
@@ -119,28 +134,21 @@ class Pairing:
         return items
 
     def diagnose(self, chunk: Chunk) -> dict[str, str]:
-        """What a chunk's bad records may have in common."""
-        sentences = [
-            item.sentence._replace(tokens=item.record.released)
-            if item.record.counted
-            else item.sentence
-            for item in self.skim(chunk.rows)
-        ]
-        found = mismatch.suspicions(sentences, chunk.first, True)
-        fault = mismatch.link_fault(sentences)
-        return found | {"links": fault} if fault else found
+        """What a chunk's bad records may have in common, as warnings by kind."""
+        sentences = []
+        for item in self.skim(chunk.rows):
+            if item.record.word_of_token:  # links count the words as they were before any cut
+                sentences.append(item.sentence._replace(tokens=item.record.old_tokens))
+            else:
+                sentences.append(item.sentence)
+        warnings = mismatch.suspicions(sentences, chunk.first, of_translation=True)
+        if fault := mismatch.link_fault(sentences):
+            warnings["links"] = fault
+        return warnings
 
 
-def _corrected(item: Item, corrections: Corrections) -> Item:
-    sentence = corrections.applied(item.sentence, item.number)
-    if sentence is item.sentence:
-        return item
-    return replace(
-        item, sentence=sentence, translation=item.translation.cut_into(sentence.translation)
-    )
-
-
-def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
+def _parse_rows(text: str, tokens: Sequence[str]) -> list[list[str]]:
+    """The rows of the translation's parse, which must have its tokens."""
     require_readable(text)
     rows = word_rows(text)
     if [row[1] for row in rows] != list(tokens):
@@ -151,7 +159,8 @@ def _parse(text: str, tokens: Sequence[str]) -> list[list[str]]:
     return rows
 
 
-def _own(record: Record) -> Record:
+def _inner_translation(record: Record) -> Record:
+    """The translation that the annotated record holds itself."""
     given = record.translation
     if given is None:
         raise InputError(
@@ -171,18 +180,10 @@ def reader_options(settings: Settings) -> Options:
         overlaps=settings.overlaps,
         labels=tags.read_names(settings.labels) if settings.labels else (),
         from_language=settings.from_language,
-        by_script=not _has_old_lexicon(settings),
+        by_script=not predates_script_cuts(settings.lexicon),
         language=settings.language,
         lenient=settings.skip_invalid,
     )
-
-
-def _has_old_lexicon(settings: Settings) -> bool:
-    """Up to format 2, its annotated words were never cut by their script."""
-    if not (settings.lexicon and os.path.isfile(settings.lexicon)):
-        return False
-    with Source(settings.lexicon) as source:
-        return storage_format(source) in (1, 2)
 
 
 def open_corpus(
@@ -192,36 +193,36 @@ def open_corpus(
     may_be_text: bool = False,
     for_links: bool = False,
 ) -> tuple[Pairing, Iterator[Chunk]]:
-    """Plain text will do where only the aligner is to run."""
+    """Recognise the files, and give their raw records. `may_be_text` allows no annotation."""
     if [*inputs.paths, *settings.input_paths].count("-") > 1:
         raise InputError("only one input can be standard input. Give the others as files or pipes")
-    tokenizer(settings.tokenize), tokenizer(settings.from_language)
+    for language in (settings.tokenize, settings.from_language):
+        tokenizer(language)  # so that a wrong name is refused at once
     sources = [stack.enter_context(Source(path, settings.skip_invalid)) for path in inputs.paths]
-    language = settings.tokenize if settings.tokenize != "id" else None  # Indonesian is no key
     options = reader_options(settings)._replace(
         may_be_text=may_be_text,
         for_links=for_links,
         has_links=bool(inputs.links),
-        translation_key=None if inputs.translation else settings.translation_key or language,
+        translation_key=None if inputs.translation else _translation_key(settings),
     )
-    formats = [recognise(sources[0], settings.annotated_format, options)]
+    annotated = recognise(sources[0], settings.annotated_format, options)
+    translation, streams = None, [annotated.records(sources[0])]
     if inputs.translation:
-        formats.append(
-            recognise(sources[1], settings.translation_format, Options(tokens_only=True))
-        )
-    streams = [form.records(source) for form, source in zip(formats, sources)]
-    if formats[0].has_questions and type(formats[-1]) is Text:
-        records, lines = map(list, streams)
-        grouped = questions.grouped(formats[0], records, lines, sources[1].path)
-        streams = [iter(records), grouped or iter(lines)]
-        formats[1] = Translated(formats[1].options) if grouped else formats[1]
-    pairing = Pairing(inputs, settings, formats[0], formats[1] if inputs.translation else None)
-    streams += [source.lines() for source in sources[len(formats) :]]
-    if inputs.translation:
-        streams[:2] = ids.in_one_order(formats, streams[:2], inputs.paths, stack)
+        translation = recognise(sources[1], settings.translation_format, Options(tokens_only=True))
+        streams.append(translation.records(sources[1]))
+        if annotated.has_questions and type(translation) is Text:
+            records, lines = map(list, streams)
+            grouped = questions.grouped(annotated, records, lines, inputs.translation)
+            streams = [iter(records), grouped or iter(lines)]
+            if grouped:
+                translation = Translated(translation.options)
+        streams = ids.in_one_order([annotated, translation], streams, inputs.paths, stack)
+    streams += [links.lines() for links in sources[len(streams) :]]
     if settings.parses:
         blocks = stack.enter_context(Source(settings.parses)).blocks()
-        streams.append(raw for raw in blocks if word_rows(raw[1]))
+        streams.append((line, text) for line, text in blocks if word_rows(text))
+
+    pairing = Pairing(inputs, settings, annotated, translation)
     rows = islice(rows_in_step(pairing.paths, streams), inputs.first)
     chunks = measured(in_chunks(rows), sources[0])
     first = next(chunks, None)
@@ -233,17 +234,26 @@ def open_corpus(
     return pairing, chain([first], chunks)
 
 
+def _translation_key(settings: Settings) -> str | None:
+    """The field that holds the translation: the one named, or else the language's code."""
+    is_key = settings.tokenize != "id"  # that is Indonesian, but also every record's id
+    return settings.translation_key or (settings.tokenize if is_key else None)
+
+
 def _require_segmented(pairing: Pairing, chunk: Chunk) -> None:
+    """Refuse a translation whose words have no spaces, unless a tokeniser is named."""
     if pairing.settings.tokenize is not None:
         return
     items = pairing.skim(chunk.rows[:50])
-    tokens = [t for item in items if item.translation.raw for t in item.sentence.translation]
+    tokens = [
+        token for item in items if item.translation.raw for token in item.sentence.translation
+    ]
     if looks_unsegmented(tokens):
-        at = 1 if pairing.translation else 0
+        file = 1 if pairing.translation else 0
         raise InputError(
             "the translation looks unsegmented: its words have no spaces between them. Pass "
             "--tokenize with its language (such as zh, ja or th) or char, or --tokenize none if "
             "these really are its tokens",
-            pairing.inputs.paths[at],
-            chunk.rows[0][at][0],
+            pairing.inputs.paths[file],
+            chunk.rows[0][file][0],
         )

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Generator, Iterable, Iterator
 
-from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.chunks import Chunk, in_chunks
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Sentence, validate
@@ -14,41 +13,39 @@ from phraseproj_cp.tokenizers import tokenized
 class Reread(Iterator[Sentence]):
     """An iterator over files, of which `fit`, `stream` and `write` each take their own pass."""
 
-    def __init__(self, opened: Callable[[], Generator[Sentence, None, None]], once: bool) -> None:
-        self._opened, self._once = opened, once
-        self._own, self._taken = opened(), False
+    def __init__(
+        self, open_files: Callable[[], Generator[Sentence, None, None]], is_pipe: bool
+    ) -> None:
+        self._open, self._is_pipe = open_files, is_pipe
+        self._sentences, self._taken = open_files(), False
 
     def __next__(self) -> Sentence:
-        return next(self._own)
+        return next(self._sentences)
 
     def close(self) -> None:
-        self._own.close()
+        self._sentences.close()
 
-    def own_pass(self) -> Iterator[Sentence]:
-        """The rest, if the program is in the middle of it; or else all."""
-        state = inspect.getgeneratorstate(self._own)
-        if self._once and (self._taken or state == inspect.GEN_CLOSED):
+    def fresh_pass(self) -> Iterator[Sentence]:
+        """All the sentences; or the rest, if the program is in the middle of them."""
+        state = inspect.getgeneratorstate(self._sentences)
+        if self._is_pipe and (self._taken or state == inspect.GEN_CLOSED):
             raise InputError(
                 "these sentences come from a pipe, and are used up. Keep them in list(read(...))"
             )
         self._taken = True
-        return self._own if self._once or state == inspect.GEN_SUSPENDED else self._opened()
+        return self._sentences if self._is_pipe or state == inspect.GEN_SUSPENDED else self._open()
 
 
-def own_pass(sentences: Iterable[Sentence]) -> Iterable[Sentence]:
-    return sentences.own_pass() if isinstance(sentences, Reread) else sentences
+def fresh_pass(sentences: Iterable[Sentence]) -> Iterable[Sentence]:
+    return sentences.fresh_pass() if isinstance(sentences, Reread) else sentences
 
 
 def checked_chunks(
     sentences: Iterable[Sentence], settings: Settings, to_learn: bool
 ) -> Iterator[Chunk]:
-    given = enumerate(own_pass(sentences), 1)
+    """The sentences in chunks, each checked as it is read."""
+    given = enumerate(fresh_pass(sentences), 1)
     return in_chunks(_checked(sentence, number, settings, to_learn) for number, sentence in given)
-
-
-def numbered(chunk: Chunk, corrections: Corrections | None) -> list[tuple[int, Sentence]]:
-    own = enumerate(chunk.rows, chunk.first)
-    return [(k, corrections.applied(s, k) if corrections else s) for k, s in own]
 
 
 def _checked(given: Sentence, number: int, settings: Settings, to_learn: bool) -> Sentence:

@@ -2,17 +2,22 @@
 
 import pickle
 import tempfile
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice, tee, zip_longest
-from typing import IO
+from typing import IO, NamedTuple
 
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.source import Raw
 
 Pair = tuple[Raw | None, ...]
+
+
+class _Spooled(NamedTuple):
+    id: str | None
+    offset: int
 
 
 def in_one_order(
@@ -23,14 +28,15 @@ def in_one_order(
 ) -> list[Iterator[Raw]]:
     """The annotated records and their translations. Any further `paths` are of links."""
     firsts = [list(islice(stream, 1)) for stream in streams]
-    whole: list[Iterator[Raw]] = [chain(*own) for own in zip(firsts, streams)]
-    if not all(own and _id(form, own[0]) for form, own in zip(formats, firsts)):
+    whole: list[Iterator[Raw]] = [chain(first, rest) for first, rest in zip(firsts, streams)]
+    if not all(first and _id(form, first[0]) for form, first in zip(formats, firsts)):
         return whole
     ours, theirs = tee(_pairs(formats, zip_longest(*whole), paths, stack))
     return [_side(ours, 0), _side(theirs, 1)]
 
 
 def _side(pairs: Iterator[Pair], side: int) -> Iterator[Raw]:
+    """One file's records, up to its end."""
     for pair in pairs:
         if (raw := pair[side]) is None:
             return
@@ -45,6 +51,7 @@ def _id(form: Format, raw: Raw | None) -> str | None:
 def _pairs(
     formats: Sequence[Format], pairs: Iterator[Pair], paths: Sequence[str], stack: ExitStack
 ) -> Iterator[Pair]:
+    """The records side by side: by position while their ids agree, and from then on by id."""
     for pair in pairs:
         ours, theirs = map(_id, formats, pair)
         if ours != theirs and ours and theirs:
@@ -57,37 +64,42 @@ def _pairs(
 def _by_id(
     formats: Sequence[Format], pairs: Iterator[Pair], paths: Sequence[str], spool: IO[bytes]
 ) -> Iterator[Pair]:
-    """From the first ids that differ. The records wait in a file, and only their ids in memory."""
-    listed: tuple[list[tuple[str | None, int]], ...] = ([], [])
+    """Pair the records from the first ids that differ. They wait in a file, their ids in memory."""
+    annotated: list[_Spooled] = []
+    translations: list[_Spooled] = []
     for pair in pairs:
-        for own, form, raw in zip(listed, formats, pair):
-            own.append((_id(form, raw), spool.tell()))
+        for listed, form, raw in zip((annotated, translations), formats, pair):
+            listed.append(_Spooled(_id(form, raw), spool.tell()))
             pickle.dump(raw, spool)
 
-    def fetched(place: int) -> Raw:
-        spool.seek(place)
+    def fetch(record: _Spooled) -> Raw:
+        spool.seek(record.offset)
         return pickle.load(spool)
 
-    ours, theirs = ([name for name, _ in own] for own in listed)
-    places, line = [place for _, place in listed[1]], fetched(listed[1][0][1])[0]
-    clash = f"the id is {theirs[0]}, where {paths[0]} has {ours[0]}"
-    if sorted(map(repr, ours)) == sorted(map(repr, theirs)):
-        if paths[2:]:
+    annotated_path, translation_path, *link_paths = paths
+    annotated_ids = Counter(record.id for record in annotated)
+    translation_ids = Counter(record.id for record in translations)
+    line, _ = fetch(translations[0])
+    clash = f"the id is {translations[0].id}, where {annotated_path} has {annotated[0].id}"
+    if annotated_ids == translation_ids:
+        if link_paths:
             raise InputError(
                 f"{clash}. The files have the same ids in another order, and links go by position. "
                 "Put the files in one order and make the links again, or leave out --links",
-                paths[1],
+                translation_path,
                 line,
             )
-        log.info(f"{paths[1]} has the same ids in another order, so sentences are paired by id")
-        waiting: dict[str | None, deque[int]] = {}
-        for name, place in listed[1]:
-            waiting.setdefault(name, deque()).append(place)
-        places = [waiting[name].popleft() for name in ours]
-    elif set(ours).intersection(theirs) - {None}:
-        log.warning(
-            f"{paths[1]}:{line}: {clash}. The files share only some ids, so sentences are paired "
-            "by position. Check that they belong together"
+        log.info(
+            f"{translation_path} has the same ids in another order, so sentences are paired by id"
         )
-    for (_, first), second in zip(listed[0], places):
-        yield fetched(first), fetched(second)
+        waiting: dict[str | None, deque[_Spooled]] = {}
+        for record in translations:
+            waiting.setdefault(record.id, deque()).append(record)
+        translations = [waiting[record.id].popleft() for record in annotated]
+    elif (annotated_ids.keys() & translation_ids.keys()) - {None}:
+        log.warning(
+            f"{translation_path}:{line}: {clash}. The files share only some ids, so sentences are "
+            "paired by position. Check that they belong together"
+        )
+    for record, translation in zip(annotated, translations):
+        yield fetch(record), fetch(translation)

@@ -11,26 +11,27 @@ from phraseproj_cp.formats.files.source import Raw
 
 def grouped(form: Format, records: list[Raw], lines: list[Raw], path: str) -> Iterator[Raw] | None:
     """The lines of each record, for `Translated`; or None if there is only one to a record."""
-    said = max((number for number, text in lines if text.strip()), default=0)
-    if said <= len(records):
+    last_filled = max((number for number, text in lines if text.strip()), default=0)
+    if last_filled <= len(records):
         return None
-    counts = [1 + _questions(form, text) for _, text in records]
-    if not said <= sum(counts) <= len(lines):
+    counts = [1 + _question_count(form, text) for _, text in records]
+    if not last_filled <= sum(counts) <= len(lines):
         raise InputError(
-            f"the file has {said:,} lines, for {len(records):,} records with "
+            f"the file has {last_filled:,} lines, for {len(records):,} records with "
             f"{sum(counts) - len(records):,} questions. Give a line for each record, alone or "
             "followed by one for each of its questions, as 'phraseproj text' writes them",
             path,
-            min(said, sum(counts) + 1),
+            min(last_filled, sum(counts) + 1),
         )
     rest = iter(lines)
     groups = ([*islice(rest, count)] for count in counts)
     return (
-        (own[0][0], json.dumps([text for _, text in own], ensure_ascii=False)) for own in groups
+        (group[0][0], json.dumps([text for _, text in group], ensure_ascii=False))
+        for group in groups
     )
 
 
-def _questions(form: Format, text: str) -> int:
+def _question_count(form: Format, text: str) -> int:
     try:
         return len(form.read(text).questions)
     except InputError:  # reported when the record is parsed

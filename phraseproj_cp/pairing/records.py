@@ -1,8 +1,9 @@
 """Making one sentence of a record and its translation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.limits import MAX_LINKS, MAX_TOKENS, refuse_past
 from phraseproj_cp.data.sentence import Context, Link, Sentence, validate_whole
 from phraseproj_cp.formats.base import Format
@@ -25,27 +26,37 @@ class Item:
     parse: list[list[str]] | None = None
     """The translation's rows of CoNLL-U."""
 
+    def corrected(self, corrections: Corrections | None) -> "Item":
+        """The item with its correction, if it has one, which may cut its translation's tokens."""
+        sentence = corrections.applied(self.sentence, self.number) if corrections else self.sentence
+        if sentence is self.sentence:
+            return self
+        translation = self.translation.cut_into(sentence.translation)
+        return replace(self, sentence=sentence, translation=translation)
 
-def with_tokens(
+
+def tokenise(
     form: Format, record: Record, translation: Record, settings: Settings
-) -> tuple[Record, list[Sentence]]:
-    """The translation, tokenised if it is raw; and the further pairs, such as questions."""
-    # Where offsets count characters, punctuation is split off, as on the annotated side.
-    loose = record.raw and record.characters is not None and record.links is None
-    loose = loose and settings.tokenize is None and not form.options.keeps_words
+) -> list[Sentence]:
+    """Give a raw translation its tokens, in place. Gives the pairs of the record's questions."""
+    counts_characters = record.raw and record.characters is not None
+    has_links = record.links is not None or form.options.keeps_words
 
-    def tokens(text: str) -> Sequence[str]:
-        return words_and_marks(text) if loose else tokenized(text, settings.tokenize)
+    def tokens_of(text: str) -> Sequence[str]:
+        if counts_characters and not has_links and settings.tokenize is None:
+            return words_and_marks(text)  # punctuation is split off, as on the annotated side
+        return tokenized(text, settings.tokenize)
 
-    asides = []
-    for ours, theirs in form.paired(record, translation):
-        if len(ours) + len(theirs) < MAX_TOKENS:
+    questions = []
+    for question, translated in form.paired(record, translation):
+        if len(question) + len(translated) < MAX_TOKENS:
             plain = form.options._replace(has_links=False, for_links=False)
-            asides.append(Sentence(from_text(ours, (), plain).tokens, (), tokens(theirs)))
+            tokens = from_text(question, (), plain).tokens
+            questions.append(Sentence(tokens, (), tokens_of(translated)))
     if translation.raw:
-        translation.tokens = tokens(translation.text or "")
-        translation.places = translation.counted = None
-    return translation, asides
+        translation.tokens = tokens_of(translation.text or "")
+        translation.places = translation.word_of_token = None
+    return questions
 
 
 def paired(
@@ -53,23 +64,25 @@ def paired(
     record: Record,
     translation: Record,
     link_sets: Sequence[Sequence[Link]],
-    asides: Sequence[Sentence],
+    questions: Sequence[Sentence],
     settings: Settings,
     may_cut: bool = True,
 ) -> tuple[Record, Sentence]:
     """The translation, with any cuts that the spans ask for; and the sentence."""
-    cut_here = translation.raw and settings.tokenize and not record.nodes and settings.language
-    if may_cut and (record.characters or cut_here):
+    is_tokenised_here = (
+        translation.raw and settings.tokenize and not record.nodes and settings.language
+    )
+    if may_cut and (record.characters or is_tokenised_here):
         translation = cuts.offer(record, translation)
-        link_sets = [cuts.relinked(own, record, translation) for own in link_sets]
+        link_sets = [cuts.relinked(links, record, translation) for links in link_sets]
         refuse_past(len(translation.tokens), MAX_TOKENS, "translation tokens")
         refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
     links = link_sets[0] if link_sets else None
     sentence = Sentence(
         record.tokens, record.phrases, translation.tokens, links, link_sets[1:], id=record.id
     )
-    if record.graph or form.keeps_overlaps or record.released or asides:
-        sentence._context = Context(record.graph, form.keeps_overlaps, record.released, asides)
+    if record.graph or form.keeps_overlaps or record.old_tokens or questions:
+        sentence._context = Context(record.graph, form.keeps_overlaps, record.old_tokens, questions)
     scored = settings.needs_model(links is not None)
     validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
     return translation, sentence

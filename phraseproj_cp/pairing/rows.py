@@ -11,7 +11,7 @@ Row = Sequence[Raw]  # one record of each input file
 
 
 def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Raw]]) -> Iterator[Row]:
-    """The first file sets the count; blank lines beyond it are ignored."""
+    """A row for each record of the first file. Blank lines beyond its end are ignored."""
     count = 0
     last: Row = [(0, "")] * len(paths)
     advice = (
@@ -24,11 +24,11 @@ def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Raw]]) -> Iter
             last = row
             yield row
         elif row[0] is not None:
-            k = row.index(None)
+            short = row.index(None)
             total = count + 1 + sum(1 for _ in streams[0])
             length = f"ends after {count:,} sentences" if count else "is empty"
             message = f"the file {length}, but {paths[0]} has {total:,} sentences. {advice}"
-            raise InputError(message, paths[k], max(last[k][0], 1))
+            raise InputError(message, paths[short], max(last[short][0], 1))
         elif not count:
             return
         else:
@@ -39,6 +39,7 @@ def rows_in_step(paths: Sequence[str], streams: Sequence[Iterator[Raw]]) -> Iter
 
 
 def measured(chunks: Iterator[Chunk], source: Source) -> Iterator[Chunk]:
+    """The chunks, each with its size and the share of the file that has been read."""
     for chunk in chunks:
         chunk.size = sum([len(record[1]) for row in chunk.rows for record in row])
         chunk.share_read = source.share_read()

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from time import perf_counter, time
 
 import numpy as np
@@ -12,10 +11,10 @@ from phraseproj_cp.align.linking import hard_links
 from phraseproj_cp.data.batch import Batch
 from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.pieces import BATCH_TOKEN_PAIRS
+from phraseproj_cp.data.segments import BATCH_TOKEN_PAIRS
 from phraseproj_cp.data.sentence import NO_LINKS, Link, Phrase, Sentence
-from phraseproj_cp.doubts import copies, judging
-from phraseproj_cp.kernels.arrays import runs
+from phraseproj_cp.doubts import copies, parallel
+from phraseproj_cp.kernels.arrays import slices_within
 from phraseproj_cp.projection.explanation import links_by_sentence
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.posing import pose
@@ -25,58 +24,68 @@ from phraseproj_cp.solvers import backend
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.spans.model import Model, SpanModel
 
+_MOST_SENTENCES = 2 * CHUNK_SENTENCES  # in a batch
 
-class Projecting:
+
+class BatchProjector:
+    """Without a model, it projects only sentences with links, under the objective `links`."""
+
     def __init__(self, settings: Settings, model: Model | None) -> None:
-        self._settings, self.gauge = settings, model and model.gauge
+        self._settings = settings
         self._model = model and SpanModel(model)
+        self._is_warm = False
+        self.calibration = model and model.calibration
 
     def outcomes(
         self, sentences: Sequence[Sentence], cosines: Cosines, deadline: float = math.inf
     ) -> list[Outcome]:
-        """`deadline` is when the whole run's time is up, by `time.time`."""
-        if self._settings.report_times:
-            _ = self._warmed_up
+        """The outcome of each batch. `deadline` is when the run's time is up, by `time.time`."""
+        if self._settings.report_times and not self._is_warm:
+            self._warm_up()
+        parts = list(self._batches(sentences))
         outcomes = [
-            self._outcome(Batch(sentences[some]), cosines[some], deadline - time() + perf_counter())
-            for some in self._batches(sentences)
+            self._outcome(Batch(sentences[part]), cosines[part], deadline) for part in parts
         ]
-        likely = np.full(len(sentences), np.nan)
-        if self.gauge and outcomes:
-            sums = np.concatenate([outcome.posed.matches for outcome in outcomes])
-            likely = judging.probabilities(self.gauge, judging.measures(sums))
-        copied = copies.untranslated(sentences)
-        likely[copied | copies.are_empty(sentences)] = 0
-        for outcome in outcomes:
-            outcome.parallel, likely = np.split(likely, [len(outcome.batch)])
-            outcome.untranslated, copied = np.split(copied, [len(outcome.batch)])
+        # A pair is judged by its neighbours too, so this spans the batches.
+        probabilities = np.full(len(sentences), np.nan)
+        if self.calibration and outcomes:
+            sums = np.concatenate([outcome.posed.parallel_sums for outcome in outcomes])
+            probabilities = parallel.probabilities(self.calibration, parallel.measures(sums))
+        is_copy = copies.untranslated(sentences)
+        probabilities[is_copy | copies.are_empty(sentences)] = 0
+        for outcome, part in zip(outcomes, parts):
+            outcome.parallel = probabilities[part]
+            outcome.untranslated = is_copy[part]
         return outcomes
 
     def links(self, sentences: Sequence[Sentence], cosines: Cosines) -> Iterator[list[Link]]:
+        """The aligner's links for each sentence, whatever its phrases and given links."""
         assert self._model
-        bare = [Sentence(s.tokens, (), s.translation) for s in sentences]
-        for some in self._batches(bare):
-            batch = Batch(bare[some])
-            found = self._model.align(batch, np.ones(len(batch), bool), cosines[some])
-            keys = hard_links(found, found.pieces, self._settings.symmetrization)
+        bare = [Sentence(sentence.tokens, (), sentence.translation) for sentence in sentences]
+        for part in self._batches(bare):
+            batch = Batch(bare[part])
+            alignment = self._model.align(batch, batch.all_sentences(), cosines[part])
+            keys = hard_links(alignment, alignment.segments, self._settings.symmetrization)
             yield from links_by_sentence(batch, keys)
 
     def _outcome(self, batch: Batch, cosines: Cosines, deadline: float) -> Outcome:
-        started, settings = perf_counter(), self._settings
-        needed = settings.needs_model(bool(batch.link_set_counts.all()))
-        if needed and not self._model:
+        started = perf_counter()
+        needs_model = self._settings.needs_model(has_links=bool(batch.link_set_counts.all()))
+        if needs_model and not self._model:
             raise InputError(NO_LINKS)
-        posed = pose(batch, self._model if needed else None, cosines, settings)
-        return solve(posed, settings, started, deadline)
+        run_deadline = started + (deadline - time())
+        posed = pose(batch, self._model if needs_model else None, cosines, self._settings)
+        return solve(posed, self._settings, started, run_deadline)
 
     def _batches(self, sentences: Sequence[Sentence]) -> Iterator[slice]:
-        """A sentence whose time is to be reported is a batch of its own."""
-        least = BATCH_TOKEN_PAIRS // (1 if self._settings.report_times else 2 * CHUNK_SENTENCES)
-        return runs([max(len(s[0]) * len(s[2]), least) for s in sentences], BATCH_TOKEN_PAIRS)
+        """Slices of bounded size. A sentence whose time is to be reported is a batch of its own."""
+        least_cost = BATCH_TOKEN_PAIRS // (1 if self._settings.report_times else _MOST_SENTENCES)
+        costs = [max(len(s.tokens) * len(s.translation), least_cost) for s in sentences]
+        return slices_within(costs, BATCH_TOKEN_PAIRS)
 
-    @cached_property
-    def _warmed_up(self) -> Outcome:
-        """So that loading the libraries and the kernels is in no sentence's time."""
+    def _warm_up(self) -> None:
+        """Load the libraries and the kernels, so that this is in no sentence's time."""
         backend.new_model(Effort(0))
         sentence = Sentence(["a"], [Phrase(0, 1)], ["a"], None if self._model else [])
-        return self._outcome(Batch([sentence]), [None], math.inf)
+        self._outcome(Batch([sentence]), [None], math.inf)
+        self._is_warm = True

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +21,18 @@ from phraseproj_cp.kernels.arrays import (
 )
 from phraseproj_cp.projection.posing import Posed
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.solvers.batch import FEASIBLE, TIMEOUT, Answers
+from phraseproj_cp.solvers.batch import FEASIBLE, PLACE, TIMEOUT, Answers, Places
 from phraseproj_cp.solvers.problem import Spans
 from phraseproj_cp.spans.scoring import SCORE_UNITS
+
+
+class LinkFates(NamedTuple):
+    """The keys of the phrases' links, by what became of them."""
+
+    kept: Ids
+    dropped: Ids
+    proposed: Ids
+    """Those that `recover` added and the answer kept."""
 
 
 @dataclass
@@ -33,9 +43,10 @@ class Outcome:
     answers: Answers
     settings: Settings
     clock_fired: Flags
-    seconds: tuple[float, float]
-    """A sentence's mean, in all and in the solver."""
+    mean_seconds: float
+    mean_solve_seconds: float
     solutions: Sequence[tuple[list[Spans], bool]]
+    """With `list_solutions`, what `bfs.solutions` gives for each sentence."""
     parallel: Doubles = field(init=False)
     """The probability that each pair is a translation, given its neighbours too; or NaN."""
     untranslated: Flags = field(init=False)
@@ -44,117 +55,140 @@ class Outcome:
     def batch(self) -> Batch:
         return self.posed.units.batch
 
+    # For each phrase.
+
+    @cached_property
+    def first_unit(self) -> Ids:
+        """Each phrase's first unit, or -1 if it is corrected or a longer one has displaced it."""
+        starts, phrases = self.posed.units.phrases
+        units = np.full(len(self.batch.phrases), -1)
+        units[phrases[::-1]] = owners(starts)[::-1]  # backwards, so that the first is written last
+        return units
+
+    @cached_property
+    def unit_of(self) -> Ids:
+        """The unit that speaks for each phrase: a merged one that is placed, or else its own."""
+        starts, phrases = self.posed.units.phrases
+        unit = owners(starts)
+        is_placed = self.answers.spans["end"][unit] > 0
+        units = self.first_unit.copy()
+        units[phrases[is_placed]] = unit[is_placed]
+        return units
+
+    @cached_property
+    def _solved_spans(self) -> Places:
+        """Each phrase's span, before `min_confidence` withholds any."""
+        spans = np.zeros(len(self.unit_of), PLACE)
+        has_unit, corrected = self.unit_of >= 0, self.posed.corrected
+        spans[has_unit] = self.answers.spans[self.unit_of[has_unit]]
+        spans[corrected.is_known] = corrected.spans[corrected.is_known]
+        return spans
+
+    @cached_property
+    def spans(self) -> Places:
+        spans = self._solved_spans.copy()
+        if self.settings.min_confidence:
+            spans[self.confidence < self.settings.min_confidence] = (0, 0)
+        return spans
+
+    @cached_property
+    def has_span(self) -> Flags:
+        return self.spans["end"] > 0
+
+    @cached_property
+    def confidence(self) -> Doubles:
+        """P(span | phrase) P(translation); under `links`, the share of links kept; or else NaN."""
+        problems, spans, sentence = self.posed.problems, self._solved_spans, self.batch.sentence_of
+        link_starts, links = self._unit_links
+        share_kept = totals(self._is_kept[links], link_starts) / np.maximum(sizes(link_starts), 1)
+        confidence = np.append(share_kept, 1)[self.unit_of]  # a corrected phrase's unit is -1
+
+        is_scored = (problems.sentences["scored"][sentence] > 0) & (self.first_unit >= 0)
+        scored_phrases = np.flatnonzero(is_scored)
+        units = problems.phrases[self.first_unit[scored_phrases]]
+        starts, rows = Lists.ranges(units["first_candidate"], units["end_candidate"])
+        phrase, candidates = scored_phrases[owners(starts)], problems.candidates[rows]
+        is_chosen = candidates["start"] == spans["start"][phrase]
+        is_chosen &= candidates["end"] == spans["end"][phrase]
+        probabilities = np.exp(candidates["gain"][is_chosen] / SCORE_UNITS)
+        probabilities *= self.translation_probability[sentence[phrase[is_chosen]]]
+        confidence[phrase[is_chosen]] = probabilities.round(4)
+        return np.where(spans["end"] > 0, confidence, np.nan)
+
+    # For each sentence.
+
     @cached_property
     def answered(self) -> Flags:
         return self.answers.results["status"] <= FEASIBLE
 
     @cached_property
     def statuses(self) -> Ids:
+        """A sentence that had no time to be aligned or scored has nothing proved."""
         unproved = np.where(self.answered, FEASIBLE, TIMEOUT)
         return np.where(self.posed.allowance.complete, self.answers.results["status"], unproved)
 
     @cached_property
-    def own_unit(self) -> Ids:
-        """Each phrase's first unit, or -1 if it is corrected or a longer one has displaced it."""
-        starts, phrases = self.posed.units.phrases
-        found = np.full(len(self.batch.phrases), -1)
-        found[phrases[::-1]] = owners(starts)[::-1]
-        return found
-
-    @cached_property
-    def unit_of(self) -> Ids:
-        """The unit that speaks for each phrase: a merged one that is placed, or else its own."""
-        starts, phrases = self.posed.units.phrases
-        unit, found = owners(starts), self.own_unit.copy()
-        placed = self.answers.spans[unit, 1] > 0
-        found[phrases[placed]] = unit[placed]
-        return found
-
-    @cached_property
-    def _solved(self) -> Ids:
-        spans, (known, given, *_) = self.answers.spans, self.posed.corrected
-        return np.where(known[:, None], given, np.append(spans, [[0, 0]], axis=0)[self.unit_of])
-
-    @cached_property
-    def spans(self) -> Ids:
-        """A start and an end for each phrase, both 0 if it has no span."""
-        if not (least := self.settings.min_confidence):
-            return self._solved
-        return np.where((self.confidence < least)[:, None], 0, self._solved)
-
-    @cached_property
-    def phrases(self) -> Ids:
-        """How many each sentence came with."""
+    def phrase_counts(self) -> Ids:
+        """How many phrases each sentence came with."""
         return sizes(self.batch.first_phrase) - self.batch.added
 
     @cached_property
-    def projected(self) -> Ids:
-        return totals((self.spans[:, 1] > 0) & ~self.batch.is_added, self.batch.first_phrase)
+    def projected_counts(self) -> Ids:
+        """How many of those have a span."""
+        return totals(self.has_span & ~self.batch.is_added, self.batch.first_phrase)
 
     @cached_property
-    def vouched(self) -> Flags:
-        """Sentences with a corrected span, which are translations whatever the model thinks."""
+    def _has_corrected_span(self) -> Flags:
         corrected = self.posed.corrected
-        found = totals(corrected.spans[:, 1], self.batch.first_phrase) > 0
-        found[list(corrected.spare)] = True
-        return found
+        has_span = totals(corrected.spans["end"], self.batch.first_phrase) > 0
+        has_span[list(corrected.without_phrase)] = True
+        return has_span
 
     @cached_property
-    def is_translation(self) -> Doubles:
-        return np.where(self.vouched, 1.0, np.nan_to_num(self.parallel, nan=1.0))
+    def translation_probability(self) -> Doubles:
+        """`parallel`, but 1 where that is unknown or a person has put a span on the sentence."""
+        return np.where(self._has_corrected_span, 1.0, np.nan_to_num(self.parallel, nan=1.0))
 
     @cached_property
     def is_covered(self) -> Flags:
-        covered = self.projected / np.maximum(self.phrases, 1) >= self.settings.min_coverage
-        covered |= self.vouched & (
-            totals(~self.posed.corrected.known, self.batch.first_phrase) == 0
-        )
-        return covered | (self.phrases == 0)
+        """Whether it meets `min_coverage`, or a person has decided on all its phrases."""
+        coverage = self.projected_counts / np.maximum(self.phrase_counts, 1)
+        undecided = totals(~self.posed.corrected.is_known, self.batch.first_phrase)
+        is_decided = self._has_corrected_span & (undecided == 0)
+        return (coverage >= self.settings.min_coverage) | is_decided | (self.phrase_counts == 0)
 
     @cached_property
     def is_usable(self) -> Flags:
-        return self.answered & (self.is_translation >= self.settings.min_parallel)
+        """Whether it has an answer, and meets `min_parallel`."""
+        return self.answered & (self.translation_probability >= self.settings.min_parallel)
 
     @cached_property
     def accepted(self) -> Flags:
         return self.is_usable & self.is_covered
 
-    @cached_property
-    def confidence(self) -> Doubles:
-        """P(span | phrase) P(translation); under `links`, the share of links that is kept."""
-        problems, spans, sentence = self.posed.problems, self._solved, self.batch.sentence_of
-        starts, links = self._unit_links
-        kept = totals(self._kept[links], starts) / np.maximum(sizes(starts), 1)
-        sure = np.append(kept, 1)[self.unit_of]
-        scored = np.flatnonzero((problems.sentences["scored"][sentence] > 0) & (self.own_unit >= 0))
-        own = problems.phrases[self.own_unit[scored]]
-        starts, rows = Lists.ranges(own["first_candidate"], own["end_candidate"])
-        phrase, listed = scored[owners(starts)], problems.candidates[rows]
-        chosen = (listed["start"] == spans[phrase, 0]) & (listed["end"] == spans[phrase, 1])
-        likely = np.exp(listed["gain"][chosen] / SCORE_UNITS)
-        sure[phrase[chosen]] = (likely * self.is_translation[sentence[phrase[chosen]]]).round(4)
-        return np.where(spans[:, 1] > 0, sure, np.nan)
+    # For each link.
 
     @cached_property
     def _unit_links(self) -> Lists:
-        phrases = self.posed.problems.phrases
-        return Lists.ranges(phrases["first_link"], phrases["end_link"])
+        """Each unit's rows of the problems' links."""
+        units = self.posed.problems.phrases
+        return Lists.ranges(units["first_link"], units["end_link"])
 
     @cached_property
-    def _kept(self) -> Flags:
-        """Of the problems' links: those inside the span of each of their units."""
+    def _is_kept(self) -> Flags:
+        """Which of the problems' links lie inside the span of each of their units."""
         starts, links = self._unit_links
-        spans, positions = self.answers.spans[owners(starts)], self.posed.problems.links["position"]
-        kept = np.ones(len(positions), np.bool_)
-        kept[links[(positions[links] < spans[:, 0]) | (positions[links] >= spans[:, 1])]] = False
-        return kept
+        all_positions = self.posed.problems.links["position"]
+        spans, positions = self.answers.spans[owners(starts)], all_positions[links]
+        is_outside = (positions < spans["start"]) | (positions >= spans["end"])
+        is_kept = np.ones(len(all_positions), np.bool_)
+        is_kept[links[is_outside]] = False
+        return is_kept
 
     @cached_property
-    def links(self) -> dict[str, Ids]:
-        """The keys of the phrases' links, by their fate."""
+    def link_fates(self) -> LinkFates:
         posed = self.posed
-        kept = self.batch.written(distinct(posed.keys[self._kept]))
-        owned = self.batch.written(distinct(posed.units.links(posed.links).items))
-        stays = among(owned, kept)
-        proposed = kept[~among(kept, owned)]
-        return {"kept": owned[stays], "dropped": owned[~stays], "proposed": proposed}
+        kept = self.batch.of_real_tokens(distinct(posed.problem_link_keys[self._is_kept]))
+        given = self.batch.of_real_tokens(distinct(posed.units.links(posed.links).items))
+        stays = among(given, kept)
+        return LinkFates(given[stays], given[~stays], kept[~among(kept, given)])

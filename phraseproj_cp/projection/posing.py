@@ -1,21 +1,23 @@
 """Posing a batch's problems: align, choose the units, score them, and merge."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.linking import hard_links
 from phraseproj_cp.corrections.phrases import Corrected, corrected_spans
-from phraseproj_cp.data.batch import Batch, link_ends
-from phraseproj_cp.data.pieces import cells_of
+from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.segments import cells_of
 from phraseproj_cp.data.units import Units, posed_phrases
-from phraseproj_cp.doubts import judging
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Lists, Table, distinct
+from phraseproj_cp.doubts import parallel
+from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Lists, distinct
 from phraseproj_cp.projection import merging
 from phraseproj_cp.projection.overlaps import shared_proposals
-from phraseproj_cp.projection.problems import problems_of
+from phraseproj_cp.projection.problems import Choices, problems_of
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, Problems
@@ -31,92 +33,131 @@ _MAX_CANDIDATES = 500_000  # of a sentence; their signals take 70 MB
 
 @dataclass
 class Allowance:
-    """For each sentence."""
+    """Each sentence's time."""
 
     seconds: Doubles
     """What is left of its time limit."""
     complete: Flags
     """False if there was no time to align or score, so that nothing proved of it may be claimed."""
 
-    def spend(self, seconds: Table) -> None:
+    def spend(self, seconds: NDArray[np.floating[Any]]) -> None:
+        """Book a step for the sentences that have time for it, and mark the others."""
         self.complete &= seconds <= self.seconds
         self.seconds -= np.where(self.complete, seconds, 0)
 
 
 @dataclass
 class Posed:
+    """A batch's problems, and what is needed to explain their answers."""
+
     units: Units
     links: Ids
-    """The given links, or else the aligner's."""
+    """The keys of the given links, or else of the aligner's."""
     problems: Problems
-    keys: Ids
-    """Of the problems' links."""
+    problem_link_keys: Ids
+    """The key of each row of `problems.links`."""
     allowance: Allowance
     corrected: Corrected
-    matches: Doubles
-    """For each sentence, the sums that tell whether it is a translation."""
+    parallel_sums: parallel.Sums
+    """For each sentence, what tells whether it is a translation."""
 
 
 def pose(batch: Batch, model: SpanModel | None, cosines: Cosines, settings: Settings) -> Posed:
-    allowance = Allowance(np.full(len(batch), settings.time_limit), np.ones(len(batch), bool))
-    links, seen, matches = batch.links, None, np.zeros((len(batch), judging.SUMS))
+    allowance = Allowance(np.full(len(batch), settings.time_limit), batch.all_sentences())
+    alignment, links = None, batch.links
+    parallel_sums = np.zeros(len(batch), parallel.SUMS)
     if model:
         allowance.spend(costs.ALIGN_TOKEN_PAIR * batch.token_pairs)
         # With no links to be proposed, one that crosses a cut may be all that a phrase has.
         may_cut = (batch.link_set_counts == 0) | (settings.recover is not False)
-        seen = model.align(batch, allowance.complete, cosines, may_cut)
-        sums = judging.sums(seen.pieces, seen.annotated, seen.translation, seen.held, seen.spelt)
-        matches = judging.by_sentence(seen.pieces, sums, len(batch))
-        if len(unlinked := seen.pieces[batch.link_set_counts[seen.pieces["sentence"]] == 0]):
-            links = distinct(np.append(links, hard_links(seen, unlinked, settings.symmetrization)))
-    corrected = corrected_spans(batch, seen)
-    posed = posed_phrases(batch, settings.overlaps) & ~corrected.known
-    units = Units.plain(batch, np.flatnonzero(posed))
-    if model and seen and settings.objective == "logprob":
-        units, own, candidates = _scored(units, links, model, seen, allowance, settings)
+        alignment = model.align(batch, allowance.complete, cosines, may_cut)
+        parallel_sums = _parallel_sums(batch, alignment)
+        links = _given_or_aligned_links(batch, alignment, settings.symmetrization)
+    corrected = corrected_spans(batch, alignment)
+    is_posed = posed_phrases(batch, settings.overlaps) & ~corrected.is_known
+    units = Units.plain(batch, np.flatnonzero(is_posed))
+    if model and alignment and settings.objective == "logprob":
+        choices = _scored_choices(units, links, model, alignment, allowance, settings)
     else:
-        if settings.on_infeasible == "merge":
-            units = merging.in_place(units, links)
-        own = [units.links(links)]
-        candidates = Lists(np.zeros(len(units) + 1, np.int64), np.zeros(0, CANDIDATE))
-    scored = allowance.complete & (settings.objective == "logprob")
+        choices = _link_choices(units, links, settings)
+    is_scored = allowance.complete & (settings.objective == "logprob")
     may_drop = settings.on_infeasible != "skip"
-    problems, keys = problems_of(units, own, candidates, scored, may_drop, corrected)
-    return Posed(units, links, problems, keys, allowance, corrected, matches)
+    problems, link_keys = problems_of(choices, is_scored, may_drop, corrected)
+    return Posed(choices.units, links, problems, link_keys, allowance, corrected, parallel_sums)
 
 
-def _scored(
+def _parallel_sums(batch: Batch, alignment: Alignment) -> parallel.Sums:
+    segments = alignment.segments
+    sums = parallel.segment_sums(
+        segments, alignment.annotated, alignment.translation, alignment.held_out, alignment.spelling
+    )
+    return parallel.by_sentence(segments, sums, len(batch))
+
+
+def _given_or_aligned_links(batch: Batch, alignment: Alignment, method: str) -> Ids:
+    """The given links, and the aligner's for each sentence that came with none."""
+    segments = alignment.segments
+    unlinked = segments[batch.link_set_counts[segments["sentence"]] == 0]
+    if not len(unlinked):
+        return batch.links
+    return distinct(np.append(batch.links, hard_links(alignment, unlinked, method)))
+
+
+def _link_choices(units: Units, links: Ids, settings: Settings) -> Choices:
+    """Under `links`, a unit has its links and no scored candidates."""
+    if settings.on_infeasible == "merge":
+        units = merging.merge_in_place(units, links)
+    no_proposals = Lists.empty(len(units), np.int64)
+    return Choices(units, units.links(links), no_proposals, Lists.empty(len(units), CANDIDATE))
+
+
+def _scored_choices(
     units: Units,
     links: Ids,
     model: SpanModel,
-    seen: Alignment,
+    alignment: Alignment,
     allowance: Allowance,
     settings: Settings,
-) -> tuple[Units, list[Lists], Lists]:
-    """The units, their given and proposed links, and their candidates."""
+) -> Choices:
+    """Under `logprob`, a unit also has proposed links and scored candidates."""
     batch = units.batch
-    unaligned = ~allowance.complete[batch.sentence_at(link_ends(links)[0])]
-    links = links[cells_of(seen.pieces, links)[0] | unaligned]  # which drops those across a cut
-    omission = LABEL_OMISSION_COST * (batch.node_counts == 0)
-
-    def score(some: Units, recover: bool) -> Scores:
-        scorer = Scorer(model, seen, some, links)
-        count = np.bincount(some.sentence, scorer.counts, len(batch))
-        cost = costs.SCORE_CANDIDATE * count + costs.SCORE_TOKEN_PAIR * batch.token_pairs
-        allowance.spend(np.where(count > _MAX_CANDIDATES, np.inf, cost * (count > 0)))
-        scorer.leave_unscored(np.flatnonzero(~allowance.complete[some.sentence]))
-        return scorer.scores(recover, omission[some.first])
-
+    # A link across a cut is dropped. A sentence that was not aligned has no segment, and keeps all.
+    is_in_segment, _ = cells_of(alignment.segments, links)
+    links = links[is_in_segment | ~allowance.complete[batch.sentence_of_links(links)]]
     recover = settings.recover is not False
-    scores = score(units, recover)
-    if recover and len(shared := np.flatnonzero(units.overlapping)):
+    scores = _score_in_time(units, links, model, alignment, allowance, recover)
+    overlapping = np.flatnonzero(units.overlapping) if recover else np.zeros(0, np.int64)
+    if len(overlapping):
         # A link that is proposed for one phrase is then a link of the others that hold its token.
-        some = units.take(shared)
-        links = distinct(np.append(links, shared_proposals(some, scores.take(shared), seen, links)))
-        order = np.arange(len(units))
-        order[shared] = len(units) + np.arange(len(shared))
-        scores = scores.then(score(some, False)).take(order)
-    own = [units.links(links), scores.proposals]
+        sharing = units.take(overlapping)
+        proposals = shared_proposals(sharing, scores.take(overlapping), alignment, links)
+        links = distinct(np.append(links, proposals))
+        rescored = _score_in_time(sharing, links, model, alignment, allowance, recover=False)
+        latest = np.arange(len(units))
+        latest[overlapping] = len(units) + np.arange(len(overlapping))
+        scores = scores.then(rescored).take(latest)
+    choices = Choices(units, units.links(links), scores.proposals, scores.candidates)
     if settings.on_infeasible == "merge" and batch.node_counts.any():
-        return merging.as_rivals(units, own, scores.candidates, seen)
-    return units, own, scores.candidates
+        return merging.add_merged_rivals(choices, alignment)
+    return choices
+
+
+def _score_in_time(
+    units: Units,
+    links: Ids,
+    model: SpanModel,
+    alignment: Alignment,
+    allowance: Allowance,
+    recover: bool,
+) -> Scores:
+    """Score the units of the sentences that have the time for it."""
+    batch = units.batch
+    scorer = Scorer(model, alignment, units, links)
+    candidates = np.bincount(units.sentence, scorer.most_candidates, len(batch))
+    seconds = costs.SCORE_CANDIDATE * candidates + costs.SCORE_TOKEN_PAIR * batch.token_pairs
+    seconds[candidates == 0] = 0
+    seconds[candidates > _MAX_CANDIDATES] = np.inf
+    allowance.spend(seconds)
+    scorer.leave_unscored(np.flatnonzero(~allowance.complete[units.sentence]))
+    has_label = batch.node_counts[units.first_phrase] == 0
+    return scorer.scores(recover, LABEL_OMISSION_COST * has_label)

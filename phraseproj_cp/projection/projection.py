@@ -77,15 +77,28 @@ class Placed(NamedTuple):
     corrected: Sequence[int] = ()
     confidence: Sequence[float | None] = ()
     labels: Mapping[int, str] = {}
+    """The labels that a person has changed, by the index of the phrase."""
     marks: Mapping[int, int] = {}
     """For the spans of a whole correction, their indexes among the phrases and then `added`."""
 
     @classmethod
-    def of(cls, own: Projection) -> "Placed":
-        """A program may have changed its spans."""
-        placed = cls(own.accepted, own.spans, own.added, own.corrected, own.confidence)
-        if not (known := own._placed):
+    def of(cls, projection: Projection) -> "Placed":
+        """What is to be written for a projection, whose spans a program may have changed."""
+        placed = cls(
+            projection.accepted,
+            projection.spans,
+            projection.added,
+            projection.corrected,
+            projection.confidence,
+        )
+        original = projection._placed
+        if not original:
             return placed
-        spans = [known.spans[k] if k in known.labels else s for k, s in enumerate(own.spans)]
-        added = own.added[: len(own.added) - len(known.labels)]
-        return placed._replace(spans=spans, added=added, labels=known.labels, marks=known.marks)
+        # A relabelled span goes back from the end of `added` to its phrase.
+        spans = list(projection.spans)
+        for k in original.labels:
+            spans[k] = original.spans[k]
+        added = projection.added[: len(projection.added) - len(original.labels)]
+        return placed._replace(
+            spans=spans, added=added, labels=original.labels, marks=original.marks
+        )

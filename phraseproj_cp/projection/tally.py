@@ -1,39 +1,49 @@
 """What a batch adds to the counts of a run."""
 
+from itertools import chain
+
 import numpy as np
 
-from phraseproj_cp.data.batch import link_ends
 from phraseproj_cp.data.sentence import COREFERENCE
+from phraseproj_cp.kernels.arrays import Flags
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.solvers.batch import STATUSES
 
 
 def count(outcome: Outcome) -> dict[str, int]:
-    batch, written, corrected = outcome.batch, outcome.accepted, outcome.posed.corrected
-    merged = np.append(outcome.posed.units.merged, False)[outcome.unit_of]
-    placed = (outcome.spans[:, 1] > 0) & written[batch.sentence_of]
-    mentions = [k for k, phrase in enumerate(batch.phrases) if phrase[2] == COREFERENCE]
-    spare = [m for marks in corrected.spare.values() for m in marks if m.label != COREFERENCE]
+    """A batch's counts, by the names that the summary uses."""
+    batch, is_written = outcome.batch, outcome.accepted
+    in_written_sentence = is_written[batch.sentence_of]
+    is_placed = outcome.has_span & in_written_sentence
+    is_merged = np.append(outcome.posed.units.is_merged, False)[outcome.unit_of]
     counts = {
         **dict(zip(STATUSES, np.bincount(outcome.statuses))),
-        "phrases": outcome.phrases.sum(),
+        "phrases": outcome.phrase_counts.sum(),
         "clock_fired": outcome.clock_fired.sum(),
-        "nested": ((outcome.unit_of < 0) & ~corrected.known).sum(),
-        "merged": (merged & written[batch.sentence_of] & ~batch.is_added).sum(),
-        "written": written.sum(),
+        "nested": ((outcome.unit_of < 0) & ~outcome.posed.corrected.is_known).sum(),
+        "merged": (is_merged & in_written_sentence & ~batch.is_added).sum(),
+        "written": is_written.sum(),
         "incomplete": (outcome.is_usable & ~outcome.is_covered).sum(),
-        "with_holes": (written & (outcome.projected < outcome.phrases)).sum(),
-        "projected": outcome.projected[written].sum(),
-        "added_nodes": (placed & batch.is_added).sum(),
-        "aligned_nodes": np.delete(batch.node_counts * placed, mentions).sum()
-        + sum(len(mark.nodes) for mark in spare),
+        "with_holes": (is_written & (outcome.projected_counts < outcome.phrase_counts)).sum(),
+        "projected": outcome.projected_counts[is_written].sum(),
+        "added_nodes": (is_placed & batch.is_added).sum(),
+        "aligned_nodes": _aligned_nodes(outcome, is_placed),
         "corrected": sum(sentence._context.correction is not None for sentence in batch.sentences),
-        "not_parallel": (outcome.is_translation < outcome.settings.min_parallel).sum(),
+        "not_parallel": (outcome.translation_probability < outcome.settings.min_parallel).sum(),
     }
     if outcome.settings.objective == "logprob":
-        counts["right_per_myriad"] = round(
-            10_000 * outcome.confidence[placed & ~batch.is_added].sum()
-        )
-    for fate, keys in outcome.links.items():
-        counts[f"links_{fate}"] = written[batch.sentence_at(link_ends(keys)[0])].sum()
+        # A whole number, so that the sum is the same however the corpus is cut.
+        expected_right = outcome.confidence[is_placed & ~batch.is_added].sum()
+        counts["right_per_myriad"] = round(10_000 * expected_right)
+    for fate, keys in outcome.link_fates._asdict().items():
+        counts[f"links_{fate}"] = is_written[batch.sentence_of_links(keys)].sum()
     return {name: int(number) for name, number in counts.items()}
+
+
+def _aligned_nodes(outcome: Outcome, is_placed: Flags) -> int:
+    """How many AMR nodes have a span. A coreference mentions a node that is counted elsewhere."""
+    batch = outcome.batch
+    is_mention = np.array([phrase.label == COREFERENCE for phrase in batch.phrases], np.bool_)
+    marks = chain.from_iterable(outcome.posed.corrected.without_phrase.values())
+    of_marks = sum(len(mark.nodes) for mark in marks if mark.label != COREFERENCE)
+    return int(batch.node_counts[is_placed & ~is_mention].sum()) + of_marks

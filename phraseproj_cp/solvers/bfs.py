@@ -22,14 +22,14 @@ class _Frontier:
     def __init__(self, problem: Problem, effort: Effort) -> None:
         self.may_drop = problem.may_drop
         self.effort = effort
-        self.size = len(problem.own) + sum(map(len, problem.own))
+        self.size = len(problem.links_of) + sum(map(len, problem.links_of))
         self.node_cost = costs.BFS_NODE + costs.BFS_ITEM * (
             self.size + sum(len(phrase.scores) for phrase in problem.phrases)
         )
         links = [(j, tuple(holders)) for (_, j), holders in zip(problem.links, problem.holders)]
-        root = tuple(tuple(sorted(links[k] for k in own)) for own in problem.own)
+        root = tuple(tuple(sorted(links[k] for k in indexes)) for indexes in problem.links_of)
         self.queue = deque([root] if self.may_drop or all(root) else [])
-        self.seen = set(self.queue)
+        self.visited = set(self.queue)
         self.nodes = 0
         self.cut_short = False
 
@@ -56,23 +56,23 @@ class _Frontier:
                     kept[holder] = kept[holder][:k] + kept[holder][k + 1 :]
                 child = tuple(kept)
                 # A queue longer than the budget is never emptied, so the search is unproved anyway.
-                room = len(self.seen) <= self.effort.max_nodes
-                if room and child not in self.seen and (self.may_drop or all(child)):
-                    self.seen.add(child)
+                room = len(self.visited) <= self.effort.max_nodes
+                if room and child not in self.visited and (self.may_drop or all(child)):
+                    self.visited.add(child)
                     self.queue.append(child)
 
 
 def solutions(problem: Problem, effort: Effort) -> tuple[list[Spans], bool]:
     """The spans of every conforming set reached, fewest drops first, and whether it finished."""
     frontier = _Frontier(problem, effort)
-    found: list[Spans] = []
+    reached: list[Spans] = []
     for node in frontier:
         conforms = not _culprits(problem, node)
         if conforms:
-            found.append(list(map(_span, node)))
+            reached.append(list(map(_span, node)))
         if not conforms or problem.objective == "logprob":
             frontier.expand(node, range(len(node)))
-    return found, not frontier.cut_short
+    return reached, not frontier.cut_short
 
 
 def solve(problem: Problem, effort: Effort) -> Answer:

@@ -11,7 +11,7 @@ Candidate = tuple[int, Span | None]  # its gain, and its span
 
 
 def gain(problem: Problem, phrase: int, span: Span | None) -> int:
-    """Under `links`, as if no other phrase shared its links."""
+    """What a span of the phrase is worth; under `links`, as if no other phrase shared its links."""
     if problem.objective == "logprob":
         return problem.phrases[phrase].scores[span]
     if span is None:
@@ -23,23 +23,25 @@ def gain(problem: Problem, phrase: int, span: Span | None) -> int:
 def best_gain(problem: Problem, phrase: int) -> int:
     """What the phrase would gain if it were alone in the sentence."""
     if problem.objective == "links":
-        return PHRASE_WORTH + len(problem.own[phrase]) if problem.own[phrase] else 0
+        return PHRASE_WORTH + len(problem.links_of[phrase]) if problem.links_of[phrase] else 0
     scores = problem.phrases[phrase].scores
     return max(score for span, score in scores.items() if span or problem.may_drop)
 
 
 def count_candidates(positions: Sequence[int]) -> int:
+    """How many spans run between these positions."""
     distinct = len(set(positions))
     return distinct * (distinct + 1) // 2
 
 
 def candidates(problem: Problem, phrase: int) -> list[Candidate]:
-    """Of a phrase that shares no link, in the order of ties: most gain, shortest, leftmost, none.
+    """The candidates of a phrase that shares no link, in the order that breaks ties.
 
-    Under `may_drop`, spans worth less than leaving the phrase out can never win and are omitted.
+    That is the most gain, the shortest, the leftmost, and last no span. Under `may_drop`, spans
+    worth less than leaving the phrase out can never win and are omitted.
     """
     ends = combinations_with_replacement(dict.fromkeys(problem.positions[phrase]), 2)
-    spans = [(a, b + 1) for a, b in ends if problem.allows(phrase, (a, b + 1))]
+    spans = [(first, last + 1) for first, last in ends if problem.allows(phrase, (first, last + 1))]
     ranked = sorted((-gain(problem, phrase, span), span[1] - span[0], span) for span in spans)
     table: list[Candidate] = [(-loss, span) for loss, _, span in ranked]
     if not problem.may_drop:
@@ -49,8 +51,13 @@ def candidates(problem: Problem, phrase: int) -> list[Candidate]:
 
 
 def kept_links(problem: Problem, spans: Spans) -> list[bool]:
+    """Which links lie inside the spans of all their phrases."""
+
+    def holds(span: Span | None, position: int) -> bool:
+        return span is not None and span[0] <= position < span[1]
+
     return [
-        all((span := spans[phrase]) and span[0] <= position < span[1] for phrase in holders)
+        all(holds(spans[phrase], position) for phrase in holders)
         for (_, position), holders in zip(problem.links, problem.holders)
     ]
 
@@ -61,7 +68,7 @@ def answer_for(
     """Value valid spans against the tighter of `bound` and what each phrase could gain alone."""
     if problem.objective == "links":
         value = PHRASE_WORTH * sum(map(bool, spans)) + sum(kept_links(problem, spans))
-        ceiling = PHRASE_WORTH * sum(map(bool, problem.own)) + len(problem.links)
+        ceiling = PHRASE_WORTH * sum(map(bool, problem.links_of)) + len(problem.links)
     else:
         value = sum(gain(problem, phrase, span) for phrase, span in enumerate(spans))
         ceiling = sum(best_gain(problem, phrase) for phrase in range(len(spans)))

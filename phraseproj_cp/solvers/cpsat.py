@@ -25,12 +25,12 @@ class _Phrase(NamedTuple):
 
 
 def solve(problem: Problem, effort: Effort) -> Answer:
-    if not problem.may_drop and not all(problem.own):
+    if not problem.may_drop and not all(problem.links_of):
         return unanswered(problem, "infeasible", "cpsat")
-    held = greedy.solve(problem, effort)
+    fallback = greedy.solve(problem, effort)
     pairs = _affordable_pairs(problem, effort)
     if pairs is None:
-        return held
+        return fallback
 
     model = backend.new_model(effort)
     beyond = max((position + 1 for _, position in problem.links), default=0)
@@ -46,8 +46,8 @@ def solve(problem: Problem, effort: Effort) -> Answer:
         _no_overlap(model, phrases[a], phrases[b])
     for rivals in problem.rivals:
         _merged_or_apart(model, [phrases[rival] for rival in rivals])
-    if held.value is not None:
-        kept = kept_links(problem, held.spans)
+    if fallback.value is not None:
+        kept = kept_links(problem, fallback.spans)
         for link in filter(partial(_is_removable, problem), keep):
             model.add_hint(keep[link], kept[link])
     if problem.objective == "links":
@@ -60,17 +60,17 @@ def solve(problem: Problem, effort: Effort) -> Answer:
     if search.infeasible:
         return unanswered(problem, "infeasible", "cpsat", search.nodes)
     if search.solution is None:
-        return held
+        return fallback
     value = search.solution.value
     found = [(value(p.first), value(p.last) + 1) if value(p.placed) else None for p in phrases]
-    options = [found] if held.value is None else [found, held.spans]
+    options = [found] if fallback.value is None else [found, fallback.spans]
     answers = [answer_for(problem, spans, search.bound, "cpsat", search.nodes) for spans in options]
     return max(answers, key=lambda answer: answer.value or 0)
 
 
 def _affordable_pairs(problem: Problem, effort: Effort) -> list[tuple[int, int]] | None:
     """The pairs of phrases that can collide, or None if the model is too large for the limit."""
-    cost = costs.KEEP_MODEL_LINK * sum(map(len, problem.own))
+    cost = costs.KEEP_MODEL_LINK * sum(map(len, problem.links_of))
     cost += costs.KEEP_MODEL_ROW * sum(len(phrase.scores) for phrase in problem.phrases)
     cost += costs.KEEP_MODEL_PAIR * len(problem.fixed) * len(problem.phrases)
     pairs = []
@@ -93,7 +93,7 @@ def pairs_that_can_meet(links: Sequence[tuple[int, ...]]) -> Iterator[tuple[int,
 
 
 def _is_removable(problem: Problem, link: int) -> bool:
-    return problem.may_drop or all(len(problem.own[p]) > 1 for p in problem.holders[link])
+    return problem.may_drop or all(len(problem.links_of[p]) > 1 for p in problem.holders[link])
 
 
 def _variables(
@@ -108,9 +108,11 @@ def _variables(
         values = [*positions, unplaced] if problem.may_drop else list(positions)
         return model.new_int_var_from_domain(Domain.from_values(values), "")
 
-    own = [_one_variable_for_all_phrases(model, problem, k, keep) for k in problem.own[phrase]]
+    keep_variables = [
+        _one_variable_for_all_phrases(model, problem, k, keep) for k in problem.links_of[phrase]
+    ]
     placed = model.new_bool_var("") if problem.may_drop else model.new_constant(1)
-    return _Phrase(positions, own, placed, endpoint(beyond), endpoint(-1))
+    return _Phrase(positions, keep_variables, placed, endpoint(beyond), endpoint(-1))
 
 
 def _one_variable_for_all_phrases(

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.data.sentence import Span, overlap
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.candidates import answer_for, best_gain, gain
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.matching import match_apart
-from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, overlap, unanswered
+from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, unanswered
 
 _TRIED_SPANS = 20  # of a phrase that overlaps another
 
@@ -49,34 +49,41 @@ def solve(problem: Problem, effort: Effort) -> Answer:
 
 
 def _overlapping(problem: Problem) -> set[int]:
-    found: set[int] = set()
+    """The phrases that share an annotated token with another."""
+    overlapping: set[int] = set()
     reach = longest = -1
     for start, end, phrase in sorted((*p[:2], k) for k, p in enumerate(problem.phrases)):
         if start < reach:
-            found |= {phrase, longest}
+            overlapping |= {phrase, longest}
         if end > reach:
             reach, longest = end, phrase
-    return found
+    return overlapping
 
 
 def _place_by_links(
     problem: Problem, phrases: set[int], spans: list[Span | None], effort: Effort
 ) -> None:
-    """The shortest phrases first, as a link that places one places those around it too."""
+    """Give overlapping phrases spans, link by link.
+
+    The shortest go first, as a link that places one places those around it too.
+    """
     order = sorted(phrases, key=lambda p: (problem.phrases[p].end - problem.phrases[p].start, p))
     for phrase in order:
-        own = problem.own[phrase]
-        tries: list[Sequence[int]] = [] if spans[phrase] else [[link] for link in own]
+        phrase_links = problem.links_of[phrase]
+        tries: list[Sequence[int]] = [] if spans[phrase] else [[link] for link in phrase_links]
         if problem.objective == "logprob":
             # Of the links to a position, the one that moves the fewest other phrases.
-            fewest = sorted(own, key=lambda link: -len(problem.holders[link]))
-            at = {problem.links[link][1]: link for link in fewest}
+            fewest = sorted(phrase_links, key=lambda link: -len(problem.holders[link]))
+            link_to = {problem.links[link][1]: link for link in fewest}
             best = [span for span in problem.phrases[phrase].scores if span][:_TRIED_SPANS]
-            tries = [*([at[start], at[end - 1]] for start, end in best), *tries]
-        any(_keep(problem, links, spans, effort) for links in tries)
-    for phrase in order if problem.objective == "links" else ():
-        for link in problem.own[phrase]:
-            _keep(problem, [link], spans, effort)
+            tries = [*([link_to[start], link_to[end - 1]] for start, end in best), *tries]
+        for links in tries:
+            if _keep(problem, links, spans, effort):
+                break
+    if problem.objective == "links":
+        for phrase in order:
+            for link in problem.links_of[phrase]:
+                _keep(problem, [link], spans, effort)
 
 
 def _keep(problem: Problem, links: Sequence[int], spans: list[Span | None], effort: Effort) -> bool:
@@ -90,13 +97,12 @@ def _keep(problem: Problem, links: Sequence[int], spans: list[Span | None], effo
     if not effort.spend(costs.GREEDY_COMPARISON * len(new) * len(spans)):
         return False
     for phrase, span in new.items():
-        if not problem.allows(phrase, span) or any(
-            (theirs := new.get(other, old))
-            and overlap(span, theirs)
-            and problem.apart(phrase, other)
-            for other, old in enumerate(spans)
-        ):
+        if not problem.allows(phrase, span):
             return False
+        for other, old_span in enumerate(spans):
+            other_span = new.get(other, old_span)
+            if other_span and overlap(span, other_span) and problem.apart(phrase, other):
+                return False
     change = sum(gain(problem, p, span) - gain(problem, p, spans[p]) for p, span in new.items())
     if change < 0 and (problem.may_drop or all(spans[phrase] for phrase in new)):
         return False
@@ -111,6 +117,8 @@ def _mark(taken: bytearray, span: Span | None, flag: bytes) -> None:
 
 
 def _best_free(problem: Problem, phrase: int, taken: bytearray) -> Span | None:
+    """The phrase's best span among the tokens that are not taken."""
+
     def is_free(span: Span) -> bool:
         return taken.find(1, *span) < 0 and problem.allows(phrase, span)
 

@@ -23,25 +23,27 @@ class Matching(NamedTuple):
 
 
 def match_apart(problem: Problem, effort: Effort) -> Matching:
-    """In each layer, of phrases that share no token: the shortest, and those with no link."""
+    """Match, in each layer, phrases that share no token: the shortest, and those with no link."""
     layers: dict[int, dict[int, Sequence[int]]] = defaultdict(dict)
     used: set[tuple[int, int]] = set()
     by_size = sorted(enumerate(problem.phrases), key=lambda pair: pair[1].end - pair[1].start)
     for phrase, (start, end, layer, _, parts) in by_size:
-        own = [j for j in problem.positions[phrase] if problem.allows(phrase, (j, j + 1))]
-        tokens = [(layer, i) for i in range(start, end)] if own and problem.shares_tokens else []
+        positions = [j for j in problem.positions[phrase] if problem.allows(phrase, (j, j + 1))]
+        may_collide = positions and problem.shares_tokens
+        tokens = [(layer, i) for i in range(start, end)] if may_collide else []
         if not parts and used.isdisjoint(tokens):
             used.update(tokens)
-            layers[layer][phrase] = own
-    found = [match(dict(sorted(links.items())), effort) for links in layers.values()]
+            layers[layer][phrase] = positions
+    matchings = [match(dict(sorted(links.items())), effort) for links in layers.values()]
     return Matching(
-        {phrase: token for own in found for phrase, token in own.tokens.items()},
-        {phrase for own in found for phrase in own.stuck},
-        all(own.finished for own in found),
+        {phrase: token for matching in matchings for phrase, token in matching.tokens.items()},
+        {phrase for matching in matchings for phrase in matching.stuck},
+        all(matching.finished for matching in matchings),
     )
 
 
 def match(links: Mapping[int, Sequence[int]], effort: Effort) -> Matching:
+    """A largest matching of phrases to their linked tokens, by augmenting paths."""
     tokens: dict[int, int | None] = dict.fromkeys(links)
     owner: dict[int, int] = {}
     for phrase in sorted(links, key=lambda p: len(links[p])):

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from phraseproj_cp.data.limits import MAX_LINKS
-from phraseproj_cp.data.sentence import Link, Span
+from phraseproj_cp.data.sentence import Link, Span, overlap
 
 Objective = Literal["links", "logprob"]
 Status = Literal["optimal", "feasible", "infeasible", "timeout", "invalid"]
@@ -53,51 +53,67 @@ class Problem:
     fixed: Sequence[Fixed] = ()
 
     @cached_property
-    def own(self) -> list[list[int]]:
+    def links_of(self) -> list[list[int]]:
         """For each phrase, the indexes of its links, from left to right in the translation."""
-        links = self.links
-        ranges = (range(*(bisect_left(links, (i, 0)) for i in p[:2])) for p in self.phrases)
-        return [sorted(indexes, key=lambda k: links[k][1]) for indexes in ranges]
+        by_phrase = []
+        for phrase in self.phrases:
+            first = bisect_left(self.links, (phrase.start, 0))
+            end = bisect_left(self.links, (phrase.end, 0))
+            by_phrase.append(sorted(range(first, end), key=self.position_of))
+        return by_phrase
+
+    def position_of(self, link: int) -> int:
+        _, position = self.links[link]
+        return position
 
     @cached_property
     def positions(self) -> list[tuple[int, ...]]:
-        return [tuple([self.links[k][1] for k in own]) for own in self.own]
+        """For each phrase, the translation positions of its links, from left to right."""
+        return [tuple(map(self.position_of, links)) for links in self.links_of]
 
     @cached_property
     def holders(self) -> list[list[int]]:
         """For each link, its phrases."""
-        found: list[list[int]] = [[] for _ in self.links]
-        for phrase, own in enumerate(self.own):
-            for link in own:
-                found[link].append(phrase)
-        return found
+        holders: list[list[int]] = [[] for _ in self.links]
+        for phrase, links in enumerate(self.links_of):
+            for link in links:
+                holders[link].append(phrase)
+        return holders
 
     @cached_property
     def shares_tokens(self) -> bool:
+        """Whether any two phrases overlap."""
         places = sorted(phrase[:2] for phrase in self.phrases)
         return any(end > start for (_, end), (start, _) in pairwise(places))
 
     @cached_property
     def rivals(self) -> list[list[int]]:
         """A phrase and the merged ones that hold it, of which at most one may be placed."""
-        found: dict[int, list[int]] = {}
+        by_part: dict[int, list[int]] = {}
         for merged, phrase in enumerate(self.phrases):
             for part in phrase.parts:
-                found.setdefault(part, [part]).append(merged)
-        return list(found.values())
+                by_part.setdefault(part, [part]).append(merged)
+        return list(by_part.values())
 
     def apart(self, a: int, b: int) -> bool:
         """Whether two phrases' spans may not overlap."""
         return _apart(self.phrases[a], self.phrases[b])
 
-    def bounds(self, phrase: int) -> tuple[list[Span], list[Span]]:
+    def bounds(self, number: int) -> tuple[list[Span], list[Span]]:
         """The fixed spans that a phrase keeps off, and those that it stays inside."""
-        own = self.phrases[phrase]
-        around = [f for f in self.fixed if f.start <= own.start and own.end <= f.end]
-        off = [f.span for f in self.fixed if _apart(own, f)]
-        return off, [f.span for f in around if f.layer == own.layer]
+        phrase = self.phrases[number]
+        off = [fixed.span for fixed in self.fixed if _apart(phrase, fixed)]
+        inside = [
+            fixed.span
+            for fixed in self.fixed
+            if fixed.layer == phrase.layer
+            and fixed.start <= phrase.start
+            and phrase.end <= fixed.end
+        ]
+        return off, inside
 
     def allows(self, phrase: int, span: Span | None) -> bool:
+        """Whether a span of the phrase respects the corrected ones."""
         if not (self.fixed and span):
             return True
         off, inside = self.bounds(phrase)
@@ -109,17 +125,13 @@ class Problem:
         """The problem of some phrases, which share no link with the others."""
         index = {phrase: k for k, phrase in enumerate(group)}
         phrases = [self.phrases[phrase] for phrase in group]
-        links = sorted({self.links[k] for phrase in group for k in self.own[phrase]})
+        links = sorted({self.links[k] for phrase in group for k in self.links_of[phrase]})
         phrases = [p._replace(parts=tuple(index[k] for k in p.parts)) for p in phrases]
         return replace(self, phrases=phrases, links=links)
 
 
 def _apart(a: Demand, b: Demand | Fixed) -> bool:
     return a.layer == b.layer and (a.end <= b.start or b.end <= a.start)
-
-
-def overlap(a: Span, b: Span) -> bool:
-    return a[0] < b[1] and b[0] < a[1]
 
 
 class Answer(NamedTuple):

@@ -9,11 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from phraseproj_cp.kernels.arrays import Table
+from phraseproj_cp.kernels.arrays import Doubles, Flags, IdMatrix, Ids, Table
 from phraseproj_cp.kernels.compiled import allocating, inlined, inner, kernel
 from phraseproj_cp.kernels.sorting import sort
 from phraseproj_cp.solvers import costs
-from phraseproj_cp.solvers.batch import CANDIDATE, INFEASIBLE, OPTIMAL, TIMEOUT, Answers, Problems
+from phraseproj_cp.solvers.batch import (
+    CANDIDATE,
+    INFEASIBLE,
+    OPTIMAL,
+    TIMEOUT,
+    Answers,
+    Candidates,
+    FixedRows,
+    LinkRows,
+    PhraseRows,
+    Places,
+    Problems,
+    Results,
+)
 from phraseproj_cp.solvers.problem import PHRASE_WORTH
 
 _MAX_STEPS = 2_000_000  # past a few times the cost of a call to CP-SAT, that is the better tool
@@ -22,27 +35,21 @@ _STEPS_PER_CANDIDATE = 10  # to list and sort it
 _IMPOSSIBLE = -(1 << 60)
 
 
-def settle(problems: Problems, seconds: Table) -> Answers:
-    """Spends from each sentence's `seconds`. What is too hard keeps the status `TIMEOUT`."""
+def settle(problems: Problems, seconds: Doubles) -> Answers:
+    """Solve what is easy, spending from each sentence's `seconds`. The rest stay `TIMEOUT`."""
     answers = Answers.none_yet(problems, "auto")
     allowed = np.clip(seconds / costs.SEARCH_STEP, 0, _MAX_STEPS).astype(np.int64)
-    _settle_all(*problems, allowed, answers.results, answers.spans)
+    _settle_all(problems, allowed, answers.results, answers.spans)
     seconds -= np.minimum(answers.results["nodes"], allowed) * costs.SEARCH_STEP
     return answers
 
 
 @kernel
 def _settle_all(
-    may_drop: bool,
-    sentences: Table,
-    all_phrases: Table,
-    links: Table,
-    candidates: Table,
-    all_fixed: Table,
-    allowed: Table,
-    results: Table,
-    all_spans: Table,
+    problems: Problems, allowed_steps: Ids, results: Results, all_spans: Places
 ) -> None:
+    """Fill `results` and `all_spans`, sentence by sentence."""
+    may_drop, sentences, all_phrases, links, candidates, all_fixed = problems
     holder = np.full(len(links), -1)  # the first phrase of each link, which counts it
     for number in range(len(sentences)):
         sentence, result = sentences[number], results[number]
@@ -50,65 +57,87 @@ def _settle_all(
         spans = all_spans[sentence.first_phrase : sentence.end_phrase]
         fixed = all_fixed[sentence.first_fixed : sentence.end_fixed]
         count = len(phrases)
-        sets, rank = _starting_sets(phrases, links, holder)
-        worth, settled = np.zeros(count, np.int64), np.zeros(count, np.bool_)
-        members = np.empty(count, np.int64)
+        set_of, rank = _starting_sets(phrases, links, holder)
+        worth = np.zeros(count, np.int64)  # each set's value stands at one of its members
+        settled = np.zeros(count, np.bool_)
+        scratch = np.empty(count, np.int64)
         result.status = OPTIMAL
         for phrase in range(count):
             while result.status == OPTIMAL and not settled[phrase]:
-                own = _members(sets, rank, sets[phrase], members)
-                room = allowed[number] - result.nodes
-                table, firsts = _tables(
-                    sentence.scored, may_drop, phrases, own, links, holder, candidates, fixed, room
+                members = _members(set_of, rank, set_of[phrase], scratch)
+                steps_left = allowed_steps[number] - result.nodes
+                options, firsts = _options(
+                    sentence.scored,
+                    may_drop,
+                    phrases,
+                    members,
+                    links,
+                    holder,
+                    candidates,
+                    fixed,
+                    steps_left,
                 )
-                value, steps = _IMPOSSIBLE, room + 1
+                value, steps = _IMPOSSIBLE, steps_left + 1
                 if len(firsts):
                     value, steps = _best(
-                        sentence.scored, phrases, own, links, holder, table, firsts, room, spans
+                        sentence.scored,
+                        phrases,
+                        members,
+                        links,
+                        holder,
+                        options,
+                        firsts,
+                        steps_left,
+                        spans,
                     )
                 result.nodes += steps
-                if steps > room or value == _IMPOSSIBLE:
-                    result.status = TIMEOUT if steps > room else INFEASIBLE
+                if steps > steps_left or value == _IMPOSSIBLE:
+                    result.status = TIMEOUT if steps > steps_left else INFEASIBLE
                     break
-                for member in own:
+                for member in members:
                     worth[member], settled[member] = 0, True
                 worth[phrase] = value
-                settled[phrase] = not _absorb_collisions(phrases, spans, own, sets, settled)
+                settled[phrase] = not _absorb_collisions(phrases, spans, members, set_of, settled)
         for phrase in range(count):
             if result.status == OPTIMAL:
                 result.value += worth[phrase]
             else:
-                spans[phrase, 0] = spans[phrase, 1] = 0
+                spans[phrase].start = spans[phrase].end = 0
         result.bound = result.value
 
 
 @allocating
-def _starting_sets(phrases: Table, links: Table, holder: Table) -> tuple[Table, Table]:
-    """Phrases that share a link start in one set. Ties favour the one with the leftmost link."""
-    sets, rank = np.empty(len(phrases), np.int64), np.empty(len(phrases), np.int64)
+def _starting_sets(phrases: PhraseRows, links: LinkRows, holder: Ids) -> tuple[Table, Table]:
+    """Each phrase's set, and its rank: its leftmost link, by which ties are broken.
+
+    Phrases that share a link start in one set. This fills `holder` too.
+    """
+    set_of, rank = np.empty(len(phrases), np.int64), np.empty(len(phrases), np.int64)
     for k in range(len(phrases)):
-        sets[k], rank[k] = k, 1 << 30
+        set_of[k], rank[k] = k, 1 << 30
         for link in range(phrases[k].first_link, phrases[k].end_link):
             rank[k] = min(rank[k], links[link].position)
             if holder[link] < 0:
                 holder[link] = k
-            elif sets[holder[link]] != sets[k]:
-                _rename(sets[: k + 1], sets[holder[link]], sets[k])
-    return sets, rank
+            elif set_of[holder[link]] != set_of[k]:
+                _rename(set_of[: k + 1], set_of[holder[link]], set_of[k])
+    return set_of, rank
 
 
 @inlined
-def _rename(sets: Table, old: int, new: int) -> None:
-    for k in range(len(sets)):
-        if sets[k] == old:
-            sets[k] = new
+def _rename(set_of: Ids, old: int, new: int) -> None:
+    """Join the set `old` to the set `new`."""
+    for k in range(len(set_of)):
+        if set_of[k] == old:
+            set_of[k] = new
 
 
 @inlined
-def _members(sets: Table, rank: Table, name: int, members: Table) -> Table:
+def _members(set_of: Ids, rank: Ids, name: int, members: Ids) -> Table:
+    """The phrases of the set `name`, sorted by rank, in the start of `members`."""
     count = 0
-    for k in range(len(sets)):
-        if sets[k] == name:
+    for k in range(len(set_of)):
+        if set_of[k] == name:
             at = count
             while at and rank[members[at - 1]] > rank[k]:
                 members[at] = members[at - 1]
@@ -120,27 +149,37 @@ def _members(sets: Table, rank: Table, name: int, members: Table) -> Table:
 
 @inner
 def _absorb_collisions(
-    phrases: Table, spans: Table, members: Table, sets: Table, settled: Table
+    phrases: PhraseRows, spans: Places, members: Ids, set_of: Ids, settled: Flags
 ) -> bool:
-    hit = False
-    for a in members:
-        for b in range(len(phrases) if spans[a, 1] else 0):
-            if (settled[b] and sets[b] != sets[a]) and not _compatible(
-                phrases[a], spans[a, 0], spans[a, 1], phrases[b], spans[b, 0], spans[b, 1]
+    """Join to the members' set each settled one that collides with it; True if any did."""
+    collided = False
+    for member in members:
+        for other in range(len(phrases) if spans[member].end else 0):
+            if (settled[other] and set_of[other] != set_of[member]) and not _compatible(
+                phrases[member],
+                spans[member].start,
+                spans[member].end,
+                phrases[other],
+                spans[other].start,
+                spans[other].end,
             ):
-                _rename(sets, sets[b], sets[a])
-                hit = True
-    return hit
+                _rename(set_of, set_of[other], set_of[member])
+                collided = True
+    return collided
 
 
 @inner
 def _compatible(a: Any, a_start: int, a_end: int, b: Any, b_start: int, b_end: int) -> bool:
-    """What two spans must meet whatever the others are. An end of 0 is no span."""
+    """Whether two phrases may have these spans, whatever the others have.
+
+    An inner phrase's span lies inside the outer one's. Other spans of a layer share no token,
+    and rivals are not both placed. An end of 0 is no span.
+    """
     if a.start < b.end and b.start < a.end:
         if a_end and b.start <= a.start and a.end <= b.end and (a_start < b_start or a_end > b_end):
             return False
-        inner = b_end and a.start <= b.start and b.end <= a.end
-        return not (inner and (b_start < a_start or b_end > a_end))
+        b_is_inner = b_end and a.start <= b.start and b.end <= a.end
+        return not (b_is_inner and (b_start < a_start or b_end > a_end))
     if not (a_end and b_end):
         return True
     if a.layer == b.layer and a_start < b_end and b_start < a_end:
@@ -154,16 +193,16 @@ def _compatible(a: Any, a_start: int, a_end: int, b: Any, b_start: int, b_end: i
 
 
 @allocating
-def _tables(
+def _options(
     scored: int,
     may_drop: bool,
-    phrases: Table,
-    members: Table,
-    links: Table,
-    holder: Table,
-    candidates: Table,
-    fixed: Table,
-    room: int,
+    phrases: PhraseRows,
+    members: Ids,
+    links: LinkRows,
+    holder: Ids,
+    candidates: Candidates,
+    fixed: FixedRows,
+    steps_left: int,
 ) -> tuple[Table, Table]:
     """The members' allowed candidates, and where each one's start; no starts if too many."""
     alone = len(members) == 1 and not len(fixed)  # so that only its best span can matter
@@ -172,28 +211,36 @@ def _tables(
         count = phrases[k].end_link - phrases[k].first_link
         listed = phrases[k].end_candidate - phrases[k].first_candidate
         size += 2 if alone else listed if scored else count * (count + 1) // 2 + 1
-    if not alone and (len(members) > _MAX_MEMBERS or _STEPS_PER_CANDIDATE * size > room):
+    if not alone and (len(members) > _MAX_MEMBERS or _STEPS_PER_CANDIDATE * size > steps_left):
         return np.empty(0, CANDIDATE), np.empty(0, np.int64)
-    table, firsts = np.empty(size, CANDIDATE), np.zeros(len(members) + 1, np.int64)
+    options, firsts = np.empty(size, CANDIDATE), np.zeros(len(members) + 1, np.int64)
     row = 0
     for place, k in enumerate(members):
         phrase = phrases[k]
         if scored:
             last = phrase.first_candidate + 2 if alone else phrase.end_candidate
-            own = candidates[phrase.first_candidate : min(last, phrase.end_candidate)]
+            ranked = candidates[phrase.first_candidate : min(last, phrase.end_candidate)]
         else:
-            own = _by_links(phrase, k, links, holder, alone)
-        for c in range(len(own)):
-            if _allowed(phrase, own[c].start, own[c].end, fixed) if own[c].end else may_drop:
-                table[row] = own[c]
+            ranked = _by_links(phrase, k, links, holder, alone)
+        for index in range(len(ranked)):
+            if (
+                _allowed(phrase, ranked[index].start, ranked[index].end, fixed)
+                if ranked[index].end
+                else may_drop
+            ):
+                options[row] = ranked[index]
                 row += 1
         firsts[place + 1] = row
-    return table, firsts
+    return options, firsts
 
 
 @allocating
-def _by_links(phrase: Any, number: int, links: Table, holder: Table, alone: bool) -> Table:
-    """Candidates under `links`. A shared link counts for its first phrase."""
+def _by_links(phrase: Any, number: int, links: LinkRows, holder: Ids, alone: bool) -> Table:
+    """A phrase's candidates under `links`, the best first. A shared link counts for its holder.
+
+    A key is twice a link's position, plus 1 if it counts. A rank packs a span's lost links, its
+    length and its start, so that ranks sort as ties are broken.
+    """
     count = phrase.end_link - phrase.first_link
     keys = np.empty(count, np.int64)
     for k in range(count):
@@ -202,14 +249,14 @@ def _by_links(phrase: Any, number: int, links: Table, holder: Table, alone: bool
     sort(keys)
     ranks = np.empty(1 if alone else count * (count + 1) // 2, np.int64)
     size = 0
-    for x in range(min(count, 1) if alone else count):
-        if x and keys[x - 1] >> 1 == keys[x] >> 1:
+    for first in range(min(count, 1) if alone else count):
+        if first and keys[first - 1] >> 1 == keys[first] >> 1:
             continue
         inside = 0
-        for y in range(x, count):
-            inside += keys[y] & 1
-            if y + 1 == count or (not alone and keys[y + 1] >> 1 != keys[y] >> 1):
-                start, end = keys[x] >> 1, (keys[y] >> 1) + 1
+        for last in range(first, count):
+            inside += keys[last] & 1
+            if last + 1 == count or (not alone and keys[last + 1] >> 1 != keys[last] >> 1):
+                start, end = keys[first] >> 1, (keys[last] >> 1) + 1
                 ranks[size] = (count - inside) << 32 | (end - start) << 16 | start
                 size += 1
     sort(ranks[:size])
@@ -222,7 +269,8 @@ def _by_links(phrase: Any, number: int, links: Table, holder: Table, alone: bool
 
 
 @inner
-def _allowed(phrase: Any, start: int, end: int, fixed: Table) -> bool:
+def _allowed(phrase: Any, start: int, end: int, fixed: FixedRows) -> bool:
+    """Whether a span of the phrase respects the corrected ones."""
     for other in fixed:
         if other.layer != phrase.layer:
             continue
@@ -239,14 +287,14 @@ def _allowed(phrase: Any, start: int, end: int, fixed: Table) -> bool:
 @allocating
 def _best(
     scored: int,
-    phrases: Table,
-    members: Table,
-    links: Table,
-    holder: Table,
-    table: Table,
-    firsts: Table,
-    room: int,
-    spans: Table,
+    phrases: PhraseRows,
+    members: Ids,
+    links: LinkRows,
+    holder: Ids,
+    options: Candidates,
+    firsts: Ids,
+    steps_left: int,
+    spans: Places,
 ) -> tuple[int, int]:
     """Branch and bound. It sets the members' spans, and gives their value and the steps taken.
 
@@ -265,12 +313,12 @@ def _best(
         if firsts[k] == firsts[k + 1]:
             return _IMPOSSIBLE, 0
     best, steps, k = _IMPOSSIBLE, 0, 0
-    while k >= 0 and steps <= room:
+    while k >= 0 and steps <= steps_left:
         gained[k + 1] = bound = _IMPOSSIBLE
         if at[k, k] < firsts[k + 1]:
-            gained[k + 1] = bound = gained[k] + table[at[k, k]].gain
+            gained[k + 1] = bound = gained[k] + options[at[k, k]].gain
             for later in range(k + 1, count):
-                bound += table[at[k, later]].gain
+                bound += options[at[k, later]].gain
         if bound <= best:
             k -= 1
             at[k, k] += 1
@@ -279,10 +327,12 @@ def _best(
         for later in range(k, count):
             row, checked = at[k, later], 0 if later == k else k
             while row < firsts[later + 1] and checked < min(later, k + 1):
-                one, other = table[at[checked, checked]], table[row]
-                a, b = phrases[members[checked]], phrases[members[later]]
+                picked, other = options[at[checked, checked]], options[row]
+                earlier_phrase, later_phrase = phrases[members[checked]], phrases[members[later]]
                 steps += 1
-                if _compatible(a, one.start, one.end, b, other.start, other.end):
+                if _compatible(
+                    earlier_phrase, picked.start, picked.end, later_phrase, other.start, other.end
+                ):
                     checked += 1
                 else:
                     row, checked = firsts[k + 1] if later == k else row + 1, 0
@@ -290,9 +340,9 @@ def _best(
                 bound = _IMPOSSIBLE
                 break
             at[k + 1, later] = row
-            bound += table[row].gain if later > k else 0
+            bound += options[row].gain if later > k else 0
         if shared and bound > best:
-            lost, cost = _lost_links(phrases, members[: k + 1], links, holder, table, at)
+            lost, cost = _lost_links(phrases, members[: k + 1], links, holder, options, at)
             bound = _IMPOSSIBLE if lost < 0 else bound if scored else bound - lost
             steps += cost
         if bound > best and k + 1 < count:
@@ -300,32 +350,39 @@ def _best(
             continue
         if bound > best:
             best = bound
-            for x in range(count):
-                spans[members[x], 0] = table[at[x, x]].start
-                spans[members[x], 1] = table[at[x, x]].end
+            for index in range(count):
+                spans[members[index]].start = options[at[index, index]].start
+                spans[members[index]].end = options[at[index, index]].end
         at[k, k] += 1
     return best, steps
 
 
 @inner
 def _lost_links(
-    phrases: Table, picked: Table, links: Table, holder: Table, table: Table, at: Table
+    phrases: PhraseRows,
+    picked: Ids,
+    links: LinkRows,
+    holder: Ids,
+    options: Candidates,
+    at: IdMatrix,
 ) -> tuple[int, int]:
     """The counted links that another pick drops, or -1 if an edge loses its last; and the steps."""
     lost = steps = 0
-    for x, member in enumerate(picked):
-        own = table[at[x, x]]
-        starts = ends = own.end == 0
+    for index, member in enumerate(picked):
+        span = options[at[index, index]]
+        starts = ends = span.end == 0
         for link in range(phrases[member].first_link, phrases[member].end_link):
             position = links[link].position
-            kept = inside = own.start <= position < own.end
-            for y in range(len(picked) if inside else 0):
-                if phrases[picked[y]].first_link <= link < phrases[picked[y]].end_link:
-                    kept &= table[at[y, y]].start <= position < table[at[y, y]].end
+            kept = inside = span.start <= position < span.end
+            for other in range(len(picked) if inside else 0):
+                if phrases[picked[other]].first_link <= link < phrases[picked[other]].end_link:
+                    kept &= (
+                        options[at[other, other]].start <= position < options[at[other, other]].end
+                    )
             steps += 1
             lost += inside and not kept and holder[link] == member
-            starts |= kept and position == own.start
-            ends |= kept and position == own.end - 1
+            starts |= kept and position == span.start
+            ends |= kept and position == span.end - 1
         if not (starts and ends):
             return -1, steps
     return lost, steps

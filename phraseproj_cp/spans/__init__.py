@@ -1,1 +1,1 @@
-"""The span model behind `logprob`: signals, habits and scores."""
+"""The span model behind `logprob`: signals, boundary counts, and scores."""

@@ -5,27 +5,28 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.aligner import Aligner
-from phraseproj_cp.align.counts import HABIT
+from phraseproj_cp.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.align.lexicon import Lexicon
-from phraseproj_cp.doubts.judging import Gauge
+from phraseproj_cp.doubts.parallel import Calibration
 from phraseproj_cp.encoders.running import EncoderName
 from phraseproj_cp.kernels.arrays import Table
 from phraseproj_cp.kernels.hashing import hashed
-from phraseproj_cp.spans.lessons import CUE, Lessons
+from phraseproj_cp.spans.correction_weights import CUE, CorrectionWeights
 
 
 class Model(NamedTuple):
-    """Only `lessons` rest on labels of the translation, which are the user's corrections."""
+    """Only `correction_weights` rest on labels of the translation, which are the user's."""
 
     lexicon: Lexicon
     agreement: tuple[float, ...] = ()
     """For each set of given links, how far it agrees with what the lexicon alone is sure of."""
-    habits: Table = np.zeros(0, HABIT)
+    boundaries: Table = np.zeros(0, BOUNDARY_COUNT)
     scale: Scale | None = None
     encoder: EncoderName | None = None
-    gauge: Gauge | None = None
-    lessons: Lessons | None = None
+    calibration: Calibration | None = None
+    """Of the test for pairs that are not translations."""
+    correction_weights: CorrectionWeights | None = None
 
 
 class SpanModel(Aligner):
@@ -33,5 +34,6 @@ class SpanModel(Aligner):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.lexicon, model.agreement, model.scale)
-        self.lessons, self.habits = model.lessons, hashed(model.habits)
-        self.cues = hashed(model.lessons.cues if model.lessons else np.zeros(0, CUE))
+        weights = self.correction_weights = model.correction_weights
+        self.boundaries = hashed(model.boundaries)
+        self.cues = hashed(weights.cues if weights else np.zeros(0, CUE))

@@ -1,58 +1,57 @@
-"""P(span | phrase): a softmax over a phrase's candidate spans and its omission."""
+"""P(span | phrase) for the units of a batch, and the shortlist of spans that solvers get."""
 
 import math
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
-from phraseproj_cp.align.words import key
-from phraseproj_cp.data.pieces import matrix, piece_at
+from phraseproj_cp.align.words import word_key
+from phraseproj_cp.data.segments import field_at, matrix, segment_at
 from phraseproj_cp.data.units import Units
 from phraseproj_cp.kernels import network
 from phraseproj_cp.kernels.arrays import (
     Doubles,
     Ids,
     Lists,
-    Matrix,
     Table,
     offsets,
-    runs,
     sizes,
+    slices_within,
     table,
 )
 from phraseproj_cp.kernels.compiled import inner, kernel
-from phraseproj_cp.kernels.network import HIDDEN, add_signals, output_of
 from phraseproj_cp.kernels.sorting import sort
-from phraseproj_cp.solvers.batch import CANDIDATE
-from phraseproj_cp.spans.lessons import Lessons, taught
+from phraseproj_cp.solvers.batch import CANDIDATE, Candidates
+from phraseproj_cp.spans.correction_weights import CorrectionWeights, adjusted
 from phraseproj_cp.spans.model import SpanModel
-from phraseproj_cp.spans.signals import (
-    MAX_ENDPOINTS,
+from phraseproj_cp.spans.probabilities import log_softmax, network_scores, span_weights
+from phraseproj_cp.spans.signal_types import (
     OF_PHRASE,
     OF_SPAN,
     OF_TOKEN,
     SPAN,
-    SPARE_ENDPOINTS,
     UNIT,
-    Signals,
-    signals,
+    SpanRows,
+    UnitRows,
 )
+from phraseproj_cp.spans.signals import MAX_ENDPOINTS, SPARE_ENDPOINTS, Signals, fill_signals
 
 SCORE_UNITS = 1000  # to one nat
 LIKELY_ENOUGH = 0.02  # a span this likely has links proposed for it
 
 _ROWS_AT_ONCE = 4_000  # their signals stay in the processor's cache
 _NO_SPAN = 0xFFFF  # as a length, it sorts after every span of the same score
-_WORST = 1000 * SCORE_UNITS
+_WORST_LOSS = 1000 * SCORE_UNITS
+_LOG_LIKELY_ENOUGH = math.log(LIKELY_ENOUGH)
 
-_label_key = lru_cache(maxsize=1 << 12)(key)
+_label_key = lru_cache(maxsize=1 << 12)(word_key)
 
 
 class Scores(NamedTuple):
-    """For each unit."""
+    """A list of each kind for each unit."""
 
     candidates: Lists
     """Of `CANDIDATE`: every span between its linked and proposed tokens, and none."""
@@ -67,206 +66,201 @@ class Scores(NamedTuple):
 
     def best_spans(self) -> Table:
         """Each unit's best candidate that is a span, or else its only one."""
-        starts, listed = self.candidates
-        return listed[starts[:-1] + ((listed["end"][starts[:-1]] == 0) & (sizes(starts) > 1))]
+        starts, candidates = self.candidates
+        best = starts[:-1]
+        takes_second = (candidates["end"][best] == 0) & (sizes(starts) > 1)
+        return candidates[best + takes_second]
+
+
+class _Shortlist(NamedTuple):
+    """What `_fill_shortlist` fills. The counts are for each unit."""
+
+    candidates: Candidates
+    candidate_counts: Ids
+    proposals: Ids
+    proposal_counts: Ids
 
 
 class Scorer:
-    """Of some phrases, given their links, each of which must lie within its phrase's piece."""
+    """Scores some units, given their links, each of which must lie within its unit's segment."""
 
     def __init__(self, model: SpanModel, alignment: Alignment, units: Units, links: Ids) -> None:
-        self._model, self._alignment, self._links = model, alignment, units.links(links)
-        batch, own = units.batch, self._links.starts
-        starts, ends = batch.starts[units.first], batch.ends[units.first]
-        piece = piece_at(alignment.pieces, starts)
-        labels = [_label_key(batch.phrases[k][2]) for k in units.first.tolist()]
+        self._model = model
+        self._alignment = alignment
+        self._links = units.links(links)
+        batch, link_starts = units.batch, self._links.starts
+        starts, ends = batch.starts[units.first_phrase], batch.ends[units.first_phrase]
+        segment = segment_at(alignment.segments, starts)
         self.units = table(
-            UNIT, len(units), piece=piece, start=starts, end=ends, first_link=own[:-1],
-            end_link=own[1:], label=labels,
-        )  # fmt: skip
-        first, width = (np.append(alignment.pieces[name], 0)[piece] for name in "bm")
-        self.shift = first - batch.translation[units.sentence]
-        tried = np.minimum(ends - starts + SPARE_ENDPOINTS, MAX_ENDPOINTS) + sizes(own)
-        tried = np.minimum(tried, width)
-        self._tokens = np.minimum(3 * tried, width)
-        self.counts = tried * (tried + 1) // 2 + 1
-        """At least the number of each unit's candidates."""
+            UNIT,
+            len(units),
+            segment=segment,
+            start=starts,
+            end=ends,
+            first_link=link_starts[:-1],
+            end_link=link_starts[1:],
+            label=[_label_key(batch.phrases[k].label) for k in units.first_phrase.tolist()],
+        )
+        first_column = field_at(alignment.segments, "first_column", segment)
+        self.shift = first_column - batch.translation[units.sentence]
+        """What makes a position in a unit's segment one in its sentence."""
+        columns = field_at(alignment.segments, "columns", segment)
+        unlinked_endpoints = np.minimum(ends - starts + SPARE_ENDPOINTS, MAX_ENDPOINTS)
+        endpoints = np.minimum(unlinked_endpoints + sizes(link_starts), columns)
+        self._most_tokens = np.minimum(3 * endpoints, columns)
+        self.most_candidates = endpoints * (endpoints + 1) // 2 + 1
+        """For each unit, a bound on the number of its candidates."""
 
     def leave_unscored(self, numbers: Ids) -> None:
-        self.units["piece"][numbers], self.counts[numbers] = -1, 1
+        """Give these units no candidate but to be left out."""
+        self.units["segment"][numbers] = -1
+        self.most_candidates[numbers] = 1
 
     def signals(self) -> Iterator[Signals]:
-        for some in runs(self.counts, _ROWS_AT_ONCE):
-            units, room = self.units[some], int(self.counts[some].sum())
+        """The candidates and their signals, for a few units at a time."""
+        for part in slices_within(self.most_candidates, _ROWS_AT_ONCE):
+            units, room = self.units[part], int(self.most_candidates[part].sum())
             spans, of_spans = np.zeros(room, SPAN), np.zeros(room, OF_SPAN)
-            of_tokens = np.zeros(self._tokens[some].sum() + 1, OF_TOKEN)
+            of_tokens = np.zeros(self._most_tokens[part].sum() + 1, OF_TOKEN)
             of_phrases = np.zeros(len(units), OF_PHRASE)
-            count, tokens = signals(
-                units, self._links.items, self._alignment, self._model.habits, spans, of_spans,
-                of_tokens, of_phrases,
-            )  # fmt: skip
-            values = map(network.columns, (of_spans[:count], of_tokens[:tokens], of_phrases))
-            yield Signals(some, units, spans[:count], *values)
+            span_count, token_count = fill_signals(
+                units,
+                self._links.items,
+                self._alignment,
+                self._model.boundaries,
+                spans,
+                of_spans,
+                of_tokens,
+                of_phrases,
+            )
+            yield Signals(
+                part,
+                units,
+                spans[:span_count],
+                network.as_matrix(of_spans[:span_count]),
+                network.as_matrix(of_tokens[:token_count]),
+                network.as_matrix(of_phrases),
+            )
 
-    def log_probabilities(self, found: Signals, lessons: Lessons | None) -> Doubles:
-        layers = _layers("spans by vectors" if self._alignment.static else "spans")
-        score = _network(found.spans, found.of_spans, found.of_tokens, found.of_phrases, *layers)
-        if lessons:
-            score = taught(lessons, self._model.cues, found, self._alignment, score)
-        return _normalised(found.spans, score)
+    def log_probabilities(self, signals: Signals, weights: CorrectionWeights | None) -> Doubles:
+        """log P(span | phrase) of each candidate."""
+        scores = network_scores(
+            signals.spans,
+            signals.of_spans,
+            signals.of_tokens,
+            signals.of_phrases,
+            *span_weights(self._alignment.static),
+        )
+        if weights:
+            scores = adjusted(scores, weights, self._model.cues, signals, self._alignment)
+        return log_softmax(signals.spans, scores)
 
     def scores(self, recover: bool, omission_costs: Doubles) -> Scores:
-        """`omission_costs` are in nats, for each unit, on top of -log P(no span)."""
-        propose_from = math.log(LIKELY_ENOUGH) if recover else 1.0
+        """Each unit's shortlist. `omission_costs` are in nats, on top of -log P(no span)."""
         costs = np.round(SCORE_UNITS * omission_costs).astype(np.int64)
-        counts = np.zeros((len(self.units), 2), np.int64)
+        candidate_counts, proposal_counts = np.zeros((2, len(self.units)), np.int64)
         candidates, proposals = [np.zeros(0, CANDIDATE)], [np.zeros(0, np.int64)]
-        for found in self.signals():
-            some, spans = found.some, found.spans
-            listed, proposed = np.empty(len(spans), CANDIDATE), np.empty(len(spans), np.int64)
-            _shortlist(
-                found.units, self.shift[some], self._alignment, spans,
-                self.log_probabilities(found, self._model.lessons), propose_from,
-                costs[some], listed, proposed, counts[some],
-            )  # fmt: skip
-            candidates.append(listed[: counts[some, 0].sum()].copy())
-            proposals.append(proposed[: counts[some, 1].sum()].copy())
+        for signals in self.signals():
+            part, room = signals.part, len(signals.spans)
+            log_p = self.log_probabilities(signals, self._model.correction_weights)
+            filled = _Shortlist(
+                np.empty(room, CANDIDATE),
+                candidate_counts[part],
+                np.empty(room, np.int64),
+                proposal_counts[part],
+            )
+            _fill_shortlist(
+                signals.units,
+                self.shift[part],
+                costs[part],
+                self._alignment,
+                signals.spans,
+                log_p,
+                recover,
+                filled,
+            )
+            candidates.append(filled.candidates[: filled.candidate_counts.sum()].copy())
+            proposals.append(filled.proposals[: filled.proposal_counts.sum()].copy())
         return Scores(
-            Lists(offsets(counts[:, 0]), np.concatenate(candidates)),
-            Lists(offsets(counts[:, 1]), np.concatenate(proposals)),
+            Lists(offsets(candidate_counts), np.concatenate(candidates)),
+            Lists(offsets(proposal_counts), np.concatenate(proposals)),
         )
 
 
-@cache
-def _layers(name: str) -> list[Matrix]:
-    weights = network.fitted()[name]
-    layers = [network.rows(weights, kind) for kind in (OF_SPAN, OF_TOKEN, OF_PHRASE)]
-    return [*layers, np.array(weights["output"], np.float32)]
-
-
-@partial(kernel, fastmath=True)
-def _network(
-    spans: Table,
-    of_spans: Matrix,
-    of_tokens: Matrix,
-    of_phrases: Matrix,
-    span_weights: Matrix,
-    token_weights: Matrix,
-    phrase_weights: Matrix,
-    output: Matrix,
-) -> Doubles:
-    """What a token adds in a role is worked out once, for all the spans that share it."""
-    score, hidden = np.empty(len(spans)), np.empty(HIDDEN, np.float32)
-    phrase, roles = np.empty(HIDDEN, np.float32), np.empty((4, len(of_tokens), HIDDEN), np.float32)
-    for role in range(4):
-        weights = token_weights[role]
-        for row in range(len(of_tokens)):
-            hidden[:] = 0
-            add_signals(of_tokens, row, weights, hidden)
-            for h in range(len(output)):
-                roles[role, row, h] = hidden[h]
-    for r in range(len(spans)):
-        span = spans[r]
-        if not r or span.unit != spans[r - 1].unit:
-            phrase[:] = 0
-            add_signals(of_phrases, span.unit, phrase_weights, phrase)
-        a, b, c, d = span.before, span.first, span.last, span.after
-        for h in range(len(output)):
-            hidden[h] = (
-                phrase[h] + roles[0, a, h] + roles[1, b, h] + roles[2, c, h] + roles[3, d, h]
-            )
-        add_signals(of_spans, r, span_weights, hidden)
-        score[r] = output_of(hidden, output)
-    return score
-
-
 @kernel
-def _normalised(spans: Table, score: Doubles) -> Doubles:
-    begin, top = 0, -np.inf
-    for stop in range(len(spans)):
-        top = max(top, score[stop])
-        if spans[stop].end:
-            continue
-        total = 0.0
-        for r in range(begin, stop + 1):
-            total += np.exp(score[r] - top)
-        top += np.log(total)
-        for r in range(begin, stop + 1):
-            score[r] -= top
-        begin, top = stop + 1, -np.inf
-    return score
-
-
-@kernel
-def _shortlist(
-    units: Table,
-    shift: Ids,
-    seen: Any,
-    spans: Table,
-    score: Table,
-    propose_from: float,
-    omission_cost: Ids,
-    listed: Table,
-    proposed: Ids,
-    counts: Ids,
+def _fill_shortlist(
+    units: UnitRows,
+    shifts: Ids,
+    omission_costs: Ids,
+    alignment: Alignment,
+    spans: SpanRows,
+    log_p: Doubles,
+    recover: bool,
+    shortlist: _Shortlist,
 ) -> None:
-    """List the spans between usable tokens, with 1000 log P, rounded, in the order of ties.
+    """List each unit's spans between usable tokens, with their rounded scores, the best first.
 
-    A token is usable if it is linked, or ends the best span or one with log P of at least
-    `propose_from` (none, above 0). If it is not linked, its likeliest link is proposed.
+    A token is usable if it is linked. With `recover`, so is an end of the best span or of one that
+    is likely enough, and its likeliest link is then proposed.
     """
     widest = 0
     for span in spans:
         widest = max(widest, span.end)
-    usable = np.full(widest + 1, -1)  # holds the unit
+    usable_by = np.full(widest + 1, -1)  # the last unit that could use each token
     ranks = np.empty(len(spans), np.int64)  # loss, length and start, packed so that they sort
-    count = proposals = begin = 0
-    for stop in range(len(spans)):
-        if spans[stop].end:
+    candidate_count = proposal_count = first = 0
+    for omission in range(len(spans)):
+        if spans[omission].end:  # a unit's spans run from `first` to its omission, whose end is 0
             continue
-        unit = spans[stop].unit
-        best = begin
-        for r in range(begin, stop):
-            if score[r] > score[best]:
-                best = r
-        for r in range(begin, stop):
-            likely = propose_from <= 0 and (r == best or score[r] >= propose_from)
-            if likely or spans[r].start_linked:
-                usable[spans[r].start] = unit
-            if likely or spans[r].end_linked:
-                usable[spans[r].end - 1] = unit
+        unit = spans[omission].unit
+        best = first
+        for row in range(first, omission):
+            if log_p[row] > log_p[best]:
+                best = row
+        for row in range(first, omission):
+            is_likely = recover and (row == best or log_p[row] >= _LOG_LIKELY_ENOUGH)
+            if is_likely or spans[row].start_linked:
+                usable_by[spans[row].start] = unit
+            if is_likely or spans[row].end_linked:
+                usable_by[spans[row].end - 1] = unit
+
         size = 0
-        for r in range(begin, stop + 1):
-            start, end = np.int64(spans[r].start), np.int64(spans[r].end)
-            if r < stop and not usable[start] == usable[end - 1] == unit:
+        for row in range(first, omission + 1):
+            start, end = np.int64(spans[row].start), np.int64(spans[row].end)
+            if row < omission and not usable_by[start] == usable_by[end - 1] == unit:
                 continue
-            loss = -int(np.floor(SCORE_UNITS * score[r] + 0.5))
-            if r == stop and r > begin:
-                loss += omission_cost[unit]
-            ranks[size] = min(loss, _WORST) << 32 | (end - start if end else _NO_SPAN) << 16 | start
+            loss = -int(np.floor(SCORE_UNITS * log_p[row] + 0.5))
+            if first < row == omission:
+                loss += omission_costs[unit]
+            length = end - start if end else _NO_SPAN
+            ranks[size] = min(loss, _WORST_LOSS) << 32 | length << 16 | start
             size += 1
-            if end == start + 1 and not spans[r].start_linked:
-                proposed[proposals] = _likeliest_link(units[unit], start, seen)
-                proposals += 1
-                counts[unit, 1] += 1
+            if length == 1 and not spans[row].start_linked:
+                shortlist.proposals[proposal_count] = _likeliest_link(units[unit], start, alignment)
+                shortlist.proposal_counts[unit] += 1
+                proposal_count += 1
+
         sort(ranks[:size])
-        for k in range(size):
-            length, candidate = ranks[k] >> 16 & 0xFFFF, listed[count + k]
-            candidate.start = 0 if length == _NO_SPAN else (ranks[k] & 0xFFFF) + shift[unit]
+        for rank in ranks[:size]:
+            loss, length, start = rank >> 32, rank >> 16 & 0xFFFF, rank & 0xFFFF
+            candidate = shortlist.candidates[candidate_count]
+            candidate.start = 0 if length == _NO_SPAN else start + shifts[unit]
             candidate.end = 0 if length == _NO_SPAN else candidate.start + length
-            candidate.gain = -(ranks[k] >> 32)
-        count += size
-        counts[unit, 0] = size
-        begin = stop + 1
+            candidate.gain = -loss
+            candidate_count += 1
+        shortlist.candidate_counts[unit] = size
+        first = omission + 1
 
 
 @inner
-def _likeliest_link(unit: Any, j: np.int64, seen: Any) -> int:
-    piece = seen.pieces[unit.piece]
-    forward, backward = matrix(seen.forward, piece), matrix(seen.backward, piece)
-    best, most = 0, -1.0
+def _likeliest_link(unit: Any, column: np.int64, alignment: Alignment) -> int:
+    """The key of the likeliest link between the unit's tokens and a column of its segment."""
+    segment = alignment.segments[unit.segment]
+    forward, backward = matrix(alignment.forward, segment), matrix(alignment.backward, segment)
+    best_token, best_sum = 0, -1.0
     for token in range(unit.start, unit.end):
-        both = forward[token - piece.a, j] + backward[token - piece.a, j]
-        if both > most:
-            best, most = token, both
-    return best << 32 | piece.b + j
+        row = token - segment.first_row
+        both = forward[row, column] + backward[row, column]
+        if both > best_sum:
+            best_token, best_sum = token, both
+    return best_token << 32 | (segment.first_column + column)

@@ -36,6 +36,7 @@ def on_spaces(text: str) -> list[str]:
 
 @cache
 def tokenizer(name: str | None) -> Tokenizer:
+    """The tokeniser for a language's code, for `char`, or for `none`."""
     code = re.split("[-_]", (name or "none").lower())[0]
     if code == "none":
         return on_spaces
@@ -86,17 +87,20 @@ def script_cuts(text: str) -> set[int]:
 
 def offsets(tokens: Sequence[str], text: str) -> list[Span]:
     """The characters of each token; ValueError if they are not in the text in this order."""
-    found = []
+    places = []
     end = 0
     for token in tokens:
         start = text.index(token, end)
         end = start + len(token)
-        found.append((start, end))
-    return found
+        places.append((start, end))
+    return places
 
 
 def looks_unsegmented(tokens: Sequence[str]) -> bool:
-    """Words of scripts without spaces average about two Han characters, or five Thai letters."""
-    sizes = [len(_UNSPACED.findall(t)) + len(_UNSPACED_ALPHABETS.findall(t)) / 3 for t in tokens]
+    """Whether tokens are too long to be words: about two Han characters, or five Thai letters."""
+    sizes = [
+        len(_UNSPACED.findall(token)) + len(_UNSPACED_ALPHABETS.findall(token)) / 3
+        for token in tokens
+    ]
     unspaced = [size for size in sizes if size]
     return 4 * len(unspaced) > len(tokens) and sum(unspaced) > 4 * len(unspaced)

@@ -7,6 +7,7 @@ is shown a stand-in for each cluster, and may cut only between two.
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import regex
 
@@ -18,48 +19,61 @@ _SPACED_LETTER = regex.compile(
 
 
 def by_character(text: str) -> list[str]:
+    """A token for each cluster."""
     return [cluster for piece in text.split() for cluster in _CLUSTER.findall(piece)]
+
+
+class _Run(NamedTuple):
+    """A run of text between spaces."""
+
+    shown: str
+    """What the library is shown in its place."""
+    cuts: list[tuple[int, int]]
+    """Where it may be cut, each counted in `shown` and in the real text."""
 
 
 def guarded(
     cut: Callable[[str], Iterable[str]],
     stand_in: Callable[[str], str] = str,
-    keep_whole: Callable[[str], object] = lambda piece: False,
+    keep_whole: Callable[[str], object] = lambda run: False,
 ) -> Callable[[str], list[str]]:
-    """`keep_whole` picks the pieces between spaces that are tokens as they stand."""
+    """A tokeniser that follows the library's `cut`, but only where a cut is allowed.
 
-    @lru_cache(maxsize=1 << 15)
-    def described(piece: str) -> tuple[str, list[tuple[int, int]]]:
-        """What the library is shown; and where it may cut, counted in that and in the piece."""
-        own = _CLUSTER.findall(piece)
-        shown = list(map(stand_in, own))
-        edges = zip(accumulate(map(len, shown)), accumulate(map(len, own)), pairwise(own))
-        free = [(seen, real) for seen, real, pair in edges if not _one_word(*pair)]
-        return "".join(shown), [] if keep_whole(piece) else free
+    `keep_whole` picks the runs between spaces that are tokens as they stand.
+    """
+
+    def describe(run: str) -> _Run:
+        clusters = _CLUSTER.findall(run)
+        shown = [stand_in(cluster) for cluster in clusters]
+        edges = zip(accumulate(map(len, shown)), accumulate(map(len, clusters)), pairwise(clusters))
+        cuts = [(in_shown, in_real) for in_shown, in_real, pair in edges if not _one_word(*pair)]
+        return _Run("".join(shown), [] if keep_whole(run) else cuts)
+
+    remembered = lru_cache(maxsize=1 << 15)(describe)
 
     def tokenize(text: str) -> list[str]:
-        pieces = text.split()
-        known = [
-            described(piece) if len(piece) < 100 else described.__wrapped__(piece)
-            for piece in pieces
-        ]
-        words = [word for word, _ in known]
-        found = " ".join(cut(" ".join(words))).split()
-        if "".join(found) != "".join(words):  # Moses rewrites the strings that are its placeholders
-            return pieces
-        cuts, tokens, place = set(accumulate(map(len, found))), [], 0
-        for piece, (word, free) in zip(pieces, known):
+        runs = text.split()
+        described = [remembered(run) if len(run) < 100 else describe(run) for run in runs]
+        shown = [description.shown for description in described]
+        library_tokens = " ".join(cut(" ".join(shown))).split()
+        if "".join(library_tokens) != "".join(shown):  # Moses rewrites its own placeholders
+            return runs
+        library_cuts = set(accumulate(map(len, library_tokens)))
+        tokens, shown_before = [], 0
+        for run, description in zip(runs, described):
             start = 0
-            for seen, real in free:
-                if place + seen in cuts:
-                    tokens.append(piece[start:real])
-                    start = real
-            tokens.append(piece[start:])
-            place += len(word)
+            for in_shown, in_real in description.cuts:
+                if shown_before + in_shown in library_cuts:
+                    tokens.append(run[start:in_real])
+                    start = in_real
+            tokens.append(run[start:])
+            shown_before += len(description.shown)
         return tokens
 
     return tokenize
 
 
+@lru_cache(maxsize=1 << 14)
 def _one_word(before: str, after: str) -> bool:
+    """Whether two clusters are letters of a script that puts spaces between its words."""
     return bool(_SPACED_LETTER.match(before) and _SPACED_LETTER.match(after))

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.kernels.threads import mapped
+from phraseproj_cp.kernels.threads import map_in_threads
 from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Translator
 from phraseproj_cp.translators.languages import english_name
 
@@ -85,7 +85,7 @@ class ChatServer(Translator):
             replies = [self._ask(text, direction, k + again * count) for k in range(count)]
             return [own for own in replies if isinstance(own, str)] or Fault(replies[0][0])
 
-        return mapped(of_text, texts, _AT_ONCE)
+        return map_in_threads(of_text, texts, _AT_ONCE)
 
     def _ask(self, text: str, direction: Direction, seed: int) -> str | Fault:
         prompt = _PROMPT.format(

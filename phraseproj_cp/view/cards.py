@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from phraseproj_cp.corpus import report
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Link, Span, stray_link
 from phraseproj_cp.formats.record import ANCHORS
+from phraseproj_cp.output import report
 
 REASONS = {
     "no_link": "it has no link to a word of the translation",
@@ -116,26 +116,26 @@ def read_cards(path: str) -> Iterator[Card]:
 
 
 def _card(entry: dict[str, Any], number: int) -> Card:
-    heading = str(entry["id"]), int(entry.get("number", number)), str(entry["status"])
-    if entry["status"] == "invalid":
-        said = f"{STATUSES['invalid']}: {entry['error']}"
-        return Card(*heading, said, remark=said)
-    tokens, translation = list(map(str, entry["tokens"])), list(map(str, entry["translation"]))
-    card = Card(*heading, _verdict(entry), tokens, translation)
+    name, number, status = str(entry["id"]), int(entry.get("number", number)), str(entry["status"])
+    if status == "invalid":
+        fault = f"{STATUSES['invalid']}: {entry['error']}"
+        return Card(name, number, status, fault, remark=fault)
+    tokens, translation = _strings(entry["tokens"]), _strings(entry["translation"])
+    card = Card(name, number, status, _verdict(entry), tokens, translation)
     card.parallel = float(entry.get("parallel", 1))
-    card.phrases = [*_phrases(entry, len(tokens), len(translation))]
-    card.links, card.remark = _links(entry, card), _remark(entry)
-    card.questions = {str(k): str(v) for k, v in entry.get("questions", {}).items()}
-    for key in ("nesting", "refuses", "corrections"):
-        setattr(card, key, [*map(str, entry.get(key, ()))])
-    for own in entry.get("relations", ()):
-        ends, was = [int(k) for _, k in own["arguments"]], own.get("was")
-        if max(ends, default=0) >= len(card.phrases):
-            raise ValueError("a relation's argument is out of range")
-        flags = (bool(own.get(key)) for key in ("removed", "added"))
-        card.relations.append(
-            Related(str(own["label"]), str(own["kind"]), ends, was and str(was), *flags)
-        )
+    card.phrases = [
+        *_phrases(entry, len(tokens), len(translation)),
+        *_added(entry, len(translation)),
+    ]
+    card.links = _links(entry, card)
+    card.remark = _remark(entry)
+    card.questions = {str(label): str(text) for label, text in entry.get("questions", {}).items()}
+    card.nesting = _strings(entry.get("nesting", ()))
+    card.refuses = _strings(entry.get("refuses", ()))
+    card.corrections = _strings(entry.get("corrections", ()))
+    card.relations = [
+        _related(relation, len(card.phrases)) for relation in entry.get("relations", ())
+    ]
     for shown, reason in zip(card.phrases, entry["reasons"]):
         if reason == "conflict":
             _blame(card, shown)
@@ -145,61 +145,108 @@ def _card(entry: dict[str, Any], number: int) -> Card:
     return card
 
 
+def _strings(values: Any) -> list[str]:
+    return [str(value) for value in values]
+
+
+def _related(relation: dict[str, Any], phrase_count: int) -> Related:
+    arguments = [int(index) for _, index in relation["arguments"]]
+    if max(arguments, default=0) >= phrase_count:
+        raise ValueError("a relation's argument is out of range")
+    old_label = relation.get("was")
+    return Related(
+        label=str(relation["label"]),
+        kind=str(relation["kind"]),
+        arguments=arguments,
+        was=old_label and str(old_label),
+        removed=bool(relation.get("removed")),
+        added=bool(relation.get("added")),
+    )
+
+
 def _verdict(entry: dict[str, Any]) -> str:
+    """What the solver found and proved, in words."""
     parts = [STATUSES[entry["status"]]]
     objective, bound = entry["objective"], entry["bound"]
     if objective is not None:
-        by_links = entry.get("phrases_bound") is not None
-        kept = f"keeps {objective} link" + "s" * (objective != 1)
-        said = kept if by_links else f"log probability {objective:.2f}"
-        parts.append(said + f", where at most {bound:g} is possible" * (bound != objective))
+        if entry.get("phrases_bound") is None:
+            worth = f"log probability {objective:.2f}"
+        else:
+            worth = "keeps 1 link" if objective == 1 else f"keeps {objective} links"
+        parts.append(
+            worth if bound == objective else f"{worth}, where at most {bound:g} is possible"
+        )
     if entry.get("parallel", 1) < 0.5:
         parts.append(f"probably not a translation ({entry['parallel']:.0%} likely)")
-    return "; ".join(parts + ["not written"] * (not entry["written"]))
+    if not entry["written"]:
+        parts.append("not written")
+    return "; ".join(parts)
 
 
 def _remark(entry: dict[str, Any]) -> str:
-    parts = [PLAINLY[entry["status"]]] * (entry["status"] != "optimal")
-    parts += ["probably not a translation"] * (entry.get("parallel", 1) < 0.5)
-    return "; ".join(parts + ["left out of the output"] * (not entry["written"]))
+    """Only what is wrong with the sentence, without the solver's terms."""
+    parts = []
+    if entry["status"] != "optimal":
+        parts.append(PLAINLY[entry["status"]])
+    if entry.get("parallel", 1) < 0.5:
+        parts.append("probably not a translation")
+    if not entry["written"]:
+        parts.append("left out of the output")
+    return "; ".join(parts)
 
 
-def _phrases(entry: dict[str, Any], n: int, m: int) -> Iterator[Shown]:
-    groups = {int(k): [int(j) for j in group if j != k] for group in entry["merged"] for k in group}
-    for k, phrase in enumerate(entry["phrases"]):
-        shown = _shown(phrase, entry["spans"][k], entry["confidence"][k], m)
-        shown.place, shown.partners = _span((phrase["start"], phrase["end"]), n), groups.get(k, ())
-        reason, partners = entry["reasons"][k], ", ".join(str(j + 1) for j in shown.partners)
-        notes = reason and REASONS.get(reason, str(reason)), partners and f"merged with {partners}"
-        shown.note, shown.corrected = (
-            "; ".join(filter(None, notes)),
-            k in entry.get("corrected", ()),
-        )
+def _phrases(entry: dict[str, Any], annotated_size: int, translation_size: int) -> Iterator[Shown]:
+    partners_of = {
+        int(k): [int(j) for j in group if j != k] for group in entry["merged"] for k in group
+    }
+    for index, phrase in enumerate(entry["phrases"]):
+        shown = _shown(phrase, entry["spans"][index], entry["confidence"][index], translation_size)
+        shown.place = _span((phrase["start"], phrase["end"]), annotated_size)
+        shown.partners = partners_of.get(index, ())
+        shown.corrected = index in entry.get("corrected", ())
+        reason = entry["reasons"][index]
+        notes = [REASONS.get(reason, str(reason))] if reason else []
+        if shown.partners:
+            notes.append(f"merged with {', '.join(str(j + 1) for j in shown.partners)}")
+        shown.note = "; ".join(notes)
         shown.new_label = None if phrase.get("new_label") is None else str(phrase["new_label"])
         shown.kind = "shut" if reason == "nested" or shown.layer == ANCHORS else "phrase"
         if shown.layer == ANCHORS:
             shown.label, shown.layer = "the word beside an empty tag", "tags"
         if "alternatives" in entry:
-            shown.likely = [(*_span((a, b), m), float(p)) for a, b, p in entry["alternatives"][k]]
+            shown.likely = [
+                (*_span((start, end), translation_size), float(probability))
+                for start, end, probability in entry["alternatives"][index]
+            ]
         yield shown
-    nodes = dict.fromkeys(map(str, entry.get("corrected_nodes", ())))
-    for more in entry.get("added", ()):
-        shown = _shown(more, more["span"], more["confidence"], m)
-        shown.kind = "node" if shown.nodes and not more.get("given") else "added"
+
+
+def _added(entry: dict[str, Any], translation_size: int) -> Iterator[Shown]:
+    """The spans with no phrase, and then the unaligned nodes that a person has given none."""
+    corrected_nodes = dict.fromkeys(_strings(entry.get("corrected_nodes", ())))
+    for added in entry.get("added", ()):
+        shown = _shown(added, added["span"], added["confidence"], translation_size)
+        shown.kind = "node" if shown.nodes and not added.get("given") else "added"
         shown.note = "no annotated token says it" if shown.nodes else "added by a correction"
-        shown.corrected = shown.kind == "added" or shown.nodes[0] in nodes
-        nodes.pop("".join(shown.nodes[:1]), None)
+        shown.corrected = shown.kind == "added" or shown.nodes[0] in corrected_nodes
+        if shown.nodes:
+            corrected_nodes.pop(shown.nodes[0], None)
         yield shown
-    yield from (
-        Shown(None, node, None, None, [node], corrected=True, kind="node") for node in nodes
-    )
+    for node in corrected_nodes:
+        yield Shown(place=None, label=node, span=None, nodes=[node], corrected=True, kind="node")
 
 
-def _shown(phrase: dict[str, Any], span: Span | None, sure: float | None, m: int) -> Shown:
+def _shown(
+    phrase: dict[str, Any], span: Span | None, confidence: float | None, translation_size: int
+) -> Shown:
     return Shown(
-        None, str(phrase["label"]), span and _span(span, m), None if sure is None else float(sure),
-        [*map(str, phrase.get("nodes", ()))], str(phrase.get("layer", "")),
-    )  # fmt: skip
+        place=None,
+        label=str(phrase["label"]),
+        span=span and _span(span, translation_size),
+        confidence=None if confidence is None else float(confidence),
+        nodes=_strings(phrase.get("nodes", ())),
+        layer=str(phrase.get("layer", "")),
+    )
 
 
 def _span(span: Span, size: int) -> Span:
@@ -231,7 +278,7 @@ def _links(entry: dict[str, Any], card: Card) -> dict[str, list[Link]]:
 def _blame(card: Card, shown: Shown) -> None:
     """Say which tokens a phrase wanted, and who has them."""
     start, end = shown.place or (0, 0)
-    linked = sorted({j for own in card.links.values() for i, j in own if start <= i < end})
+    linked = sorted({j for links in card.links.values() for i, j in links if start <= i < end})
     shown.wanted = [*range(*shown.likely[0][:2])] if shown.likely else linked
     takers = [
         f"phrase {k} (“{card.words(other.place, True) or other.label}”)"

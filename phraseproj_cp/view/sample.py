@@ -10,17 +10,24 @@ MAX_SENTENCES = 20_000
 
 
 def sample(cards: Iterable[Card]) -> tuple[list[Card], int]:
-    """And the number of all. Corrected sentences all stay, so that a download holds them too."""
-    rng, total = random.Random(0), 0
+    """A random sample of the cards, and the number of all.
+
+    Corrected sentences all stay, so that a download holds them too.
+    """
+    rng = random.Random(0)
     kept: list[Card] = []
     corrected = []
+    uncorrected_count = 0
     for card in cards:
         if card.corrections or any(phrase.corrected for phrase in card.phrases):
             corrected.append(card)
-        elif (total := total + 1) <= MAX_SENTENCES:
+            continue
+        uncorrected_count += 1
+        if uncorrected_count <= MAX_SENTENCES:
             kept.append(card)
-        elif (slot := rng.randrange(total)) < MAX_SENTENCES:
+        elif (slot := rng.randrange(uncorrected_count)) < MAX_SENTENCES:
             kept[slot] = card
-    if total > MAX_SENTENCES:
-        log.info(f"this is of a random {MAX_SENTENCES:,} of the {total:,} sentences")
-    return sorted(kept + corrected, key=lambda card: card.number), total + len(corrected)
+    if uncorrected_count > MAX_SENTENCES:
+        log.info(f"this is of a random {MAX_SENTENCES:,} of the {uncorrected_count:,} sentences")
+    in_order = sorted(kept + corrected, key=lambda card: card.number)
+    return in_order, uncorrected_count + len(corrected)

@@ -18,7 +18,7 @@ _STILL_OPEN = 0.3  # the share of a question's worth that is left after an answe
 
 
 def suggest(cards: Sequence[Card], count: int) -> list[Card]:
-    """The best first. Worth only falls as others are chosen, so it is worked out lazily."""
+    """The best cards first. Worth only falls as others are chosen, so it is worked out lazily."""
     worth: dict[Question, float] = defaultdict(float)
     asked: list[dict[Question, float]] = []
     errors = []
@@ -26,12 +26,16 @@ def suggest(cards: Sequence[Card], count: int) -> list[Card]:
         asked.append(defaultdict(float))
         phrases = [p for p in card.phrases if (p.place or p.span) and not p.corrected]
         errors.append(sum(map(_doubt, phrases)))
-        for question, doubt in (x for phrase in phrases for x in _questions(card, phrase)):
+        for question, doubt in (
+            asked_pair for phrase in phrases for asked_pair in _questions(card, phrase)
+        ):
             asked[-1][question] += doubt
             worth[question] += doubt * card.parallel
 
     def gain(k: int) -> float:
-        shared = sum(max(worth[question] - own, 0) for question, own in asked[k].items())
+        shared = sum(
+            max(worth[question] - its_doubt, 0) for question, its_doubt in asked[k].items()
+        )
         return (errors[k] + _CARRIES_OVER * shared) * cards[k].parallel
 
     queue = sorted((-gain(k), k) for k in range(len(cards)) if errors[k])
@@ -48,19 +52,31 @@ def suggest(cards: Sequence[Card], count: int) -> list[Card]:
 
 
 def _doubt(phrase: Shown) -> float:
+    """The probability that a phrase's span, or its having none, is wrong."""
     if phrase.span:
         return _LEAST_DOUBT + 1 - (phrase.confidence or 0)
     return _LEAST_DOUBT + (sum(p for _, _, p in phrase.likely) if phrase.likely else 0.5)
 
 
 def _questions(card: Card, phrase: Shown) -> Iterator[tuple[Question, float]]:
-    """What the phrase gets; and whether a word at or beside an edge belongs inside."""
+    """The questions that a phrase raises, each with its doubt.
+
+    They are what its words get, and whether a word at or beside an edge belongs inside.
+    """
     yield (card.words(phrase.place, True).lower(), phrase.label), _doubt(phrase)
     if not phrase.span:
         return
     start, end = phrase.span
     for side, j in (("start", start - 1), ("start", start), ("end", end - 1), ("end", end)):
         if 0 <= j < len(card.translation):
-            near = [(a, b, p) for a, b, p in phrase.likely if a < end and start < b]
-            doubt = sum(p for a, b, p in near if (a <= j < b) != (start <= j < end))
+            near = [
+                (first, past, probability)
+                for first, past, probability in phrase.likely
+                if first < end and start < past
+            ]
+            doubt = sum(
+                probability
+                for first, past, probability in near
+                if (first <= j < past) != (start <= j < end)
+            )
             yield (side, phrase.label, card.translation[j].lower()), doubt + _LEAST_DOUBT / 2

@@ -8,7 +8,7 @@ from wcwidth import wcswidth
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
-from phraseproj_cp.view.cards import Card
+from phraseproj_cp.view.cards import Card, Shown
 from phraseproj_cp.view.gold import cards_of
 
 
@@ -28,35 +28,33 @@ def show(report: str, gold: str | None, name: str) -> str:
 
 def _lines(card: Card) -> Iterator[str]:
     yield _plain(f"{card.id}: {card.status} ({card.note})")
-    for tokens, spans in (
-        (card.tokens, [phrase.place for phrase in card.phrases]),
-        (card.translation, [phrase.span for phrase in card.phrases]),
-    ):
-        yield from _token_rows(tokens, spans)
-    rows = []
-    for number, p in enumerate(card.phrases, 1):
-        sure = "" if p.confidence is None else f"{p.confidence:.2f}"
-        verdict = {None: "", True: "as gold", False: "not in gold"}[p.correct]
-        verdict = f"gold: {card.words(p.gold)}" if p.gold else verdict
-        verdict = f"gold's label: {p.gold_label}" if p.gold_label else verdict
-        words = card.words(p.place, True), card.words(p.span) or "(none)"
-        rows.append(
-            [
-                f"[{number}]",
-                words[0],
-                p.new_label or card.questions.get(p.label, p.label),
-                "->",
-                words[1],
-                sure,
-                verdict,
-                p.note,
-            ]
-        )
+    yield from _token_rows(card.tokens, [phrase.place for phrase in card.phrases])
+    yield from _token_rows(card.translation, [phrase.span for phrase in card.phrases])
+    rows = [_phrase_row(card, number, phrase) for number, phrase in enumerate(card.phrases, 1)]
     yield from ("", *_aligned(rows, "  "))
     for fate in ("kept", "dropped", "proposed"):
         if card.links.get(fate):
             yield f"{fate} links: " + " ".join(f"{i}-{j}" for i, j in card.links[fate])
     yield from (_plain(f"lost an argument: {relation}") for relation in card.lost)
+
+
+def _phrase_row(card: Card, number: int, phrase: Shown) -> list[str]:
+    if phrase.gold_label:
+        verdict = f"gold's label: {phrase.gold_label}"
+    elif phrase.gold:
+        verdict = f"gold: {card.words(phrase.gold)}"
+    else:
+        verdict = {None: "", True: "as gold", False: "not in gold"}[phrase.correct]
+    return [
+        f"[{number}]",
+        card.words(phrase.place, annotated=True),
+        phrase.new_label or card.questions.get(phrase.label, phrase.label),
+        "->",
+        card.words(phrase.span) or "(none)",
+        "" if phrase.confidence is None else f"{phrase.confidence:.2f}",
+        verdict,
+        phrase.note,
+    ]
 
 
 def _token_rows(tokens: Sequence[str], spans: Sequence[Span | None]) -> Iterator[str]:
@@ -68,8 +66,8 @@ def _token_rows(tokens: Sequence[str], spans: Sequence[Span | None]) -> Iterator
     room = shutil.get_terminal_size((100, 24)).columns
     stretches: list[list[list[str]]] = []
     used = room
-    for position, (token, own) in enumerate(zip(tokens, numbers)):
-        column = [str(position), token, f"[{','.join(own)}]" if own else ""]
+    for position, (token, phrase_numbers) in enumerate(zip(tokens, numbers)):
+        column = [str(position), token, f"[{','.join(phrase_numbers)}]" if phrase_numbers else ""]
         width = max(wcswidth(_plain(cell)) for cell in column) + 1
         if used + width > room:
             stretches.append([])
@@ -81,12 +79,15 @@ def _token_rows(tokens: Sequence[str], spans: Sequence[Span | None]) -> Iterator
 
 
 def _aligned(rows: Sequence[Sequence[str]], gap: str) -> Iterator[str]:
+    """The rows as lines whose columns line up."""
     plain = [list(map(_plain, row)) for row in rows]
     widths = [max(map(wcswidth, column)) for column in zip(*plain)]
     for row in plain:
-        yield gap.join(c + " " * (w - wcswidth(c)) for c, w in zip(row, widths) if w).rstrip()
+        yield gap.join(
+            cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths) if width
+        ).rstrip()
 
 
 def _plain(text: str) -> str:
-    """Control characters would be commands to the terminal."""
+    """The text without control characters, which would be commands to the terminal."""
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phraseproj_cp.align.spelling import likeness
+from phraseproj_cp.align.spelling import spelling_likeness
 from phraseproj_cp.align.words import tokens_of
-from phraseproj_cp.data.pieces import PIECE
+from phraseproj_cp.data.segments import SEGMENT
 
 
 @cache
@@ -23,7 +23,7 @@ def common_letters(a, b):
 def alike(annotated, translation):
     n, m = len(annotated), len(translation)
     sides = (tokens_of([side]) for side in (annotated, translation))
-    return likeness(np.array([(0, 0, n, 0, m, 0)], PIECE), *sides).reshape(n, m)
+    return spelling_likeness(np.array([(0, 0, n, 0, m, 0)], SEGMENT), *sides).reshape(n, m)
 
 
 # Each ends in z, and has no other, so that no word is two others written together.

@@ -7,15 +7,15 @@ import pytest
 
 from phraseproj_cp import Projector, Sentence
 from phraseproj_cp.align import em, hmm, linking
-from phraseproj_cp.align.spelling import likeness
+from phraseproj_cp.align.spelling import spelling_likeness
 from phraseproj_cp.align.words import tokens_of
 from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.pieces import PIECE
-from phraseproj_cp.doubts import judging
+from phraseproj_cp.data.segments import SEGMENT
+from phraseproj_cp.doubts import parallel
 from phraseproj_cp.spans.model import SpanModel
 
 N, M = 3, 4
-PIECES = np.array([(0, 0, N, 0, M, 0)], PIECE)
+SEGMENTS = np.array([(0, 0, N, 0, M, 0)], SEGMENT)
 
 
 @pytest.mark.parametrize("in_order", [False, True])
@@ -24,7 +24,10 @@ def test_the_expected_links_are_those_on_which_both_directions_agree(in_order):
     pairs, lifts = rng.integers(0, 7, (2, N * M), np.int32), rng.random((7, 2), "f")
     boost, a, b = rng.random(N * M, "f") + 1, rng.random((N, 3), "f"), rng.random((M, 3), "f")
     jumps, found = np.array([hmm.initial_jumps()] * 2), np.zeros(N * M, "f")
-    em.expect(PIECES, pairs, lifts, boost, a, b, in_order, jumps, found, 0 * jumps)
+    rates = (side.view(em.TOKEN_RATE).ravel() for side in (a, b))
+    model = em.Parameters(lifts.view(em.LIFT).ravel(), *rates, em.Jumps(*jumps), in_order)
+    em.expect(SEGMENTS, em.CellPairs(*pairs), boost, model, found, em.Jumps(*(0 * jumps)))
+
     form, stem = lifts[pairs].reshape(2, N, M, 2)
     ahead = boost.reshape(N, M) * np.sqrt((form[..., 0] + a[:, :1]) * (stem[..., 0] + a[:, 1:2]))
     back = boost.reshape(N, M) * np.sqrt((form[..., 1] + b[:, 0]) * (stem[..., 1] + b[:, 1]))
@@ -38,8 +41,9 @@ def test_the_expected_links_are_those_on_which_both_directions_agree(in_order):
         back /= back.sum(axis=1, keepdims=True) + a[:, 2:] * M / 4
         expected = np.sqrt(ahead * back)
     np.testing.assert_allclose(found, expected.ravel(), rtol=1e-4)
+
     by_pair, by_token = np.zeros(7, "f"), np.zeros(M)
-    em.add_up(PIECES, pairs[1], found, by_pair, 1, by_token)
+    em.add_up(SEGMENTS, pairs[1], found, by_pair, True, by_token)
     np.testing.assert_allclose(by_pair, np.bincount(pairs[1], found, 7), rtol=1e-5)
     np.testing.assert_allclose(by_token, expected.sum(axis=0), rtol=1e-4)
 
@@ -56,19 +60,24 @@ def seen():
         Sentence(f"{a} {c}".split(), [], f"{b} {d}".split())
         for (a, b), (c, d) in product(pairs, pairs)
     ]
-    model = SpanModel(Projector.fit(sentences)._driver.fitted.model)
+    model = SpanModel(Projector.fit(sentences)._model.fitted.model)
     return model.align(Batch(sentences[6:7]), np.ones(1, bool), [None])
 
 
 def test_every_link_signal_is_what_its_name_says(seen):
     a, b = seen.annotated, seen.translation
     cells = {
-        name: getattr(seen, name).reshape(len(a), len(b))
-        for name in ("forward", "backward", "held", "spelt")
+        signal: getattr(seen, field).reshape(len(a), len(b))
+        for signal, field in {
+            "forward": "forward",
+            "backward": "backward",
+            "held": "held_out",
+            "spelt": "spelling",
+        }.items()
     }
     strength = (cells["forward"] + cells["backward"]) / 2
     around = dict(above=(-1, 0), below=(1, 0), left=(0, -1), right=(0, 1), two_above=(-2, 0), two_below=(2, 0), two_left=(0, -2), two_right=(0, 2), diagonal_before=(-1, -1), diagonal_after=(1, 1), crossed_before=(-1, 1), crossed_after=(1, -1))  # noqa: C408 # fmt: skip
-    ((keys, rows),) = linking.candidates(seen, seen.pieces)
+    ((keys, rows),) = linking.candidates(seen, seen.segments)
     assert len(keys) > len(a)
     for key, row in zip(keys.tolist(), rows):
         i, j = divmod(key, 1 << 32)
@@ -95,27 +104,31 @@ def test_every_link_signal_is_what_its_name_says(seen):
 
 def test_a_pairs_match_is_the_sum_of_its_tokens_log_odds(seen):
     a, b = seen.annotated, seen.translation
-    held, spelt = (own.reshape(len(a), len(b)) for own in (seen.held, seen.spelt))
+    held, spelt = (own.reshape(len(a), len(b)) for own in (seen.held_out, seen.spelling))
     match = sum(
         np.log(1 - 0.75 * side["known"] + (np.expm1(held.max(axis)) + 100 * spelt.max(axis) ** 3) / (held.shape[axis] + 5)).sum()
         for side, axis in ((a, 1), (b, 0))
     )  # fmt: skip
     expected = [match, len(a) + len(b), a["letters"].sum(), b["letters"].sum()]
-    assert judging.sums(seen.pieces, a, b, seen.held, seen.spelt)[0] == pytest.approx(
-        expected, rel=1e-4
-    )
+    assert parallel.segment_sums(seen.segments, a, b, seen.held_out, seen.spelling)[
+        0
+    ].tolist() == pytest.approx(expected, rel=1e-4)
 
 
 def test_smoothing_is_a_sum_over_every_sequence_of_stretches():
-    odds, shares, switches = np.array([30, 1e-3, 0.2, 1e-4, 5]), judging._SHARES, judging._SWITCHES
+    odds, shares, switches = (
+        np.array([30, 1e-3, 0.2, 1e-4, 5]),
+        parallel._SHARES,
+        parallel._SWITCHES,
+    )
     moves = (1 - switches.sum()) * np.eye(3) + switches
     good, total = np.zeros(len(odds)), 0
     for path in map(list, product(range(3), repeat=len(odds))):
         fits = shares[path] * odds + 1 - shares[path]
-        ends = judging._STARTS[path[0]] * judging._STARTS[path[-1]] / switches[path[-1]]
+        ends = parallel._STARTS[path[0]] * parallel._STARTS[path[-1]] / switches[path[-1]]
         weight = ends * moves[path[:-1], path[1:]].prod() * fits.prod()
         good, total = good + weight * shares[path] * odds / fits, total + weight
-    assert judging._smoothed(odds) == pytest.approx(good / total, rel=1e-6)
+    assert parallel._smoothed(odds) == pytest.approx(good / total, rel=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -126,5 +139,7 @@ def test_a_name_is_found_by_its_sound_in_the_syllables_of_a_script_without_space
     name, others, expected
 ):
     for sides in ([[name], others.split()], [others.split(), [name]]):
-        pieces = np.array([(0, 0, len(sides[0]), 0, len(sides[1]), 0)], PIECE)
-        assert (likeness(pieces, *(tokens_of([side]) for side in sides)) > 0.3).tolist() == expected
+        segments = np.array([(0, 0, len(sides[0]), 0, len(sides[1]), 0)], SEGMENT)
+        assert (
+            spelling_likeness(segments, *(tokens_of([side]) for side in sides)) > 0.3
+        ).tolist() == expected

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from phraseproj_cp import Phrase, Projector, Sentence, Settings
-from phraseproj_cp.encoders.vectors import word_vectors
+from phraseproj_cp.encoders.vectors import WordVectors, word_vectors
 
 tokenizers = pytest.importorskip("tokenizers", reason="needs the vectors extra")
 safetensors = pytest.importorskip("safetensors.numpy", reason="needs the neural extra")
@@ -66,3 +66,19 @@ def test_a_model_without_a_table_gets_a_message(desk, table, examples):
     assert "no table of embeddings" in desk.refused(
         "project", examples / "slots.jsonl", *VECTORS, "-o", "-"
     )
+
+
+def test_encoder_share_shows_the_encoder_that_share_of_the_tokens(desk, table, monkeypatch):
+    shown, similarities = [], WordVectors.similarities
+
+    def note(vectors, sentences, centres):
+        shown.extend(sentences)
+        return similarities(vectors, sentences, centres)
+
+    monkeypatch.setattr(WordVectors, "similarities", note)
+    desk.generated("in", 100, phrases=3)  # all of one length
+    job = ["project", "in", "-o", "out", "--aligner", "neural", "--layer", 0, "--model", "table"]
+    for share, count in ((0.25, 25), (1, 100)):
+        shown.clear()
+        assert "100 written" in desk.ok(*job, "--encoder-share", share, "--workers", 1).err
+        assert len(shown) == count

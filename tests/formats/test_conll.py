@@ -105,3 +105,22 @@ def test_where_sentences_are_left_out_the_rest_say_which_they_are(desk):
     assert desk.project(CLEAN, OTHERS[0], "\n0-0\n", "--on-infeasible skip").startswith(
         "# id = 2\nRoma\t"
     )
+
+
+def test_token_column_picks_the_words_that_links_and_the_report_count(desk):
+    rows = "went\tgo\tO\nhome\thouse\tB-X\n"
+    for flags, tokens in (("", ["went", "home"]), ("--token-column 2", ["go", "house"])):
+        assert desk.project(rows, "p q\n", "1-0\n", flags) == "p\tB-X\nq\tO\n\n"
+        assert desk.records("report")[0]["tokens"] == tokens
+    assert "only 3 columns" in desk.refused(
+        *desk.command(rows, "p q\n", "1-0\n", "--token-column 4")
+    )
+
+
+def test_annotated_format_overrides_what_is_recognised(desk):
+    line = "<b>go</b> [place : home]\n"
+    assert desk.project(line, "p q r s\n", "0-0 1-1\n") == "p [place : q] r s\n"
+    assert (
+        desk.project(line, "p q r s\n", "0-0 1-1\n", "--annotated-format inline")
+        == "<b>p</b> q r s\n"
+    )

@@ -111,7 +111,7 @@ def contents(path):
 
 @pytest.mark.parametrize("name", ["parquet", "spacy", "brat", "squad"])
 def test_a_packed_format_is_the_same_with_workers_and_after_resuming(desk, monkeypatch, name):
-    from phraseproj_cp.corpus.job import Job
+    from phraseproj_cp.pipeline.project import Project
 
     as_format(desk, NESTED, name, "in", 600)
     job = [
@@ -124,15 +124,15 @@ def test_a_packed_format_is_the_same_with_workers_and_after_resuming(desk, monke
         "links",
     ]
     desk.ok(*job, "-o", "two", "--workers", 2)
-    run = Job.run
+    run = Project.__call__
 
-    def interrupted(job, chunk, deadline):
+    def interrupted(stage, chunk, shelf):
         if chunk.first > 1:
             raise KeyboardInterrupt
-        return run(job, chunk, deadline)
+        return run(stage, chunk, shelf)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Job, "run", interrupted)
+        patch.setattr(Project, "__call__", interrupted)
         assert desk.run(*job, "-o", "one", "--workers", 1).status == 130
     assert not Path("one").exists()
     assert "resumed after 256" in desk.ok(*job, "-o", "one", "--workers", 1, "--resume").err

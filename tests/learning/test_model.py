@@ -14,7 +14,7 @@ MEANING = dict(zip(WORDS, (a + b + c for a in "нпр" for b in "оуы" for c i
 
 
 def trust_in(sentences):
-    return trust.weights(Projector.fit(sentences)._driver.fitted.model.agreement, 1)
+    return trust.weights(Projector.fit(sentences)._model.fitted.model.agreement, 1)
 
 
 def invented(size, noise=0.0):
@@ -51,7 +51,7 @@ def test_wrong_links_are_overruled_only_with_recover():
 def test_each_aligners_links_are_trusted_as_far_as_they_deserve():
     good, _ = invented(300)
     both = [s._replace(more_links=[[(i, (j + 1) % 5) for i, j in s.links]]) for s in good]
-    right, wrong = Projector.fit(both)._driver.fitted.model.agreement
+    right, wrong = Projector.fit(both)._model.fitted.model.agreement
     assert wrong < 0.1
     assert right == 0.9  # the most that any links get
 
@@ -166,3 +166,23 @@ def test_align_writes_links_and_the_tokens_that_they_count(desk, method):
         + "\n"
     )
     assert desk.read("tokens").endswith("\nalone ||| \n")
+
+
+def test_each_way_to_symmetrize_gives_its_own_links(desk):
+    """Every word has one translation but for "b", which has two: one direction misses a link."""
+    rng = random.Random(0)
+    sentences = [rng.sample(["b", *(f"w{k}" for k in range(12))], 4) for _ in range(300)]
+    names = {f"w{k}": "nopqrstuvxyz"[k] * 3 for k in range(12)} | {"b": "ddd eee"}
+    desk.write("a", "".join(" ".join(words) + "\n" for words in sentences))
+    desk.write("b", "".join(" ".join(map(names.get, words)) + "\n" for words in sentences))
+    links = {}
+    for method in ("intersection", "grow-diag-final-and", "union"):
+        desk.ok("align", "a", "b", "-o", "out", "--symmetrize", method)
+        links[method] = [set(line.split()) for line in desk.read("out").splitlines()]
+    one_to_one = links["intersection"]
+    assert all(len({link.split("-")[0] for link in line}) == len(line) for line in one_to_one)
+    for narrow, grown, wide in zip(*links.values()):
+        assert narrow <= grown <= wide
+    with_b = [k for k, words in enumerate(sentences) if "b" in words]
+    for method in ("grow-diag-final-and", "union"):
+        assert sum(len(links[method][k]) == 5 for k in with_b) > 0.8 * len(with_b)

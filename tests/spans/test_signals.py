@@ -9,15 +9,16 @@ import pytest
 from phraseproj_cp import Phrase, Projector, Sentence
 from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.pieces import matrices
+from phraseproj_cp.data.segments import matrices
 from phraseproj_cp.data.units import Units
 from phraseproj_cp.kernels import network
-from phraseproj_cp.kernels.hashing import mixed
-from phraseproj_cp.spans.habits import CLOSES, OPENS
+from phraseproj_cp.kernels.hashing import joint_keys
+from phraseproj_cp.spans.boundaries import CLOSES, OPENS
 from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.scoring import Scorer
-from phraseproj_cp.spans.signals import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
+FIELDS = {"held": "held_out", "spelt": "spelling"}  # of the alignment, by the name of the signal
 PAIRS = [
     ("today", "i dag"), ("United States", "USA"), ("5/20", "5 / 20"), ("( new )", "( ny )"),
     ("UN", "Forenede Nationer"), ("rain", "regn"), ("rain", "byger"), ("the", ""), ("red car", "bil"), (", please", "tak"),
@@ -42,10 +43,12 @@ def corpus():
 class Twin:
     """Of one phrase."""
 
-    def __init__(self, model, seen, piece, unit, sentence):
-        self.habits = {key: (inside, outside) for key, inside, outside in model.habits.tolist()}
+    def __init__(self, model, seen, segment, unit, sentence):
+        self.boundaries = {
+            key: (inside, outside) for key, inside, outside in model.boundaries.tolist()
+        }
         self.cells = {
-            name: next(matrices(piece[None], getattr(seen, name)))
+            name: next(matrices(segment[None], getattr(seen, FIELDS.get(name, name))))
             for name in (
                 "forward",
                 "backward",
@@ -56,14 +59,14 @@ class Twin:
                 "similar",
             )
         }
-        self.a = seen.annotated[piece["a"] :][: piece["n"]]
-        self.b = seen.translation[piece["b"] :][: piece["m"]]
-        self.rows = slice(unit["start"] - piece["a"], unit["end"] - piece["a"])
+        self.a = seen.annotated[segment["first_row"] :][: segment["rows"]]
+        self.b = seen.translation[segment["first_column"] :][: segment["columns"]]
+        self.rows = slice(unit["start"] - segment["first_row"], unit["end"] - segment["first_row"])
         self.own, self.label, self.sentence = self.a[self.rows], unit["label"], sentence
         self.tokens = [self.token(j) for j in range(len(self.b))]
 
-    def habit(self, *parts):
-        return self.habits.get(key_of(parts), (0, 0))
+    def boundary(self, *parts):
+        return self.boundaries.get(key_of(parts), (0, 0))
 
     def token(self, j):
         token, after = self.b[j], self.b[j + 1 : j + 2]
@@ -75,7 +78,7 @@ class Twin:
         free = token["unspaced"] * max(1 - others["backward"].sum(), 0)
 
         def odds(*edge):
-            within, beyond = self.habit(*edge, token["form"])
+            within, beyond = self.boundary(*edge, token["form"])
             return log(max(within, 1) / max(beyond, 1)) / 2
 
         return dict(
@@ -144,14 +147,14 @@ class Twin:
 def key_of(parts):
     key = np.array(parts[:1], np.int64)
     for part in parts[1:]:
-        key = mixed(key, part)
+        key = joint_keys(key, part)
     return int(key[0])
 
 
 @pytest.fixture(scope="module")
 def scored():
     sentences, rng = list(corpus()), np.random.default_rng(0)
-    model = Projector.fit(sentences)._driver.fitted.model._replace(scale=Scale(0.5, 0.3))
+    model = Projector.fit(sentences)._model.fitted.model._replace(scale=Scale(0.5, 0.3))
     reader = SpanModel(model)
     batch = Batch(sentences[:12])
     cosines = [rng.random((len(s.tokens), len(s.translation)), np.float32) for s in batch.sentences]
@@ -170,7 +173,9 @@ def test_every_signal_is_what_its_definition_says(scored):
         )
 
     for number, unit in enumerate(found.units):
-        twin = Twin(model, seen, seen.pieces[unit["piece"]], unit, batch.sentences[unit["piece"]])
+        twin = Twin(
+            model, seen, seen.segments[unit["segment"]], unit, batch.sentences[unit["segment"]]
+        )
         check(OF_PHRASE, found.of_phrases[number], twin.phrase())
         tokens = [*twin.tokens, dict.fromkeys(OF_TOKEN.names, 0)]
         for k in np.flatnonzero(found.spans["unit"] == number)[:-1]:
@@ -188,13 +193,21 @@ def test_every_signal_is_what_its_definition_says(scored):
 def test_a_score_is_the_softmax_of_the_network_over_a_phrases_candidates(scored):
     *_, found, log_probabilities = scored
     weights, spans = network.fitted()["spans"], found.spans
-    hidden = found.of_spans @ network.rows(weights, OF_SPAN) + found.of_phrases[
+    hidden = found.of_spans @ network.weight_matrix(weights, OF_SPAN) + found.of_phrases[
         spans["unit"]
-    ] @ network.rows(weights, OF_PHRASE)
+    ] @ network.weight_matrix(weights, OF_PHRASE)
     hidden += sum(
         found.of_tokens[spans[role]] @ rows
-        for role, rows in zip(ROLES, network.rows(weights, OF_TOKEN))
+        for role, rows in zip(ROLES, network.weight_matrix(weights, OF_TOKEN, 4))
     )
     odds = np.exp(hidden[:, 0] + np.maximum(hidden, 0) @ weights["output"])
     expected = np.log(odds / np.bincount(spans["unit"], odds)[spans["unit"]])
     np.testing.assert_allclose(log_probabilities, expected, atol=1e-3)
+
+
+def test_a_signal_that_the_weights_do_not_know_yet_changes_nothing():
+    weights = network.fitted()["spans"]
+    newer = np.dtype([*OF_TOKEN.descr, ("rhymes", "f4")])
+    matrix = network.weight_matrix(weights, newer, len(ROLES))
+    assert (matrix[:, :-1] == network.weight_matrix(weights, OF_TOKEN, len(ROLES))).all()
+    assert not matrix[:, -1].any()

@@ -133,7 +133,7 @@ def test_the_address_carries_the_id_and_the_filters_and_back_restores_them(show)
     page.fill("#text", "#199")
     assert ids(page)[0] == "199"
     page.fill("#label", "A")
-    assert page.url.endswith("#text=%23199&label=A")
+    page.wait_for_function("location.hash == '#text=%23199&label=A'")
     page.go_back()
     assert (page.input_value("#label"), ids(page)[0]) == ("", "199")
 

@@ -8,8 +8,8 @@ from phraseproj_cp.data.errors import InputError
 GRAPH_START = re.compile(r"^[ \t]*\(", re.MULTILINE)
 
 # Keys that speak of the annotated sentence, and are therefore not true of the translation.
-_OWN_KEYS = {"snt", "tok", "tokens", "lemmas", "pos_tags", "ner_tags", "ner_iob", "alignments"}
-_OWN_KEY = re.compile(rf" ::(?:{'|'.join(_OWN_KEYS)})(?:\s|$)")
+_SENTENCE_KEYS = {"snt", "tok", "tokens", "lemmas", "pos_tags", "ner_tags", "ner_iob", "alignments"}
+_SENTENCE_KEY = re.compile(rf" ::(?:{'|'.join(_SENTENCE_KEYS)})(?:\s|$)")
 _KEY = re.compile(r"[ \t]::(\w[\w-]*)(?=\s|$)")
 _NODE = re.compile(r"# ::node\t([^\t]*)\t?([^\t]*)\t?([^\t]*)")
 # A run of node lines of three cells, a run of edge lines, a line of one key, or any other line.
@@ -24,7 +24,8 @@ class Block:
     text: str
     graph_start: int
     graph: str
-    own: dict[str, str]
+    of_sentence: dict[str, str]
+    """The metadata that speaks of the annotated sentence, by key."""
     other: str
     """The remaining metadata, with its line ends."""
     nodes: list[str]
@@ -41,11 +42,16 @@ class Block:
         return self.text.count("\n", 0, max(self.text.rfind("::alignments"), 0))
 
     def fields(self) -> dict[str, str]:
-        pairs = [_KEY.split(line)[1:] for line in self.other.split("\n")]
-        return {key: value.strip() for own in pairs for key, value in zip(own[::2], own[1::2])}
+        """The remaining metadata, by key."""
+        fields = {}
+        for line in self.other.split("\n"):
+            _, *keys_and_values = _KEY.split(line)
+            for key, value in zip(keys_and_values[::2], keys_and_values[1::2]):
+                fields[key] = value.strip()
+        return fields
 
     def value(self, key: str) -> str | None:
-        """Of a metadata key that is not the annotated sentence's own."""
+        """The value of one key of the remaining metadata, or None if it is absent."""
         _, found, rest = self.other.partition(f"::{key} ")
         if not found:
             return "" if f"::{key}\n" in self.other else None
@@ -55,10 +61,10 @@ class Block:
 def split_block(text: str) -> Block:
     start = text.find("\n(") + 1
     if not start or text[0] != "#":
-        found = GRAPH_START.search(text)
-        if not found:
+        match = GRAPH_START.search(text)
+        if not match:
             raise InputError("this block has no line that starts with '('. Add its graph")
-        start = found.end() - 1
+        start = match.end() - 1
     block = Block(text, start, text[start:].rstrip(), {}, "", [], "")
     head = text[: text.rfind("\n", 0, start) + 1]
     if "#" in block.graph:
@@ -71,15 +77,15 @@ def split_block(text: str) -> Block:
             block.nodes += nodes[:-1].replace("\n# ::node", "").split("\t")[1:]
         elif edges:
             block.edges += edges
-        elif key == "alignments" or (key in _OWN_KEYS and "::" not in value):
-            _keep_own(block, key, value, part)
+        elif key == "alignments" or (key in _SENTENCE_KEYS and "::" not in value):
+            _keep_sentence_key(block, key, value, part)
         else:
             _keep_line(block, part)
     return block
 
 
 def _keep_line(block: Block, part: re.Match[str]) -> None:
-    """A line may hold several keys, each up to the next."""
+    """Sort a line's keys into the block. A line may hold several, each up to the next."""
     line = part[0].rstrip(" \t\n")
     if not part[3] and line.lstrip()[:1] != "#":
         raise InputError(
@@ -88,29 +94,31 @@ def _keep_line(block: Block, part: re.Match[str]) -> None:
         )
     if part[3] == "node" and (cells := _node_cells(line)):
         block.nodes += cells
-    elif part[3] in _OWN_KEYS or _OWN_KEY.search(line):
+    elif part[3] in _SENTENCE_KEYS or _SENTENCE_KEY.search(line):
         kept, *pairs = _KEY.split(line.replace("#::", "# ::", 1))
         for k in range(0, len(pairs), 2):
             key, value = pairs[k], pairs[k + 1][1:]
-            if key in _OWN_KEYS:
-                _keep_own(block, key, value, part)
+            if key in _SENTENCE_KEYS:
+                _keep_sentence_key(block, key, value, part)
             else:
                 kept += f" ::{key} {value}".rstrip()
-        block.other += f"{kept}\n" * (kept.strip() != "#")
+        if kept.strip() != "#":
+            block.other += f"{kept}\n"
     else:
         block.other += f"{line}\n"
 
 
-def _keep_own(block: Block, key: str, value: str, part: re.Match[str]) -> None:
-    if key in block.own and key != "alignments":
+def _keep_sentence_key(block: Block, key: str, value: str, part: re.Match[str]) -> None:
+    if key in block.of_sentence and key != "alignments":
         raise InputError(
             f"a second '::{key}' in one block. Put a blank line between sentences",
             line=part.string.count("\n", 0, part.start()),
         )
-    block.own[key] = value.rstrip(" \t")
+    block.of_sentence[key] = value.rstrip(" \t")
 
 
 def _node_cells(line: str) -> tuple[str, ...]:
+    """The address, concept and span of a `::node` line, with tabs or with spaces."""
     if found := _NODE.match(line):
         return found.groups()
     if line.startswith("# ::node ") and (cells := line.split()[2:]):

@@ -70,19 +70,23 @@ def nodes(graph: str) -> list[Node]:
         line = (error.lineno or 1) - 1
         raise InputError(f"the graph is not PENMAN: {error.message}. Fix it", line=line) from None
     variables = {variable for variable, _ in tree.nodes()}
-    found = list(_walk(tree.node, "0", "1", "", variables))
-    defined = {node.variable: node.address for node in found if node.kind == "concept"}
-    return [n._replace(address=defined[n.concept]) if n.kind == "mention" else n for n in found]
+    all_nodes = list(_walk(tree.node, "0", "1", "", variables))
+    defined = {node.variable: node.address for node in all_nodes if node.kind == "concept"}
+    return [
+        node._replace(address=defined[node.concept]) if node.kind == "mention" else node
+        for node in all_nodes
+    ]
 
 
 def _walk(
     node: Any, address: str, isi_address: str, role: str, variables: set[str]
 ) -> Iterator[Node]:
+    """The nodes of one of penman's trees, from the top down."""
     variable, branches = node
     concept, tokens = _unmark(next((value for name, value in branches if name == "/"), ""))
     yield Node(address, isi_address, concept, role, variable, tokens, "concept")
     counted = 0
-    for place, (name, child) in enumerate((b for b in branches if b[0] != "/"), 1):
+    for place, (name, child) in enumerate((branch for branch in branches if branch[0] != "/"), 1):
         here = f"{address}.{counted}", f"{isi_address}.{place}"
         if isinstance(child, tuple):
             yield from _walk(child, *here, _unmark(name)[0], variables)
@@ -95,8 +99,9 @@ def _walk(
 
 
 def _unmark(value: str | None) -> tuple[str, tuple[int, ...]]:
-    found = _MARKED.fullmatch(value or "")
-    return (found[1], tuple(map(int, found[2].split(",")))) if found else (value or "", ())
+    """A value without its marker, and the marker's tokens."""
+    match = _MARKED.fullmatch(value or "")
+    return (match[1], tuple(map(int, match[2].split(",")))) if match else (value or "", ())
 
 
 class Place(NamedTuple):
@@ -111,35 +116,39 @@ class Place(NamedTuple):
 
 
 def places(graph: str) -> list[Place]:
-    """Of a graph without markers. It is several times as fast as a parser, which has no places."""
+    """The places of a graph without markers. A parser gives none, and is several times slower."""
     lexemes = list(_LEXEME.finditer(graph))
-    defined = {after[0]: "" for before, after in pairwise(lexemes) if before[0] == "("}
-    found = []
-    path: list[str] = []
-    counts: list[int] = []
+    address_of = {after[0]: "" for before, after in pairwise(lexemes) if before[0] == "("}
+    all_places = []
+    open_addresses: list[str] = []
+    child_counts: list[int] = []
     role, role_start, before = "", 0, ""
     for lexeme in lexemes:
         text = lexeme[0]
         if text == ")":
-            del path[-1:], counts[-1:]
+            del open_addresses[-1:], child_counts[-1:]
         elif text[0] == ":":
             role, role_start = text, lexeme.start()
         elif before == "(":
-            defined[text] = path[-1]
+            address_of[text] = open_addresses[-1]
         elif before == "/":
-            found.append(Place(path[-1], "concept", role, role_start, *lexeme.span()))
-        elif text in defined:
-            found.append(Place(text, "mention", role, role_start, *lexeme.span()))
+            all_places.append(
+                Place(open_addresses[-1], "concept", role, role_start, *lexeme.span())
+            )
+        elif text in address_of:
+            all_places.append(Place(text, "mention", role, role_start, *lexeme.span()))
         elif text != "/":
-            address = f"{path[-1]}.{counts[-1]}" if path else "0"
-            counts[-1:] = [count + 1 for count in counts[-1:]]
+            address = f"{open_addresses[-1]}.{child_counts[-1]}" if open_addresses else "0"
+            child_counts[-1:] = [count + 1 for count in child_counts[-1:]]
             if text == "(":
-                path.append(address)
-                counts.append(0)
+                open_addresses.append(address)
+                child_counts.append(0)
             else:
-                found.append(Place(address, "constant", role, role_start, *lexeme.span()))
+                all_places.append(Place(address, "constant", role, role_start, *lexeme.span()))
         before = text
-    return [p._replace(address=defined[p.address]) if p.kind == "mention" else p for p in found]
+    return [
+        p._replace(address=address_of[p.address]) if p.kind == "mention" else p for p in all_places
+    ]
 
 
 def count_nodes(graph: str) -> int:

@@ -4,43 +4,55 @@ from collections import Counter
 from collections.abc import Sequence
 
 from phraseproj_cp.data.addresses import parent
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.data.sentence import Span, holds
 from phraseproj_cp.formats.amr.graph import Node
 
 _WIDEST_GAP = 2  # tokens with no node, such as "of" in a date
 
+_MEASURE_ROLES = (":unit", ":scale", ":value", ":quant")  # the first with a span lends it
+
 
 def grouped(nodes: Sequence[Node], aligned: dict[str, Span]) -> dict[str, Span]:
-    """`aligned` has the spans of single nodes, by address."""
+    """The spans by address, with those of the framing nodes. `aligned` has single nodes' spans."""
     spans = dict(aligned)
-    children: dict[str, list[Node]] = {}
+    children_of: dict[str, list[Node]] = {}
     for node in nodes:
         if node.kind != "mention":
-            children.setdefault(parent(node.address), []).append(node)
+            children_of.setdefault(parent(node.address), []).append(node)
     users = Counter(token for span in aligned.values() for token in range(*span))
-    for node in reversed(nodes):
-        own = children.get(node.address, []) if node.kind == "concept" else []
-        leaves = [child for child in own if child.address not in children]
-        if node.concept == "name" and (words := [n for n in leaves if n.role.startswith(":op")]):
+    for node in reversed(nodes):  # from the leaves up
+        children = children_of.get(node.address, []) if node.kind == "concept" else []
+        leaves = [child for child in children if child.address not in children_of]
+        words = [leaf for leaf in leaves if leaf.role.startswith(":op")]
+        if node.concept == "name" and words:
             if span := _joined(words, spans, users):
-                spans |= dict.fromkeys([node.address, *(n.address for n in words)], span)
-                thing = parent(node.address)
-                start, end = spans.get(thing, span)
-                if node.role == ":name" and span[0] <= start and end <= span[1]:
-                    wiki = [n.address for n in children[thing] if n.role == ":wiki"]
-                    spans |= dict.fromkeys([thing, *wiki], span)
+                _align_name(node, words, children_of[parent(node.address)], span, spans)
         elif node.address in spans:
             continue
         elif node.concept == "date-entity" and (span := _joined(leaves, spans, users)):
-            inside = [
-                n.address for n in leaves if span[0] <= spans.get(n.address, (-1,))[0] < span[1]
-            ]
+            starts = {
+                leaf.address: spans[leaf.address][0] for leaf in leaves if leaf.address in spans
+            }
+            inside = [address for address, start in starts.items() if span[0] <= start < span[1]]
             spans |= dict.fromkeys([node.address, *inside], span)
         elif node.concept.endswith(("-quantity", "-entity")):
-            by_role = {n.role: spans[n.address] for n in own if n.address in spans}
-            if roles := [r for r in (":unit", ":scale", ":value", ":quant") if r in by_role]:
+            by_role = {
+                child.role: spans[child.address] for child in children if child.address in spans
+            }
+            if roles := [role for role in _MEASURE_ROLES if role in by_role]:
                 spans[node.address] = by_role[roles[0]]
     return spans
+
+
+def _align_name(
+    name: Node, words: Sequence[Node], siblings: Sequence[Node], span: Span, spans: dict[str, Span]
+) -> None:
+    """Give the span to a name, its words, and the named thing unless that has words elsewhere."""
+    spans |= dict.fromkeys([name.address, *(word.address for word in words)], span)
+    thing = parent(name.address)
+    if name.role == ":name" and holds(span, spans.get(thing, span)):
+        wiki_links = [node.address for node in siblings if node.role == ":wiki"]
+        spans |= dict.fromkeys([thing, *wiki_links], span)
 
 
 def _joined(parts: Sequence[Node], spans: dict[str, Span], users: Counter[int]) -> Span | None:

@@ -44,8 +44,10 @@ def _is_marked(head: str) -> bool:
 @dataclass(frozen=True)
 class Jamr(Format):
     name = "jamr"
+    family = "amr"
     extension = ".amr"
     roles: ClassVar[Sequence[str]] = ("annotated", "output")
+    payload = "graphs"
     holds = ("graphs",)
 
     marked: bool = False
@@ -67,7 +69,7 @@ class Jamr(Format):
         return cls(reader.options)
 
     def __str__(self) -> str:
-        return self.name + " (with markers in the graphs)" * self.marked
+        return f"{self.name} (with markers in the graphs)" if self.marked else self.name
 
     def records(self, source: Source) -> Iterator[Raw]:
         """A header is no sentence. A sentence with no graph is one, and will be refused."""
@@ -77,8 +79,8 @@ class Jamr(Format):
                 yield raw
 
     def id_in(self, text: str) -> str | None:
-        found = _ID.search(text)
-        return found[1] if found else None
+        match = _ID.search(text)
+        return match[1] if match else None
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         spent = ("id", self.options.translation_key)
@@ -100,25 +102,29 @@ class Jamr(Format):
         key = self.options.translation_key
         translation = block.value(key) if key else None
         return Record(
-            tokens, phrases, block.value("id"), translation=translation, rest=block,
-            said=block.own.get("snt"),
+            tokens,
+            phrases,
+            block.value("id"),
+            translation=translation,
+            rest=block,
+            natural_text=block.of_sentence.get("snt"),
             graph=_graph(block, phrases) if self.options.concepts else None,
             nodes=len(block.nodes) // 3 if block.edges else amr_graph.count_nodes(block.graph),
-        )  # fmt: skip
+        )
 
     def line_of_phrases(self, record: Record) -> int:
         return record.rest.alignments_line
 
     def _tokens(self, block: Block) -> list[str]:
-        own = block.own
-        if "tok" in own:
-            return on_spaces(own["tok"])
-        if "tokens" in own:
+        metadata = block.of_sentence
+        if "tok" in metadata:
+            return on_spaces(metadata["tok"])
+        if "tokens" in metadata:
             try:
-                tokens = json.loads(own["tokens"])
+                tokens = json.loads(metadata["tokens"])
             except (ValueError, RecursionError):
                 tokens = None
-            if not isinstance(tokens, list) or not all(isinstance(t, str) for t in tokens):
+            if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
                 raise InputError(
                     "'::tokens' is not a JSON list of strings. Fix it, or give '::tok'"
                 )
@@ -127,8 +133,9 @@ class Jamr(Format):
         raise InputError("this graph has no '# ::tok' line. Add the tokens that it is aligned to")
 
     def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
-        if "alignments" in block.own:
-            items = block.own["alignments"].partition("::")[0]
+        """The phrases, from whichever kind of alignment the block has."""
+        if "alignments" in block.of_sentence:
+            items = block.of_sentence["alignments"].partition("::")[0]
             if amr_phrases.is_isi(items):
                 return amr_phrases.from_isi_items(items, _nodes(block))
             if items.strip() or not amr_graph.has_markers(block.graph):
@@ -149,6 +156,7 @@ class Jamr(Format):
         return write_block(*self.to_write(record, placement), placement)
 
     def to_write(self, record: Record, placement: Placement) -> tuple[Block, Sequence[Phrase]]:
+        """The block and the phrases, with the names rewritten if that is asked for."""
         if self.options.translate_names:
             return names.translated(record.rest, record.phrases, placement)
         return record.rest, record.phrases
@@ -182,8 +190,8 @@ class UnalignedAmr(Jamr):
         return cls(options)
 
     def _tokens(self, block: Block) -> list[str]:
-        if "snt" in block.own and not block.own.keys() & {"tok", "tokens"}:
-            return tokenizer("en")(block.own["snt"])
+        if "snt" in block.of_sentence and not block.of_sentence.keys() & {"tok", "tokens"}:
+            return tokenizer("en")(block.of_sentence["snt"])
         return super()._tokens(block)
 
     def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
@@ -192,7 +200,7 @@ class UnalignedAmr(Jamr):
 
 
 def _concepts(block: Block) -> dict[str, str]:
-    """`::node` lines are known to be complete only where edges are listed too."""
+    """Each node's concept. `::node` lines are known to be complete only beside `::edge` lines."""
     if block.edges and block.nodes:
         return dict(zip(block.nodes[::3], block.nodes[1::3]))
     places = amr_graph.places(block.graph)
@@ -200,10 +208,14 @@ def _concepts(block: Block) -> dict[str, str]:
 
 
 def _graph(block: Block, phrases: Sequence[Phrase]) -> Graph:
-    """No word expresses a link to Wikipedia, and a name's parts are no phrases alone."""
+    """The concepts and the unaligned nodes. No word expresses a wiki link or a name's part."""
     concepts = _concepts(block)
-    taken = {node for phrase in phrases for node in phrase[3]}
-    unaligned = [n for n, c in concepts.items() if n not in taken and c != "name" and c[:1] != '"']
+    taken = {node for phrase in phrases for node in phrase.nodes}
+    unaligned = [
+        address
+        for address, concept in concepts.items()
+        if address not in taken and concept != "name" and concept[:1] != '"'
+    ]
     if ":wiki" in block.graph and any(concepts[node] == "-" for node in unaligned):
         wiki = {place.address for place in amr_graph.places(block.graph) if place.role == ":wiki"}
         unaligned = [node for node in unaligned if node not in wiki]
@@ -219,9 +231,11 @@ def _nodes(block: Block) -> list[amr_graph.Node]:
 
 
 def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
-    """Check the addresses; against `::node` lines if they list them all, as parsing is slow."""
-    unknown = {node for phrase in phrases for node in phrase.nodes}.difference(block.nodes[::3])
-    if unknown and (unknown := unknown.difference(node.address for node in _nodes(block))):
+    """Check the phrases' addresses: against the `::node` lines first, as parsing is slow."""
+    unknown = {node for phrase in phrases for node in phrase.nodes} - set(block.nodes[::3])
+    if unknown:
+        unknown -= {node.address for node in _nodes(block)}
+    if unknown:
         raise InputError(
             f"the graph has no node {min(unknown)}. Check that the alignments belong to it; "
             "the root is 0, and a variable's second mention does not count as a child"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from phraseproj_cp.data.addresses import connected_pieces, is_connected
+from phraseproj_cp.data.addresses import connected_parts, is_connected
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import COREFERENCE, Phrase, Span
 from phraseproj_cp.formats.amr.graph import Node
@@ -17,14 +17,14 @@ _SPAN = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 @lru_cache(maxsize=1 << 14)
 def _item(item: str) -> tuple[Phrase, ...]:
-    found = _ITEM.fullmatch(item)
-    if not found:
+    match = _ITEM.fullmatch(item)
+    if not match:
         raise InputError(f"'{item[:60]}' is not an alignment. Write items such as 2-4|0.1+0.1.0")
-    label, start, end, joined = found.groups()
+    label, start, end, joined = match.groups()
     nodes = tuple(joined.split("+"))
     if len(nodes) == 1 or is_connected(nodes):
         return (Phrase(int(start), int(end), label, nodes),)
-    return tuple(Phrase(int(start), int(end), label, piece) for piece in connected_pieces(nodes))
+    return tuple(Phrase(int(start), int(end), label, part) for part in connected_parts(nodes))
 
 
 def from_items(items: str) -> list[Phrase]:
@@ -40,14 +40,14 @@ def from_isi_items(items: str, nodes: Sequence[Node]) -> list[Phrase]:
     """ISI's `token-address`. A role is no node, so its alignment is no phrase."""
     tokens: dict[str, list[int]] = {node.isi_address: [] for node in nodes}
     for item in items.split():
-        found = _ISI_ITEM.fullmatch(item)
-        if not found or found[2] not in tokens:
+        match = _ISI_ITEM.fullmatch(item)
+        if not match or match[2] not in tokens:
             raise InputError(
                 f"'{item[:60]}' is not a token and an address in this graph, such as 3-1.2. "
                 "Check that the alignments belong to it"
             )
-        if not found[3]:
-            tokens[found[2]].append(int(found[1]))
+        if not match[3]:
+            tokens[match[2]].append(int(match[1]))
     return from_markers([node._replace(tokens=tuple(tokens[node.isi_address])) for node in nodes])
 
 
@@ -69,16 +69,16 @@ def from_markers(nodes: Sequence[Node], group: bool = True) -> list[Phrase]:
 
 
 def from_node_lines(cells: Sequence[str]) -> list[Phrase]:
-    """The address, concept and span of each `# ::node` line."""
+    """The phrases, from the address, concept and span of each `# ::node` line."""
     spans = {}
     for address, written in zip(cells[::3], cells[2::3]):
         if span := written.strip():
-            found = _SPAN.fullmatch(span)
-            if not found:
+            match = _SPAN.fullmatch(span)
+            if not match:
                 raise InputError(
                     f"'{span[:40]}' in a ::node line is not a span such as 2-4. Fix it"
                 )
-            spans[address] = (int(found[1]), int(found[2]))
+            spans[address] = (int(match[1]), int(match[2]))
     return from_node_spans(spans)
 
 
@@ -92,7 +92,7 @@ def from_node_spans(spans: Mapping[str, Span]) -> list[Phrase]:
         groups[-1].append(node)
         reach = max(reach, spans[node][1])
     return [
-        Phrase(min(spans[n][0] for n in piece), max(spans[n][1] for n in piece), "", piece)
+        Phrase(min(spans[n][0] for n in part), max(spans[n][1] for n in part), "", part)
         for group in groups
-        for piece in connected_pieces(group)
+        for part in connected_parts(group)
     ]

@@ -53,6 +53,7 @@ def align(graph: Sequence[Node], tokens: Sequence[str]) -> list[Phrase]:
 
 
 def _breaks_numbers(token: str) -> bool:
+    """Whether amrlib's reader of number words would fail on this token."""
     if "-" not in token:
         return False
     from word2number.w2n import word_to_num

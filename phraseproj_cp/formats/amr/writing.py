@@ -34,25 +34,34 @@ def for_jamr(placement: Placement, notes: set[str]) -> Placement:
 
 
 def _heading(block: Block, placement: Placement) -> str:
+    """The metadata above the alignments. The annotated sentence stays, under keys of its own."""
     name = "" if placement.id is None else f"# ::id {placement.id}\n"
     snt, tok = sentence_lines(placement)
-    own = [f"# ::annotated-{k} {v}\n" for k, v in block.own.items() if k != "alignments"]
+    annotated_lines = [
+        f"# ::annotated-{key} {value}\n"
+        for key, value in block.of_sentence.items()
+        if key != "alignments"
+    ]
     other = block.other.replace(ALIGNED_HERE, "")
-    return f"{name}{other}# ::snt {snt}\n# ::tok {tok}\n{''.join(own)}"
+    return f"{name}{other}# ::snt {snt}\n# ::tok {tok}\n{''.join(annotated_lines)}"
 
 
 def write_marked_block(
     block: Block, phrases: Sequence[Phrase], placement: Placement, notes: set[str]
 ) -> str:
-    """A coreference is marked on a mention of its variable."""
+    """The block with ISI's markers. A coreference is marked on a mention of its variable."""
     spans: dict[tuple[bool, str], list[Span]] = {}
     for (_, _, label, nodes), span in zip(phrases, placement.spans):
         for node in nodes if span else ():
             spans.setdefault((label == COREFERENCE, node), []).append(span or (0, 0))
     parts, reached = list[str](), 0
     for place in places(block.graph):
-        if own := spans.get((place.kind == "mention", place.address)):
-            parts += block.graph[reached : place.end], "~e.", ",".join(map(str, range(*own.pop(0))))
+        if node_spans := spans.get((place.kind == "mention", place.address)):
+            parts += (
+                block.graph[reached : place.end],
+                "~e.",
+                ",".join(map(str, range(*node_spans.pop(0)))),
+            )
             reached = place.end
     if any(spans.values()):
         notes.add("markers cannot hold a second span of a node that is not mentioned again")
@@ -60,8 +69,9 @@ def write_marked_block(
 
 
 def write_block(block: Block, phrases: Sequence[Phrase], placement: Placement) -> str:
+    """The block with JAMR's `::alignments` and `::node` lines."""
     items, node_spans = _alignments(phrases, placement.spans)
-    date = block.own.get("alignments", "").partition("::date ")[2] or _NO_DATE
+    date = block.of_sentence.get("alignments", "").partition("::date ")[2] or _NO_DATE
     cells = block.nodes.copy()
     cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
     nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
@@ -116,6 +126,7 @@ def _escape(text: str) -> str:
 
 
 def _top_first(item: str) -> str:
+    """An item whose nodes are in JAMR's order, the highest first."""
     if "+" not in item:
         return item
     where, _, nodes = item.partition("|")

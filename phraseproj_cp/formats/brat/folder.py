@@ -11,9 +11,9 @@ from typing import ClassVar, Self
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_RECORD_CHARS
-from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.brat import standoff, writing
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import Placement, Record
@@ -23,21 +23,30 @@ _RESERVED = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9]")  # no file on Wind
 
 
 def _names(folder: str, suffix: str) -> list[str]:
-    """In natural order, so that 2 comes before 10 as in a file of lines."""
-    found = (file.relative_to(folder) for file in Path(folder).rglob(f"*{suffix}"))
-    names = [file.as_posix().removesuffix(suffix) for file in found if file.name[0] != "."]
-    return sorted(names, key=lambda name: (re.sub("[0-9]+", lambda n: n[0].zfill(20), name), name))
+    """The names of the files with this suffix, in natural order, so that 2 comes before 10."""
+    files = (file.relative_to(folder) for file in Path(folder).rglob(f"*{suffix}"))
+    names = [file.as_posix().removesuffix(suffix) for file in files if file.name[0] != "."]
+    return sorted(
+        names, key=lambda name: (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name)
+    )
 
 
 def _text(path: Path) -> str:
-    """With its BOM and its line ends, which offsets may count."""
+    """A file's text with its BOM and its line ends, which offsets may count."""
     with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
         return file.read(MAX_RECORD_CHARS + 1)
+
+
+def _plain_name(text: str) -> str:
+    """A name that any system allows for a file. An id from another format may be any text."""
+    name = re.sub(r"^\.|[^\w.-]", "_", text)[:60] or "_"
+    return f"{name}_" if _RESERVED.fullmatch(name) else name
 
 
 @dataclass(frozen=True)
 class Brat(Format):
     name = "brat"
+    family = "brat"
     extension = ""
     holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "pieces", "relations")
     is_text = False
@@ -55,17 +64,17 @@ class Brat(Format):
         return cls(options, source.path)
 
     def records(self, source: Source) -> Iterator[Raw]:
+        """Each document as a JSON object of its id and its files, by suffix."""
         names = _names(self.folder, ".txt")
-        annotated = {
-            s: set(_names(self.folder, s)) for s in _SUFFIXES * (not self.options.tokens_only)
-        }
-        for suffix, own in annotated.items():
-            if orphans := own.difference(names):
+        wanted_suffixes = () if self.options.tokens_only else _SUFFIXES
+        names_with = {suffix: set(_names(self.folder, suffix)) for suffix in wanted_suffixes}
+        for suffix, annotated in names_with.items():
+            if orphans := annotated.difference(names):
                 path = str(Path(self.folder, min(orphans) + suffix))
                 raise InputError("it has no .txt file beside it. Add its text, or remove it", path)
         for number, name in enumerate(names, 1):
-            found = [suffix for suffix, own in annotated.items() if name in own]
-            suffixes = [".txt", *(found[:1] if ".ann" in found else found)]
+            present = [suffix for suffix, annotated in names_with.items() if name in annotated]
+            suffixes = [".txt", ".ann"] if ".ann" in present else [".txt", *present]
             files = {suffix: _text(Path(self.folder, name + suffix)) for suffix in suffixes}
             yield number, json.dumps({"id": name} | files)
 
@@ -75,11 +84,16 @@ class Brat(Format):
     def parse(self, text: str) -> Record:
         files = json.loads(text)
         name, written = files.pop("id"), files.pop(".txt")
-        lines = {s: re.split("\r\n?|\n", own.removeprefix("\ufeff")) for s, own in files.items()}
+        lines = {
+            extension: re.split("\r\n?|\n", content.removeprefix("\ufeff"))
+            for extension, content in files.items()
+        }
         origins = [(".txt", k) for k in range(written.count("\n") + 1)]
         try:
             require_utf8(written)
-            origins = [(suffix, k) for suffix, own in lines.items() for k in range(len(own))]
+            origins = [
+                (suffix, k) for suffix, content in lines.items() for k in range(len(content))
+            ]
             annotation = "\n".join(chain(*lines.values()))
             require_utf8(annotation)
             record = standoff.read(written, annotation, self.options)
@@ -108,22 +122,24 @@ class Brat(Format):
     def render(self, record: Record, placement: Placement) -> str:
         if placement.fields:
             record.notes.add("brat holds nothing but the text and its annotation")
-        lines = writing.lines(record, characters.of_spans(record, placement), placement.text)
+        lines = writing.lines(record, character_spans(record, placement), placement.text)
+        ids_in_a1 = record.rest.given if isinstance(record.rest, standoff.Standoff) else None
+        if ids_in_a1 is None:
+            files = {".ann": "".join(f"{line}\n" for line in lines)}
+        else:
+            files = {".a1": "", ".a2": ""}
+            for line in lines:
+                files[".a1" if line.split()[0] in ids_in_a1 else ".a2"] += f"{line}\n"
         name = record.id if placement.id is None else placement.id
-        given = record.rest.given if isinstance(record.rest, standoff.Standoff) else None
-        files = dict.fromkeys(_SUFFIXES[:1] if given is None else _SUFFIXES[1:], "")
-        for line in lines:
-            suffix = ".ann" if given is None else ".a1" if line.split()[0] in given else ".a2"
-            files[suffix] += f"{line}\n"
         return values.dump({"id": name, "files": files | {".txt": placement.text}})
 
     def pack(self, lines: str, path: str) -> None:
-        """An id from another format may be any text, so it is made a plain name."""
+        """Write each document's files, and copy brat's configuration from the input."""
         Path(path).mkdir()
         for number, document in enumerate(values.objects_in(lines), 1):
             name = f"{number:06}" if document["id"] is None else str(document["id"])
-            name = name if self.folder else re.sub(r"^\.|[^\w.-]", "_", name)[:60] or "_"
-            name += "_" * bool(_RESERVED.fullmatch(name) and not self.folder)
+            if not self.folder:
+                name = _plain_name(name)
             while Path(path, f"{name}.txt").exists():
                 name += f"-{number}"
             Path(path, name).parent.mkdir(parents=True, exist_ok=True)

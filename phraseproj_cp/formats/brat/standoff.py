@@ -26,61 +26,77 @@ class Standoff(NamedTuple):
     """The ids of its .a1 file, if it has the two files of BioNLP."""
 
 
+class _SpanLine(NamedTuple):
+    number: int
+    name: str
+    label: str
+    offsets: str
+    """As they are written."""
+    text: str | None
+    pieces: tuple[int, ...]
+    """Its indexes among the pieces of all the file's spans."""
+
+
 def read(text: str, annotation: str, options: Options) -> Record:
-    found: list[tuple[int, re.Match[str]]] = []
-    waiting: list[tuple[int, str]] = []
-    places, fragments, pieces = dict[str, int](), list[Span](), []
+    span_lines: list[_SpanLine] = []
+    other_lines: list[tuple[int, str]] = []
+    places: list[Span] = []  # of every piece
+    index_of: dict[str, int] = {}  # by id: k for a phrase, ~k for a relation
     for number, line in enumerate(re.split("\r\n?|\n", annotation)):
-        if span := _SPAN.fullmatch(line.strip()):
-            name, place = span[1], len(fragments)
-            fragments += [(int(a), int(b)) for a, b in map(str.split, span[3].split(";"))]
-            pieces.append(tuple(range(place, len(fragments))))
-            found.append((number, span))
+        if match := _SPAN.fullmatch(line.strip()):
+            name, label, offsets, span_text = match.groups()
+            index = len(places)
+            places += [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
+            pieces = tuple(range(index, len(places)))
+            span_lines.append(_SpanLine(number, name, label, offsets, span_text, pieces))
         elif line[:1] in _KINDS and len(line.split()) > (1 if line[0] == "E" else 2):
-            name, place = line.split()[0], ~len(waiting)
-            waiting.append((number, line.rstrip()))
+            name, index = line.split()[0], ~len(other_lines)
+            other_lines.append((number, line.rstrip()))
         elif line.strip():
             cause = f"'{line[:60]}' is not a line of brat's, such as 'T1\tPER 0 3\tAda'"
             raise InputError(cause, line=number)
         else:
             continue
-        if name != "*" and places.setdefault(name, place) != place:
+        if name != "*" and index_of.setdefault(name, index) != index:
             raise InputError(
                 f"the id {name} is used twice. Give each annotation its own", line=number
             )
-    said = [
-        span[4] if len(own) == 1 else None for (_, span), own in zip(found, pieces) for _ in own
+
+    piece_texts = [
+        span.text if len(span.pieces) == 1 else None for span in span_lines for _ in span.pieces
     ]
-    mark = text.startswith("\ufeff")
-    fragments = characters.recounted(text, fragments, said, counts_bom=False)
+    places = characters.recounted(text, places, piece_texts, counts_bom=False)
+    bom = 1 if text.startswith("\ufeff") else 0
     marked, names = [], []
-    for (number, span), own in zip(found, pieces):
-        _require_text(span, [fragments[k] for k in own], text, number)
-        marked += [Phrase(fragments[k][0] - mark, fragments[k][1] - mark, span[2]) for k in own]
-        names += [span[1]] * len(own)
-    record = characters.from_text(text[mark:], marked, options)
-    record.relations = [_relation(line, places, number) for number, line in waiting]
-    record.pieces = [group for group in pieces if len(group) > 1]
-    record.rest = Standoff(names, [line for _, line in waiting])
+    for span in span_lines:
+        its_places = [places[k] for k in span.pieces]
+        _require_text(span, its_places, text)
+        marked += [Phrase(start - bom, end - bom, span.label) for start, end in its_places]
+        names += [span.name] * len(its_places)
+    record = characters.from_text(text[bom:], marked, options)
+    record.relations = [_relation(line, index_of, number) for number, line in other_lines]
+    record.pieces = [span.pieces for span in span_lines if len(span.pieces) > 1]
+    record.rest = Standoff(names, [line for _, line in other_lines])
     return record
 
 
-def _require_text(found: re.Match[str], edges: list[Span], text: str, line: int) -> None:
+def _require_text(span: _SpanLine, places: list[Span], text: str) -> None:
+    """Refuse a span whose offsets do not lead to its words."""
     try:
-        for start, end in edges:
+        for start, end in places:
             characters.require_inside(text, start, end)
     except InputError as error:
-        raise InputError(error.message, line=line) from None
-    there = " ".join(text[start:end] for start, end in edges)
-    if found[4] and not characters.says(found[4], there):
+        raise InputError(error.message, line=span.number) from None
+    actual = " ".join(text[start:end] for start, end in places)
+    if span.text and not characters.says(span.text, actual):
         raise InputError(
-            f"{found[1]} is '{found[4][:40]}', but at {found[3]} the text has '{there[:40]}'. "
-            "Check that the .txt file is the one that was annotated",
-            line=line,
+            f"{span.name} is '{span.text[:40]}', but at {span.offsets} the text has "
+            f"'{actual[:40]}'. Check that the .txt file is the one that was annotated",
+            line=span.number,
         )
 
 
-def _relation(line: str, places: dict[str, int], number: int) -> Relation:
+def _relation(line: str, index_of: dict[str, int], number: int) -> Relation:
     name, label, *rest = line.split()
     kind, value = _KINDS[name[0]], ""
     if kind == "event":
@@ -91,11 +107,11 @@ def _relation(line: str, places: dict[str, int], number: int) -> Relation:
     elif name != "*":
         rest = [item for item in rest if ":" in item]
     arguments = [item.rpartition(":")[::2] for item in rest]
-    if not arguments or any(target not in places for _, target in arguments):
-        unknown = next((target for _, target in arguments if target not in places), "")
+    if not arguments or any(target not in index_of for _, target in arguments):
+        unknown = next((target for _, target in arguments if target not in index_of), "")
         message = f"{name} names {unknown or 'nothing'}, which this file does not define"
         raise InputError(f"{message}. Fix the line, or remove it", line=number)
     return Relation(
-        kind, label, tuple((role, places[target]) for role, target in arguments), value,
+        kind, label, tuple((role, index_of[target]) for role, target in arguments), value,
         FORMS.get(name[0], ""), sorted(role for role, _ in arguments) == ["Arg1", "Arg2"],
     ).directed()  # fmt: skip

@@ -18,6 +18,7 @@ def unwritable(record: Record) -> list[int]:
 
 
 def _fits(relation: Relation) -> bool:
+    """Whether brat's parser would take the relation."""
     if relation.kind == "event":
         return [k >= 0 for role, k in relation.arguments if role == "trigger"] == [True]
     wanted = 1 if relation.kind == "attribute" else 2
@@ -25,49 +26,61 @@ def _fits(relation: Relation) -> bool:
 
 
 def lines(record: Record, places: Sequence[Span | None], text: str) -> Iterator[str]:
-    own = record.rest if isinstance(record.rest, Standoff) else Standoff([], [])
-    taken = {*own.names, *(line.split()[0] for line in own.lines)}
-    fresh = (name for k in count(1) if (name := f"T{k}") not in taken)
-    names = dict(enumerate([*own.names, *(next(fresh) for _ in record.phrases[len(own.names) :])]))
+    """The lines of the spans, and then those of the relations that still stand."""
+    original = record.rest if isinstance(record.rest, Standoff) else Standoff([], [])
+    relation_names = [line.split()[0] for line in original.lines]
+    taken = {*original.names, *relation_names}
+    free_names = {prefix: _free_names(prefix, taken) for prefix in ("T", *_PREFIXES.values())}
+
+    names = dict(enumerate(original.names))  # by k for a phrase, and ~k for a relation
+    for k in range(len(original.names), len(record.phrases)):
+        names[k] = next(free_names["T"])
     for group in record.pieces:
         names |= dict.fromkeys(group, names[group[0]])
-    spans: dict[str, tuple[str, list[Span]]] = {}
+    for k, relation in enumerate(record.relations):
+        prefix = _PREFIXES[relation.form or relation.kind]
+        names[~k] = relation_names[k] if k < len(relation_names) else next(free_names[prefix])
+
+    spans: dict[str, tuple[str, list[Span]]] = {}  # by name: a label and fragments
     for k, (phrase, place) in enumerate(zip(record.phrases, places)):
-        for found in _FRAGMENT.finditer(text, *place) if place else ():
-            spans.setdefault(names[k], (phrase.label, []))[1].append(found.span())
-    if misfits := unwritable(record):
+        for match in _FRAGMENT.finditer(text, *place) if place else ():
+            _, fragments = spans.setdefault(names[k], (phrase.label, []))
+            fragments.append(match.span())
+
+    misfits = unwritable(record)
+    if misfits:
         record.notes.add(
             "brat holds no relation with other than two arguments, and no event without a "
             "trigger; --output-format jsonl keeps those"
         )
     stands = record.standing(places, misfits)
-    numbers = {prefix: count(1) for prefix in _PREFIXES.values()}
-    for k, relation in enumerate(record.relations):
-        prefix = _PREFIXES[relation.form or relation.kind]
-        free = (name for n in numbers[prefix] if (name := f"{prefix}{n}") not in taken)
-        names[~k] = own.lines[k].split()[0] if k < len(own.lines) else next(free)
-    others = []
+    relation_lines = []
     for k, relation in enumerate(record.relations):
         if not stands(~k):
             continue
         arguments = [(role, names[j]) for role, j in relation.arguments if stands(j)]
         if relation.kind == "event":
-            arguments.sort(key=lambda argument: argument[0] != "trigger")
-            arguments[0] = "", _trigger(arguments[0][1], relation.label, spans, fresh)
-        others.append(_line(names[~k], relation, arguments, record))
+            (_, trigger), *others = sorted(arguments, key=lambda argument: argument[0] != "trigger")
+            arguments = [("", _trigger(trigger, relation.label, spans, free_names["T"])), *others]
+        relation_lines.append(_line(names[~k], relation, arguments, record))
     for name, (label, fragments) in spans.items():
-        edges = ";".join(f"{start} {end}" for start, end in sorted(fragments))
-        said = " ".join(text[start:end] for start, end in sorted(fragments))
-        yield f"{name}\t{_word(label, record)} {edges}\t{said}"
-    yield from others
+        offsets = ";".join(f"{start} {end}" for start, end in sorted(fragments))
+        words = " ".join(text[start:end] for start, end in sorted(fragments))
+        yield f"{name}\t{_word(label, record)} {offsets}\t{words}"
+    yield from relation_lines
+
+
+def _free_names(prefix: str, taken: set[str]) -> Iterator[str]:
+    names = (f"{prefix}{number}" for number in count(1))
+    return (name for name in names if name not in taken)
 
 
 def _trigger(
     name: str, label: str, spans: dict[str, tuple[str, list[Span]]], fresh: Iterator[str]
 ) -> str:
-    """A trigger must have its event's type, so a span with another label gets a twin."""
-    own, fragments = spans[name]
-    if own not in ("", label):
+    """The name of an event's trigger. That must have the event's type, or else it gets a twin."""
+    span_label, fragments = spans[name]
+    if span_label not in ("", label):
         twins = (other for other, span in spans.items() if span == (label, fragments))
         name = next(twins, None) or next(fresh)
     spans[name] = label, fragments
@@ -93,6 +106,7 @@ def _line(name: str, relation: Relation, arguments: list[tuple[str, str]], recor
 
 
 def _word(text: str, record: Record, colon: str = "_") -> str:
+    """A label or a value as one word."""
     if (word := "_".join(text.split()).replace(":", colon) or "_") != text:
         record.notes.add(
             "brat's types and values are single words, so '_' stands for a space or ':'"

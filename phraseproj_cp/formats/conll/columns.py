@@ -42,13 +42,15 @@ class Columns(NamedTuple):
 
     def cells(self, line: str) -> list[str]:
         row = cells(line, self.separator)
-        if line[0] == " " and self.token == 0 and len(row) == self.width - 1 and self.tags:
-            return ["", *row] if self.has_tags(["", *row]) else row  # the token is a space
+        lacks_token = line[0] == " " and self.token == 0 and len(row) == self.width - 1
+        if lacks_token and self.tags and self.has_tags(["", *row]):
+            return ["", *row]  # the token is a space
         return row
 
     def has_tags(self, row: list[str]) -> bool:
-        for k, scheme in zip(self.tags, self.schemes):
-            if k >= len(row) or not (row[k] == "O" or tags.is_tag(row[k], scheme)):
+        """Whether the row has a tag in each column of tags."""
+        for column, scheme in zip(self.tags, self.schemes):
+            if column >= len(row) or not (row[column] == "O" or tags.is_tag(row[column], scheme)):
                 return False
         return True
 
@@ -71,7 +73,7 @@ class Columns(NamedTuple):
         return not prose and _is_header(cells(line, self.separator), self.tags)
 
     def is_title(self, block: str) -> bool:
-        """A line or two of words with no tag, in a file whose rows have tags."""
+        """Whether a block is a line or two with no tag, in a file whose rows have tags."""
         rows = [cells(line, self.separator) for line in block.split("\n")]
         tagged = any(TAG.fullmatch(cell) for row in rows for cell in row)
         tagged |= any(len(row) == self.width and self.has_tags(row) for row in rows)
@@ -79,6 +81,7 @@ class Columns(NamedTuple):
 
 
 def cells(line: str, separator: str) -> list[str]:
+    """A line's cells. With no `separator`, they stand between tabs, or else between spaces."""
     line = line.rstrip(" \t")
     if separator:
         try:
@@ -86,7 +89,9 @@ def cells(line: str, separator: str) -> list[str]:
         except csv.Error as error:
             raise InputError(f"cannot split this row: {error}. Use tabs between columns") from None
     if "\t" in line:
-        row = [cell.strip(" ") for cell in line.split("\t")]
+        row = line.split("\t")
+        if " " in line:
+            row = [cell.strip(" ") for cell in row]
         if line[0] == '"' and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row):
             return [cell[1:-1].replace('""', '"') for cell in row]  # a spreadsheet's export
         return row
@@ -94,6 +99,7 @@ def cells(line: str, separator: str) -> list[str]:
 
 
 def _is_header(row: list[str], tagged: tuple[int, ...]) -> bool:
+    """Whether a row names its columns. `tagged` are those that hold tags in other rows."""
     heads = [row[k] for k in tagged if 0 < k < len(row)]
     if any(map(_TAG_HEADING.fullmatch, heads)):
         return True
@@ -101,8 +107,8 @@ def _is_header(row: list[str], tagged: tuple[int, ...]) -> bool:
     return bool(untagged) and any(map(_TOKEN_HEADING.fullmatch, row))
 
 
-def _column(rows: Rows, k: int) -> list[str]:
-    return [row[k] for row in rows if len(row) > max(k, 1)]
+def _column(rows: Rows, number: int) -> list[str]:
+    return [row[number] for row in rows if len(row) > max(number, 1)]
 
 
 def _table(head: str) -> tuple[str, Rows, list[int]]:
@@ -113,11 +119,15 @@ def _table(head: str) -> tuple[str, Rows, list[int]]:
     tables = []
     for separator in ("", ",", ";"):
         rows = [cells(line, separator) for line in lines if line.strip(separator + " \t")]
-        tagged = Counter(
-            k for row in rows if len(row) > 1 for k, c in enumerate(row) if TAG.fullmatch(c)
+        tag_counts = Counter(
+            column
+            for row in rows
+            if len(row) > 1
+            for column, cell in enumerate(row)
+            if TAG.fullmatch(cell)
         )
-        found = sorted(k for k in tagged if 2 * tagged[k] >= len(rows))
-        tables.append((separator, rows, found or _dense_labels(rows, tagged)))
+        tag_columns = sorted(column for column in tag_counts if 2 * tag_counts[column] >= len(rows))
+        tables.append((separator, rows, tag_columns or _dense_labels(rows, tag_counts)))
     return next((table for table in tables if table[2]), tables[0])
 
 
@@ -129,17 +139,19 @@ def _dense_labels(rows: Rows, tagged: Counter[int]) -> list[int]:
 
 
 def _is_numbering(rows: Rows, column: int) -> bool:
+    """Whether a column counts the tokens."""
     numbers = sum(len(row) > column + 1 and bool(_NUMBER.fullmatch(row[column])) for row in rows)
     return numbers > 0.9 * len(rows)
 
 
 def _is_id(rows: Rows, column: int) -> bool:
-    """Words seldom follow themselves. An id does, or stands only in its sentence's first row."""
+    """Whether a column names sentences: a value follows itself, or stands only in a first row."""
     pairs = list(pairwise(_column(rows, column)))
     return 2 * sum(after in (before, "") for before, after in pairs) >= max(len(pairs), 1)
 
 
 def is_tagged(head: str) -> bool:
+    """Whether a file's start is rows with a column of tags."""
     _, rows, tagged = _table(head)
     return bool(tagged) and _share_tagged(rows, tagged[-1]) >= 0.9
 
@@ -152,67 +164,89 @@ def _share_tagged(rows: Rows, k: int) -> float:
 
 def looks_like_conll(head: str, options: Options) -> bool:
     if not (options.tokens_only or options.may_be_text):
-        return bool(_table(head)[2])
-    _, rows, tagged = _table("\n".join(head.split("\n", _ROWS_GLANCED)[:_ROWS_GLANCED]))
+        _, _, tag_columns = _table(head)
+        return bool(tag_columns)
+    _, rows, tag_columns = _table("\n".join(head.split("\n", _ROWS_GLANCED)[:_ROWS_GLANCED]))
     # Plain text is possible too, and "O" and "I" are words, so every row must be like the others.
     widths = Counter(map(len, rows))
-    if not rows or widths.most_common(1)[0][1] < 0.9 * len(rows):
+    if not rows or max(widths.values()) < 0.9 * len(rows):
         return False
-    if tagged:
-        marked = _share_tagged(rows, tagged[-1]) >= 0.9
-        return tagged[-1] > 0 and marked and (len(rows) > 1 or "\t" in head)
+    if tag_columns:
+        last = tag_columns[-1]
+        return last > 0 and _share_tagged(rows, last) >= 0.9 and (len(rows) > 1 or "\t" in head)
     if len(rows) > 1 and "\t" in head and _is_numbering(rows, 0):
         return not all(" " in row[-1] for row in rows)  # or else they are numbered sentences
+    has_a_word_to_a_line = set(widths) == {1} and sum(len(row[0]) for row in rows) < 8 * len(rows)
     blocks = len(re.findall(r"\S[ \t]*\n[ \t]*\n", head[:10_000].rstrip())) + 1
-    short = sum(len(row[0]) for row in rows) < 8 * len(rows)
-    one_token = set(widths) == {1} and short
-    return one_token and blocks > 1 and 2 * blocks <= len(head[:10_000].split()) < 200 * blocks
+    words_per_block = len(head[:10_000].split()) / blocks
+    return has_a_word_to_a_line and blocks > 1 and 2 <= words_per_block < 200
 
 
 def find_columns(head: str, options: Options) -> Columns:
-    separator, rows, tagged = _table(head)
-    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
-    width = max(width, *(k + 1 for k in tagged), 1)
+    """The columns of a file, from its start and the flags."""
+    separator, rows, tag_like = _table(head)
+    usual_width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
+    width = max(usual_width, *(column + 1 for column in tag_like), 1)
     for flag, column in (("token", options.token_column), ("tag", options.tag_column)):
         if column and column > width:
             raise InputError(f"--{flag}-column {column}: the rows have only {width} columns")
-    used = [k for k in tagged if any(cell[1:2] == "-" for cell in _column(rows, k))] or tagged[-1:]
-    if used:  # a layer may be so sparse that the file's start has nothing but O in it
-        blank = (k for k in tagged if k > used[0] and set(_column(rows, k)[3:]) == {"O"})
-        used = sorted({*used, *blank})
-    kind = "ner"
+    tag_columns, kind = _layer_columns(rows, tag_like), "ner"
     if options.tag_column:
-        named = [options.tag_column - 1]
-        kind, used = kind if named == used[-1:] else "tag", named
-    elif not (used or options.tokens_only):
+        if [options.tag_column - 1] != tag_columns[-1:]:
+            kind = "tag"
+        tag_columns = [options.tag_column - 1]
+    elif not (tag_columns or options.tokens_only):
         raise InputError(
             "no column holds tags. Name the right one with --tag-column N (and --token-column N)"
         )
-    header = next((k for k, row in enumerate(rows[:3]) if _is_header(row, tuple(used))), -1)
-    headings, rows = rows[header] if header >= 0 else [], rows[header + 1 :]
-    token = (options.token_column or _token_column(rows, headings, width, used) + 1) - 1
-    whole = sum(row[0].isdigit() for row in rows if row)
-    if used and UPOS_TAGS.issuperset(_column(rows, used[0])):
+    headings, rows = _without_header(rows, tuple(tag_columns))
+    if tag_columns and UPOS_TAGS.issuperset(_column(rows, tag_columns[0])):
         kind = "upos"
+    if options.token_column:
+        token = options.token_column - 1
+    else:
+        token = _token_column(rows, headings, width, tag_columns)
+    id_columns = [
+        k for k in range(width) if k != token and k not in tag_columns and _is_id(rows, k)
+    ]
     return Columns(
-        separator,
-        width,
-        token,
-        tuple(used),
-        tuple(tags.scheme_of([_column(rows, k)]) for k in used),
-        token > 0 and 2 * whole > len(rows),
-        next((k for k in reversed(range(token)) if k not in used and _is_id(rows, k)), None),
-        tuple(
+        separator=separator,
+        width=width,
+        token=token,
+        tags=tuple(tag_columns),
+        schemes=tuple(tags.scheme_of([_column(rows, k)]) for k in tag_columns),
+        numbered=token > 0 and 2 * sum(row[0].isdigit() for row in rows if row) > len(rows),
+        sentence=max((k for k in id_columns if k < token), default=None),
+        facts=tuple(
             (k, headings[k] if k < len(headings) else f"column{k + 1}")
-            for k in range(token + 1, width)
-            if k not in used and _is_id(rows, k)
+            for k in id_columns
+            if k > token
         ),
-        kind,
+        kind=kind,
     )
 
 
+def _layer_columns(rows: Rows, tag_like: list[int]) -> list[int]:
+    """Of the columns that look like tags, those with tags such as B-PER; or else the last."""
+    used = [k for k in tag_like if any(cell[1:2] == "-" for cell in _column(rows, k))]
+    used = used or tag_like[-1:]
+    if not used:
+        return []
+    # A layer may be so sparse that the file's start has nothing but O in it.
+    blank = [k for k in tag_like if k > used[0] and set(_column(rows, k)[3:]) == {"O"}]
+    return sorted({*used, *blank})
+
+
+def _without_header(rows: Rows, tag_columns: tuple[int, ...]) -> tuple[list[str], Rows]:
+    """The headings, if one of the first rows has them; and the rows below that."""
+    for number, row in enumerate(rows[:3]):
+        if _is_header(row, tag_columns):
+            return row, rows[number + 1 :]
+    return [], rows
+
+
 def _token_column(rows: Rows, headings: list[str], width: int, tagged: list[int]) -> int:
-    """The one with that heading, or else the first that holds neither numbers nor ids."""
+    """The column with a heading such as `token`, or else the first with no numbers or ids."""
     others = [k for k in range(width) if k not in tagged] or [0]
     named = [k for k in others if k < len(headings) and _TOKEN_HEADING.fullmatch(headings[k])]
     words = [k for k in others if not _is_numbering(rows, k)]

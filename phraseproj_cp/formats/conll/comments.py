@@ -24,32 +24,39 @@ _OFFSETS = re.compile(r"(?<![\w.:-])([0-9]{1,4})(?:[-:;]|, ?)([0-9]{1,4})(?![\w.
 
 
 def id_among(comments: Iterable[str]) -> str | None:
-    return next((found[1] for found in map(_ID.fullmatch, comments) if found), None)
+    return next((match[1] for match in map(_ID.fullmatch, comments) if match), None)
 
 
 def value_among(comments: Iterable[str], key: str) -> str | None:
     fields = filter(None, map(_FIELD.fullmatch, comments))
-    return next((found[2] for found in fields if found[1].lower() == key), None)
+    return next((match[2] for match in fields if match[1].lower() == key), None)
 
 
 def key_of(comment: str) -> str:
-    """`# newdoc` and `# newdoc id = 1` have one key."""
-    found = _FIELD.fullmatch(comment)
-    return (found[1] if found else comment.lstrip("# ")).lower().removesuffix(" id")
+    """A comment's key. `# newdoc` and `# newdoc id = 1` have the same."""
+    match = _FIELD.fullmatch(comment)
+    return (match[1] if match else comment.lstrip("# ")).lower().removesuffix(" id")
 
 
 def _offsets(key: str, value: str) -> list[tuple[int, int]]:
-    return [] if _PROSE.match(key) else [(int(a), int(b)) for a, b in _OFFSETS.findall(value)]
+    """The pairs of numbers in a comment's value that may be offsets."""
+    return (
+        []
+        if _PROSE.match(key)
+        else [(int(start), int(end)) for start, end in _OFFSETS.findall(value)]
+    )
 
 
 def verdicts(records: Iterable[tuple[Sequence[str], Record]]) -> Verdicts:
-    """From the first sentences, each after its comments."""
-    return Verdicts.of(
-        (found[1], any(start <= end <= len(record.written) + 1 for start, end in pairs))
-        for comments, record in records
-        for found in filter(None, map(_FIELD.fullmatch, comments))
-        if (pairs := _offsets(*found.groups()))
-    )
+    """Which comments hold offsets, from the first sentences, each given after its comments."""
+    sightings = []
+    for comments, record in records:
+        for field in filter(None, map(_FIELD.fullmatch, comments)):
+            key, value = field.groups()
+            if pairs := _offsets(key, value):
+                fit = any(start <= end <= len(record.written) + 1 for start, end in pairs)
+                sightings.append((key, fit))
+    return Verdicts.of(sightings)
 
 
 class Carrier(NamedTuple):
@@ -63,20 +70,23 @@ class Carrier(NamedTuple):
     ) -> Iterator[tuple[str, str, str]]:
         """Each comment that does not point into the annotated sentence, with its key and value."""
         for comment in comments:
-            found = _FIELD.fullmatch(comment)
-            key, value = found.groups() if found else ("", "")
-            shaped = key not in self.verdicts.innocent and _offsets(key, value)
-            if shaped or key in self.verdicts.stale or _POINTERS.fullmatch(key):
+            field = _FIELD.fullmatch(comment)
+            key, value = field.groups() if field else ("", "")
+            has_offsets = key not in self.verdicts.innocent and _offsets(key, value)
+            if has_offsets or key in self.verdicts.stale or _POINTERS.fullmatch(key):
                 record.notes.add(
                     f"the comment '# {key}' points into the annotated sentence: removed"
                 )
             elif language.names_language(key, value):
-                for said in language.translated({key: value}, self.language, record.notes).values():
-                    yield f"# {key} = {said}", key, said
+                for new_value in language.translated(
+                    {key: value}, self.language, record.notes
+                ).values():
+                    yield f"# {key} = {new_value}", key, new_value
             else:
                 yield comment, key, value
 
     def as_fields(self, comments: Sequence[str], record: Record) -> dict[str, Any]:
+        """The comments that are still true, as fields for another format."""
         fields = {}
         for comment, key, value in self._still_true(comments, record):
             if not key:
@@ -86,6 +96,7 @@ class Carrier(NamedTuple):
         return fields
 
     def rewritten(self, comments: Sequence[str], record: Record, placement: Placement) -> list[str]:
+        """The comment lines of the translation."""
         lines = [] if placement.id is None else [f"# id = {placement.id}".translate(ONE_CELL)]
         for key, fact in (placement.fields or {}).items():
             value = fact if isinstance(fact, str) else json.dumps(fact, ensure_ascii=False)

@@ -24,7 +24,8 @@ _MULTIWORD = re.compile(r"[0-9]+[-.][0-9]+")  # CoNLL-U rows that are no token o
 _BLANK = re.compile("\n[ \t]*\n")
 
 
-def _said(rows: Sequence[list[str]], column: int) -> set[str]:
+def _values_in(rows: Sequence[list[str]], column: int) -> set[str]:
+    """The distinct values of a column, but for those that mean nothing."""
     return {row[column] for row in rows if column < len(row)} - {"", "_", "-", "O"}
 
 
@@ -45,6 +46,7 @@ class Lead(NamedTuple):
 @dataclass(frozen=True)
 class Conll(Format):
     name = "conll"
+    family = "conll"
     extension = ".conll"
 
     holds: ClassVar[Sequence[str]] = ("labels", "layers")
@@ -63,10 +65,10 @@ class Conll(Format):
     def for_file(cls, source: Source, options: Options) -> Self:
         columns = find_columns(source.head, options)
         names = tuple(f"tags{k}" for k in range(1, len(columns.tags) + 1))
-        return cls(options, columns, names if len(names) > 1 else ("",)).judged(source)
+        return cls(options, columns, names if len(names) > 1 else ("",)).with_verdicts(source)
 
-    def judged(self, source: Source) -> Self:
-        """With the verdicts on its comments; and only those `facts` that no sentence belies."""
+    def with_verdicts(self, source: Source) -> Self:
+        """The format with the verdicts on its comments, and only the `facts` that hold."""
         records = []
         for block in () if self.options.tokens_only else _BLANK.split(source.head)[:500]:
             with suppress(InputError):  # reported when the record is parsed
@@ -75,7 +77,7 @@ class Conll(Format):
         facts = tuple(
             (k, name)
             for k, name in self.columns.facts
-            if all(len(_said(rows, k)) <= 1 for rows in tables)
+            if all(len(_values_in(rows, k)) <= 1 for rows in tables)
         )
         verdicts = comments.verdicts((record.rest.comments, record) for record in records)
         return replace(self, columns=self.columns._replace(facts=facts), verdicts=verdicts)
@@ -126,24 +128,32 @@ class Conll(Format):
                 yield line, text
 
     def _blocks(self, source: Source) -> Iterator[Raw]:
-        blank, column = " \t" + self.columns.separator, self.columns.sentence
-        if column is None or re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:]):
-            yield from source.blocks(blank)
-            return
-        # A table from a data frame has no blank lines, but an id for each sentence.
-        start, name, size = 0, "", 0
-        held: list[str] = []
+        blank = " \t" + self.columns.separator
+        has_blank_lines = re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:])
+        if self.columns.sentence is None or has_blank_lines:
+            return source.blocks(blank)
+        return self._blocks_by_id(source, self.columns.sentence, blank)
+
+    def _blocks_by_id(self, source: Source, id_column: int, blank: str) -> Iterator[Raw]:
+        """The sentences of a table from a data frame, which has ids in place of blank lines."""
+        first_line, block_id, size = 0, "", 0
+        lines: list[str] = []
         for number, line in source.lines():
             is_row = self._is_row(line) and not (number < 4 and self.columns.is_header(line))
-            own = "".join(self.columns.cells(line)[column : column + 1]) if is_row else ""
-            if held and (not line.strip(blank) or (own and name and own != name)):
-                yield start, "\n".join(held)
-                held, name, size = [], "", 0
+            cells = self.columns.cells(line) if is_row else []
+            row_id = cells[id_column] if id_column < len(cells) else ""
+            starts_another = row_id and block_id and row_id != block_id
+            if lines and (starts_another or not line.strip(blank)):
+                yield first_line, "\n".join(lines)
+                lines, block_id, size = [], "", 0
             if line.strip(blank) and size <= MAX_RECORD_CHARS:
-                start, name, size = start if held else number, own or name, size + len(line)
-                held.append(line)
-        if held:
-            yield start, "\n".join(held)
+                if not lines:
+                    first_line = number
+                block_id = row_id or block_id
+                size += len(line)
+                lines.append(line)
+        if lines:
+            yield first_line, "\n".join(lines)
 
     def _is_row(self, line: str) -> bool:
         if line[:1].isalnum():
@@ -153,36 +163,37 @@ class Conll(Format):
         )
 
     def parse(self, text: str) -> Record:
-        columns = self.columns
-        untagged = self.options.tokens_only
-        rows, notes = [], []
-        documents = 0
+        columns, is_translation = self.columns, self.options.tokens_only
+        rows, comment_lines, documents = [], [], 0
         for number, line in enumerate(text.split("\n")):
             if not self._is_row(line):
-                documents += line.startswith(DOCSTART)
-                notes += [line.rstrip()] if line.startswith("#") else []
+                if line.startswith(DOCSTART):
+                    documents += 1
+                elif line.startswith("#"):
+                    comment_lines.append(line.rstrip())
                 continue
             row = columns.cells(line)
             if columns.numbered and _MULTIWORD.fullmatch(row[0]):
                 continue
-            if len(row) <= columns.token or not (untagged or columns.has_tags(row)):
+            if len(row) <= columns.token or not (is_translation or columns.has_tags(row)):
                 raise InputError(
                     f"'{line[:60]}' is not a row of {columns.width} columns of {self}. "
                     "Fix it, or start it with '# ' if it is a title",
                     line=number,
                 )
             rows.append(row)
-        phrases = [
-            phrase
-            for own, scheme, layer in (() if untagged else self.tags_of(rows))
-            for phrase in tags.decode(own, scheme, layer)
-        ]
+        phrases = []
+        if not is_translation:
+            for layer_tags, scheme, layer in self.tags_of(rows):
+                phrases += tags.decode(layer_tags, scheme, layer)
         tokens = [row[columns.token] for row in rows]
-        lead = Lead(documents, notes, text, rows)
-        record = Record(tokens, phrases, comments.id_among(notes), rest=lead)
-        said = comments.value_among(notes, "text")
-        if said or columns.width == WIDTH:
-            record.text, record.places = surface(text, tokens, said)
+        record = Record(tokens, phrases, rest=Lead(documents, comment_lines, text, rows))
+        stated_text = None
+        if comment_lines:
+            record.id = comments.id_among(comment_lines)
+            stated_text = comments.value_among(comment_lines, "text")
+        if stated_text or columns.width == WIDTH:
+            record.text, record.places = surface(text, tokens, stated_text)
             record.parsed = bool(word_rows(text))
         return record
 
@@ -192,16 +203,22 @@ class Conll(Format):
         return [*zip(columns, self.columns.schemes, self.names)]
 
     def carried(self, record: Record) -> list[str]:
-        """Its comments, and those that its other columns become. The rest of those are noted."""
+        """The record's comments, and those that its other columns become. The rest are noted."""
         lead, columns = Lead.of(record), self.columns
-        lines, facts = list(lead.comments), dict(columns.facts)
-        for k in range(columns.numbered, max(map(len, lead.rows), default=0)):
-            if k == columns.token or k in self.tag_columns or not (said := _said(lead.rows, k)):
+        lines, fact_names = list(lead.comments), dict(columns.facts)
+        first_column = 1 if columns.numbered else 0
+        for column in range(first_column, max(map(len, lead.rows), default=0)):
+            if column == columns.token or column in self.tag_columns:
                 continue
-            if k not in facts or len(said) > 1 or not self.options.comments:
-                record.notes.add(f"column {k + 1} is not projected: removed")
-            elif not any(line.endswith(f" {min(said)}") for line in lines):
-                lines.append(f"# {'_'.join(re.findall(r'[^ #:=]+', facts[k]))} = {min(said)}")
+            values = _values_in(lead.rows, column)
+            if not values:
+                continue
+            value = min(values)
+            if column not in fact_names or len(values) > 1 or not self.options.comments:
+                record.notes.add(f"column {column + 1} is not projected: removed")
+            elif not any(line.endswith(f" {value}") for line in lines):
+                key = "_".join(re.findall(r"[^ #:=]+", fact_names[column]))
+                lines.append(f"# {key} = {value}")
         return lines
 
     @property
@@ -229,7 +246,7 @@ class Conll(Format):
         tokens = placement.translation.tokens or [""]
         columns = [tokens, *self.encoded(record, placement, len(tokens))]
         if not "".join(chain(*columns)).isprintable():
-            columns = [[cell.translate(comments.ONE_CELL) for cell in own] for own in columns]
+            columns = [[cell.translate(comments.ONE_CELL) for cell in column] for column in columns]
         lines += map("\t".join, zip(*columns))
         return self.render_left_out(record) + "\n".join(lines) + "\n\n"
 

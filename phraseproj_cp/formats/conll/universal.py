@@ -14,7 +14,7 @@ from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
 from phraseproj_cp.formats.conll.columns import Columns
 from phraseproj_cp.formats.conll.tagged import Conll, Lead
-from phraseproj_cp.formats.conll.words import MISC, UPOS, WIDTH, Rows, word_rows
+from phraseproj_cp.formats.conll.words import FORM, MISC, UPOS, WIDTH, Rows, word_rows
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import Placement, Record
 
@@ -22,20 +22,22 @@ _KEYS = {"ner": "NER", "tag": "Tag", "upos": "UPOS"}  # of a layer that has no n
 
 
 def _items(row: list[str]) -> dict[str, str]:
+    """The keys and values of a row's MISC column."""
     return dict(item.partition("=")[::2] for item in "".join(row[MISC:][:1]).split("|"))
 
 
 def _tagged_keys(rows: Rows) -> list[str]:
-    values = defaultdict(list)
+    """The keys of the MISC column whose values are tags."""
+    values_of = defaultdict(list)
     for row in rows:
         for key, value in _items(row).items():
-            values[key].append(value)
-    return [
-        key
-        for key, own in values.items()
-        if all(map(tags.TAG.fullmatch, own))
-        and (set(own) == {"O"} or any(t[1:2] == "-" for t in own))
-    ]
+            values_of[key].append(value)
+    return [key for key, values in values_of.items() if _are_tags(values)]
+
+
+def _are_tags(values: list[str]) -> bool:
+    is_telling = set(values) == {"O"} or any(value[1:2] == "-" for value in values)
+    return is_telling and all(map(tags.TAG.fullmatch, values))
 
 
 def _first_keys(source: Source) -> list[str]:
@@ -65,7 +67,9 @@ class Conllu(Conll):
             for key in keys
         )
         columns = Columns(width=WIDTH, token=1, tags=(), schemes=schemes, numbered=True)
-        return cls(options, columns, keys if len(keys) > 1 else ("",), keys=keys).judged(source)
+        return cls(options, columns, keys if len(keys) > 1 else ("",), keys=keys).with_verdicts(
+            source
+        )
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
@@ -81,54 +85,50 @@ class Conllu(Conll):
         return replace(made, columns=made.columns._replace(schemes=schemes), keys=keys)
 
     def __str__(self) -> str:
-        found = (
+        layers = (
             f"{scheme} tags under {key}" for key, scheme in zip(self.keys, self.columns.schemes)
         )
-        return f"{self.name} ({', '.join(found)} in MISC)"
+        return f"{self.name} ({', '.join(layers)} in MISC)"
 
     def tags_of(self, rows: Rows) -> list[tuple[list[str], str, str]]:
-        """A key that the file's start lacks is a layer too."""
-        if short := [row for row in rows if len(row) != WIDTH]:
-            said = " ".join(short[0])[:60]
-            raise InputError(f"'{said}' is not a row of ten columns. Put tabs between them")
-        known = zip(self.keys, self.columns.schemes, self.names)
-        late = [(key, "IOB2", key) for key in _tagged_keys(rows) if key not in self.keys]
-        items = [*map(_items, rows)]
-        return [([own.get(key, "O") for own in items], *rest) for key, *rest in (*known, *late)]  # type: ignore[misc]
+        """Each layer's tags, scheme and name. A key that the file's start lacks is a layer too."""
+        for row in rows:
+            if len(row) != WIDTH:
+                shown = " ".join(row)[:60]
+                raise InputError(f"'{shown}' is not a row of ten columns. Put tabs between them")
+        layers = list(zip(self.keys, self.columns.schemes, self.names))
+        layers += [(key, "IOB2", key) for key in _tagged_keys(rows) if key not in self.keys]
+        all_items = [_items(row) for row in rows]
+        return [
+            ([items.get(key, "O") for items in all_items], scheme, name)
+            for key, scheme, name in layers
+        ]
 
     def render_left_out(self, record: Record) -> str:
         return ""
 
     def render(self, record: Record, placement: Placement) -> str:
-        translation, theirs = placement.translation, Lead.of(placement.translation)
-        tokens = translation.tokens or ["_"]
-        if translation.parsed:
-            if [row[1].strip(" ") for row in word_rows(theirs.text)] != list(tokens):
-                raise InputError("a correction cuts a word of the CoNLL-U translation. Widen it")
-            rows = [x.rstrip(" \t") for x in theirs.text.split("\n") if x[:1].isdigit()]
-        else:
-            rows = list(_bare_rows(translation))
+        size = len(placement.translation.tokens) or 1
+        placed_layers = {
+            phrase.layer for phrase, span in zip(record.phrases, placement.spans) if span
+        }
+        late_layers = sorted(placed_layers - set(self.names))
+        keys = [*self.keys, *map(_key, late_layers)]
+        rows = _translation_rows(placement.translation)
+        columns = self.encoded(record, placement, size)
+        for layer in late_layers:
+            marks = tags.marks(record.phrases, placement.spans, layer)
+            columns.append(tags.encode(marks, size, "IOB2", record.notes))
+        for row, word_tags in zip([row for row in rows if row[0].isdigit()], zip(*columns)):
+            _tag(row, dict(zip(keys, word_tags)))
         lines = self._comments(record, placement) if self.options.comments else []
-        late = sorted(
-            {p.layer for p, span in zip(record.phrases, placement.spans) if span} - {*self.names}
-        )
-        keys = [*self.keys, *map(_key, late)]
-        more = (tags.marks(record.phrases, placement.spans, name) for name in late)
-        columns = zip(
-            *self.encoded(record, placement, len(tokens)),
-            *(tags.encode(own, len(tokens), "IOB2", record.notes) for own in more),
-        )
-        for row in (line.split("\t") for line in rows):
-            if row[0].isdigit():
-                _tag(row, dict(zip(keys, next(columns))))
-            lines.append("\t".join(row))
-        written = "\n".join(lines) + "\n\n"
+        written = "\n".join([*lines, *map("\t".join, rows)]) + "\n\n"
         if not unicodedata.is_normalized("NFC", written):
             record.notes.add("CoNLL-U must be in Unicode's composed form (NFC), so it is made so")
         return unicodedata.normalize("NFC", written)
 
     def _comments(self, record: Record, placement: Placement) -> list[str]:
-        """A parsed translation's own come first, and prevail."""
+        """The comment lines. A parsed translation's own come first, and prevail."""
         ours = self.carrier.rewritten(self.carried(record), record, placement._replace(id=None))
         theirs = Lead.of(placement.translation).comments if placement.translation.parsed else []
         name = "_".join(str(placement.number if record.id is None else record.id).split())
@@ -139,17 +139,30 @@ class Conllu(Conll):
         return [*theirs, *(line for line in ours if comments.key_of(line) not in taken)]
 
 
+def _translation_rows(translation: Record) -> Rows:
+    """The rows of its own parse, if it has one; or else rows with nothing but its tokens."""
+    if not translation.parsed:
+        return [line.split("\t") for line in _bare_rows(translation)]
+    block = Lead.of(translation).text
+    if [row[FORM].strip(" ") for row in word_rows(block)] != list(translation.tokens or ["_"]):
+        raise InputError("a correction cuts a word of the CoNLL-U translation. Widen it")
+    return [line.rstrip(" \t").split("\t") for line in block.split("\n") if line[:1].isdigit()]
+
+
 def _key(layer: str) -> str:
     return re.sub(r"[\s|=]", "_", layer)
 
 
-def _tag(row: list[str], found: dict[str, str]) -> None:
-    if upos := found.pop("UPOS", None):
+def _tag(row: list[str], tags_by_key: dict[str, str]) -> None:
+    """Put a word's tags into its row."""
+    if upos := tags_by_key.pop("UPOS", None):
         row[UPOS] = "_" if upos == "O" else upos
-    if any("|" in tag for tag in found.values()):
+    if any("|" in tag for tag in tags_by_key.values()):
         raise InputError("MISC cannot hold a label with '|'. Use --output-format conll")
-    kept = [item for item in row[MISC].split("|") if item.partition("=")[0] not in ("_", *found)]
-    added = [f"{key}={tag}" for key, tag in found.items()]
+    kept = [
+        item for item in row[MISC].split("|") if item.partition("=")[0] not in ("_", *tags_by_key)
+    ]
+    added = [f"{key}={tag}" for key, tag in tags_by_key.items()]
     row[MISC] = " ".join("|".join([*kept, *added]).split()) or "_"
 
 

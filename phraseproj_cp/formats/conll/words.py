@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats.characters import squeezed
@@ -9,10 +10,17 @@ from phraseproj_cp.tokenizers import offsets
 
 Rows = list[list[str]]
 
-WIDTH, UPOS, MISC = 10, 3, 9
+WIDTH = 10
+FORM, UPOS, XPOS, HEAD, DEPREL, MISC = 1, 3, 4, 6, 7, 9  # columns
 UPOS_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
+
+
+class _Token(NamedTuple):
+    form: str
+    words: list[str]
+    """Several, if it is a contraction."""
 
 
 def _rows(text: str) -> Rows:
@@ -21,42 +29,49 @@ def _rows(text: str) -> Rows:
 
 
 def word_rows(text: str) -> Rows:
-    """Those of ten columns that are words, not ranges or empty nodes."""
+    """The rows of ten columns that are words, not ranges or empty nodes."""
     return [row for row in _rows(text) if row[0].isdigit()]
 
 
 def surface(
-    block: str, words: Sequence[str], said: str | None
+    block: str, words: Sequence[str], stated_text: str | None
 ) -> tuple[str | None, list[Span] | None]:
-    """The text, from what `# text` has `said` or else the rows; and each word's place in it."""
-    tokens: list[tuple[str, list[str]]] = []  # each as it is written, and its words
-    built, last = "", 0
-    for row in _rows(block):
-        first, _, past = row[0].partition("-")
-        if not (first.isdecimal() and (past or first).isdecimal()):
-            continue
-        if past or int(first) > last:
-            tokens.append((row[1], []))
-            built, last = (
-                built + row[1] + " " * ("SpaceAfter=No" not in row[MISC]),
-                int(past or first),
-            )
-        if not past and tokens:
-            tokens[-1][1].append(row[1])
-    if [word for _, own in tokens for word in own] != list(words):
-        tokens, built = [(word, [word]) for word in words], ""
-    for text in filter(None, (said, built.removesuffix(" "))):
-        with suppress(ValueError):
-            if squeezed(text) == squeezed("".join(form for form, _ in tokens)):
+    """A sentence's text, from its `# text` or else its rows; and each word's place in that."""
+    tokens, built_text = _written_tokens(block)
+    if [word for token in tokens for word in token.words] != list(words):
+        tokens, built_text = [_Token(word, [word]) for word in words], ""
+    letters = squeezed("".join(token.form for token in tokens))
+    for text in (stated_text, built_text):
+        if text and squeezed(text) == letters:
+            with suppress(ValueError):
                 return text, _places(tokens, text)
     return None, None
 
 
-def _places(tokens: list[tuple[str, list[str]]], text: str) -> list[Span]:
+def _written_tokens(block: str) -> tuple[list[_Token], str]:
+    """The tokens as they are written, and the text that they make."""
+    tokens: list[_Token] = []
+    text, last_word = "", 0
+    for row in _rows(block):
+        first, _, range_end = row[0].partition("-")
+        last = range_end or first
+        if not (first.isdecimal() and last.isdecimal()):
+            continue
+        if range_end or int(first) > last_word:
+            tokens.append(_Token(row[FORM], []))
+            text += row[FORM] if "SpaceAfter=No" in row[MISC] else f"{row[FORM]} "
+            last_word = int(last)
+        if not range_end and tokens:
+            tokens[-1].words.append(row[FORM])
+    return tokens, text.removesuffix(" ")
+
+
+def _places(tokens: list[_Token], text: str) -> list[Span]:
+    """Each word's characters. The words of a contraction such as *del* share its place."""
     places = []
-    for (form, own), (start, end) in zip(tokens, offsets([form for form, _ in tokens], text)):
-        if "".join(own) == form:
-            places += [(start + a, start + b) for a, b in offsets(own, form)]
+    for (form, words), (start, end) in zip(tokens, offsets([token.form for token in tokens], text)):
+        if "".join(words) == form:
+            places += [(start + first, start + past) for first, past in offsets(words, form)]
         else:
-            places += [(start, end)] * len(own)
+            places += [(start, end)] * len(words)
     return places

@@ -22,7 +22,10 @@ _READ_IN_FOLDERS = (".txt", ".ann", ".a1", ".a2", ".conf", ".parquet")
 
 
 def _descriptor(path: str) -> int | None:
-    """Opening such a name afresh would empty the file that the shell has opened to append to."""
+    """The file descriptor that a name such as /dev/stdout stands for.
+
+    Opening such a name afresh would empty the file that the shell has opened to append to.
+    """
     for name in (path, os.path.abspath(os.readlink(path)) if os.path.islink(path) else path):
         numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", name)
         if numbered or name in _DESCRIPTORS:
@@ -31,14 +34,14 @@ def _descriptor(path: str) -> int | None:
 
 
 def is_stream(path: str) -> bool:
-    """Standard input or output, a pipe or a device."""
+    """Whether a path is standard input or output, a pipe or a device."""
     plain = os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path)
     return _descriptor(path) is not None or not plain
 
 
 @contextmanager
 def naming(path: str) -> Iterator[None]:
-    """A failed write does not say which file it was."""
+    """Put the path into an OSError, as a failed write does not say which file it was."""
     try:
         yield
     except OSError as error:
@@ -80,7 +83,7 @@ class Destination:
             self._file.flush()
 
     def prepare(self) -> None:
-        """What may yet fail, so that it does before any output is replaced."""
+        """Do what may yet fail, so that it does before any output is replaced."""
 
     def finish(self) -> None:
         if self.partial:
@@ -108,7 +111,7 @@ class Destination:
 
 
 class Packed(Destination):
-    """It grows as lines, which `pack` makes into the file or the folder when they are whole."""
+    """An output that grows as lines, which `pack` makes into a file or a folder at the end."""
 
     def __init__(self, path: str, pack: Callable[[str, str], None]) -> None:
         self._pack, self._target = pack, path
@@ -152,8 +155,8 @@ class Packed(Destination):
 
     def _copy(self, sink: BinaryIO) -> None:
         with open(self._made, "rb") as file:
-            for piece in iter(lambda: file.read(1 << 22), b""):
-                sink.write(compress(piece, self._target))
+            for stretch in iter(lambda: file.read(1 << 22), b""):
+                sink.write(compress(stretch, self._target))
 
     def close(self) -> None:
         super().close()
@@ -161,6 +164,7 @@ class Packed(Destination):
 
 
 def _locked(file: BinaryIO, path: str) -> bool:
+    """Lock an open file for this run. False if another run has it."""
     if os.name != "posix":
         return True
     import fcntl
@@ -181,6 +185,7 @@ def _open_stream(path: str) -> BinaryIO:
 
 
 def write_whole(path: str, data: bytes) -> None:
+    """Write a small file so that it appears whole or not at all."""
     destination = Destination(path)
     try:
         destination.truncate(0)
@@ -191,7 +196,10 @@ def write_whole(path: str, data: bytes) -> None:
 
 
 def require_writable(outputs: Sequence[str], inputs: Sequence[str], folder: bool = False) -> None:
-    """`folder` says that the first output is one."""
+    """Refuse outputs that cannot be written, or would harm an input or each other.
+
+    `folder` says that the first output is one.
+    """
     taken = [(path, "an input") for path in inputs if not is_stream(path)]
     if [*map(_descriptor, outputs)].count(1) > 1:
         raise InputError("only one output can go to standard output. Give the other a path")
@@ -233,6 +241,10 @@ def _require_apart(output: str, given: str, is_folder: bool) -> None:
         )
 
 
-def _same_file(a: str, b: str) -> bool:
-    exist = os.path.exists(a) and os.path.exists(b)
-    return os.path.samefile(a, b) if exist else os.path.realpath(a) == os.path.realpath(b)
+def _same_file(first: str, second: str) -> bool:
+    exist = os.path.exists(first) and os.path.exists(second)
+    return (
+        os.path.samefile(first, second)
+        if exist
+        else os.path.realpath(first) == os.path.realpath(second)
+    )

@@ -23,7 +23,7 @@ from phraseproj_cp.data.limits import MAX_RECORD_CHARS
 Raw = tuple[int, str]  # a record: the number of its first line, and its text
 
 _CODECS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
-_PIECE = 1 << 18
+_READ_SIZE = 1 << 18
 _TOO_LONG = (
     f"a sentence runs past the limit of {MAX_RECORD_CHARS:,} characters. "
     "Check the format, and that sentences are separated"
@@ -31,7 +31,7 @@ _TOO_LONG = (
 
 
 def compress(data: bytes, path: str) -> bytes:
-    """Compress as the file's name asks. Pieces compressed apart join into one valid file."""
+    """Compress as the file's name asks. Parts compressed apart join into one valid file."""
     codec = _CODECS.get(os.path.splitext(path)[1].lower())
     if codec is gzip:
         return gzip.compress(data, compresslevel=6, mtime=0)
@@ -39,6 +39,7 @@ def compress(data: bytes, path: str) -> bytes:
 
 
 def digest(path: str) -> str:
+    """The SHA-256 of a file, or of a folder's names and contents."""
     if os.path.isdir(path):
         files = sorted(file for file in Path(path).rglob("*") if file.is_file())
         listing = [(file.relative_to(path).as_posix(), digest(str(file))) for file in files]
@@ -51,7 +52,7 @@ def digest(path: str) -> str:
 
 
 def require_utf8(text: str) -> None:
-    """Bytes that are not UTF-8 are read as surrogates, so that the error can name their line."""
+    """Refuse bytes that are not UTF-8. They were read as surrogates, so their line is known."""
     try:
         text.encode()
     except UnicodeEncodeError as error:
@@ -60,6 +61,7 @@ def require_utf8(text: str) -> None:
 
 
 def require_readable(text: str) -> None:
+    """Refuse a record that is too long, or is not UTF-8."""
     if len(text) > MAX_RECORD_CHARS:
         raise InputError(_TOO_LONG)
     if not text.isascii():
@@ -90,10 +92,11 @@ class Source:
 
     @cached_property
     def magic(self) -> bytes:
+        """The first four bytes."""
         return self._raw.peek(4)[:4]
 
     def seekable(self) -> BinaryIO:
-        """Its bytes from the start, if it is not text."""
+        """The file's bytes from the start, for a format that is not text."""
         file = self._raw if self._raw.seekable() else self._copy
         file.seek(0)
         return file
@@ -104,8 +107,8 @@ class Source:
 
     @cached_property
     def head(self) -> str:
-        """Its start, for recognising it."""
-        head = self._piece() if self.magic else ""
+        """The start of the text, by which its format is recognised."""
+        head = self._read_more() if self.magic else ""
         if "\0" in head[:8] or "\udc80" <= head[:1] <= "\udcff":
             raise InputError(
                 "this is not UTF-8 text. Save it as UTF-8; if it is compressed, "
@@ -124,9 +127,9 @@ class Source:
         self._text.close()
         self._raw.close()
 
-    def _piece(self) -> str:
+    def _read_more(self) -> str:
         try:
-            return self._text.read(_PIECE)
+            return self._text.read(_READ_SIZE)
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise InputError(
                 f"cannot be read: {error}. Check that it is whole, and compressed as its name says",
@@ -139,7 +142,7 @@ class Source:
                 "this is a folder, with no .txt file of brat's and no .parquet file. Give a file",
                 self.path,
             )
-        if not self.head.strip() and len(self.head) < _PIECE:
+        if not self.head.strip() and len(self.head) < _READ_SIZE:
             raise InputError("the file is empty. Check the path", self.path, 1)
 
     def share_read(self) -> float | None:
@@ -147,7 +150,7 @@ class Source:
         return self._raw.tell() / size if size and self._raw.seekable() else None
 
     def whole(self) -> str:
-        self.head += "".join(iter(self._piece, ""))
+        self.head += "".join(iter(self._read_more, ""))
         return self.head
 
     def lines(self) -> Iterator[Raw]:
@@ -167,21 +170,21 @@ class Source:
                     yield (line + 1, text[gap.end() :]) if gap else record
 
     def _split(self, split: Callable[[str], list[str]], newlines: int) -> Iterator[Iterable[Raw]]:
-        """The records that end in each piece of the file. `newlines` stand between two."""
-        line, rest, piece = 1, "", self.head
+        """The records that end in each stretch of the file. `newlines` stand between two."""
+        line, rest, stretch = 1, "", self.head
         cut_lines = 0  # of the middle of a record that is too long
-        while piece:
-            *texts, rest = split(rest + piece)
+        while stretch:
+            *texts, rest = split(rest + stretch)
             if len(texts[0] if texts else rest) > MAX_RECORD_CHARS and not self._lenient:
                 raise InputError(_TOO_LONG, self.path, line)
             sizes = [text.count("\n") + newlines for text in texts]
             if texts:
                 sizes[0], cut_lines = sizes[0] + cut_lines, 0
-            elif len(rest) > MAX_RECORD_CHARS + 2 * _PIECE:
-                cut_lines += rest.count("\n", MAX_RECORD_CHARS, -_PIECE)
-                rest = f"{rest[:MAX_RECORD_CHARS]}…{rest[-_PIECE:]}"
+            elif len(rest) > MAX_RECORD_CHARS + 2 * _READ_SIZE:
+                cut_lines += rest.count("\n", MAX_RECORD_CHARS, -_READ_SIZE)
+                rest = f"{rest[:MAX_RECORD_CHARS]}…{rest[-_READ_SIZE:]}"
             *starts, line = accumulate(sizes, initial=line)
             yield zip(starts, texts)
-            piece = self._piece()
+            stretch = self._read_more()
         if rest:
             yield [(line, rest)]

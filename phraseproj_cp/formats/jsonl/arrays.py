@@ -51,19 +51,20 @@ def elements(source: Source) -> Iterator[Raw]:
 
 
 def first_of(records: Iterable[Raw]) -> list[Json]:
-    found = []
+    objects = []
     for _, text in islice(records, 1000):
         with suppress(InputError):  # reported when the record is parsed
-            found.append(values.load_object(text))
-    return found
+            objects.append(values.load_object(text))
+    return objects
 
 
 def pack_array(records: Iterable[Json], path: str) -> None:
+    """Write one JSON array, with a record to a line."""
     with open(path, "w", encoding="utf-8", newline="") as file:
         file.write("[")
-        file.writelines(
-            f"{',' * (k > 0)}\n{values.dump(own)[:-1]}" for k, own in enumerate(records)
-        )
+        for number, record in enumerate(records):
+            file.write(",\n" if number else "\n")
+            file.write(values.dump(record).removesuffix("\n"))
         file.write("\n]\n")
 
 
@@ -125,63 +126,84 @@ class Dygie(JsonLines):
                     source.path,
                     line,
                 ) from None
-            yield from ((line, json.dumps(own)) for own in sentences)
+            yield from ((line, json.dumps(sentence)) for sentence in sentences)
 
     def unwritable(self, record: Record) -> list[int]:
-        return [k for k, own in enumerate(record.relations) if not own.is_pair]
+        return [k for k, relation in enumerate(record.relations) if not relation.is_pair]
 
     def render(self, record: Record, placement: Placement) -> str:
-        tokens = placement.translation.tokens
-        places = [span and [span[0], span[1] - 1] for span in placement.spans]
+        """One sentence. `pack` joins those with the same `key` into a document."""
+        inclusive = [span and [span[0], span[1] - 1] for span in placement.spans]
         stands = record.standing(placement.spans, self.unwritable(record))
         leaders = record.leaders(placement.spans)
-        own = isinstance(record.rest, Parts)
-        facts = self.fields(record, placement.translation) if own else placement.fields or {}
-        ner = [[*at, p.label] for p, at in zip(record.phrases, places) if at and p.label]
-        relations = [
-            [*(edge for _, j in own.arguments for edge in places[leaders[j] or 0] or ()), own.label]
-            for k, own in enumerate(record.relations)
-            if stands(~k)
+        was_json = isinstance(record.rest, Parts)
+        facts = self.fields(record, placement.translation) if was_json else placement.fields or {}
+        entities = [
+            [*place, phrase.label]
+            for phrase, place in zip(record.phrases, inclusive)
+            if place and phrase.label
         ]
-        name = {"doc_key": str(record.id or placement.number)}
-        document = record.rest.record.get(DOCUMENT) if own else None
-        key = f"sentence {placement.number}" if document is None else document
-        return values.dump({"key": key, "facts": name | facts, "own": [tokens, ner, relations]})
+        relations = []
+        for number, relation in enumerate(record.relations):
+            if stands(~number):
+                head, tail = (inclusive[leaders[k] or 0] or [] for _, k in relation.arguments)
+                relations.append([*head, *tail, relation.label])
+        document = record.rest.record.get(DOCUMENT) if was_json else None
+        return values.dump(
+            {
+                "key": f"sentence {placement.number}" if document is None else document,
+                "facts": {"doc_key": str(record.id or placement.number)} | facts,
+                "tokens": placement.translation.tokens,
+                "ner": entities,
+                "relations": relations,
+            }
+        )
 
     def pack(self, lines: str, path: str) -> None:
         with open(path, "w", encoding="utf-8", newline="") as file:
-            for _, group in groupby(values.objects_in(lines), lambda own: own["key"]):
-                rows = list(group)
-                sentences, *lists = zip(*(row["own"] for row in rows))
-                starts = [*accumulate(map(len, sentences), initial=0)]
-                document = rows[0]["facts"] | {"sentences": sentences}
-                for field, own in zip(("ner", "relations"), lists):
+            for _, group in groupby(values.objects_in(lines), lambda sentence: sentence["key"]):
+                sentences = list(group)
+                token_lists = [sentence["tokens"] for sentence in sentences]
+                starts = list(accumulate(map(len, token_lists), initial=0))
+                document = sentences[0]["facts"] | {"sentences": token_lists}
+                for field in ("ner", "relations"):
                     document[field] = [
-                        [[*(edge + start for edge in item[:-1]), item[-1]] for item in items]
-                        for items, start in zip(own, starts)
+                        [
+                            [*(edge + start for edge in edges), label]
+                            for *edges, label in sentence[field]
+                        ]
+                        for sentence, start in zip(sentences, starts)
                     ]
                 file.write(values.dump(document))
 
 
 def _sentences(document: Json, number: int) -> Iterator[Json]:
-    """What else points into the document is marked so, to be removed with a note."""
-    sentences, start = document.pop("sentences"), 0
-    ner, relations = (
-        document.pop(key, None) or [[]] * len(sentences) for key in ("ner", "relations")
-    )
+    """A document's sentences, each as a record of the usual layout."""
+    sentences = document.pop("sentences")
+    all_entities = document.pop("ner", None) or [[]] * len(sentences)
+    all_relations = document.pop("relations", None) or [[]] * len(sentences)
+    # What else points into the document is marked so, to be removed with a note.
     facts = {
         key: [[0, 0]] if stale.points({key: value}) else value
         for key, value in document.items()
         if not (isinstance(value, list) and not any(value))
     }
-    for tokens, marks, pairs in zip(sentences, ner, relations, strict=True):
-        items: list[Any] = [[a - start, b - start + 1, label] for a, b, label, *_ in marks]
-
-        def index(a: int, b: int, items: list[Any] = items, start: int = start) -> int:
-            if (place := [a - start, b - start + 1]) not in (own[:2] for own in items):
-                items.append([*place, ""])
-            return [own[:2] for own in items].index(place)
-
-        links = [{"type": r[4], "head": index(*r[:2]), "tail": index(*r[2:4])} for r in pairs]
-        yield facts | {DOCUMENT: number, "tokens": tokens, "spans": items, "relations": links}
+    start = 0
+    for tokens, entities, relations in zip(sentences, all_entities, all_relations, strict=True):
+        spans = [[first - start, last - start + 1, label] for first, last, label, *_ in entities]
+        pairs = []
+        for head_first, head_last, tail_first, tail_last, label, *_ in relations:
+            head = _index_of_span(spans, head_first - start, head_last - start + 1)
+            tail = _index_of_span(spans, tail_first - start, tail_last - start + 1)
+            pairs.append({"type": label, "head": head, "tail": tail})
+        yield facts | {DOCUMENT: number, "tokens": tokens, "spans": spans, "relations": pairs}
         start += len(tokens)
+
+
+def _index_of_span(spans: list[list[Any]], start: int, end: int) -> int:
+    """The index of the span at that place. If there is none, one with no label is added."""
+    for index, span in enumerate(spans):
+        if span[:2] == [start, end]:
+            return index
+    spans.append([start, end, ""])
+    return len(spans) - 1

@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from statistics import fmean
 from typing import Any
 from xml.etree import ElementTree
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats import characters, language
+from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.formats import language
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import arrays, parts, values
 from phraseproj_cp.formats.jsonl.lines import starts_as_json
@@ -25,6 +28,7 @@ _NO_LABEL = "_"
 
 class LabelStudio(Format):
     name = "label-studio"
+    family = "label-studio"
     extension = ".json"
     holds = ("labels", "overlaps", "relations")
     packs = "file"
@@ -38,19 +42,18 @@ class LabelStudio(Format):
         return starts_as_json(head) and bool((full and _TASK.search(head)) or flat)
 
     def records(self, source: Source) -> Iterator[Raw]:
-        """Only what a person has submitted is a correction, and each one's is its own."""
+        """Each task. In a file of corrections, each submitted annotation is a record of its own."""
         for line, text in arrays.elements(source):
-            if not self.options.only_checked:
+            task: Json = {}
+            if self.options.only_checked:
+                with suppress(InputError, TypeError, AttributeError):  # reported when it is parsed
+                    loaded = values.load_object(text)
+                    task, submitted = loaded, _submitted(loaded)
+            if "data" in task:
+                for annotation in submitted:
+                    yield line, json.dumps(task | {"annotations": [annotation]})
+            else:
                 yield line, text
-                continue
-            try:
-                task = values.load_object(text)
-                own = [task | {"annotations": [one]} for one in _submitted(task)]
-            except (InputError, TypeError, AttributeError):
-                own, task = [], {}
-            yield from (
-                ((line, json.dumps(one)) for one in own) if "data" in task else [(line, text)]
-            )
 
     def id_in(self, text: str) -> str | int | None:
         return None
@@ -74,96 +77,143 @@ class LabelStudio(Format):
 
     def unwritable(self, record: Record) -> list[int]:
         """Its editor keeps one relation for two spans in one order, with all their labels."""
-        return [k for k, own in enumerate(record.relations) if not own.is_pair]
+        return [k for k, relation in enumerate(record.relations) if not relation.is_pair]
 
     def render(self, record: Record, placement: Placement) -> str:
-        text, places = placement.text, characters.of_spans(record, placement)
-        sure, results = dict(enumerate(placement.confidence)), list[Json]()
-        for k, (phrase, place) in enumerate(zip(record.phrases, places)):
-            if place:
-                value = {"start": place[0], "end": place[1], "text": text[slice(*place)]}
-                results.append(
-                    {"id": f"s{k + 1}", "from_name": "label", "to_name": "text", "type": "labels"}
-                    | {"value": value | {"labels": [phrase.label or _NO_LABEL]}}
-                    | ({} if sure.get(k) is None else {"score": sure[k]})
-                )
-        scores = [own["score"] for own in results if "score" in own]
-        if misfits := self.unwritable(record):
+        places = character_spans(record, placement)
+        regions = list(_regions(record, placement, places))
+        misfits = self.unwritable(record)
+        if misfits:
             record.notes.add("label-studio holds only relations from one span to another")
-        stands, leaders = record.standing(places, misfits), record.leaders(places)
-        pairs: dict[tuple[str, ...], list[str]] = {}
-        for relation in (own for k, own in enumerate(record.relations) if stands(~k)):
-            ends = tuple(f"s{(leaders[k] or 0) + 1}" for _, k in relation.arguments)
-            pairs.setdefault(ends, []).append(relation.label or _NO_LABEL)
-        results += [
-            {"type": "relation", "from_id": a, "to_id": b, "direction": "right", "labels": labels}
-            for (a, b), labels in pairs.items()
-        ]
         facts = placement.fields
         if facts is None:
             facts = self.fields(record, placement.translation) if record.rest else {}
         name = placement.number if record.id is None else record.id
-        data = facts | {"text": text, _ORIGINAL: record.written, _ID: name}
-        prediction: Json = {"model_version": f"phraseproj-cp {__version__}", "result": results}
-        prediction["score"] = round(fmean(scores), 4) if scores else 1.0
+        scores = [region["score"] for region in regions if "score" in region]
+        prediction = {
+            "model_version": f"phraseproj-cp {__version__}",
+            "result": [*regions, *_relation_results(record, places, misfits)],
+            "score": round(fmean(scores), 4) if scores else 1.0,
+        }
+        data = facts | {"text": placement.text, _ORIGINAL: record.written, _ID: name}
         return values.dump({"data": data, "predictions": [prediction]})
 
     def pack(self, lines: str, path: str) -> None:
         arrays.pack_array(values.objects_in(lines), path)
 
     def pack_companion(self, lines: str, path: str) -> None:
-        """The editor shows only the labels that its config lists."""
-        names: dict[str, set[str]] = {"relation": set(), "labels": set()}
+        """Write the labelling config. The editor shows only the labels that this lists."""
+        span_labels: set[str] = set()
+        relation_labels: set[str] = set()
         for task in values.objects_in(lines):
-            for own in task["predictions"][0]["result"]:
-                names[own["type"]].update(own.get("value", own)["labels"])
+            for result in task["predictions"][0]["result"]:
+                if result["type"] == "relation":
+                    relation_labels.update(result["labels"])
+                else:
+                    span_labels.update(result["value"]["labels"])
         view = ElementTree.Element("View")
         ElementTree.SubElement(view, "Header", value=f"${_ORIGINAL}")
-        lists = {"Label": ElementTree.SubElement(view, "Labels", name="label", toName="text")}
-        lists |= (
-            {"Relation": ElementTree.SubElement(view, "Relations")} if names["relation"] else {}
-        )
-        for (tag, parent), own in zip(lists.items(), (names["labels"], names["relation"])):
-            for name in sorted(own or [_NO_LABEL]):
-                ElementTree.SubElement(parent, tag, value=name)
+        labels = ElementTree.SubElement(view, "Labels", name="label", toName="text")
+        for label in sorted(span_labels or [_NO_LABEL]):
+            ElementTree.SubElement(labels, "Label", value=label)
+        if relation_labels:
+            relations = ElementTree.SubElement(view, "Relations")
+            for label in sorted(relation_labels):
+                ElementTree.SubElement(relations, "Relation", value=label)
         ElementTree.SubElement(view, "Text", name="text", value="$text")
         ElementTree.indent(view)
         ElementTree.ElementTree(view).write(path, "utf-8")
 
 
+def _regions(record: Record, placement: Placement, places: Sequence[Span | None]) -> Iterator[Json]:
+    """A result for each placed span."""
+    confidence = dict(enumerate(placement.confidence))
+    for index, (phrase, place) in enumerate(zip(record.phrases, places)):
+        if not place:
+            continue
+        start, end = place
+        labels = [phrase.label or _NO_LABEL]
+        region: Json = {
+            "id": f"s{index + 1}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {
+                "start": start,
+                "end": end,
+                "text": placement.text[start:end],
+                "labels": labels,
+            },
+        }
+        if confidence.get(index) is not None:
+            region["score"] = confidence[index]
+        yield region
+
+
+def _relation_results(
+    record: Record, places: Sequence[Span | None], misfits: list[int]
+) -> list[Json]:
+    """A result for each ordered pair of spans, with the labels of all its relations."""
+    stands, leaders = record.standing(places, misfits), record.leaders(places)
+    labels_of: dict[tuple[str, ...], list[str]] = {}
+    for number, relation in enumerate(record.relations):
+        if stands(~number):
+            ends = tuple(f"s{(leaders[k] or 0) + 1}" for _, k in relation.arguments)
+            labels_of.setdefault(ends, []).append(relation.label or _NO_LABEL)
+    return [
+        {"type": "relation", "from_id": head, "to_id": tail, "direction": "right", "labels": labels}
+        for (head, tail), labels in labels_of.items()
+    ]
+
+
 def _submitted(task: Json) -> list[Json]:
-    given = task.get("annotations") or task.get("completions") or ()
-    return [own for own in given if not own.get("was_cancelled")]
+    """The annotations that a person has handed in."""
+    annotations = task.get("annotations") or task.get("completions") or ()
+    return [annotation for annotation in annotations if not annotation.get("was_cancelled")]
 
 
 def _usual(task: Json) -> tuple[Json, Json, set[str]]:
-    """Its other data; its last annotation, or else its prediction, as a usual record; and the
-    types of the results that are neither spans nor relations."""
-    flat = "data" not in task
-    data = dict(task if flat else task["data"])
-    key = "text" if "text" in data else next(k for k, v in data.items() if isinstance(v, str))
-    text, name = data.pop(key), data.pop(_ID, None if flat else data.pop("id", None))
+    """A task's other data, its record in the usual layout, and the types of result that are lost.
+
+    The record is of its last annotation, or else of its prediction.
+    """
+    is_json_min = "data" not in task
+    data = dict(task if is_json_min else task["data"])
+    key = (
+        "text"
+        if "text" in data
+        else next(index_or_key for index_or_key, value in data.items() if isinstance(value, str))
+    )
+    text, name = data.pop(key), data.pop(_ID, None if is_json_min else data.pop("id", None))
     data.pop(_ORIGINAL, None)
-    if flat:
-        fields = [k for k, v in data.items() if v and isinstance(v, list) and "labels" in v[0]]
-        regions = [own for field in fields for own in data[field]]
+    if is_json_min:
+        fields = [
+            index_or_key
+            for index_or_key, value in data.items()
+            if value and isinstance(value, list) and "labels" in value[0]
+        ]
+        regions = [result for field in fields for result in data[field]]
         return {}, {"id": name, "text": text, "spans": [*_spans(enumerate(regions), text)]}, set()
     chosen = _submitted(task) or [
-        own for own in task.get("predictions") or () if isinstance(own, dict)
+        result for result in task.get("predictions") or () if isinstance(result, dict)
     ]
     results = chosen[-1]["result"] if chosen else []
-    regions = [(r.get("id", k), r["value"]) for k, r in enumerate(results) if r["type"] == "labels"]
+    regions = [
+        (item.get("id", index_or_key), item["value"])
+        for index_or_key, item in enumerate(results)
+        if item["type"] == "labels"
+    ]
     relations = []
-    for own in (own for own in results if own["type"] == "relation"):
-        ends = str(own["from_id"]), str(own["to_id"])
-        ways = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(own.get("direction"), [ends])
+    for result in (result for result in results if result["type"] == "relation"):
+        ends = str(result["from_id"]), str(result["to_id"])
+        ways = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(result.get("direction"), [ends])
         relations += [
             {"type": _plain(label), "head": head, "tail": tail}
             for head, tail in ways
-            for label in own.get("labels") or [""]
+            for label in result.get("labels") or [""]
         ]
     usual = {"id": name, "text": text, "spans": [*_spans(regions, text)], "relations": relations}
-    return data, usual, {own["type"] for own in results} - {"labels", "relation"}
+    return data, usual, {result["type"] for result in results} - {"labels", "relation"}
 
 
 def _plain(label: str) -> str:
@@ -171,10 +221,16 @@ def _plain(label: str) -> str:
 
 
 def _spans(regions: Any, text: str) -> Iterator[Json]:
-    """A region with several labels is a span for each."""
+    """A span for each label of each region. The regions come after their ids."""
     for name, value in regions:
-        said = value.get("text")
-        said = said.replace("\\n", "\n") if said and "\\n" not in text else said
-        for k, label in enumerate(value.get("labels") or [""]):
-            place = {"start": value["start"], "end": value["end"], "text": said}
-            yield {"id": f"{name}{f'-{k}' * (k > 0)}", "label": _plain(label)} | place
+        span_text = value.get("text")
+        if span_text and "\\n" not in text:  # the editor writes a line break so
+            span_text = span_text.replace("\\n", "\n")
+        for number, label in enumerate(value.get("labels") or [""]):
+            yield {
+                "id": f"{name}-{number}" if number else str(name),
+                "label": _plain(label),
+                "start": value["start"],
+                "end": value["end"],
+                "text": span_text,
+            }

@@ -25,12 +25,15 @@ class Layout:
     nests: ClassVar[bool] = False
 
     def inward(self, record: Json) -> Json:
+        """The record in the usual layout."""
         raise NotImplementedError
 
     def outward(self, record: Json) -> Json:
+        """A record of the usual layout, in this one."""
         raise NotImplementedError
 
     def stands(self, placed: Sequence[Span | None]) -> bool:
+        """Whether the layout can hold a record that has only these spans."""
         return True
 
 
@@ -40,14 +43,16 @@ def _renamed(record: Json, old: str, new: str) -> Json:
 
 @dataclass(frozen=True)
 class Renamed(Layout):
+    """The text or the tokens stand under another name."""
+
     usual: str
-    own: str
+    in_file: str
 
     def inward(self, record: Json) -> Json:
-        return _renamed(record, self.own, self.usual)
+        return _renamed(record, self.in_file, self.usual)
 
     def outward(self, record: Json) -> Json:
-        return _renamed(record, self.usual, self.own)
+        return _renamed(record, self.usual, self.in_file)
 
 
 @dataclass(frozen=True)
@@ -61,15 +66,15 @@ class Columns(Layout):
         lists = record.get(self.field)
         if not isinstance(lists, dict):
             return record
-        if not _is_columns(lists) or len({len(own) for own in lists.values()}) > 1:
+        if not _is_columns(lists) or len({len(column) for column in lists.values()}) > 1:
             raise InputError(f'"{self.field}" must have lists of one length. Give each span all')
         return record | {self.field: [dict(zip(lists, row)) for row in zip(*lists.values())]}
 
     def outward(self, record: Json) -> Json:
         if (items := record.get(self.field)) is None:
             return record
-        keys = [key for key in self.keys if not items or any(key in own for own in items)]
-        return record | {self.field: {key: [own.get(key) for own in items] for key in keys}}
+        keys = [key for key in self.keys if not items or any(key in item for item in items)]
+        return record | {self.field: {key: [item.get(key) for item in items] for key in keys}}
 
 
 @dataclass(frozen=True)
@@ -88,15 +93,15 @@ class Numbered(Layout):
 
     def _changed(self, record: Json, table: Mapping[Any, Any]) -> Json:
         items = record.get(self.field)
-        if not isinstance(items, list) or not all(isinstance(own, dict) for own in items):
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             return record
-        for label in (own.get(self.key) for own in items):
+        for label in (item.get(self.key) for item in items):
             if isinstance(label, list | dict) or label not in table:
                 raise InputError(
                     f'the label {label!r} of "{self.field}" is not among the {len(table)} that '
                     "have a name and a number. Fix it, or write another format"
                 )
-        return record | {self.field: [own | {self.key: table[own[self.key]]} for own in items]}
+        return record | {self.field: [item | {self.key: table[item[self.key]]} for item in items]}
 
 
 @dataclass(frozen=True)
@@ -107,21 +112,25 @@ class Answers(Layout):
 
     def inward(self, record: Json) -> Json:
         answers = record.get("answers") or []
-        if not isinstance(answers, list) or not all(isinstance(own, dict) for own in answers):
+        if not isinstance(answers, list) or not all(isinstance(answer, dict) for answer in answers):
             raise InputError('"answers" must have the lists "text" and "answer_start"')
         context, name, items = str(record.get("text")), str(record.get("id", "answer")), []
-        for own in answers:
-            if place := answering.located(own, context, name, False, set()):
-                rest = {k: v for k, v in own.items() if k not in ("answer_start", "answer_end")}
+        for answer in answers:
+            if place := answering.located(answer, context, name, False, set()):
+                rest = {
+                    key: value
+                    for key, value in answer.items()
+                    if key not in ("answer_start", "answer_end")
+                }
                 items.append(rest | {"start": place[0], "end": place[1], "label": name})
                 items[-1]["text"] = context[slice(*place)]
         return _renamed(record, "answers", "spans") | {"spans": items}
 
     def outward(self, record: Json) -> Json:
         answers = [
-            {k: v for k, v in own.items() if k not in ("start", "end", "label")}
-            | {"answer_start": own["start"]}
-            for own in record["spans"]
+            {key: value for key, value in span.items() if key not in ("start", "end", "label")}
+            | {"answer_start": span["start"]}
+            for span in record["spans"]
         ]
         return _renamed(record, "spans", "answers") | {"answers": answers}
 
@@ -153,14 +162,17 @@ class Tacred(Layout):
 
     def outward(self, record: Json) -> Json:
         rest = dict(record)
-        items, relations = {own.get("id"): own for own in rest.pop("spans")}, rest.pop("relations")
+        items, relations = (
+            {span.get("id"): span for span in rest.pop("spans")},
+            rest.pop("relations"),
+        )
         heads = (relations[0]["head"], relations[0]["tail"]) if relations else _ARGUMENTS
         if len(items) > 2 or len(relations) > 1:
             raise InputError("TACRED holds two spans and one relation. Use --output-format brat")
         rest.setdefault("relation", relations[0]["type"] if relations else "no_relation")
-        for name, own in zip(_ARGUMENTS, map(items.__getitem__, heads)):
-            rest |= {f"{name}_start": own["start"], f"{name}_end": own["end"] - 1}
-            rest |= {f"{name}_type": own["label"]} if own["label"] not in ("", own["id"]) else {}
+        for name, span in zip(_ARGUMENTS, map(items.__getitem__, heads)):
+            rest |= {f"{name}_start": span["start"], f"{name}_end": span["end"] - 1}
+            rest |= {f"{name}_type": span["label"]} if span["label"] not in ("", span["id"]) else {}
         return rest
 
     def stands(self, placed: Sequence[Span | None]) -> bool:
@@ -168,21 +180,21 @@ class Tacred(Layout):
 
 
 def _is_columns(value: Any) -> bool:
-    return isinstance(value, dict) and all(isinstance(own, list) for own in value.values())
+    return isinstance(value, dict) and all(isinstance(column, list) for column in value.values())
 
 
-def _next(first: Json) -> Iterator[Layout]:
-    """Those that the record needs, of which the first is to be applied before looking again."""
+def _needed_by(record: Json) -> Iterator[Layout]:
+    """The layouts that a record needs. The first is to be applied before looking again."""
     for usual, others in _NAMES.items():
         fits = is_strings if usual == "tokens" else lambda value: isinstance(value, str)
-        if "tokens" not in first and usual not in first:
-            yield from (Renamed(usual, own) for own in others if fits(first.get(own)))
+        if "tokens" not in record and usual not in record:
+            yield from (Renamed(usual, name) for name in others if fits(record.get(name)))
     for field in (*SPAN_FIELDS, "relations", "answers"):
-        if first.get(field) and _is_columns(first[field]):
-            yield Columns(field, tuple(first[field]))
-    if "answers" in first and "text" in first and "spans" not in first:
+        if record.get(field) and _is_columns(record[field]):
+            yield Columns(field, tuple(record[field]))
+    if "answers" in record and "text" in record and "spans" not in record:
         yield Answers()
-    if "subj_start" in first and "obj_start" in first:
+    if "subj_start" in record and "obj_start" in record:
         yield Tacred()
 
 
@@ -193,19 +205,19 @@ def find(
 
     `classes` has the names of the numbers under a field's key.
     """
-    found: list[Layout] = []
     numbered = [
         Numbered(field, key, tuple(names))
         for (field, key), names in classes.items()
         if field in (*SPAN_FIELDS, "relations") and key in spans.LABELS
     ]
-    while layout := next(
-        (own for first in records[:20] for own in (*_next(first), *numbered) if own not in found),
-        None,
-    ):
-        found.append(layout)
-        records = [*_readable(records, layout)]
-    return tuple(found), [*records]
+    applied: list[Layout] = []
+    while True:
+        needed = [layout for record in records[:20] for layout in (*_needed_by(record), *numbered)]
+        new = [layout for layout in needed if layout not in applied]
+        if not new:
+            return tuple(applied), list(records)
+        applied.append(new[0])
+        records = list(_readable(records, new[0]))
 
 
 def _readable(records: Sequence[Json], layout: Layout) -> Iterator[Json]:

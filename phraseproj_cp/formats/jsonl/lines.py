@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
-from phraseproj_cp.formats import characters, language, tags, unknown
+from phraseproj_cp.formats import language, tags, unknown
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import layouts, parts, relations, spans, stale, values, writing
 from phraseproj_cp.formats.jsonl.layouts import Layout
@@ -22,24 +23,21 @@ from phraseproj_cp.formats.record import Placement, Record
 _OBJECT = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"(?:[^"\n]*"\s*:|$)', re.MULTILINE)
 
 
-_IMPOSSIBLE: Json = {"is_impossible": True}
-
-
 def starts_as_json(head: str) -> bool:
     return bool(_OBJECT.search("\n".join(head.lstrip().split("\n", 4)[:4])))
 
 
-def first_objects(source: Source) -> list[Json]:
-    found = []
+def first_objects(source: Source) -> Iterator[Json]:
+    """The records at the file's start that can be read."""
     for line in source.head.split("\n"):
         with suppress(InputError):  # reported when the record is parsed
-            found.append(values.load_object(line))
-    return found
+            yield values.load_object(line)
 
 
 @dataclass(frozen=True)
 class JsonLines(Format):
     name = "jsonl"
+    family = "json"
     extension = ".jsonl"
     holds: ClassVar[Sequence[str]] = (
         "labels",
@@ -72,7 +70,7 @@ class JsonLines(Format):
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
-        return cls.for_records(first_objects(source), options)
+        return cls.for_records(list(first_objects(source)), options)
 
     @classmethod
     def for_records(
@@ -82,38 +80,40 @@ class JsonLines(Format):
         numbered: str | None = None,
         classes: Classes | None = None,
     ) -> Self:
-        """`classes` has the names of the numbers under a field's key, or under the field itself."""
+        """The format in the dialect of a file's first records.
+
+        `classes` has the names of the numbers under a field's key, or under the field itself.
+        """
         if options.labels and not classes:
             classes = dict.fromkeys(parts.numbered_labels(records), options.labels)
-        given, (own_layouts, records) = records, layouts.find(records, classes or {})
+        file_layouts, usual = layouts.find(records, classes or {})
         if options.tokens_only:
-            words = tuple(own for own in own_layouts if isinstance(own, layouts.Renamed))
-            return cls(options, layouts=words)
+            renamings = tuple(
+                layout for layout in file_layouts if isinstance(layout, layouts.Renamed)
+            )
+            return cls(options, layouts=renamings)
         if options.labels and not numbered:
-            numbered = next(filter(None, map(parts.numbered_field, records)), None)
-        tagged = [record[key] for record in records if (key := parts.tag_field(record, numbered))]
-        if numbered:
-            names = dict(enumerate(options.labels))
-            lists = (own for own in tagged if isinstance(own, list))
-            tagged = [[names.get(k, "O") for k in own if values.is_index(k)] for own in lists]
-        scheme = tags.scheme_of(filter(values.is_strings, tagged))
-        shape = ""
-        for record in [own for own in records if parts.is_annotated(own, numbered)][:1]:
-            unit = "characters" if parts.has_text_only(record) else "tokens"
-            field, tag_field = parts.span_field(record), parts.tag_field(record, numbered)
-            shape = f'"{field}" over {unit}' if field else f'{scheme} tags in "{tag_field}"'
-            shape = shape if field or tag_field else ""
-            shape = f'brackets in "{parts.BRACKETED}"' if parts.is_bracketed(record) else shape
-        if records and not (any(map(parts.has_words, records)) and (shape or options.may_be_text)):
-            raise unknown.of_json(given)
-        lists = (record[key] for record in records if (key := parts.span_field(record)))
-        layers = {spans.layer_of(item): 0 for own in lists if isinstance(own, list) for item in own}
-        first = next(filter(None, (parts.tag_field(record, numbered) for record in records)), None)
-        more = parts.more_tags(records, first, classes or {}) if first and not layers else ()
-        named = (*(layers or [""]), *(own.field for own in more))
-        verdicts = stale.verdicts(records)
+            numbered = next(filter(None, map(parts.numbered_field, usual)), None)
+        scheme = _scheme(usual, numbered, options.labels)
+        annotated = next((record for record in usual if parts.is_annotated(record, numbered)), None)
+        shape = _shape(annotated, numbered, scheme) if annotated else ""
+        if usual and not (any(map(parts.has_words, usual)) and (shape or options.may_be_text)):
+            raise unknown.of_json(records)
+        span_layers = _span_layers(usual)
+        tagged = next(filter(None, (parts.tag_field(record, numbered) for record in usual)), None)
+        more_tags = (
+            parts.more_tags(usual, tagged, classes or {}) if tagged and not span_layers else ()
+        )
         return cls(
-            options, scheme, verdicts, shape, named, numbered, first, None, own_layouts, more
+            options,
+            scheme=scheme,
+            verdicts=stale.verdicts(usual),
+            shape=shape,
+            names=(*(span_layers or [""]), *(more.field for more in more_tags)),
+            numbered=numbered,
+            tagged=tagged,
+            layouts=file_layouts,
+            more_tags=more_tags,
         )
 
     @classmethod
@@ -127,8 +127,8 @@ class JsonLines(Format):
         if reader.is_text or not cls.is_text:
             return made
         # The names of numbers came inside the file that was read, and would be lost.
-        named = tuple(own for own in made.layouts if not isinstance(own, layouts.Numbered))
-        more = tuple(own._replace(names=()) for own in made.more_tags)
+        named = tuple(item for item in made.layouts if not isinstance(item, layouts.Numbered))
+        more = tuple(item._replace(names=()) for item in made.more_tags)
         return replace(made, numbered=None, layouts=named, more_tags=more)
 
     @property
@@ -142,8 +142,10 @@ class JsonLines(Format):
     @property
     def refuses(self) -> Sequence[str]:
         kinds = {type(layout) for layout in self.layouts}
-        closed = self.numbered or layouts.Numbered in kinds or any(m.names for m in self.more_tags)
-        return ["added"] * (layouts.Tacred in kinds) + ["labels"] * bool(closed)
+        refused = ["added"] if layouts.Tacred in kinds else []
+        if self.numbered or layouts.Numbered in kinds or any(more.names for more in self.more_tags):
+            refused.append("labels")
+        return refused
 
     def nests(self, layer: str) -> bool:
         return not (self.as_tags or self.tagged)
@@ -174,73 +176,73 @@ class JsonLines(Format):
         if self.options.tokens_only:
             return replace(parts.words_of(given), questions=asked)
         record = parts.annotation_of(given, self.options, self.scheme, self.numbered)
-        record.questions = asked * self.has_questions
+        record.questions = asked if asked and self.has_questions else []
         for more in self.more_tags:
             record.phrases = [*record.phrases, *more.phrases(given)]
         record.id, record.links = values.id_of(given), values.links_of(given)
         key = self._translation_field(given)
         if isinstance(given.get(key), dict):  # by language, as in Hugging Face's parallel corpora
             given, key = given[key], self.options.translation_key or ""
-        said = given.get(key)
-        plain = said is None or isinstance(said, str)
-        record.translation = said if plain else values.strings(given, key)
+        translation = given.get(key)
+        plain = translation is None or isinstance(translation, str)
+        record.translation = translation if plain else values.strings(given, key)
         return record
 
     def _translation_field(self, record: Json) -> str:
         key = self.options.translation_key
         return key if key and key in record else "translation"
 
-    def _still_true(self, record: Record, opaque: bool = False) -> Json:
-        """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
-        own: Parts = record.rest
-        spent = ("links", "tokens", self._translation_field(own.record))
-        rewritten = (
+    def _rewritten_fields(self, where: Parts) -> set[str | None]:
+        """The fields that are written anew for the translation."""
+        annotation = {where.span_field, where.tag_field, *where.relations.fields}
+        return {
             "id",
             "text",
             parts.UTTERANCE,
-            own.span_field,
-            own.tag_field,
-            *own.relations.fields,
+            *annotation,
             *(more.field for more in self.more_tags),
-        )
-        kept, count = {}, None if record.raw else len(record.released or record.tokens)
-        for key, value in own.record.items():
-            if key in spent or key == parts.DOCUMENT:
+        }
+
+    def _still_true(self, record: Record, keep_opaque: bool = False) -> Json:
+        """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
+        where: Parts = record.rest
+        spent = ("links", "tokens", parts.DOCUMENT, self._translation_field(where.record))
+        rewritten = self._rewritten_fields(where)
+        token_count = None if record.raw else len(record.old_tokens or record.tokens)
+        kept = {}
+        for key, value in where.record.items():
+            if key in spent:
                 continue
-            if key == parts.OPAQUE and not opaque:
+            if key == parts.OPAQUE and not keep_opaque:
                 record.notes.add("columns of bytes, dates and the like are kept only in Parquet")
-            elif key not in rewritten and (
-                (
-                    (value not in (None, []) or not _is_annotation(key))
-                    and self.verdicts.condemn(key, value, count)
-                )
-                or (value and relations.kind_of(key, value) in ("relation", "event"))
-                or (value and key in ("spans", "entities"))
-            ):
+            elif key not in rewritten and self._is_stale(key, value, token_count):
                 record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
             else:
                 kept[key] = value
         return language.translated(kept, self.options.language, record.notes)
 
-    def fields(self, record: Record, translation: Record) -> Json:
-        own: Parts = record.rest
-        annotation = (
-            "id",
-            "text",
-            parts.UTTERANCE,
-            own.span_field,
-            own.tag_field,
-            *own.relations.fields,
-            *(more.field for more in self.more_tags),
+    def _is_stale(self, key: str, value: Any, token_count: int | None) -> bool:
+        """Whether a field that was not read as annotation speaks of the annotated sentence."""
+        if value in (None, []) and (key in parts.SPAN_FIELDS or relations.kind_of(key, [])):
+            return False  # an empty list of annotation is true of any sentence
+        is_annotation = key in ("spans", "entities") or relations.kind_of(key, value) in (
+            "relation",
+            "event",
         )
-        facts = {k: v for k, v in self._still_true(record).items() if k not in annotation}
+        return self.verdicts.condemn(key, value, token_count) or bool(value and is_annotation)
+
+    def fields(self, record: Record, translation: Record) -> Json:
+        rewritten = self._rewritten_fields(record.rest)
+        facts = {
+            key: value for key, value in self._still_true(record).items() if key not in rewritten
+        }
         if record.questions:
-            asked = {
-                "label": str(own.record.get("id", "answer")),
-                "question": facts.pop("question"),
-            }
-            asked |= _question(record, translation) | ({} if record.phrases else _IMPOSSIBLE)
-            facts["questions"] = [asked]
+            label = str(record.rest.record.get("id", "answer"))
+            question: Json = {"label": label, "question": facts.pop("question")}
+            question |= _question(record, translation)
+            if not record.phrases:
+                question["is_impossible"] = True
+            facts["questions"] = [question]
         return facts
 
     def render(self, record: Record, placement: Placement) -> str:
@@ -250,38 +252,50 @@ class JsonLines(Format):
         return values.dump(written)
 
     def as_object(self, record: Record, placement: Placement) -> Json:
-        tokens, text = placement.translation.tokens, placement.text
-        own = record.rest if isinstance(record.rest, Parts) else None
+        """The translation's record in the usual layout."""
+        where = record.rest if isinstance(record.rest, Parts) else None  # None if of another family
         written: Json = {} if placement.id is None else {"id": placement.id}
-        facts = self._still_true(record, not self.is_text) if own else placement.fields or {}
-        facts = facts | _question(record, placement.translation) if own else facts
+        facts = placement.fields or {}
+        if where:
+            facts = self._still_true(record, keep_opaque=not self.is_text)
+            facts |= _question(record, placement.translation)
         written |= {key: value for key, value in facts.items() if key not in written}
-        places = placement.spans
-        if own and own.span_field == parts.BRACKETED:
-            plain = {key: text for key in (parts.UTTERANCE, "text") if key in written}
+        if where and where.span_field == parts.BRACKETED:
+            plain = {key: placement.text for key in (parts.UTTERANCE, "text") if key in written}
             return written | plain | {parts.BRACKETED: brackets.bracketed(record, placement)}
-        if record.characters is not None:
-            places = characters.of_spans(record, placement)
-        untouched = not own and placement.translation.text is not None
-        if record.characters is not None or "text" in written or untouched:
-            written["text"] = text
-        if record.characters is None or (own and not record.raw):
-            written["tokens"] = list(tokens)
-        if tag_field := own.tag_field if own else self.as_tags:
-            listed = writing.listed(record, own)
-            if not own:
-                tags.require_known(record.phrases, ("",))
-            marks = tags.marks(
-                [record.phrases[k] for k in listed], [placement.spans[k] for k in listed], ""
-            )
-            written[tag_field] = tags.encode(marks, len(tokens), self.scheme, record.notes)
-            if tag_field == self.numbered:
-                written[tag_field] = [self._number(tag, record) for tag in written[tag_field]]
+
+        counts_characters = record.characters is not None
+        has_untouched_text = not where and placement.translation.text is not None
+        if counts_characters or has_untouched_text or "text" in written:
+            written["text"] = placement.text
+        if not counts_characters or (where and not record.raw):
+            written["tokens"] = list(placement.translation.tokens)
+        tag_field = where.tag_field if where else self.as_tags
+        if tag_field:
+            written[tag_field] = self._tags(record, placement, where, tag_field)
         for more in self.more_tags:
             written[more.field] = more.written(record, placement)
-        if (own.span_field or (not own.tag_field and record.added)) if own else not self.as_tags:
-            written |= writing.spans_and_relations(record, placement, places, own, not self.is_text)
+        has_spans = (
+            (where.span_field or (record.added and not tag_field)) if where else not tag_field
+        )
+        if has_spans:
+            places = character_spans(record, placement) if counts_characters else placement.spans
+            written |= writing.spans_and_relations(
+                record, placement, places, where, not self.is_text
+            )
         return written
+
+    def _tags(
+        self, record: Record, placement: Placement, where: Parts | None, field: str
+    ) -> list[str] | list[int]:
+        """The tags of the first layer, by name or by number."""
+        if not where:
+            tags.require_known(record.phrases, ("",))
+        listed = writing.listed(record, where)
+        phrases, places = [record.phrases[k] for k in listed], [placement.spans[k] for k in listed]
+        size = len(placement.translation.tokens)
+        names = tags.encode(tags.marks(phrases, places, ""), size, self.scheme, record.notes)
+        return [self._number(name, record) for name in names] if field == self.numbered else names
 
     @cached_property
     def tag_names(self) -> list[str]:
@@ -295,14 +309,45 @@ class JsonLines(Format):
         return number
 
 
+def _scheme(records: Sequence[Json], numbered: str | None, tag_names: Sequence[str]) -> str:
+    """The scheme of the records' tags, which in the field `numbered` stand for `tag_names`."""
+    lists = []
+    for record in records:
+        field = parts.tag_field(record, numbered)
+        if field and isinstance(record[field], list):
+            lists.append(record[field])
+    if numbered:
+        name_of = dict(enumerate(tag_names))
+        lists = [
+            [name_of.get(tag, "O") for tag in listed if values.is_index(tag)] for listed in lists
+        ]
+    return tags.scheme_of(filter(values.is_strings, lists))
+
+
+def _shape(record: Json, numbered: str | None, scheme: str) -> str:
+    """How an annotated record holds its annotation, in words for the summary."""
+    if parts.is_bracketed(record):
+        return f'brackets in "{parts.BRACKETED}"'
+    if field := parts.span_field(record):
+        return f'"{field}" over {"characters" if parts.has_text_only(record) else "tokens"}'
+    return f'{scheme} tags in "{parts.tag_field(record, numbered)}"'
+
+
+def _span_layers(records: Sequence[Json]) -> list[str]:
+    """The layers that the records' spans name, in the order of their first use."""
+    layers: list[str] = []
+    for record in records:
+        field = parts.span_field(record)
+        if field and isinstance(record[field], list):
+            layers += map(spans.layer_of, record[field])
+    return list(dict.fromkeys(layers))
+
+
 def _question(record: Record, translation: Record) -> Json:
-    if record.questions and not translation.questions:
+    """The field of the translated question, if the record has a question."""
+    if not record.questions:
+        return {}
+    if not translation.questions:
         record.notes.add("the translation has no questions, so they stay as they were")
-    return (
-        {"question": translation.questions[0]} if record.questions and translation.questions else {}
-    )
-
-
-def _is_annotation(key: str) -> bool:
-    """An empty one is true of any sentence."""
-    return key in parts.SPAN_FIELDS or bool(relations.kind_of(key, []))
+        return {}
+    return {"question": translation.questions[0]}

@@ -41,6 +41,7 @@ def _opened(source: Source) -> Iterator[Any]:
 
 
 def _is_json(kind: Any) -> bool:
+    """Whether JSON can hold the values of an Arrow type."""
     types = _arrow().types
     if types.is_map(kind) or types.is_union(kind):
         return False
@@ -53,6 +54,7 @@ def _is_json(kind: Any) -> bool:
 
 
 def _features(schema: Any) -> Json:
+    """The features that `datasets` has stored in a schema, by column."""
     try:
         return dict(json.loads(schema.metadata[_METADATA])["info"]["features"])
     except (TypeError, KeyError, ValueError):
@@ -62,23 +64,24 @@ def _features(schema: Any) -> Json:
 def _classes(feature: Any, key: str = "") -> Iterator[tuple[str, list[str]]]:
     """The names of each `ClassLabel` in a feature, after its key, however `datasets` nests it."""
     if isinstance(feature, list):
-        yield from (found for own in feature for found in _classes(own, key))
+        yield from (named for inner in feature for named in _classes(inner, key))
     elif isinstance(feature, dict) and feature.get("_type") == "ClassLabel":
         yield key, list(feature.get("names") or ())
     elif isinstance(feature, dict):
-        for name, own in feature.items():
-            yield from _classes(own, key if name == "feature" else name)
+        for name, inner in feature.items():
+            yield from _classes(inner, key if name == "feature" else name)
 
 
 def _shards(source: Source) -> list[Path]:
-    found = sorted(Path(source.path).rglob("*.parquet")) if source.is_folder else []
-    splits = {_SHARD.sub("", path.as_posix()) for path in found if _SHARD.search(path.name)}
+    """The Parquet files of a folder, in order."""
+    paths = sorted(Path(source.path).rglob("*.parquet")) if source.is_folder else []
+    splits = {_SHARD.sub("", path.as_posix()) for path in paths if _SHARD.search(path.name)}
     if len(splits) > 1:
         raise InputError(
             f"this folder has the shards of {len(splits)} splits. Give each a folder of its own",
             source.path,
         )
-    return found
+    return paths
 
 
 def _rows(batch: Any) -> Iterator[Json]:
@@ -116,23 +119,31 @@ class Parquet(JsonLines):
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
         with ExitStack() as stack:
-            shards = [stack.enter_context(Source(str(path))) for path in _shards(source)[:1]]
-            file = stack.enter_context(_opened([*shards, source][0]))
+            shards = _shards(source)
+            first_file = stack.enter_context(Source(str(shards[0]))) if shards else source
+            file = stack.enter_context(_opened(first_file))
             schema = file.schema_arrow
-            first = [row for batch in islice(file.iter_batches(500), 1) for row in _rows(batch)]
-        features = _features(schema).items()
-        classes = {(f, key): names for f, own in features for key, names in _classes(own)}
-        named = {
-            field: names
-            for (field, key), names in classes.items()
-            if not key and field in schema.names and "list" in str(schema.field(field).type)
+            rows = [row for batch in islice(file.iter_batches(500), 1) for row in _rows(batch)]
+        classes = {
+            (column, key): names
+            for column, feature in _features(schema).items()
+            for key, names in _classes(feature)
         }
-        tagged = (key for key, own in named.items() if own and all(map(tags.TAG.fullmatch, own)))
-        field = next(filter(None, map(parts.numbered_field, first)), None) or next(tagged, None)
-        own = options._replace(labels=tuple(named.get(field or "", ())) or options.labels)
-        return replace(
-            cls.for_records(first, own, field, classes), schema=schema, wanted=options.labels
-        )
+        list_classes = {
+            column: names
+            for (column, key), names in classes.items()
+            if not key and column in schema.names and "list" in str(schema.field(column).type)
+        }
+        numbered = [column for column in map(parts.numbered_field, rows) if column]
+        numbered += [
+            column
+            for column, names in list_classes.items()
+            if names and all(map(tags.TAG.fullmatch, names))
+        ]
+        field = numbered[0] if numbered else None
+        labels = tuple(list_classes.get(field or "", ())) or options.labels
+        form = cls.for_records(rows, options._replace(labels=labels), field, classes)
+        return replace(form, schema=schema, wanted=options.labels)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
@@ -143,7 +154,7 @@ class Parquet(JsonLines):
             made = cls(**{k: v for k, v in vars(reader).items() if k in cls.__dataclass_fields__})
         if made.wanted:
             made = replace(made, options=made.options._replace(labels=made.wanted))
-        flat = reader.holds[0] == "labels" and "overlaps" not in reader.holds
+        flat = reader.payload == "labels" and "overlaps" not in reader.holds
         if flat and len(reader.layers) == 1:
             made = replace(made, as_tags="ner_tags" if reader.tag_kind == "ner" else "tags")
         if not made.options.labels:
@@ -164,10 +175,11 @@ class Parquet(JsonLines):
         number = 0
         for path in [*map(str, _shards(source))] or [""]:
             with ExitStack() as stack:
-                own = stack.enter_context(Source(path)) if path else source
-                for batch in stack.enter_context(_opened(own)).iter_batches(256):
+                file = stack.enter_context(Source(path)) if path else source
+                for batch in stack.enter_context(_opened(file)).iter_batches(256):
                     for row in _rows(batch):
-                        yield (number := number + 1), json.dumps(row, ensure_ascii=False)
+                        number += 1
+                        yield number, json.dumps(row, ensure_ascii=False)
 
     def pack(self, lines: str, path: str) -> None:
         arrow = _arrow()
@@ -184,39 +196,44 @@ class Parquet(JsonLines):
             ) from None
 
     def _schema(self, lines: str) -> Any:
-        """Columns that were read keep their types, unless their tags have become numbers."""
+        """The output's schema. Columns keep their types, unless their tags have become numbers."""
         arrow = _arrow()
-        known = {field.name: field for field in self.schema or ()}
+        as_read = {field.name: field for field in self.schema or ()}
         field = self.numbered
-        if field in known and "int" not in str(known[field].type):
-            known[field] = arrow.field(field, arrow.list_(arrow.int64()))
+        if field in as_read and "int" not in str(as_read[field].type):
+            as_read[field] = arrow.field(field, arrow.list_(arrow.int64()))
         schema, used = arrow.schema([]), set[Any]()
         for rows in _batches(lines):
             used.update(tag for row in rows for tag in row.get(field or "", ()))
             keys = dict.fromkeys(key for row in rows for key in row if key != parts.OPAQUE)
-            found = [
-                known.get(key) or arrow.field(key, arrow.array([row.get(key) for row in rows]).type)
+            batch_fields = [
+                as_read.get(key)
+                or arrow.field(key, arrow.array([row.get(key) for row in rows]).type)
                 for key in keys
             ]
             schema = arrow.unify_schemas(
-                [schema, arrow.schema(found)], promote_options="permissive"
+                [schema, arrow.schema(batch_fields)], promote_options="permissive"
             )
         fields = {
-            f.name: f for f in [*schema, *(f for f in known.values() if not _is_json(f.type))]
+            column.name: column
+            for column in [
+                *schema,
+                *(column for column in as_read.values() if not _is_json(column.type)),
+            ]
         }
-        fields = fields or known or {"tokens": arrow.field("tokens", arrow.list_(arrow.string()))}
+        fields = fields or as_read or {"tokens": arrow.field("tokens", arrow.list_(arrow.string()))}
         features = {
             key: feature
             for key, feature in _features(self.schema or schema).items()
-            if key in fields and fields[key] == known.get(key)
+            if key in fields and fields[key] == as_read.get(key)
         }
         if field and field in fields:
-            fields[field] = known.get(field) or arrow.field(field, arrow.list_(arrow.int64()))
+            fields[field] = as_read.get(field) or arrow.field(field, arrow.list_(arrow.int64()))
             names = self.tag_names[: max(len(self.options.labels), *(k + 1 for k in used), 0)]
             labels = {"names": names, "_type": "ClassLabel"}
             large = arrow.types.is_large_list(fields[field].type)
             features[field] = {"feature": labels, "_type": "LargeList" if large else "Sequence"}
-        ordered = [fields[key] for key in dict.fromkeys([*known, *fields]) if key in fields]
+        ordered = [fields[key] for key in dict.fromkeys([*as_read, *fields]) if key in fields]
         return arrow.schema(ordered, {_METADATA: json.dumps({"info": {"features": features}})})
 
 
@@ -259,15 +276,16 @@ def _batches(lines: str) -> Iterator[list[Json]]:
 
 
 def _table(rows: list[Json], schema: Any, opaque: Any) -> Any:
+    """The rows as an Arrow table. The `opaque` columns come from their packed bytes."""
     arrow = _arrow()
     packed = (base64.b64decode(row[parts.OPAQUE]) for row in rows if len(opaque))
     rest = arrow.Table.from_batches(
-        [arrow.ipc.read_record_batch(b, opaque) for b in packed], opaque
+        [arrow.ipc.read_record_batch(data, opaque) for data in packed], opaque
     )
     columns = [
-        rest[f.name]
-        if f.name in opaque.names
-        else arrow.array([row.get(f.name) for row in rows], f.type)
-        for f in schema
+        rest[field.name]
+        if field.name in opaque.names
+        else arrow.array([row.get(field.name) for row in rows], field.type)
+        for field in schema
     ]
     return arrow.Table.from_arrays(columns, schema=schema)

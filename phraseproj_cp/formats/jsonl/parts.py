@@ -15,7 +15,8 @@ from phraseproj_cp.formats.markup import brackets
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.tokenizers import offsets
 
-SPAN_FIELDS = ("spans", "entities", "entity_mentions", "label", "labels")
+_SURE_SPAN_FIELDS = ("spans", "entities")  # these names mean spans even if a record has none
+SPAN_FIELDS = (*_SURE_SPAN_FIELDS, "entity_mentions", "label", "labels")
 _TAG_FIELDS = ("ner_tags", "tags", "labels", "ner", "slot_tags", "slots")
 BRACKETED, UTTERANCE = "annot_utt", "utt"  # MASSIVE's
 PARTIAL = "ents_missing"
@@ -46,42 +47,45 @@ class MoreTags(NamedTuple):
     names: tuple[str, ...]
 
     def phrases(self, record: Json) -> list[Phrase]:
-        own = _named(record.get(self.field) or [], self.field, self.names)
-        if own and len(own) != len(strings(record, "tokens")):
+        layer_tags = _named(record.get(self.field) or [], self.field, self.names)
+        if layer_tags and len(layer_tags) != len(strings(record, "tokens")):
             raise InputError(f'"{self.field}" must have a tag for each token')
-        return tags.decode(own, self.scheme, self.field)
+        return tags.decode(layer_tags, self.scheme, self.field)
 
     def written(self, record: Record, placement: Placement) -> list[Any]:
         marks = tags.marks(record.phrases, placement.spans, self.field)
-        own = tags.encode(marks, len(placement.translation.tokens), self.scheme, record.notes)
-        if self.names and (strays := set(own).difference(self.names)):
+        layer_tags = tags.encode(
+            marks, len(placement.translation.tokens), self.scheme, record.notes
+        )
+        if self.names and (strays := set(layer_tags).difference(self.names)):
             raise InputError(f"the tag '{min(strays)}' has no number. Use --output-format jsonl")
-        return [*map(self.names.index, own)] if self.names else own
+        return [*map(self.names.index, layer_tags)] if self.names else layer_tags
 
 
-def more_tags(records: Sequence[Json], first: str, classes: Classes) -> tuple[MoreTags, ...]:
-    found = []
+def more_tags(records: Sequence[Json], first_field: str, classes: Classes) -> tuple[MoreTags, ...]:
+    """The fields of tags beside the first, among a file's first records."""
+    layers = []
     for field in dict.fromkeys(key for record in records for key in record):
         names = tuple(classes.get((field, ""), ()))
-        lists = [names] if names else [own[field] for own in records if own.get(field)]
-        if field in (first, "tokens") or not (names or all(map(is_strings, lists))):
+        lists = [names] if names else [record[field] for record in records if record.get(field)]
+        if field in (first_field, "tokens") or not (names or all(map(is_strings, lists))):
             continue
-        used = {tag for own in lists for tag in own}
+        used = {tag for listed in lists for tag in listed}
         if all(map(tags.TAG.fullmatch, used)) and any(tag[1:2] == "-" for tag in used):
-            found.append(MoreTags(field, tags.scheme_of(lists), names))
-    return tuple(found)
+            layers.append(MoreTags(field, tags.scheme_of(lists), names))
+    return tuple(layers)
 
 
 def numbered_labels(records: Sequence[Json]) -> set[tuple[str, str]]:
     """The fields of spans whose labels are numbers, each with the key of those."""
-    found = set()
-    for field, value in ((key, own.get(key)) for own in records for key in SPAN_FIELDS):
+    fields = set()
+    for field, value in ((key, record.get(key)) for record in records for key in SPAN_FIELDS):
         items: list[Any] = value[:1] if isinstance(value, list) else [value]
         for item in items:
             for key in item.keys() & spans.LABELS if isinstance(item, dict) else ():
                 labels = item[key][:1] if isinstance(item[key], list) else [item[key]]
-                found |= {(field, key) for label in labels if is_index(label)}
-    return found
+                fields |= {(field, key) for label in labels if is_index(label)}
+    return fields
 
 
 def has_words(record: Json) -> bool:
@@ -93,39 +97,48 @@ def is_annotated(record: Json, numbered: str | None) -> bool:
 
 
 def span_field(record: Json) -> str | None:
-    """WikiANN has strings under "spans", and a classifier's "label" is no list of spans."""
-    lists = {k: record[k] for k in SPAN_FIELDS if isinstance(record.get(k), list)}
-    filled = [key for key, value in lists.items() if value and spans.edges(value[0])]
-    if filled or tag_field(record):
-        return next(iter(filled or [k for k in SPAN_FIELDS[:2] if lists.get(k) == []]), None)
-    empty = [key for key, value in lists.items() if not value]
-    return next(iter([key for key in SPAN_FIELDS[:2] if key in record] or empty), None)
+    """The field that lists the record's spans, if any.
+
+    WikiANN has strings under "spans", and a classifier's "label" is no list of spans.
+    """
+    lists = {key: record[key] for key in SPAN_FIELDS if isinstance(record.get(key), list)}
+    for key, value in lists.items():
+        if value and spans.edges(value[0]):
+            return key
+    if tag_field(record):
+        choices = [key for key in _SURE_SPAN_FIELDS if lists.get(key) == []]
+    else:
+        choices = [key for key in _SURE_SPAN_FIELDS if key in record]
+        choices += [key for key, value in lists.items() if not value]
+    return choices[0] if choices else None
 
 
 def tag_field(record: Json, numbered: str | None = None) -> str | None:
-    """`numbered` is the field whose numbers have names."""
+    """The field that has a tag for each token. `numbered` is one whose numbers have names."""
     if numbered and numbered in record:
         return numbered
+    if "ner_tags" in record:
+        return "ner_tags"
     tokens = record.get("tokens")
     for key in _TAG_FIELDS:
-        value = record.get(key)
-        fits = isinstance(value, list) and isinstance(tokens, list) and len(value) == len(tokens)
-        if key == "ner_tags" and key in record:
+        if (
+            _are_tags(record.get(key))
+            and isinstance(tokens, list)
+            and len(record[key]) == len(tokens)
+        ):
             return key
-        if fits and value and is_strings(value) and all(map(tags.TAG.fullmatch, value)):
+    for key, value in record.items():
+        if key.endswith(("_tags", "_labels")) and _are_tags(value):
             return key
-    others = (key for key in record if key.endswith(("_tags", "_labels")) and record[key])
-    return next(
-        (
-            key
-            for key in others
-            if is_strings(record[key]) and all(map(tags.TAG.fullmatch, record[key]))
-        ),
-        None,
-    )
+    return None
+
+
+def _are_tags(value: Any) -> bool:
+    return bool(value) and is_strings(value) and all(map(tags.TAG.fullmatch, value))
 
 
 def numbered_field(record: Json) -> str | None:
+    """The field whose tags are numbers, if any."""
     lists = (key for key in _TAG_FIELDS if isinstance(record.get(key), list) and record[key])
     return next((key for key in lists if all(map(is_index, record[key]))), None)
 
@@ -135,6 +148,7 @@ def is_bracketed(record: Json) -> bool:
 
 
 def _named(given: Any, field: str, names: Sequence[str]) -> list[str]:
+    """A field's tags by name, where `names` are those of its numbers."""
     if is_strings(given):
         return given
     if not isinstance(given, list) or not all(map(is_index, given)):
@@ -153,13 +167,14 @@ def _named(given: Any, field: str, names: Sequence[str]) -> list[str]:
 
 
 def has_text_only(record: Json) -> bool:
-    """Prodigy keeps `tokens` beside `text`, but as objects, and its offsets count characters."""
+    """Whether offsets count characters. Prodigy has `tokens` beside `text`, but as objects."""
     tokens = record.get("tokens")
     described = isinstance(tokens, list) and bool(tokens) and isinstance(tokens[0], dict)
     return isinstance(record.get("text"), str) and (tokens is None or described)
 
 
 def words_of(record: Json) -> Record:
+    """The record as a translation: its words alone."""
     if has_text_only(record):
         return characters.from_text(record["text"], (), characters.AS_SPACED)
     if "tokens" not in record and isinstance(record.get(UTTERANCE), str):
@@ -171,65 +186,70 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
     if record.get("links") is not None:
         options = options._replace(has_links=True)
     if is_bracketed(record):
-        found = brackets.read(record[BRACKETED], options)
-        found.rest = Parts(record, BRACKETED, None, len(found.phrases), Relations({}, []))
-        return found
-    field, tagged = span_field(record), tag_field(record, numbered)
-    given: Any = record[field] if field else []
-    items: list[Any] = list(given) if isinstance(given, list) else [] if given is None else [None]
+        annotated = brackets.read(record[BRACKETED], options)
+        annotated.rest = Parts(record, BRACKETED, None, len(annotated.phrases), Relations({}, []))
+        return annotated
+    field, field_of_tags = span_field(record), tag_field(record, numbered)
+    value: Any = record[field] if field else []
+    items: list[Any] = list(value) if isinstance(value, list) else [] if value is None else [None]
     marked = [spans.phrase_of(item, field or "") for item in items]
-    if tagged and not field:
+    if field_of_tags and not field:
         tokens = strings(record, "tokens")
-        named = _named(record[tagged], tagged, options.labels)
-        if len(record[tagged]) != len(tokens):
+        named = _named(record[field_of_tags], field_of_tags, options.labels)
+        if len(record[field_of_tags]) != len(tokens):
             raise InputError(
-                f"{len(tokens)} tokens have {len(record[tagged])} {tagged}. Give one each"
+                f"{len(tokens)} tokens have {len(record[field_of_tags])} {field_of_tags}. "
+                "Give one each"
             )
-        parts = Parts(record, None, tagged, 0, Relations({}, []))
+        parts = Parts(record, None, field_of_tags, 0, Relations({}, []))
         return Record(tokens, tags.decode(named, scheme), rest=parts)
     listed = len(items)
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
-    found = _placed(record, marked, [spans.text_of(item) for item in items], options)
-    found.relations, found.details = relations.found, [*map(spans.details, items)]
-    found.tells_relations = bool(relations.fields)
-    found.partial = record.get(PARTIAL) is True
-    found.rest = Parts(record, field, tagged, listed, relations)
+    annotated = _placed(record, marked, [spans.text_of(item) for item in items], options)
+    annotated.relations, annotated.details = relations.relations, [*map(spans.details, items)]
+    annotated.tells_relations = bool(relations.fields)
+    annotated.partial = record.get(PARTIAL) is True
+    annotated.rest = Parts(record, field, field_of_tags, listed, relations)
     groups: dict[int, list[int]] = {}
     for k, item in enumerate(items):
         if isinstance(item, dict) and type(item.get("piece_of")) is int:
             groups.setdefault(item["piece_of"], []).append(k)
-    found.pieces = [tuple(group) for group in groups.values()]
-    return found
+    annotated.pieces = [tuple(group) for group in groups.values()]
+    return annotated
 
 
 def _placed(
-    record: Json, marked: list[Phrase], said: Sequence[str | None], options: Options
+    record: Json, marked: list[Phrase], span_texts: Sequence[str | None], options: Options
 ) -> Record:
-    """Beside tokens, offsets count those, unless the spans' own texts show that they do not."""
+    """A record of the spans.
+
+    Beside tokens, offsets count those, unless the spans' texts disagree.
+    """
     text, places = record.get("text"), None
     if not has_text_only(record):
         tokens = strings(record, "tokens")
         wrong = [
-            (phrase, own)
-            for phrase, own in zip(marked, said)
-            if own is not None and not characters.says(own, "".join(tokens[slice(*phrase[:2])]))
+            (phrase, stated)
+            for phrase, stated in zip(marked, span_texts)
+            if stated is not None
+            and not characters.says(stated, "".join(tokens[slice(*phrase[:2])]))
         ]
         if not wrong:
             return Record(tokens, marked)
-        (start, end, _, _), own = wrong[0]
-        if isinstance(text, str) and characters.says(own, text[start:end]):
+        (start, end, _, _), stated = wrong[0]
+        if isinstance(text, str) and characters.says(stated, text[start:end]):
             with suppress(ValueError):
                 places = offsets(tokens, text)
         if places is None:
             raise InputError(
-                f"the span '{own[:40]}' has the offsets {start}-{end}, where the tokens are "
+                f"the span '{stated[:40]}' has the offsets {start}-{end}, where the tokens are "
                 f"'{' '.join(tokens[start:end])[:40]}'. Count tokens from zero, end exclusive"
             )
-    moved = characters.recounted(record["text"], [phrase[:2] for phrase in marked], said)
+    moved = characters.recounted(record["text"], [phrase[:2] for phrase in marked], span_texts)
     marked = [p._replace(start=start, end=end) for p, (start, end) in zip(marked, moved)]
-    found = characters.from_text(record["text"], marked, options, places)
-    for phrase, copy in zip(marked, said):
+    annotated = characters.from_text(record["text"], marked, options, places)
+    for phrase, copy in zip(marked, span_texts):
         if copy is not None:
             characters.require_text(copy, record["text"], phrase.start, phrase.end)
-    return found
+    return annotated

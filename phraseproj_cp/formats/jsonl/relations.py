@@ -5,6 +5,7 @@ An argument is a span written out, or a span's id, or its index in the list of s
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError
@@ -38,9 +39,9 @@ def _label_key(item: Json) -> str:
 
 
 def kind_of(field: str, value: Any) -> str | None:
-    found = _KIND.search(field)
-    listed = isinstance(value, list) and all(isinstance(item, dict) for item in value)
-    return found[0] if found and listed else None
+    """The kind that a field's name has in it, if the field is a list of objects."""
+    match = _KIND.search(field) if isinstance(value, list) else None
+    return match[0] if match and all(isinstance(item, dict) for item in value) else None
 
 
 def rewrite(item: Json, change: Callable[[str, Any], Any], role: str = "", depth: int = 0) -> Json:
@@ -67,41 +68,55 @@ class Relations:
 
     def __init__(self, record: Json, items: list[Item]) -> None:
         self.items = items
-        self.found: list[Relation] = []
+        self.relations: list[Relation] = []
         self.fields: dict[str, range] = {}
         """The relations of each field that was understood."""
-        self._listed = len(items)
-        self._ids = {name: k for k, item in enumerate(items) if (name := id_of(item)) is not None}
-        self._places = {
-            spans.phrase_of(i, "spans")[:2]: k for k, i in reversed([*enumerate(items)])
+        self._listed_count = len(items)
+        self._ids: dict[Any, int] = {}
+        """By id: k for a span, and ~k for a relation."""
+        lists = {field: value for field, value in record.items() if kind_of(field, value)}
+        if not lists:  # as in most records
+            return
+        for index, item in enumerate(items):
+            if id_of(item) is not None:
+                self._ids[id_of(item)] = index
+        self._spans_have_ids = bool(self._ids)
+        self._places: dict[tuple[int, int], int] = {}
+        for index, item in enumerate(items):
+            self._places.setdefault(spans.phrase_of(item, "spans").place, index)
+        self._relation_ids = {id_of(item) for value in lists.values() for item in value}
+        understood = {
+            field: value for field, value in lists.items() if all(map(self._is_clear, value))
         }
-        self._by_id = bool(self._ids)
-        self._own_ids = {id_of(item) for f, v in record.items() if kind_of(f, v) for item in v}
-        known = {f: v for f, v in record.items() if kind_of(f, v) and all(map(self._is_clear, v))}
-        for k, item in enumerate(item for value in known.values() for item in value):
+        for index, item in enumerate(chain.from_iterable(understood.values())):
             if isinstance(item.get("id"), str):
-                self._ids.setdefault(item["id"], ~k)
-        for field, value in known.items():
-            self.fields[field] = range(len(self.found), len(self.found) + len(value))
-            self.found += [self._relation(item, field) for item in value]
+                self._ids.setdefault(item["id"], ~index)
+        for field, value in understood.items():
+            self.fields[field] = range(len(self.relations), len(self.relations) + len(value))
+            self.relations += [self._relation(item, field) for item in value]
 
     def _is_clear(self, item: Json) -> bool:
-        """It has arguments, and no other number that may be one."""
+        """Whether an item has arguments, and no other number that may be one."""
         arguments: list[Any] = []
         rest = rewrite(item, lambda _, argument: arguments.append(argument)) or {}
-        words = not self._by_id and all(
-            isinstance(a, str) and a not in self._own_ids for a in arguments
+        are_only_words = not self._spans_have_ids and all(
+            isinstance(argument, str) and argument not in self._relation_ids
+            for argument in arguments
         )
-        numbers = any(type(v) is int and k not in _NUMBERS for k, v in rest.items())
-        return bool(arguments) and not (words or numbers or points(rest))
+        has_other_numbers = any(
+            type(value) is int and key not in _NUMBERS for key, value in rest.items()
+        )
+        return bool(arguments) and not (are_only_words or has_other_numbers or points(rest))
 
     def _relation(self, item: Json, field: str) -> Relation:
         arguments: list[tuple[str, int]] = []
         rewrite(item, lambda role, argument: arguments.append((role, self.target(argument))))
         label = next((item[key] for key in _LABELS if isinstance(item.get(key), str)), "")
         kind = kind_of(field, []) or ""
-        keyed = not any(isinstance(own, list) for own in item.values() if own and own != [label])
-        if keyed:  # the order of keys means nothing
+        has_roles_as_keys = not any(
+            isinstance(member, list) for member in item.values() if member and member != [label]
+        )
+        if has_roles_as_keys:  # the order of keys means nothing
             arguments.sort()
         value, form = item.get("value"), item.get("kind")
         relation = Relation(
@@ -112,10 +127,11 @@ class Relations:
         if roles == ["head", "tail"] and all(isinstance(item.get(k), str) for k in _ROLE_KEYS):
             named = zip((item[key] for key in _ROLE_KEYS), (k for _, k in relation.arguments))
             return relation._replace(arguments=tuple(named))
-        sided = keyed and None not in map(side_of, roles)
+        sided = has_roles_as_keys and None not in map(side_of, roles)
         return relation._replace(plain=sided or set(roles) == {"span"})
 
     def target(self, argument: Any) -> int:
+        """The index of the span or the relation that an argument names."""
         if isinstance(argument, dict):
             place = spans.phrase_of(argument, "relations")[:2]
             if place not in self._places:
@@ -133,7 +149,7 @@ class Relations:
 
     def _is_position(self, argument: Any) -> bool:
         numbered = any(not isinstance(name, str) for name in self._ids)
-        return is_index(argument) and not numbered and 0 <= argument < self._listed
+        return is_index(argument) and not numbered and 0 <= argument < self._listed_count
 
     def is_id(self, argument: Any) -> bool:
         return not isinstance(argument, dict) and argument in self._ids
@@ -141,38 +157,43 @@ class Relations:
     def rewritten(
         self, field: str, value: Sequence[Json], record: Record, stands: Stands, place: Place
     ) -> list[Json]:
+        """A field's relations that still stand, with their arguments moved."""
+
         def change(_: str, argument: Any) -> Any:
             return argument if self.is_id(argument) else place(self.target(argument), argument)
 
         def still_there(argument: Json) -> bool:
-            found: list[int] = []
-            rewrite(argument, lambda _, own: found.append(self.target(own)))
-            return all(map(stands, found))
+            targets: list[int] = []
+            rewrite(argument, lambda _, inner: targets.append(self.target(inner)))
+            return all(map(stands, targets))
 
         kept = []
         for k, item in zip(self.fields[field], value):
-            if self.found[k].form == "equivalence" and item.get("arguments"):
+            if self.relations[k].form == "equivalence" and item.get("arguments"):
                 item = item | {"arguments": [*filter(still_there, item["arguments"])]}
-            if record.relations[k].label != self.found[k].label:
+            if record.relations[k].label != self.relations[k].label:
                 item = item | {_label_key(item): record.relations[k].label}
-            kept += [rewrite(item, change)] if stands(~k) else []
+            if stands(~k):
+                kept.append(rewrite(item, change))
         return kept
 
     def like(self, relation: Relation, record: Json, place: Place) -> tuple[str, Json] | None:
-        """A relation that a person has made, in the field and the dialect of another."""
-        models = (
-            (field, item, self.found[k].arguments)
-            for field, numbers in self.fields.items()
-            for k, item in zip(numbers, record[field])
-            if self.found[k].is_pair and len({j for _, j in self.found[k].arguments}) == 2
-        )
-        if not (relation.is_pair and (model := next(models, None))):
+        """A relation that a person has made, in the field and the dialect of one that was read."""
+        if not relation.is_pair:
             return None
-        field, item, arguments = model
-        ends = {theirs: ours for (_, theirs), (_, ours) in zip(arguments, relation.arguments)}
-        made = rewrite(item, lambda _, own: place(ends[self.target(own)], own))
-        made = {key: own for key, own in made.items() if key not in _NUMBERS}
-        return field, made | {_label_key(item): relation.label}
+        for field, numbers in self.fields.items():
+            for number, item in zip(numbers, record[field]):
+                model = self.relations[number]
+                if model.is_pair and len({index for _, index in model.arguments}) == 2:
+                    return field, self._copy_of(item, model, relation, place)
+        return None
+
+    def _copy_of(self, item: Json, model: Relation, relation: Relation, place: Place) -> Json:
+        """The item of the relation `model`, with another relation's label and arguments."""
+        new_index = {old: new for (_, old), (_, new) in zip(model.arguments, relation.arguments)}
+        copy = rewrite(item, lambda _, argument: place(new_index[self.target(argument)], argument))
+        copy = {key: value for key, value in copy.items() if key not in _NUMBERS}
+        return copy | {_label_key(item): relation.label}
 
 
 def id_of(item: Item) -> str | int | None:

@@ -17,11 +17,14 @@ _TEXTS = ("text", "word", "mention", "surface", "phrase")
 
 
 def edges(item: Any) -> tuple[Any, Any] | None:
-    """Where the item has its start and its end, if it is a span."""
+    """The keys or the indexes of an item's start and end, if it is a span."""
     if isinstance(item, list):
-        return (0, 1) if len(item) == 3 and all(map(is_index, item[:2])) else None
-    pairs = _EDGES if isinstance(item, dict) else ()
-    return next((pair for pair in pairs if all(is_index(item.get(key)) for key in pair)), None)
+        return (0, 1) if len(item) == 3 and is_index(item[0]) and is_index(item[1]) else None
+    if isinstance(item, dict):
+        for start, end in _EDGES:
+            if is_index(item.get(start)) and is_index(item.get(end)):
+                return start, end
+    return None
 
 
 def phrase_of(item: Any, field: str) -> Phrase:
@@ -66,7 +69,7 @@ def _label_key(item: Json) -> str | None:
 
 
 def _label(item: Json) -> Any:
-    """Under a known name, or else the span's only other string."""
+    """The span's label: under a known name, or else its only other string."""
     label = next((item[key] for key in LABELS if key in item), None)
     if label is None:
         others = [k for k, v in item.items() if isinstance(v, str) and k not in _TEXTS]
@@ -76,19 +79,19 @@ def _label(item: Json) -> Any:
 
 
 def text_of(item: Item) -> str | None:
-    said = item.get("text") if isinstance(item, dict) else None
-    return said if isinstance(said, str) else None
+    text = item.get("text") if isinstance(item, dict) else None
+    return text if isinstance(text, str) else None
 
 
 def details(item: Item) -> Json:
     """What a span says besides its place, its words and its label."""
     if isinstance(item, list):
         return {}
-    own = (*(edges(item) or ()), _label_key(item), *_TEXTS, "layer", "piece_of")
+    known_keys = (*(edges(item) or ()), _label_key(item), *_TEXTS, "layer", "piece_of")
     return {
-        k: v
-        for k, v in item.items()
-        if k not in own and v not in (None, "") and not _is_stale(k, v)
+        key: value
+        for key, value in item.items()
+        if key not in known_keys and value not in (None, "") and not _is_stale(key, value)
     }
 
 
@@ -97,7 +100,7 @@ def _is_stale(key: str, value: Any) -> bool:
 
 
 def moved(item: Item, span: Span, text: str, original: Sequence[str], notes: set[str]) -> Item:
-    """Copies of the `original` words are rewritten, and other offsets are removed."""
+    """The item with a new span. Copies of the `original` words are rewritten, and offsets go."""
     if isinstance(item, list):
         return [*span, item[2]]
     new: Json = dict(zip(edges(item) or (), span))

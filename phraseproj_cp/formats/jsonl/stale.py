@@ -21,7 +21,7 @@ _SLIPS = 0.1  # the share of a field's offsets that may be out of range, by a fa
 
 
 def points(value: Any, size: float = math.inf, named: bool = False, depth: int = 0) -> bool:
-    """Whether it holds offsets that fit a sentence of `size` characters.
+    """Whether a value holds offsets that fit a sentence of `size` characters.
 
     They stand under a name such as `start`, or lead the lists of a list.
     """
@@ -49,14 +49,17 @@ class Verdicts(NamedTuple):
 
     @classmethod
     def of(cls, sightings: Iterable[tuple[str, bool]]) -> "Verdicts":
-        """Each is of a field that looks like offsets, and says whether they fit."""
+        """Judge by sightings, each of a field that looks like offsets and of whether they fit."""
         counts = Counter(sightings)
         keys = {key for key, _ in counts}
         stale = {key for key in keys if counts[key, False] <= _SLIPS * counts[key, True]}
         return cls(frozenset(stale), frozenset(keys - stale))
 
     def condemn(self, key: str, value: Any, tokens: int | None = None) -> bool:
-        """`tokens` is the length that gives away a list with an entry for each token."""
+        """Whether a field is stale.
+
+        `tokens` is the length of a list with an entry for each token.
+        """
         if key in self.stale:
             return True
         listed = _is_per_token(key, value, None if key in self.not_per_token else tokens)
@@ -69,7 +72,8 @@ def _is_per_token(key: str, value: Any, tokens: int | None) -> bool:
 
 
 def verdicts(records: Sequence[Json]) -> Verdicts:
-    found = Verdicts.of(sighting for record in records for sighting in _sightings(record))
+    """The verdicts on the fields of a file's first records."""
+    of_offsets = Verdicts.of(sighting for record in records for sighting in _sightings(record))
     lists = [
         (key, value, len(record["tokens"]))
         for record in records
@@ -78,14 +82,20 @@ def verdicts(records: Sequence[Json]) -> Verdicts:
         if isinstance(value, list)
     ]
     by_chance = frozenset(key for key, value, tokens in lists if len(value) != tokens)
-    listed = {k for k, value, n in lists if _is_per_token(k, value, None if k in by_chance else n)}
-    return Verdicts(found.stale | listed, found.innocent, by_chance)
+    listed = {
+        name
+        for name, value, token_count in lists
+        if _is_per_token(name, value, None if name in by_chance else token_count)
+    }
+    return Verdicts(of_offsets.stale | listed, of_offsets.innocent, by_chance)
 
 
 def _sightings(record: Json) -> Iterator[tuple[str, bool]]:
+    """Each field of a record that looks like offsets, and whether they fit its text."""
     texts = [record.get(key) for key in ("text", "tokens", "utt", "annot_utt")]
     size = max(
-        len(" ".join(map(str, own)) if isinstance(own, list) else str(own or "")) for own in texts
+        len(" ".join(map(str, text)) if isinstance(text, list) else str(text or ""))
+        for text in texts
     )
     for key, value in record.items():
         if points({key: value}):

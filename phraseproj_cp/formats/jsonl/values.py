@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError
@@ -59,7 +60,7 @@ def load_whole(source: Source) -> Any:
 
 
 def objects_in(path: str) -> Iterator[Json]:
-    """Of a file that `dump` filled."""
+    """The records of a file that `dump` filled."""
     with open(path, "rb") as lines:
         yield from map(json.loads, lines)
 
@@ -70,20 +71,24 @@ def id_of(record: Json) -> str | int | None:
 
 
 def id_in(text: str) -> str | int | None:
+    """The id of a record, even if that is too damaged to parse."""
     try:
         return id_of(load_object(text))
     except InputError:
-        found = _ID.search(text, 0, 10_000)
-        return None if not found else int(found[2]) if found[2] else found[1]
+        match = _ID.search(text, 0, 10_000)
+    if not match:
+        return None
+    name, number = match.groups()
+    return int(number) if number else name
 
 
 def is_index(value: Any) -> bool:
-    """Data frames write 3 as 3.0."""
+    """Whether a value is a whole number. Data frames write 3 as 3.0."""
     return type(value) is int or (type(value) is float and value.is_integer())
 
 
 def is_strings(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return isinstance(value, list) and all(map(isinstance, value, repeat(str)))
 
 
 def strings(record: Json, key: str) -> list[str]:

@@ -10,11 +10,11 @@ from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
 
 
-def listed(record: Record, own: Parts | None) -> list[int]:
-    """The phrases but for those that only a relation writes out."""
+def listed(record: Record, parts: Parts | None) -> list[int]:
+    """The indexes of the phrases, but for those that only a relation writes out."""
     read = len(record.phrases) - record.added
     return [
-        *range(own.listed if own and own.span_field else read),
+        *range(parts.listed if parts and parts.span_field else read),
         *range(read, len(record.phrases)),
     ]
 
@@ -23,10 +23,10 @@ def spans_and_relations(
     record: Record,
     placement: Placement,
     places: Sequence[Span | None],
-    own: Parts | None,
+    parts: Parts | None,
     typed: bool,
 ) -> Json:
-    """Spans are sorted, so an argument that is an index follows its span.
+    """The fields of the spans, which are sorted, and of the relations, which follow them.
 
     A `typed` file cannot hold a list of two numbers and a label.
     """
@@ -39,13 +39,13 @@ def spans_and_relations(
             text = placement.text[slice(*span)]
         if typed and isinstance(item, list):
             item = dict(zip(("start", "end", "label"), item))
-        if own and label != spans.phrase_of(items[k], "spans").label:
+        if parts and label != spans.phrase_of(items[k], "spans").label:
             item = spans.relabelled(item, label)
         return spans.moved(item, span, text, record.tokens[start:end], record.notes)
 
-    items = _items(record, own)
-    order = sorted(filter(places.__getitem__, listed(record, own)), key=lambda k: places[k] or ())
-    written: Json = {(own and own.span_field) or "spans": [moved(k, items[k]) for k in order]}
+    items = _items(record, parts)
+    order = sorted(filter(places.__getitem__, listed(record, parts)), key=lambda k: places[k] or ())
+    written: Json = {(parts and parts.span_field) or "spans": [moved(k, items[k]) for k in order]}
     if not record.relations:
         return written
     rank, leaders = {k: n for n, k in enumerate(order)}, record.leaders(places)
@@ -57,23 +57,25 @@ def spans_and_relations(
     def place(k: int, argument: Any) -> Any:
         if isinstance(argument, dict):
             return moved(k, argument)
-        return relations.id_of(items[k]) if own and own.relations.is_id(argument) else index(k)
+        return relations.id_of(items[k]) if parts and parts.relations.is_id(argument) else index(k)
 
-    known = len(own.relations.found) if own else 0
-    for field in own.relations.fields if own else ():
-        assert own
-        written[field] = own.relations.rewritten(field, own.record[field], record, stands, place)
+    known = len(parts.relations.relations) if parts else 0
+    for field in parts.relations.fields if parts else ():
+        assert parts
+        written[field] = parts.relations.rewritten(
+            field, parts.record[field], record, stands, place
+        )
     for k, field, item in relations.as_json(record.relations, stands, index):
         if k >= known:
-            alike = own and own.relations.like(record.relations[k], own.record, place)
+            alike = parts and parts.relations.like(record.relations[k], parts.record, place)
             field, item = alike or (field, item)
             written.setdefault(field, []).append(item)
     return written
 
 
-def _items(record: Record, own: Parts | None) -> list[spans.Item]:
-    """A span that a person has added is like the others, with an id if they have one."""
-    if own and (read := own.relations.items):
+def _items(record: Record, parts: Parts | None) -> list[spans.Item]:
+    """An item for each phrase. One that a person has added is in the dialect of the others."""
+    if parts and (read := parts.relations.items):
         items = [*read]
         for phrase in record.phrases[len(read) :]:
             items.append(spans.like(read[0], phrase.label, [*map(relations.id_of, items)]))

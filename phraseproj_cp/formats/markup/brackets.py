@@ -10,6 +10,7 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.markup import top
 from phraseproj_cp.formats.record import Placement, Record
@@ -25,7 +26,7 @@ def unbracketed(line: str) -> tuple[str, list[Phrase]]:
     """The text, and its slots over characters. Brackets with no label are text."""
     parts, size, reached = list[str](), 0, 0
     opened: list[tuple[int, str | None]] = []
-    found = []
+    slots = []
     for sign in _SIGN.finditer(line):
         written = "" if sign[1] else sign[2] or sign[0]
         size += sign.start() - reached
@@ -34,13 +35,13 @@ def unbracketed(line: str) -> tuple[str, list[Phrase]]:
         elif sign[0] == "]" and opened:
             start, label = opened.pop()
             if label:
-                found.append(Phrase(start, size, label))
+                slots.append(Phrase(start, size, label))
                 written = ""
         parts += line[reached : sign.start()], written
         size, reached = size + len(written), sign.end()
     if unclosed := [label for _, label in opened if label]:
         raise InputError(f"the slot '{unclosed[0]}' is not closed. End it with ']'")
-    return "".join([*parts, line[reached:]]), sorted(found, key=_outer_first)
+    return "".join([*parts, line[reached:]]), sorted(slots, key=_outer_first)
 
 
 def _outer_first(slot: Phrase) -> tuple[int, int, str]:
@@ -52,12 +53,12 @@ def read(line: str, options: Options) -> Record:
 
 
 def bracketed(record: Record, placement: Placement) -> str:
-    """The text's own brackets get a backslash only where they would be misread."""
-    text, places = placement.text.translate(_LINE_ENDS), characters.of_spans(record, placement)
-    slots = [Phrase(*at, p.label) for p, at in zip(record.phrases, places) if at]
+    """The text with its slots. Its own brackets get a backslash only if they would be misread."""
+    text, places = placement.text.translate(_LINE_ENDS), character_spans(record, placement)
+    slots = [Phrase(*at, phrase.label) for phrase, at in zip(record.phrases, places) if at]
     slots.sort(key=_outer_first)
-    signs = [(s.start, 1, k, f"[{s.label} : ") for k, s in enumerate(slots)]
-    signs += [(s.end, 0, k, "]") for k, s in enumerate(slots)]
+    signs = [(slot.start, 1, k, f"[{slot.label} : ") for k, slot in enumerate(slots)]
+    signs += [(slot.end, 0, k, "]") for k, slot in enumerate(slots)]
     for escaped in (r"\g<0>", r"\\\g<0>"):
         parts, reached = list[str](), 0
         for at, _, _, sign in [*sorted(signs), (len(text), 0, 0, "")]:
@@ -75,6 +76,7 @@ def bracketed(record: Record, placement: Placement) -> str:
 @dataclass(frozen=True)
 class Brackets(Format):
     name = "brackets"
+    family = "brackets"
     holds = ("labels", "overlaps")
 
     top: bool = False
@@ -92,7 +94,7 @@ class Brackets(Format):
         return cls(options, any(map(top.starts, source.head.split("\n", 200)[:200])))
 
     def __str__(self) -> str:
-        return self.name + " (as in TOP)" * self.top
+        return f"{self.name} (as in TOP)" if self.top else self.name
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         return {"intent": record.rest}

@@ -10,6 +10,7 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.markup import nesting
 from phraseproj_cp.formats.record import ANCHORS, Placement, Record
@@ -53,21 +54,23 @@ def _decoded(text: str) -> str:
 
 
 def _parsed(line: str) -> tuple[str, list[_Tag]]:
+    """A line's text without its tags, and the tags over that text."""
     text, reached, tags, opened = "", 0, list[_Tag](), list[int]()
-    for found in _TAG.finditer(line):
-        text += _decoded(line[reached : found.start()]) + (found["plain"] or "")
-        reached, name = found.end(), found["name"]
-        if found["closes"]:
+    for match in _TAG.finditer(line):
+        text += _decoded(line[reached : match.start()]) + (match["plain"] or "")
+        reached, name = match.end(), match["name"]
+        if match["closes"]:
             if not opened or tags[opened[-1]].name.lower() != name.lower():
                 wanted = f"<{tags[opened[-1]].name}> is still open" if opened else "none is open"
                 raise InputError(f"</{name}> closes a tag, but {wanted}. Fix the tags")
             tags[opened[-1]] = tags[opened[-1]]._replace(end=len(text))
             opened.pop()
         elif name:
-            pairs = _ATTRIBUTE.findall(found["attributes"])
+            pairs = _ATTRIBUTE.findall(match["attributes"])
             attributes = {key: _decoded("".join(value)) for key, *value in pairs}
             void = name.lower() in _VOID and f"</{name}>" not in line
-            opened += [len(tags)] * (not (found["empty"] or void))
+            if not (match["empty"] or void):
+                opened.append(len(tags))
             tags.append(_Tag(len(text), len(text), name, attributes))
     if opened:
         name = tags[opened[-1]].name
@@ -76,17 +79,20 @@ def _parsed(line: str) -> tuple[str, list[_Tag]]:
 
 
 def _opening(name: str, attributes: dict[str, Any], end: str = ">") -> str:
-    plain = {k: v for k, v in attributes.items() if isinstance(v, str | int | float)}
+    plain = {
+        key: value for key, value in attributes.items() if isinstance(value, str | int | float)
+    }
     pairs = (
-        f" {k}={quoteattr(_NOT_XML.sub(' ', str(v)))}"
-        for k, v in plain.items()
-        if re.fullmatch(_NAME, k)
+        f" {key}={quoteattr(_NOT_XML.sub(' ', str(value)))}"
+        for key, value in plain.items()
+        if re.fullmatch(_NAME, key)
     )
     return f"<{name}{''.join(pairs)}{end}"
 
 
 class Inline(Format):
     name = "inline"
+    family = "inline"
     roles = ("annotated", "output")
     holds = ("labels", "overlaps", "details")
 
@@ -102,31 +108,21 @@ class Inline(Format):
 
     def parse(self, text: str) -> Record:
         plain, tags = _parsed(text)
-        marked, details, empty = [], [], []
-        for start, end, name, attributes in (tag for tag in tags if plain[tag[0] : tag[1]].strip()):
-            label = attributes.pop("label") if name == _ANY and "label" in attributes else name
-            marked.append(Phrase(start, end, label))
-            details.append(attributes)
-        words = [found.span() for found in re.finditer(r"\S+", plain)]
-        for tag in (tag for tag in tags if not plain[tag.start : tag.end].strip()):
-            before = [(a, min(b, tag.start)) for a, b in words if a < tag.start]
-            after = [(max(a, tag.end), b) for a, b in words if b > tag.end]
-            follows = bool(before) and (
-                not after
-                or after[0][0] > tag.end
-                or before[-1][1] == tag.start
-                or not plain[tag.end].isalnum()
-            )
-            gap = (
-                plain[before[-1][1] : tag.start]
-                if follows
-                else plain[tag.end : (after or [(0, 0)])[0][0]]
-            )
-            empty.append(_Empty(tag, len(marked) if before and after else None, follows, gap))
-            if before and after:
-                marked.append(Phrase(*(before[-1] if follows else after[0]), "", layer=ANCHORS))
+        marked, details, empty_tags = [], [], []
+        for start, end, name, attributes in tags:
+            if plain[start:end].strip():
+                label = attributes.pop("label") if name == _ANY and "label" in attributes else name
+                marked.append(Phrase(start, end, label))
+                details.append(attributes)
+        words = [match.span() for match in re.finditer(r"\S+", plain)]
+        for tag in tags:
+            if not plain[tag.start : tag.end].strip():
+                word, follows, gap = _word_beside(tag, words, plain)
+                empty_tags.append(_Empty(tag, len(marked) if word else None, follows, gap))
+                if word:
+                    marked.append(Phrase(*word, "", layer=ANCHORS))
         record = characters.from_text(plain, marked, self.options)
-        record.details, record.rest = details, _Markup(empty)
+        record.details, record.rest = details, _Markup(empty_tags)
         return record
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
@@ -139,23 +135,23 @@ class Inline(Format):
             record.notes.add("inline markup holds nothing but the text and its spans")
         if record.partial:
             record.notes.add("inline markup cannot mark annotation as missing, so it looks like O")
-        text, places = _NOT_XML.sub(" ", placement.text), characters.of_spans(record, placement)
+        text, places = _NOT_XML.sub(" ", placement.text), character_spans(record, placement)
         shown = [None if p.layer == ANCHORS else at for p, at in zip(record.phrases, places)]
         signs: list[tuple[int, float, str]] = []
         for at, k, opens in nesting.signs(shown, "inline markup"):
-            name, more = (
+            name, attributes = (
                 record.phrases[k].label,
                 record.details[k] if k < len(record.details) else {},
             )
             if not re.fullmatch(_NAME, name) or (
                 ":" in name and not isinstance(record.rest, _Markup)
             ):
-                name, more = _ANY, {"label": name} | more
-            signs.append((at, opens, _opening(name, more) if opens else f"</{name}>"))
-        for own in record.rest.empty if isinstance(record.rest, _Markup) else ():
-            tag = _opening(own.tag.name, own.tag.attributes, "/>")
-            at = _place_of(own, places, text, len(record.written))
-            signs.append((at, 0.5, own.gap + tag if own.follows else tag + own.gap))
+                name, attributes = _ANY, {"label": name} | attributes
+            signs.append((at, opens, _opening(name, attributes) if opens else f"</{name}>"))
+        for empty in record.rest.empty if isinstance(record.rest, _Markup) else ():
+            tag = _opening(empty.tag.name, empty.tag.attributes, "/>")
+            at = _place_of(empty, places, text, len(record.written))
+            signs.append((at, 0.5, empty.gap + tag if empty.follows else tag + empty.gap))
         parts, reached = list[str](), 0
         for at, _, sign in sorted(signs, key=lambda sign: sign[:2]):
             parts += escape(text[reached:at]), sign
@@ -163,11 +159,30 @@ class Inline(Format):
         return "".join([*parts, escape(text[reached:]), "\n"])
 
 
+def _word_beside(tag: _Tag, words: list[Span], text: str) -> tuple[Span | None, bool, str]:
+    """The word that an empty tag clings to, whether the tag follows it, and the gap between them.
+
+    A tag at either end of the text needs no word, as it stays there.
+    """
+    before = [(start, min(end, tag.start)) for start, end in words if start < tag.start]
+    after = [(max(start, tag.end), end) for start, end in words if end > tag.end]
+    if not before:
+        return None, False, text[tag.end : after[0][0]] if after else ""
+    _, previous_end = before[-1]
+    if not after:
+        return None, True, text[previous_end : tag.start]
+    next_start, _ = after[0]
+    if next_start == tag.end and previous_end != tag.start and text[tag.end].isalnum():
+        return after[0], False, ""
+    return before[-1], True, text[previous_end : tag.start]
+
+
 def _place_of(empty: _Empty, places: list[Span | None], text: str, size: int) -> int:
-    """If its word has no span, it goes as far into the text as it was. It is never lost."""
+    """Where an empty tag goes. If its word has no span, as far into the text as it was."""
     if empty.anchor is None:
-        return len(text) * empty.follows
+        return len(text) if empty.follows else 0
     if place := places[empty.anchor]:
-        return place[empty.follows]
+        start, end = place
+        return end if empty.follows else start
     edges = [0, *(found.end() for found in re.finditer(r"\S+", text))]
     return min(edges, key=lambda edge: abs(edge - len(text) * empty.tag.start / size))

@@ -21,9 +21,9 @@ def read(line: str) -> Record:
     """The intent round the whole sentence is no phrase, as it is true of all the translation."""
     tokens, phrases, opened = list[str](), list[Phrase](), list[int]()
     for word in on_spaces(_CLOSING.sub(" ]", line)):
-        if found := _OPENING.fullmatch(word):
+        if opening := _OPENING.fullmatch(word):
             opened.append(len(phrases))
-            phrases.append(Phrase(len(tokens), len(tokens), found[1]))
+            phrases.append(Phrase(len(tokens), len(tokens), opening[1]))
         elif word != "]":
             tokens.append(_ESCAPED.sub(r"\1", word))
         elif opened:
@@ -41,11 +41,13 @@ def read(line: str) -> Record:
 
 
 def written(record: Record, placement: Placement) -> str:
-    tokens = [re.sub(r"[\[\]\\]", r"\\\g<0>", own) for own in placement.translation.tokens]
-    words, reached = [f"[{record.rest}"] * bool(record.rest), 0
+    tokens = [re.sub(r"[\[\]\\]", r"\\\g<0>", token) for token in placement.translation.tokens]
+    intent = record.rest
+    words, reached = [f"[{intent}"] if intent else [], 0
     for at, k, opens in nesting.signs(placement.spans, "brackets"):
         label = "_".join(record.phrases[k].label.replace("]", "_").split())
         label = label if _OPENING.fullmatch(f"[{label}") else f"SL:{label or '_'}"
         words += [*tokens[reached:at], f"[{label}" if opens else "]"]
         reached = at
-    return " ".join([*words, *tokens[reached:], *["]"] * bool(record.rest)])
+    words += tokens[reached:]
+    return " ".join([*words, "]"] if intent else words)

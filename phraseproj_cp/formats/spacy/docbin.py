@@ -60,9 +60,9 @@ class DocBin(SpacyJson):
     def render(self, record: Record, placement: Placement) -> str:
         document = json.loads(super().render(record, placement))
         items = chain(document.setdefault("ents", []), *document["spans"].values())
-        for own in (*items, document):
-            for key in [key for key, value in own.items() if not _survives(value)]:
-                del own[key]
+        for item in (*items, document):
+            for key in [key for key, value in item.items() if not _survives(value)]:
+                del item[key]
                 record.notes.add(f'a DocBin cannot hold the number in the field "{key}": removed')
         return values.dump(document)
 
@@ -75,8 +75,8 @@ class DocBin(SpacyJson):
 
 
 def as_json(doc: Any) -> Json:
-    """`Doc.to_json()` leaves out user data, the ids of spans, and what is missing."""
-    left = dict(doc.user_data)
+    """A `Doc` as JSON, with what `Doc.to_json()` leaves out: user data, ids, what is missing."""
+    unused = dict(doc.user_data)
     by_span: dict[tuple[Any, ...], Json] = {}
     facts: Json = {}
     for key, value in doc.user_data.items():
@@ -84,19 +84,19 @@ def as_json(doc: Any) -> Json:
         if not _survives(value):
             continue
         if isinstance(key, str):
-            facts[key] = left.pop(key)
+            facts[key] = unused.pop(key)
         elif extension and key[2:] == (None, None):
-            facts.setdefault("_", {})[key[1]] = left.pop(key)
+            facts.setdefault("_", {})[key[1]] = unused.pop(key)
         elif extension and key[3] is not None:
             by_span.setdefault(key[2:4], {})[key] = value
 
     def item(span: Any) -> Json:
-        own = span.start_char, span.end_char, span.label_, span.kb_id_, span.id_
-        found = dict(zip(("start", "end", "label", "kb_id", "id"), own))
-        more = by_span.get(own[:2], {})
-        found["_"] = {key[1]: left.pop(key, value) for key, value in more.items()}
+        parts = span.start_char, span.end_char, span.label_, span.kb_id_, span.id_
+        fields = dict(zip(("start", "end", "label", "kb_id", "id"), parts))
+        more = by_span.get(parts[:2], {})
+        fields["_"] = {key[1]: unused.pop(key, value) for key, value in more.items()}
         return {
-            key: value for key, value in found.items() if value not in ("", {}) or key == "label"
+            key: value for key, value in fields.items() if value not in ("", {}) or key == "label"
         }
 
     document = {
@@ -105,12 +105,20 @@ def as_json(doc: Any) -> Json:
         "tokens": [{"start": token.idx, "end": token.idx + len(token)} for token in doc],
         "ents": [*map(item, doc.ents)],
         "spans": {name: [*map(item, group)] for name, group in doc.spans.items()},
-        _ATTRS: {name: g.attrs for name, g in doc.spans.items() if g.attrs and _survives(g.attrs)},
+        _ATTRS: {
+            name: span_group.attrs
+            for name, span_group in doc.spans.items()
+            if span_group.attrs and _survives(span_group.attrs)
+        },
     }
     if len(doc) and not doc.has_annotation("ENT_IOB", require_complete=True):
         document[PARTIAL] = True
-    names = {key[1] if isinstance(key, tuple) and key[0] == "._." else key for key in left}
-    names |= {f"attrs of {name}" for name, g in doc.spans.items() if not _survives(g.attrs)}
+    names = {key[1] if isinstance(key, tuple) and key[0] == "._." else key for key in unused}
+    names |= {
+        f"attrs of {name}"
+        for name, span_group in doc.spans.items()
+        if not _survives(span_group.attrs)
+    }
     notes = [
         f"the user data {name!r} is of tokens, or is not plain data: removed" for name in names
     ]
@@ -120,7 +128,7 @@ def as_json(doc: Any) -> Json:
 
 
 def _survives(value: Any) -> bool:
-    """Both JSON, whose keys are strings, and a DocBin, whose numbers have 64 bits."""
+    """Whether a value fits both JSON, whose keys are strings, and a DocBin's 64-bit numbers."""
     try:
         orjson.dumps(value)
     except TypeError:
@@ -129,6 +137,7 @@ def _survives(value: Any) -> bool:
 
 
 def as_doc(document: Json, vocabulary: Any) -> Any:
+    """The `Doc` of a rendered document, which is used up."""
     text, tokens = document.pop("text"), document.pop("tokens")
     starts = [token["start"] for token in tokens[1:]] + [len(text)]
     doc = _spacy().tokens.Doc(
@@ -152,8 +161,8 @@ def as_doc(document: Json, vocabulary: Any) -> Any:
         doc.spans[name].attrs.update(attrs.get(name) or {})
     for key in ("cats", "_"):
         if isinstance(document.get(key), dict):
-            own = document.pop(key)
-            doc.cats |= own if key == "cats" else {}
-            doc.user_data |= {("._.", k, None, None): v for k, v in own.items() if key == "_"}
+            entries = document.pop(key)
+            doc.cats |= entries if key == "cats" else {}
+            doc.user_data |= {("._.", k, None, None): v for k, v in entries.items() if key == "_"}
     doc.user_data |= document
     return doc

@@ -11,6 +11,7 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import arrays, spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
@@ -31,9 +32,10 @@ class _Read(NamedTuple):
 
 
 def _groups(document: Json) -> dict[str, list[Json]]:
+    """A document's lists of spans by layer. Its entities are the layer with no name."""
     groups = document.get("spans") or {}
     groups = {"": document.get("ents") or [], **groups} if isinstance(groups, dict) else {"": None}
-    if not all(isinstance(own, list) for own in groups.values()):
+    if not all(isinstance(items, list) for items in groups.values()):
         raise InputError('"ents" must be a list of spans, and "spans" must map names to such lists')
     return groups
 
@@ -43,6 +45,7 @@ class SpacyJson(Format):
     """A document to a line; or one document, or a list of them, over many lines."""
 
     name = "spacy-json"
+    family = "spacy"
     extension = ".jsonl"
     holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "layers", "answers", "details")
     names: tuple[str, ...] = ("",)
@@ -53,10 +56,9 @@ class SpacyJson(Format):
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
         head = source.head
-        first = [own.get("spans") for own in first_objects(source)[:1]]
-        if not starts_as_json(head) or any(isinstance(own, list) for own in first):
+        if not starts_as_json(head) or _PARALLEL.search(head):
             return False
-        if _PARALLEL.search(head):
+        if isinstance(next(first_objects(source), {}).get("spans"), list):
             return False
         return bool(_SIGNS.search(head) or (options.tokens_only and _BARE.search(head)))
 
@@ -66,7 +68,7 @@ class SpacyJson(Format):
         for _, text in islice(cls(options)._first(source), 1000):
             with suppress(InputError):  # reported when the record is parsed
                 documents.append(values.load_object(text))
-                names |= {key for key, own in _groups(documents[-1]).items() if own}
+                names |= {key for key, items in _groups(documents[-1]).items() if items}
         return cls(options, tuple(sorted(names)) or ("",), stale.verdicts(documents))
 
     @classmethod
@@ -103,7 +105,7 @@ class SpacyJson(Format):
         if not isinstance(written := document.get("text"), str):
             raise InputError('the document has no "text". Write it with Doc.to_json()')
         groups = {} if self.options.tokens_only else _groups(document)
-        items = [(item, layer) for layer, own in groups.items() for item in own]
+        items = [(item, layer) for layer, group in groups.items() for item in group]
         marked = [
             spans.phrase_of(item, layer or "ents")._replace(layer=layer) for item, layer in items
         ]
@@ -137,27 +139,26 @@ class SpacyJson(Format):
         return language.translated(kept, self.options.language, record.notes)
 
     def render(self, record: Record, placement: Placement) -> str:
-        own = isinstance(record.rest, _Read)
-        document = record.rest.document if own else {}
-        facts = self.fields(record, placement.translation) if own else placement.fields or {}
+        was_spacy = isinstance(record.rest, _Read)
+        document = record.rest.document if was_spacy else {}
+        facts = self.fields(record, placement.translation) if was_spacy else placement.fields or {}
         name = record.id if placement.id is None else placement.id
-        text, places = placement.text, characters.of_spans(record, placement)
-        groups: dict[str, list[Json]] = {
-            key: [] for key in (*_groups(document), *[_GROUP] * self.grouped)
-        }
+        text, places = placement.text, character_spans(record, placement)
+        unnamed_layer = _GROUP if self.grouped else ""
+        groups: dict[str, list[Json]] = {key: [] for key in (*_groups(document), unnamed_layer)}
         for place, k in sorted((place, k) for k, place in enumerate(places) if place):
             phrase = record.phrases[k]
             item: Json = {"start": place[0], "end": place[1], "label": phrase.label}
             if k < len(record.details):
                 item = record.details[k] | item
-            layer = phrase.layer or _GROUP * self.grouped
+            layer = phrase.layer or unnamed_layer
             groups.setdefault(layer, []).append({"kb_id": ""} | item if layer else item)
         entities = groups.pop("") or _outermost(groups[_GROUP] if self.grouped else [])
-        if any(a["end"] > b["start"] for a, b in pairwise(entities)):
+        if any(first["end"] > second["start"] for first, second in pairwise(entities)):
             raise InputError("spaCy's entities cannot overlap. Use --overlaps outermost")
         tokens = _with_spaces(characters.cut_tokens(placement, places), text)
         written = {"text": text, "ents": entities, "spans": groups}
-        if own and "ents" not in document and not entities:  # to spaCy, an empty list says O
+        if was_spacy and "ents" not in document and not entities:  # to spaCy, an empty list says O
             del written["ents"]
         if record.partial and self.is_text:
             record.notes.add("spaCy's JSON cannot mark an entity as missing; a DocBin can")
@@ -181,10 +182,15 @@ def _outermost(items: list[Json]) -> list[Json]:
 
 
 def _with_spaces(tokens: list[Span], text: str) -> list[Span]:
-    """spaCy makes a token of whatever stands between two, after one space."""
-    found, reached = list[Span](), 0
+    """The tokens as spaCy has them: whatever stands between two, after one space, is one too."""
+    places: list[Span] = []
+    reached = 0
     for start, end in [*tokens, (len(text), len(text))]:
-        reached += bool(found) and reached < start and text[reached] == " "
-        found += [place for place in ((reached, start), (start, end)) if place[0] < place[1]]
+        if places and reached < start and text[reached] == " ":
+            reached += 1
+        if reached < start:
+            places.append((reached, start))
+        if start < end:
+            places.append((start, end))
         reached = end
-    return found
+    return places

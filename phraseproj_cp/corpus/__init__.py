@@ -1,1 +1,0 @@
-"""Whole corpora: streaming, workers, resuming, the report and the summary."""

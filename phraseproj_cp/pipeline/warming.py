@@ -1,0 +1,36 @@
+"""Having the kernels ready before they are called, which on a first run means compiling them."""
+
+from collections.abc import Sequence
+
+from phraseproj_cp.kernels.compiled import announce_compiling, kernels_of
+from phraseproj_cp.settings import Settings
+
+
+def kernel_modules(settings: Settings, has_links: bool) -> list[str]:
+    """The modules whose kernels a run is sure to call, in the order in which it first does."""
+    modules = []
+    if settings.needs_model(has_links):
+        modules += ["kernels.hashing", "align.spelling", "align.em", "align.hmm", "align.lexicon"]
+        modules += ["doubts.parallel", "spans.signals", "spans.probabilities"]
+    if not has_links:
+        is_learned = settings.symmetrization == "learned"
+        modules += ["align.linking", "kernels.network"] if is_learned else ["align.symmetrize"]
+    if settings.objective == "logprob":
+        modules.append("spans.scoring")
+    if settings.solver == "auto":
+        modules.append("solvers.search")
+    return [*modules, "solvers.checker"]
+
+
+def need_compiling(modules: Sequence[str]) -> bool:
+    """Whether the cache lacks a kernel of these modules. If so, the user is told."""
+    lacks_one = not all(kernel.cache.is_filled() for kernel in kernels_of(modules))
+    if lacks_one:
+        announce_compiling(True)
+    return lacks_one
+
+
+def warm_up(modules: Sequence[str]) -> None:
+    """Load or compile the kernels from the last to the first, while the run starts on the first."""
+    for kernel in reversed(kernels_of(modules)):
+        kernel.compile_unless_taken()

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from phraseproj_cp.api.projector import Projector, project, project_stream
     from phraseproj_cp.data.errors import InputError
     from phraseproj_cp.data.sentence import Phrase, Sentence
+    from phraseproj_cp.dataset.annotate import annotate
     from phraseproj_cp.dataset.transfer import transfer
     from phraseproj_cp.projection.projection import Projection
     from phraseproj_cp.settings import Settings
@@ -22,6 +23,7 @@ __all__ = [
     "Sentence",
     "Settings",
     "__version__",
+    "annotate",
     "evaluate",
     "project",
     "project_stream",
@@ -38,6 +40,7 @@ _HOMES = (
     "api.projector",
     "api.files",
     "dataset.transfer",
+    "dataset.annotate",
 )
 
 

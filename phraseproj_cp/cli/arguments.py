@@ -9,6 +9,22 @@ from phraseproj_cp.version import __version__
 _NOT_FOR_ALIGN = ("output_format", "time_budget", "comments", "names", "jamr_files", "parses")
 _FOR_READING = ("annotated_format", "token_column", "tag_column", "labels")
 
+TRANSLATING = {
+    "translator": ("NAME|FOLDER|URL", "a Hugging Face model (default: M2M100), or a chat server"),
+    "translator_model": ("NAME", "the server's model"),
+    "translator_command": (
+        "COMMAND",
+        "a program that translates lines; it may hold {from} and {to}",
+    ),
+    "translations": ("PATTERN", "files that are translated already; it may hold {name} and {to}"),
+    "per_sentence": ("N", "get up to N translations of each training sentence"),
+    "glossary": ("FILE", "terms, each with its translation or with none, which keeps it as it is"),
+    "instruction": ("TEXT", "tell a chat model more, such as the domain or the formality"),
+    "request": ("JSON", "fields to merge into each request to a server"),
+    "requests": ("N", "how many requests a server gets at once (default: 4)"),
+    "beams": ("N", "of a model's search; fewer are faster (default: 2)"),
+}
+
 
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
@@ -56,6 +72,7 @@ def parser() -> argparse.ArgumentParser:
         "--suggest", type=int, metavar="N",
         help="print the ids of the N sentences whose correction should mend the most",
     )  # fmt: skip
+    view.add_argument("--label", help="take only the sentences that have a phrase of this label")
     view.add_argument("--gold", metavar="FILE", help="compare with this annotated translation")
 
     run = command("run", "run the experiment that a YAML file describes")
@@ -68,38 +85,26 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
     transfer = command(
         "transfer", "translate a data set, and put its annotation on the translations"
     )
-    transfer.add_argument("annotated", nargs="+", metavar="ANNOTATED", help="a file for each split")
-    transfer.add_argument("--to", required=True, metavar="LANG,...", help="such as de,fr,sw")
+    transfer.add_argument("annotated", nargs="*", metavar="ANNOTATED", help="a file for each split")
     transfer.add_argument(
-        "-o", "--output", required=True, metavar="FOLDER", help="write the data set here"
+        "--to", metavar="LANG,...", help="such as de,fr,sw; es=spa tells the translator spa for es"
     )
-    transfer.add_argument("--config", metavar="FILE.yaml", help="settings; flags override them")
-    for flag, metavar, purpose in (
-        (
-            "translator",
-            "NAME|FOLDER|URL",
-            "a Hugging Face model (default: M2M100), or a chat server",
-        ),
-        ("translator-model", "NAME", "the server's model"),
-        (
-            "translator-command",
-            "COMMAND",
-            "a program that translates lines; it may hold {from} and {to}",
-        ),
-        (
-            "translations",
-            "PATTERN",
-            "files that are translated already; it may hold {name} and {to}",
-        ),
-    ):
-        transfer.add_argument(f"--{flag}", metavar=metavar, help=purpose)
-    transfer.add_argument(
-        "--per-sentence", type=int, default=1, metavar="N",
-        help="write up to N translations of each training sentence",
-    )  # fmt: skip
-    _setting_flags(
-        transfer, [name for name in OPTIONS if name not in ("resume", "translation_key")]
+    _folder_arguments(transfer)
+
+    annotate = command("annotate", "label your own text with a tagger for another language")
+    annotate.add_argument(
+        "text", nargs="*", metavar="TEXT", help="a text to a line, a folder of texts, or records"
     )
+    annotate.add_argument("--language", metavar="LANG", help="of the text; --from is the tagger's")
+    annotate.add_argument(
+        "--tagger",
+        metavar="NAME|FOLDER",
+        help="a Hugging Face token classifier, or a spaCy pipeline",
+    )
+    annotate.add_argument(
+        "--tagger-command", metavar="COMMAND", help="a program that reads lines, and annotates them"
+    )
+    _folder_arguments(annotate)
 
     text = command("text", "write the text to be translated, a record or a question to a line")
     convert = command("convert", "write the same annotation in another format")
@@ -115,6 +120,24 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
     _setting_flags(
         convert, (*_FOR_READING, "from_language", "output_format", "overlaps", "comments")
     )
+
+
+def _folder_arguments(command: argparse.ArgumentParser) -> None:
+    """The flags of a command that translates, and writes a data set's folder."""
+    command.add_argument(
+        "-o", "--output", required=True, metavar="FOLDER", help="write the data set here"
+    )
+    command.add_argument(
+        "--config", metavar="FILE.yaml", help="settings, or a run to repeat; flags override it"
+    )
+    group = command.add_argument_group("translating")
+    for name, (metavar, purpose) in TRANSLATING.items():
+        kind = int if metavar == "N" else str
+        group.add_argument("--" + name.replace("_", "-"), metavar=metavar, type=kind, help=purpose)
+    group.add_argument(
+        "--dry-run", action="store_true", help="count what would be translated, and send nothing"
+    )
+    _setting_flags(command, [name for name in OPTIONS if name not in ("resume", "translation_key")])
 
 
 def _corpus_arguments(command: argparse.ArgumentParser, output: str) -> None:

@@ -3,9 +3,11 @@
 import json
 import os
 from argparse import Namespace
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
+from phraseproj_cp.cli.arguments import TRANSLATING
 from phraseproj_cp.data.errors import InputError, printable, say
 from phraseproj_cp.formats.files.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
@@ -55,13 +57,51 @@ def _project(arguments: Namespace) -> int:
     return 0
 
 
+def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[str, Any]:
+    """The arguments of `transfer` or `annotate`: the flags, or else a config's."""
+    flags = {name: getattr(arguments, name) for name in (*needed, *TRANSLATING)}
+    chosen = {name: value for name, value in flags.items() if value not in (None, [])}
+    if arguments.config:
+        from phraseproj_cp.experiments.config import read_arguments
+
+        stored = read_arguments(arguments.config, arguments.command)
+        if chosen.keys() & {"translator", "translator_command"}:
+            stored.pop("translations", None)
+        chosen = stored | chosen
+    for name, words in needed.items():
+        if name not in chosen:
+            raise InputError(f"{arguments.command} needs {words}, or a --config that has that")
+    return chosen | {
+        "folder": arguments.output,
+        "settings": _settings(arguments),
+        "dry_run": arguments.dry_run,
+    }
+
+
+def _require_records(entries: Mapping[str, Mapping[str, Any]]) -> int:
+    """The exit status of a run that has written these files."""
+    written = Counter[str]()
+    for entry in entries.values():
+        written[entry["language"]] += entry["written"]
+    if empty := [language for language, count in written.items() if not count]:
+        say(f"phraseproj: error: no record could be written in {', '.join(empty)}. See above why")
+    return 1 if empty else 0
+
+
 def _transfer(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.transfer import transfer
 
-    names = ("translator", "translator_model", "translator_command", "translations", "per_sentence")
-    chosen = {name: getattr(arguments, name) for name in names}
-    transfer(arguments.annotated, arguments.to, arguments.output, _settings(arguments), **chosen)
-    return 0
+    needed = {"annotated": "an annotated file", "to": "--to with a language"}
+    entries = transfer(**_folder_arguments(arguments, needed))
+    return 0 if arguments.dry_run else _require_records(entries)
+
+
+def _annotate(arguments: Namespace) -> int:
+    from phraseproj_cp.dataset.annotate import annotate
+
+    chosen = _folder_arguments(arguments, {"text": "a file of text", "language": "--language"})
+    entries = annotate(**chosen, tagger=arguments.tagger, tagger_command=arguments.tagger_command)
+    return 0 if arguments.dry_run else _require_records(entries)
 
 
 def _without_translation(arguments: Namespace) -> int:
@@ -100,7 +140,10 @@ def _view(arguments: Namespace) -> int:
         _show(terminal.show(report, arguments.gold, arguments.id))
         return 0
     require_writable([] if output is None else [output], [report, *filter(None, [arguments.gold])])
-    cards, total = sample.sample(gold.cards_of(report, arguments.gold))
+    cards = gold.cards_of(report, arguments.gold)
+    if arguments.label is not None:
+        cards = sample.with_label(cards, arguments.label)
+    cards, total = sample.sample(cards)
     queue = suggesting.suggest(cards, count) if count else []
     if output:
         write_whole(output, html.page(report, cards, total, queue))
@@ -122,6 +165,7 @@ def _run(arguments: Namespace) -> int:
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "project": _project,
     "transfer": _transfer,
+    "annotate": _annotate,
     "text": _without_translation,
     "convert": _without_translation,
     "align": _align,

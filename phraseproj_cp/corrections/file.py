@@ -67,6 +67,11 @@ class Given:
     def place(self) -> str:
         return f"{self.path}:{self.line}"
 
+    def labelled_phrases(self) -> list[Phrase]:
+        """The phrases that it gives or relabels, each with the label that it is to have."""
+        relabelled = [fix.phrase._replace(label=fix.label) for fix in self.fixes if fix.label]
+        return [*(self.whole or ()), *(phrase for phrase, _ in self.added), *relabelled]
+
 
 def read_corrections(path: str, options: Options) -> list[Given]:
     """A file's corrections. Of the annotated file's `options`, only the tags' names hold here."""

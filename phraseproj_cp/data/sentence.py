@@ -91,6 +91,9 @@ class Correction(NamedTuple):
 Edit = str | None  # a relation's new label, or None if it is removed
 
 
+UNTRANSLATED, REJECTED = "no translation", "rejected"
+
+
 class Context(NamedTuple):
     """What the package knows of a sentence, beyond what a program can say."""
 
@@ -104,6 +107,12 @@ class Context(NamedTuple):
     correction: Correction | None = None
     added: int = 0
     """How many of its last tokens and phrases stand for unaligned nodes."""
+    is_vouched_for: bool = False
+    """A person wrote the translation for this very sentence, so it is not doubted."""
+    left_out: str = ""
+    """Why it is not to be written, whatever its spans: `UNTRANSLATED` or `REJECTED`."""
+    probabilities: Sequence[float] = ()
+    """That each phrase is right, if a tagger has said so."""
     origin: Any = None
     """If `read` gave it: its `Format` and its `Item`, with which `write` writes it."""
 

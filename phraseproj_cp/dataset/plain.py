@@ -12,7 +12,7 @@ from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.data.units import posed_phrases
-from phraseproj_cp.dataset.prose import natural
+from phraseproj_cp.translating.prose import natural
 from phraseproj_cp.formats import language, recognise, records_of
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.source import Source

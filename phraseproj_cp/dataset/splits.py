@@ -1,67 +1,62 @@
 """Reading each annotated file of a data set once, before any work is spent on it."""
 
 import os
-import re
-from collections.abc import Sequence
-from typing import NamedTuple
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.dataset.prose import Prose, natural
-from phraseproj_cp.dataset.translating import Original
-from phraseproj_cp.formats import recognise, tags, writer_for
+from phraseproj_cp.dataset.names import Names, names_of
+from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.formats.files.source import Source
-from phraseproj_cp.formats.jsonl.lines import JsonLines
-from phraseproj_cp.formats.record import ANCHORS
+from phraseproj_cp.formats.record import ANCHORS, Record
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
-
-_EXTENSIONS = re.compile(r"(?<=.)\..*")
+from phraseproj_cp.translating.originals import Original
 
 
 class Split(NamedTuple):
     path: str
+    names: Names
     form: Format
     originals: list[Original]
     labels: set[str]
-    """Of its first layer."""
-
-    @property
-    def name(self) -> str:
-        return _name(self.path)
-
-    def file_name(self, output_format: str | None) -> str:
-        own = os.path.basename(os.path.abspath(self.path))
-        writer = writer_for(self.form, output_format, own)
-        return own if output_format is None else self.name + writer.extension
+    """Of its first layer. Graphs and answers have none."""
 
 
-def _name(path: str) -> str:
-    return _EXTENSIONS.sub("", os.path.basename(os.path.abspath(path)))
+def paths_of(given: Any, stack: ExitStack) -> tuple[list[str], bool]:
+    """The files for a path, for several, or for a `Dataset` or `DatasetDict`.
+
+    Also whether they are the user's own. A data set is saved for as long as the stack lasts.
+    """
+    if hasattr(given, "to_parquet"):
+        given = {str(getattr(given, "split", None) or "train").partition("[")[0]: given}
+    if isinstance(given, Mapping) and all(hasattr(own, "to_parquet") for own in given.values()):
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        paths = [os.path.join(folder, f"{name}.parquet") for name in given]
+        for path, dataset in zip(paths, given.values()):
+            dataset.to_parquet(path)
+        return paths, False
+    listed = (
+        list(given) if isinstance(given, Sequence | set) and not isinstance(given, str) else [given]
+    )
+    if hasattr(given, "__next__"):
+        listed = list(given)
+    if not (listed and all(isinstance(path, str | os.PathLike) for path in listed)):
+        raise InputError("give at least one file's path, or a Dataset or a DatasetDict")
+    return [os.fspath(path) for path in listed], True
 
 
 def read_splits(paths: Sequence[str], settings: Settings) -> list[Split]:
-    """The training file comes first: the one with `train` in its name, or else the first given."""
-    names: dict[str, str] = {}
-    for path in paths:
-        if is_stream(path):
-            raise InputError("transfer needs files, whose names are the splits', and no pipe", path)
-        if (name := re.sub(r"\W", "_", _name(path)).lower()) in names:
-            raise InputError(
-                f"its name without extensions is '{_name(path)}', like that of {names[name]}, and "
-                "that is to name its split. Rename one",
-                path,
-            )
-        names[name] = path
-    training = next(
-        (p for p in paths if "train" in os.path.basename(os.path.abspath(p)).lower()), paths[0]
-    )
-    return [_read(path, settings) for path in sorted(paths, key=lambda path: path != training)]
+    """The training file comes first."""
+    return [_read(path, names, settings) for path, names in names_of(paths).items()]
 
 
-def _read(path: str, settings: Settings) -> Split:
-    language, originals, labels = settings.from_language or "en", [], set[str]()
+def _read(path: str, names: Names, settings: Settings) -> Split:
+    language, verbatim_labels = settings.from_language or "en", settings.verbatim_labels
+    originals, labels = [], set[str]()
     with Source(path, settings.skip_invalid) as source:
         form = recognise(source, settings.annotated_format, reader_options(settings))
         for line, text in form.records(source):
@@ -70,35 +65,16 @@ def _read(path: str, settings: Settings) -> Split:
             except InputError as error:
                 if not settings.skip_invalid:
                     raise error.at(path, line) from None
-                originals.append(Original((line, text), []))
+                originals.append(Original((line, text)))
                 continue
-            own = Prose.of(natural(record, language), language, record.characters or ())
-            asked = [Prose.of(question, language) for question in record.questions]
-            originals.append(Original((line, text), [own, *asked]))
-            first = form.layers[0] if not (record.nodes or record.questions) else ANCHORS
-            labels.update(p.label for p in record.phrases if p.layer == first != ANCHORS)
+            originals.append(Original.of((line, text), record, language, verbatim_labels))
+            labels |= labels_of(record, form)
     if not originals:
         raise InputError("no sentence was found. Check the file and its format", path, 1)
-    return Split(path, form, originals, labels)
+    return Split(path, names, form, originals, labels)
 
 
-def shared_labels(splits: Sequence[Split], settings: Settings) -> tuple[list[str], list[str]]:
-    """The labels of all splits; and their tags, if Parquet is to number those."""
-    labels = sorted({label for split in splits for label in split.labels})
-    writers = [
-        writer_for(s.form, settings.output_format, s.file_name(settings.output_format))
-        for s in splits
-    ]
-    numbering = [
-        w
-        for w in writers
-        if isinstance(w, JsonLines) and not w.is_text and (w.as_tags or w.numbered)
-    ]
-    if not numbering:
-        return labels, []
-    known = dict.fromkeys(name for writer in numbering for name in writer.options.labels)
-    scheme = numbering[0].scheme
-    firsts = (tags.encode([((0, 1), label)], 1, scheme, set())[0] for label in labels)
-    names = [*dict.fromkeys([*(known or ["O"]), *firsts])]
-    complete = tags.completed(names, scheme)
-    return labels, complete if known else sorted(complete, key=lambda t: (t != "O", t[2:], t))
+def labels_of(record: Record, form: Format) -> set[str]:
+    if record.nodes or record.questions:
+        return set()
+    return {phrase.label for phrase in record.phrases if phrase.layer == form.layers[0] != ANCHORS}

@@ -15,7 +15,13 @@ from phraseproj_cp.settings import OPTIONS, checked
 VERSION = 1
 MAX_CELLS = 10_000
 
-_TOP = ("version", "settings", "grid", "datasets", *OPTIONS)
+_TOP = ("version", "settings", "grid", "datasets", "transfer", "annotate", *OPTIONS)
+_OF_TRANSLATING = ("translations", "glossary", "instruction", "beams", "per_sentence")
+# What a config may give these commands. It never names a translator or a tagger.
+_ARGUMENTS = {
+    "transfer": ("annotated", "to", *_OF_TRANSLATING),
+    "annotate": ("text", "language", *_OF_TRANSLATING),
+}
 _FILES = ("annotated", "translation", "links", "gold")
 _DATASET = ("name", *_FILES, "first", "optional", "generate", "settings", "reference")
 _RECIPE = {
@@ -49,6 +55,22 @@ class Experiment(NamedTuple):
 
 def read_settings(path: str) -> Values:
     return _fixed_settings(_top(path))
+
+
+def read_arguments(path: str, command: str) -> Values:
+    """The arguments that a config has for `transfer` or `annotate`, under the command's name."""
+    section = _top(path).get(command)
+    arguments: Values = {}
+    for name, entry in (section.fields(_ARGUMENTS[command]) if section else {}).items():
+        if name in ("annotated", "text"):
+            arguments[name] = [item.file() for item in entry.items()]
+        elif name in ("translations", "glossary"):
+            arguments[name] = entry.file()
+        elif name in ("beams", "per_sentence"):
+            arguments[name] = entry.value()
+        else:
+            arguments[name] = ",".join(item.text() for item in entry.items())
+    return arguments
 
 
 def read_experiment(path: str) -> Experiment:

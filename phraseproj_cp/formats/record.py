@@ -58,6 +58,12 @@ class Record:
     """The sentence as it was written, if the record has that apart from its tokens."""
     questions: Sequence[str] = ()
     """Further texts that are to be translated with it."""
+    is_vouched_for: bool = False
+    """It is a translation that a person wrote, and is believed."""
+    left_out: str = ""
+    """It is a translation whose sentence is not to be written, for this reason."""
+    probabilities: Sequence[float] = ()
+    """That each phrase is right, if a tagger has said so."""
     tells_relations: bool = False
     """It has a place for relations, so that to have none says something."""
     removed: Collection[int] = ()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.formats.base import Format, Options
@@ -79,15 +79,38 @@ class Bitext(Text):
 
 
 class Translated(Text):
-    """How the package hands itself a translation: a JSON list of it, and its questions."""
+    """How the package hands itself a translation: a JSON list of it, and its questions.
+
+    The translation is a text, a list of tokens, or an object with `text` and perhaps `tokens`.
+    """
 
     def records(self, source: Source) -> Iterator[Raw]:
         return source.lines()
+
+    @staticmethod
+    def line(texts: Sequence[str], is_vouched_for: bool = False, left_out: str = "") -> str:
+        """The line for a text and its questions."""
+        first = {"text": texts[0], "vouched": is_vouched_for, "left_out": left_out}
+        return json.dumps([first, *texts[1:]], ensure_ascii=False)
+
+    @staticmethod
+    def own_line(text: str | None, tokens: Sequence[str] | None, left_out: str) -> str:
+        """The line for a user's own text, which keeps its tokens if it has them."""
+        fields = {"text": text, "left_out": left_out} | (
+            {} if tokens is None else {"tokens": tokens}
+        )
+        return json.dumps([fields], ensure_ascii=False)
 
     def parse(self, text: str) -> Record:
         written, *questions = json.loads(text)
         if isinstance(written, list):
             return Record(written)
-        if isinstance(written, dict):
-            return Record(written["tokens"], text=written["text"])
-        return Record((), text=written, raw=True, questions=questions)
+        fields = written if isinstance(written, dict) else {"text": written}
+        return Record(
+            fields.get("tokens", ()),
+            text=fields["text"],
+            raw="tokens" not in fields,
+            questions=questions,
+            left_out=fields.get("left_out", ""),
+            is_vouched_for=fields.get("vouched", False),
+        )

@@ -68,6 +68,7 @@ def entry(
         ],
         "questions": questions,
         "nesting": nesting,
+        "left_out": sentence._context.left_out,
         "lost_relations": _lost_relations(edited, placed),
     }
     record |= {key: value for key, value in optional.items() if value}

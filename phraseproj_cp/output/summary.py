@@ -65,6 +65,12 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
         )
     if tally["not_parallel"]:
         lines.append(f"note: --min-parallel left out {tally['not_parallel']:,} pairs")
+    if tally["untranslatable"]:
+        lines.append(
+            f"note: {tally['untranslatable']:,} records have no translation, and are left out"
+        )
+    if tally["rejected"]:
+        lines.append(f"note: {tally['rejected']:,} rejected sentences are left out")
     if tally["incomplete"]:
         lines.append(f"note: --min-coverage left out {tally['incomplete']:,} sentences")
     if tally["not_held"]:

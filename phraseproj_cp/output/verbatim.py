@@ -1,74 +1,132 @@
 """`--verbatim`: the original words, put back in the translation."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.data.sentence import Span, holds, overlap
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.tokenizers import offsets
+
+CharacterLink = tuple[int, Span]  # an annotated token, and the characters of a translated one
+
+
+@dataclass
+class _Draft:
+    """A translation that is being changed. All places count its characters."""
+
+    text: str
+    tokens: list[Span]
+    spans: list[Span | None]
+    links: list[CharacterLink]
+
+    def put(self, place: Span, words: Sequence[str], text: str) -> None:
+        """Put a text, which has these tokens, in a place."""
+        start, end = place
+        shift = len(text) - (end - start)
+
+        def moved(span: Span) -> Span:
+            return span[0] + shift * (span[0] >= end), span[1] + shift * (span[1] >= end)
+
+        new_tokens = [(start + first, start + past) for first, past in offsets(words, text)]
+        self.text = self.text[:start] + text + self.text[end:]
+        self.tokens = sorted(
+            {*(moved(own) for own in self.tokens if not overlap(own, place)), *new_tokens}
+        )
+        self.spans = [span and moved(span) for span in self.spans]
+        self.links = [(token, moved(own)) for token, own in self.links if not overlap(own, place)]
+
+    def words_of_others(self, place: Span, phrase: Span) -> list[Span]:
+        """The words in a place that are linked, but only to tokens outside the phrase."""
+        inside = [(token, own) for token, own in self.links if holds(place, own)]
+        of_phrase = {own for token, own in inside if phrase[0] <= token < phrase[1]}
+        others = {own for _, own in inside} - of_phrase if of_phrase else set()
+        return sorted(own for own in others if any(map(str.isalnum, self.text[slice(*own)])))
+
+    def occurrence(self, words: str, place: Span, taken: Sequence[Span]) -> Span | None:
+        """Where whole tokens that meet a place are these very words, if no other span has them."""
+        ends = {end for _, end in self.tokens}
+        for start, _ in self.tokens:
+            found = start, start + len(words)
+            is_there = (
+                overlap(found, place) and self.text.startswith(words, start) and found[1] in ends
+            )
+            if is_there and not _cuts_into(found, taken):
+                return found
+        return None
+
+
+def _cuts_into(place: Span, others: Iterable[Span]) -> bool:
+    return any(place[0] < edge < place[1] for other in others for edge in other)
 
 
 def verbatim(
-    record: Record, placement: Placement, labels: Collection[str]
+    record: Record, placement: Placement, labels: Collection[str], links: Sequence[CharacterLink]
 ) -> tuple[Placement, int]:
     """With the original words in the spans of these labels; and how many spans those are."""
     wanted = [
-        k
-        for k, (phrase, span) in enumerate(zip(record.phrases, placement.spans))
-        if span and phrase.label in labels and k not in placement.exact
+        index
+        for index, (phrase, span) in enumerate(zip(record.phrases, placement.spans))
+        if span and phrase.label in labels and index not in placement.exact
     ]
     if not wanted:
         return placement, 0
     if placement.translation.parsed:
         raise InputError("--verbatim would change the words of a parse. Give the plain translation")
-    places, text = character_spans(record, placement), placement.text
-    tokens, theirs, done = (
-        characters.cut_tokens(placement, places),
-        record.token_places(),
-        set[int](),
+    spans = list(character_spans(record, placement))
+    draft = _Draft(placement.text, list(characters.cut_tokens(placement, spans)), spans, [*links])
+    done: set[int] = set()
+    longest_first = sorted(wanted, key=lambda k: record.phrases[k].start - record.phrases[k].end)
+    for index in longest_first:
+        if index not in done:
+            done |= _restore(record, index, draft, placement.exact)
+    starts = {start: number for number, (start, _) in enumerate(draft.tokens)}
+    ends = {end: number + 1 for number, (_, end) in enumerate(draft.tokens)}
+    words = [draft.text[start:end] for start, end in draft.tokens]
+    changed = placement._replace(
+        translation=replace(
+            placement.translation, tokens=words, text=draft.text, places=draft.tokens
+        ),
+        spans=[span and (starts[span[0]], ends[span[1]]) for span in draft.spans],
+        exact=range(len(draft.spans)),
     )
-    for k in sorted(wanted, key=lambda k: record.phrases[k].start - record.phrases[k].end):
-        if k in done:
-            continue
-        phrase, (start, end) = record.phrases[k], places[k] or (0, 0)
-        inside = {
-            j
-            for j, p in enumerate(record.phrases)
-            if places[j] and phrase[0] <= p[0] < p[1] <= phrase[1]
-        }
-        others = [own for j, own in enumerate(places) if own and j not in inside]
-        if any(start < edge < end for own in others for edge in own) or inside.intersection(
-            placement.exact
-        ):
-            record.notes.add("--verbatim leaves a span that is crossed by another, or is corrected")
-            continue
-        first, past = theirs[phrase.start][0], theirs[phrase.end - 1][1]
-        text, shift = (
-            text[:start] + record.written[first:past] + text[end:],
-            past - first - end + start,
-        )
-
-        def moved(span: Span, end: int = end, shift: int = shift) -> Span:
-            return span[0] + shift * (span[0] >= end), span[1] + shift * (span[1] >= end)
-
-        own = [(a - first + start, b - first + start) for a, b in theirs]
-        tokens = sorted(
-            {
-                *(moved(t) for t in tokens if t[1] <= start or end <= t[0]),
-                *own[phrase.start : phrase.end],
-            }
-        )
-        places = [
-            (own[p.start][0], own[p.end - 1][1]) if j in inside else place and moved(place)
-            for j, (p, place) in enumerate(zip(record.phrases, places))
-        ]
-        done |= inside
-    starts, ends = ({token[side]: k + side for k, token in enumerate(tokens)} for side in (0, 1))
-    translation = replace(
-        placement.translation, tokens=[text[a:b] for a, b in tokens], text=text, places=tokens
-    )
-    spans = [place and (starts[place[0]], ends[place[1]]) for place in places]
-    changed = placement._replace(translation=translation, spans=spans, exact=range(len(spans)))
     return changed, len(done.intersection(wanted))
+
+
+def _restore(record: Record, index: int, draft: _Draft, corrected: Collection[int]) -> set[int]:
+    """Put one phrase's words in its span. Gives the phrases that this has placed anew."""
+    phrase, place = record.phrases[index], draft.spans[index]
+    assert place
+    inner = {
+        k
+        for k, other in enumerate(record.phrases)
+        if draft.spans[k] and other.start < other.end and holds(phrase.place, other.place)
+    }
+    others = [span for k, span in enumerate(draft.spans) if span and k not in inner]
+    if _cuts_into(place, others) or inner.intersection(corrected):
+        record.notes.add("--verbatim leaves a span that is crossed by another, or is corrected")
+        return set()
+    originals = record.token_places()
+    first = originals[phrase.start][0]
+    text = record.written[first : originals[phrase.end - 1][1]]
+    words = [record.written[slice(*own)] for own in originals[phrase.start : phrase.end]]
+    if found := draft.occurrence(text, place, others):
+        start = found[0]
+        draft.put(found, words, text)
+    else:
+        # Words that belong to the rest of the sentence stay, beside the original words.
+        kept = draft.words_of_others(place, phrase.place)
+        before = [draft.text[slice(*own)] for own in kept if own[1] < place[1]]
+        after = [draft.text[slice(*own)] for own in kept if own[1] == place[1]]
+        space = " " if " " in draft.text[slice(*place)] else ""
+        start = place[0] + sum(len(word + space) for word in before)
+        draft.put(place, [*before, *words, *after], space.join([*before, text, *after]))
+    for k in inner:
+        other = record.phrases[k]
+        draft.spans[k] = (
+            originals[other.start][0] - first + start,
+            originals[other.end - 1][1] - first + start,
+        )
+    return inner

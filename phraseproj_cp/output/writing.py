@@ -65,6 +65,10 @@ class Writing:
         return len(self.paths) - 1 if self.reports else len(self.paths)
 
     @property
+    def needs_projections(self) -> bool:
+        return self.reports or bool(self.settings.verbatim)
+
+    @property
     def _packs(self) -> str | None:
         return self.writer.packs if self.writer else None
 
@@ -89,12 +93,12 @@ class Writing:
     def texts(
         self, item: Item, placed: Placed, projection: Projection | None, tally: Counter[str]
     ) -> Texts:
-        """What each file gets for a sentence. Only the report needs the `projection`."""
+        """What each file gets for a sentence. Only some need the `projection`."""
         assert self.writer
         record, placement = edited(item, placed)
         is_written = placed.accepted and self.can_hold(item, placed)
         if is_written:
-            texts = self._rendered(item, record, placement, tally)
+            texts = self._rendered(item, record, placement, projection, tally)
         else:
             texts = [self.writer.render_left_out(record)] + [""] * (self._data_file_count - 1)
         if record.relations:
@@ -142,7 +146,12 @@ class Writing:
         return sorted(filter(self.writer.nests, layers))
 
     def _rendered(
-        self, item: Item, record: Record, placement: Placement, tally: Counter[str]
+        self,
+        item: Item,
+        record: Record,
+        placement: Placement,
+        projection: Projection | None,
+        tally: Counter[str],
     ) -> list[str]:
         """The texts of a sentence that is written, for each file but the report."""
         assert self.writer
@@ -153,7 +162,9 @@ class Writing:
         if record.id is None and self.settings.may_leave_out:
             placement = placement._replace(id=item.number)  # so that it says which sentence it is
         if self.settings.verbatim:
-            placement, count = verbatim(record, placement, self.settings.verbatim_labels)
+            places = item.translation.token_places()
+            links = [(i, places[j]) for i, j in (projection.links if projection else ())]
+            placement, count = verbatim(record, placement, self.settings.verbatim_labels, links)
             tally["verbatim"] += count
         text = self.writer.render(record, placement)
         if self.settings.jamr_files:

@@ -60,6 +60,8 @@ class Pairing:
     settings: Settings
     annotated: Format
     translation: Format | None
+    keeps_addresses: bool = False
+    """Whether an address that is one annotated token stays one in the translation."""
 
     @cached_property
     def paths(self) -> list[str]:
@@ -79,7 +81,7 @@ class Pairing:
                 translation = self.translation.translation(texts[file])
             else:
                 translation = _inner_translation(record)
-            questions = tokenise(form, record, translation, settings)
+            questions = tokenise(form, record, translation, settings, self.keeps_addresses)
             sizes = cuts.word_count(record), len(translation.tokens)
             refuse_past(len(translation.tokens), MAX_TOKENS, "translation tokens")
             link_sets = []

@@ -12,6 +12,7 @@ from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pairing import cuts
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import tokenized
+from phraseproj_cp.tokenizers.addresses import keeping_whole
 
 
 @dataclass(slots=True)
@@ -36,15 +37,19 @@ class Item:
 
 
 def tokenise(
-    form: Format, record: Record, translation: Record, settings: Settings
+    form: Format,
+    record: Record,
+    translation: Record,
+    settings: Settings,
+    keeps_addresses: bool = False,
 ) -> list[Sentence]:
     """Give a raw translation its tokens, in place. Gives the pairs of the record's questions."""
     counts_characters = record.raw and record.characters is not None
     has_links = record.links is not None or form.options.keeps_words
 
-    def tokens_of(text: str) -> Sequence[str]:
+    def tokens_of(text: str) -> list[str]:
         if counts_characters and not has_links and settings.tokenize is None:
-            return words_and_marks(text)  # punctuation is split off, as on the annotated side
+            return list(words_and_marks(text))  # punctuation is split off, as on the other side
         return tokenized(text, settings.tokenize)
 
     questions = []
@@ -54,7 +59,11 @@ def tokenise(
             tokens = from_text(question, (), plain).tokens
             questions.append(Sentence(tokens, (), tokens_of(translated)))
     if translation.raw:
-        translation.tokens = tokens_of(translation.text or "")
+        text = translation.text or ""
+        addresses = set(record.tokens) if keeps_addresses else set()
+        translation.tokens = (
+            keeping_whole(text, addresses, tokens_of) if addresses else tokens_of(text)
+        )
         translation.places = translation.word_of_token = None
     return questions
 
@@ -83,6 +92,12 @@ def paired(
     )
     if record.graph or form.keeps_overlaps or record.old_tokens or questions:
         sentence._context = Context(record.graph, form.keeps_overlaps, record.old_tokens, questions)
+    if translation.is_vouched_for or translation.left_out or record.probabilities:
+        sentence._context = sentence._context._replace(
+            is_vouched_for=translation.is_vouched_for,
+            left_out=translation.left_out,
+            probabilities=record.probabilities,
+        )
     scored = settings.needs_model(links is not None)
     validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
     return translation, sentence

@@ -169,7 +169,7 @@ class Project:
         can_be_held = np.array(list(map(self.writing.can_hold, items, all_placed)))
         counts["not_held"] += int((outcome.accepted & ~can_be_held).sum())
         outcome.accepted &= can_be_held
-        projections = explain(outcome) if self.writing.reports else repeat(None)
+        projections = explain(outcome) if self.writing.needs_projections else repeat(None)
         rows = []
         for item, placed, projection in zip(items, all_placed, projections):
             try:
@@ -183,7 +183,9 @@ class Project:
 def _doubts(items: Sequence[Item], outcome: Outcome) -> dict[int, str]:
     """What is wrong with each pair that seems not to be a translation, by its number."""
     doubts = {}
-    for index in np.flatnonzero(outcome.translation_probability < 0.5).tolist():
+    for index in np.flatnonzero(
+        (outcome.translation_probability < 0.5) & ~outcome.is_withheld
+    ).tolist():
         item = items[index]
         if outcome.untranslated[index]:
             doubts[item.number] = "untranslated"

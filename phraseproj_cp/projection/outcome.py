@@ -113,7 +113,16 @@ class Outcome:
         probabilities = np.exp(candidates["gain"][is_chosen] / SCORE_UNITS)
         probabilities *= self.translation_probability[sentence[phrase[is_chosen]]]
         confidence[phrase[is_chosen]] = probabilities.round(4)
+        self._multiply_by_taggers(confidence)
         return np.where(spans["end"] > 0, confidence, np.nan)
+
+    def _multiply_by_taggers(self, confidence: Doubles) -> None:
+        """A phrase may itself be wrong, unless a person has checked it."""
+        is_checked = self.posed.corrected.is_known
+        for first, sentence in zip(self.batch.first_phrase.tolist(), self.batch.sentences):
+            for index, probability in enumerate(sentence._context.probabilities, first):
+                if not is_checked[index]:
+                    confidence[index] = round(confidence[index] * probability, 4)
 
     # For each sentence.
 
@@ -146,8 +155,12 @@ class Outcome:
 
     @cached_property
     def translation_probability(self) -> Doubles:
-        """`parallel`, but 1 where that is unknown or a person has put a span on the sentence."""
-        return np.where(self._has_corrected_span, 1.0, np.nan_to_num(self.parallel, nan=1.0))
+        """`parallel`, but 1 where that is unknown, or a person gave a span or the translation."""
+        is_vouched_for = np.array(
+            [s._context.is_vouched_for for s in self.batch.sentences], np.bool_
+        )
+        is_believed = self._has_corrected_span | is_vouched_for
+        return np.where(is_believed, 1.0, np.nan_to_num(self.parallel, nan=1.0))
 
     @cached_property
     def is_covered(self) -> Flags:
@@ -158,9 +171,18 @@ class Outcome:
         return (coverage >= self.settings.min_coverage) | is_decided | (self.phrase_counts == 0)
 
     @cached_property
+    def is_withheld(self) -> Flags:
+        """Whether it is left out for a reason that was known before it was projected."""
+        return np.array([bool(s._context.left_out) for s in self.batch.sentences], np.bool_)
+
+    @cached_property
+    def is_parallel(self) -> Flags:
+        return self.translation_probability >= self.settings.min_parallel
+
+    @cached_property
     def is_usable(self) -> Flags:
-        """Whether it has an answer, and meets `min_parallel`."""
-        return self.answered & (self.translation_probability >= self.settings.min_parallel)
+        """Whether it has an answer, meets `min_parallel`, and is not withheld."""
+        return self.answered & self.is_parallel & ~self.is_withheld
 
     @cached_property
     def accepted(self) -> Flags:

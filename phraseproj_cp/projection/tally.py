@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import COREFERENCE
+from phraseproj_cp.data.sentence import COREFERENCE, REJECTED, UNTRANSLATED
 from phraseproj_cp.kernels.arrays import Flags
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.solvers.batch import STATUSES
@@ -29,7 +29,9 @@ def count(outcome: Outcome) -> dict[str, int]:
         "added_nodes": (is_placed & batch.is_added).sum(),
         "aligned_nodes": _aligned_nodes(outcome, is_placed),
         "corrected": sum(sentence._context.correction is not None for sentence in batch.sentences),
-        "not_parallel": (outcome.translation_probability < outcome.settings.min_parallel).sum(),
+        "not_parallel": (~outcome.is_parallel & ~outcome.is_withheld).sum(),
+        "untranslatable": sum(s._context.left_out == UNTRANSLATED for s in batch.sentences),
+        "rejected": sum(s._context.left_out == REJECTED for s in batch.sentences),
     }
     if outcome.settings.objective == "logprob":
         # A whole number, so that the sum is the same however the corpus is cut.

@@ -1,33 +1,58 @@
-"""What every translator provides, and the test that each of its replies must pass."""
+"""What every translator provides."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-_LOOP = re.compile(r"(.{2,60}?)\1{3}")  # the same four times in a row
-_MOST_GROWTH, _SPARE = 6, 60  # of characters: English has about four for one of Chinese
-_LEAST_SHARE, _LONG = 0.12, 80
+TranslatorFunction = Callable[[list[str], str, str], Sequence[str]]
 
 
 class Choice(NamedTuple):
-    """What the user asked for."""
+    """The translator that the user asked for."""
 
     name: str | None = None
+    """A model's name or folder, or a server's address."""
     model: str | None = None
+    """The server's model."""
     command: str | None = None
     device: str = "auto"
+    function: TranslatorFunction | None = None
+    instruction: str | None = None
+    request: Mapping[str, Any] | None = None
+    """Fields that are merged into each request to a server."""
+    requests: int | None = None
+    """How many requests a server gets at once."""
+    beams: int | None = None
+    cores: int = 1
 
 
 class Direction(NamedTuple):
+    """Two languages' codes; and the translator's own codes for them, where the user gave those."""
+
     origin: str
     to: str
+    own_origin: str | None = None
+    own_to: str | None = None
+
+    @property
+    def told(self) -> tuple[str, str]:
+        """The codes that the translator is told."""
+        return self.own_origin or self.origin, self.own_to or self.to
+
+
+class Request(NamedTuple):
+    """One sentence for a translator."""
+
+    text: str
+    terms: Sequence[tuple[str, str]] = ()
+    """Words of the text, each with its translation. Only for one that `takes_terms`."""
 
 
 class Fault(NamedTuple):
     """In place of a text's translations."""
 
     reason: str
+    """It ends the sentence 'the reply was ...'."""
 
 
 Reply = Sequence[str] | Fault
@@ -38,6 +63,14 @@ class Translator(ABC):
     """How many texts it is given at once. A kill loses no more work than that."""
     varies = True
     """Whether it can give several translations of a text."""
+    takes_terms = False
+    """Whether it can be told how to translate a term."""
+    keeps_count = True
+    """Whether a reply surely belongs to its text. A list of lines may be out of step."""
+    failure: type[Exception] = ChildProcessError
+    """What is raised if it translates nothing."""
+    options: Sequence[str] = ()
+    """The fields of `Choice` that only this kind of translator uses."""
 
     @abstractmethod
     def __init__(self, choice: Choice) -> None: ...
@@ -51,40 +84,24 @@ class Translator(ABC):
     def name(self) -> str:
         """For the store and the card, so it holds no secret and no path."""
 
+    @property
+    def identity(self) -> str:
+        """A hash that tells it from another of its name, if there can be one."""
+        return ""
+
     def require(self, direction: Direction) -> None:  # noqa: B027
         """Raises InputError if it is known to lack a language."""
 
+    def can_spell(self, text: str) -> bool:
+        """Whether it has every character of a text in its vocabulary."""
+        return True
+
+    def request_count(self, text_count: int, count: int) -> int:
+        """How often it is called for `count` translations of so many texts, if none fails."""
+        return -(-text_count // self.batch_size)
+
     @abstractmethod
     def translate(
-        self, texts: Sequence[str], direction: Direction, count: int, again: int
+        self, requests: Sequence[Request], direction: Direction, count: int, failures: int
     ) -> list[Reply]:
-        """Up to `count` translations of each text. `again` counts the tries that have failed."""
-
-
-def checked(text: str, reply: Reply) -> Reply:
-    """Its sound translations, each once; or else the fault of the first."""
-    if isinstance(reply, Fault):
-        return reply
-    faults = {own.strip(): _fault(text, own.strip()) for own in reply}
-    sound = [own for own, fault in faults.items() if not fault]
-    return sound or Fault(next(iter(faults.values()), None) or "empty")
-
-
-def _fault(text: str, translation: str) -> str | None:
-    if not translation:
-        return "empty"
-    if "\n" in translation or "\r" in translation:
-        return "of several lines"
-    if any("\ud800" <= char <= "\udfff" for char in translation):
-        return "not UTF-8"
-    if len(translation) > _MOST_GROWTH * len(text) + _SPARE or (
-        _loops(translation) and not _loops(text)
-    ):
-        return "a loop"
-    if len(text) > _LONG and len(translation) < _LEAST_SHARE * len(text):
-        return "cut short"
-    return None
-
-
-def _loops(text: str) -> bool:
-    return any(any(map(str.isalpha, found[1])) for found in _LOOP.finditer(f"{text} "))
+        """Up to `count` translations of each text, for which so many earlier tries have failed."""

@@ -1,142 +1,165 @@
-"""A translation model from the Hugging Face Hub, or from a folder."""
+"""A translation model from the Hugging Face Hub or from a folder, run by CTranslate2."""
 
+import json
 import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 from phraseproj_cp.data import hub
-from phraseproj_cp.data.errors import InputError, import_extra
-from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Translator
-from phraseproj_cp.translators.languages import among
+from phraseproj_cp.data.errors import InputError, import_extra, log
+from phraseproj_cp.translators import converting
+from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Request, Translator
+from phraseproj_cp.translators.families import Steering, steering_for
 
 DEFAULT_TRANSLATOR = "facebook/m2m100_418M"  # 100 languages in any direction, under the MIT licence
+DEFAULT_BEAMS = 2
 
 _PURPOSE = "translating with a model"
 _ADVICE = "Give --translator a translation model on huggingface.co, or a folder that holds one"
-_BEAMS = 4
-# How each family names a language in its vocabulary, and tells it to translate into that.
-_PREFIXES = (re.compile(r">>(\w+)<<"), re.compile(r"<2([a-z]{2,3}(?:_\w+)?)>"))  # Marian, MADLAD
-_FORCED = re.compile(r"__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3})|([a-z]{2}_[A-Z]{2})")
-
-
-class _Steering(NamedTuple):
-    prefix: str = ""
-    origin: str | None = None
-    """The tokenizer's `src_lang`."""
-    forced: int | None = None
-    """The first token of the translation."""
+_TEXTS_PER_CORE = 32  # in one step of the model
+_STEPS_PER_BATCH = 2  # so that a core that ends early finds more to do
+_MOST_SUBWORDS = 512  # that every family takes
 
 
 class HubModel(Translator):
+    options = ("beams",)
+
     @classmethod
     def claims(cls, choice: Choice) -> bool:
         return True
 
     def __init__(self, choice: Choice) -> None:
-        if choice.model:
-            raise InputError("--translator-model is for a server. Give a model as --translator")
-        self._name, self._device = choice.name or DEFAULT_TRANSLATOR, choice.device
-        self._torch = import_extra("torch", "translate", _PURPOSE)
-        self._library = import_extra("transformers", "translate", _PURPOSE)
+        """This loads the tokenizer alone. The weights wait until the store lacks something."""
+        self._name, self._choice = choice.name or DEFAULT_TRANSLATOR, choice
+        self.batch_size = _TEXTS_PER_CORE * _STEPS_PER_BATCH * choice.cores
+        os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # that PyTorch is missing
+        transformers = import_extra("transformers", "translate", _PURPOSE)
         import_extra("sentencepiece", "translate", _PURPOSE)
-        self._library.logging.set_verbosity_error()
-        if self._device == "cuda" and not self._torch.cuda.is_available():
-            raise InputError("--device cuda: PyTorch finds no GPU here. Use --device cpu")
+        self._runtime = import_extra("ctranslate2", "translate", _PURPOSE)
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        if choice.device == "cuda" and not self._runtime.get_cuda_device_count():
+            raise InputError("--device cuda: CTranslate2 finds no GPU here. Use --device cpu")
         with hub.loading(self._name, _ADVICE):
-            self._config = self._library.AutoConfig.from_pretrained(
-                self._name, trust_remote_code=False
+            is_given_converted = converting.is_converted(self._name)
+            self._folder = (
+                Path(self._name) if is_given_converted else converting.place_in_cache(self._name)
             )
-            if not self._config.is_encoder_decoder:
-                raise ValueError("it is no translation model; a chat model needs a server")
-            self._tokenizer = self._library.AutoTokenizer.from_pretrained(self._name)
-        self._steerings: dict[Direction, _Steering] = {}
+            self._config = self._original_config()
+            source = self._folder if converting.is_converted(self._folder) else self._name
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                source, trust_remote_code=False
+            )
+        self._steerings: dict[Direction, Steering] = {}
+        self._spellable: dict[str, bool] = {}
+
+    def _original_config(self) -> dict[str, Any] | None:
+        """The model's config for transformers. A folder that others have converted has none."""
+        if converting.is_converted(self._folder):
+            path = self._folder / converting.ORIGINAL_CONFIG
+            return json.loads(path.read_bytes()) if path.exists() else None
+        from transformers import AutoConfig
+
+        config = AutoConfig.from_pretrained(
+            hub.file(self._name, "config.json"), trust_remote_code=False
+        )
+        if not config.is_encoder_decoder:
+            raise ValueError("it is no translation model; a chat model needs a server")
+        return dict(config.to_dict())
 
     @property
     def name(self) -> str:
-        is_folder = os.path.isdir(self._name)
-        name = os.path.basename(os.path.abspath(self._name)) if is_folder else self._name
-        return f"the model {name}"
+        return f"the model {hub.public_name(self._name)}"
 
-    @cached_property
-    def _model(self) -> Any:
-        """Loaded only if the store lacks something."""
-        with hub.loading(self._name, _ADVICE):
-            hub.announce(self._name)
-            self._library.logging.disable_progress_bar()
-            model = self._library.AutoModelForSeq2SeqLM.from_pretrained(self._name)
-        on_gpu = self._device != "cpu" and self._torch.cuda.is_available()
-        return model.to("cuda" if on_gpu else "cpu").eval()
+    @property
+    def identity(self) -> str:
+        return hub.fingerprint(self._name) if os.path.isdir(self._name) else ""
 
     def require(self, direction: Direction) -> None:
-        self._steerings[direction] = self._steering(direction)
+        try:
+            self._steerings[direction] = steering_for(direction, self._tokenizer, self._config)
+        except InputError as error:
+            raise InputError(f"{self.name} {error.message}") from None
 
-    def _steering(self, direction: Direction) -> _Steering:
-        def own(code: str, known: Any) -> str:
-            if found := among(code, known):
-                return found
-            some = ", ".join(sorted(known)[:12]) + " and more" * (len(known) > 12)
-            raise InputError(f"{self.name} lacks the language '{code}' there. It has: {some}")
+    def can_spell(self, text: str) -> bool:
+        for char in set(text).difference(self._spellable):
+            # After a letter, since an accent cannot stand alone.
+            subwords = self._tokenizer.convert_tokens_to_ids(self._tokenizer.tokenize(f"a{char}"))
+            self._spellable[char] = self._tokenizer.unk_token_id not in subwords
+        return all(self._spellable[char] for char in text)
 
-        vocabulary = self._tokenizer.get_vocab() | getattr(self._tokenizer, "lang_token_to_id", {})
-        matches = [*filter(None, map(_FORCED.fullmatch, vocabulary))]
-        if matches and hasattr(self._tokenizer, "src_lang"):
-            tokens = {found[found.lastindex or 0]: found[0] for found in matches}
-            first = tokens[own(direction.to, tokens)]
-            return _Steering("", own(direction.origin, tokens), vocabulary[first])
-        pair = [getattr(self._tokenizer, f"{side}_lang", None) for side in ("source", "target")]
-        for pattern in _PREFIXES:
-            if tokens := {m[1]: m[0] for m in filter(None, map(pattern.fullmatch, vocabulary))}:
-                if pair[0] and len(pair[0]) == 2:
-                    own(direction.origin, pair[:1])
-                return _Steering(f"{tokens[own(direction.to, tokens)]} ")
-        if self._config.model_type == "marian":
-            for code, stated in zip(direction, pair):
-                if stated and len(stated) == 2:  # a longer one may name a family of languages
-                    own(code, [stated])
-            return _Steering()
-        tasks = (getattr(self._config, "task_specific_params", None) or {}).items()
-        prefixes = {
-            m.groups(): task["prefix"]
-            for key, task in tasks
-            if (m := re.fullmatch(r"translation_(\w+)_to_(\w+)", key))
-        }
-        if not prefixes:
-            raise InputError(f"{self.name} does not say how its language is chosen. {_ADVICE}")
-        origin = own(direction.origin, {a for a, _ in prefixes})
-        return _Steering(
-            prefixes[origin, own(direction.to, {b for a, b in prefixes if a == origin})]
-        )
+    @cached_property
+    def _engine(self) -> Any:
+        with hub.loading(self._name, _ADVICE):
+            if not converting.is_converted(self._folder):
+                converting.convert(self._name, self._tokenizer, self._folder)
+            if self._choice.device != "cpu" and self._runtime.get_cuda_device_count():
+                try:
+                    return self._engine_on_gpu()
+                except RuntimeError as error:
+                    if self._choice.device == "cuda":
+                        raise
+                    log.info(f"the GPU cannot be used ({error}), so the CPU translates")
+            return self._runtime.Translator(
+                str(self._folder),
+                "cpu",
+                compute_type="auto",
+                inter_threads=self._choice.cores,
+                intra_threads=1,
+            )
+
+    def _engine_on_gpu(self) -> Any:
+        """CUDA's libraries are loaded at the first translation, so try one."""
+        engine = self._runtime.Translator(str(self._folder), "cuda", compute_type="int8_float32")
+        engine.translate_batch([[self._tokenizer.eos_token]], max_decoding_length=2)
+        return engine
 
     def translate(
-        self, texts: Sequence[str], direction: Direction, count: int, again: int
+        self, requests: Sequence[Request], direction: Direction, count: int, failures: int
     ) -> list[Reply]:
         """The best beams. When it is tried again, it may repeat nothing, and has more room."""
         steering, tokenizer = self._steerings[direction], self._tokenizer
         if steering.origin:
             tokenizer.src_lang = steering.origin
-        given = tokenizer(
-            [steering.prefix + text for text in texts], return_tensors="pt", padding=True
-        )
-        size, most = (
-            given["input_ids"].shape[1],
-            getattr(self._config, "max_position_embeddings", 1024),
-        )
-        if size > most:
-            return [Fault("too long for the model")] * len(texts)
-        with self._torch.inference_mode():
-            made = self._model.generate(
-                **given.to(self._model.device), do_sample=False, num_beams=max(_BEAMS, count),
-                num_return_sequences=count, max_length=None, early_stopping=True,
-                max_new_tokens=min((2 + again) * size + 16, most - 2), forced_eos_token_id=None,
-                forced_bos_token_id=steering.forced, no_repeat_ngram_size=4 - again if again else 0,
-            )  # fmt: skip
-        ended = (made[:, 1:] == tokenizer.eos_token_id).any(dim=1).tolist()
-        said = tokenizer.batch_decode(
-            made[:, 1 + bool(steering.forced) :], skip_special_tokens=True
-        )
+        numbers = tokenizer([steering.prefix + request.text for request in requests])["input_ids"]
+        subwords = [tokenizer.convert_ids_to_tokens(own) for own in numbers]
+        fitting = [own for own in subwords if len(own) <= _MOST_SUBWORDS]
+        results = iter(self._results(fitting, steering, count, failures) if fitting else ())
         return [
-            [said[k] for k in range(first, first + count) if ended[k]] or Fault("cut short")
-            for first in range(0, len(said), count)
+            self._reply(next(results), steering)
+            if len(own) <= _MOST_SUBWORDS
+            else Fault("too long for the model")
+            for own in subwords
         ]
+
+    def _results(
+        self, subwords: list[list[str]], steering: Steering, count: int, failures: int
+    ) -> Any:
+        room = (2 + failures) * max(map(len, subwords)) + 16
+        return self._engine.translate_batch(
+            subwords,
+            target_prefix=[[steering.first_token]] * len(subwords)
+            if steering.first_token
+            else None,
+            max_batch_size=_TEXTS_PER_CORE,
+            beam_size=max(self._choice.beams or DEFAULT_BEAMS, count),
+            num_hypotheses=count,
+            no_repeat_ngram_size=max(4 - failures, 2) if failures else 0,
+            max_input_length=0,  # it would cut a long text silently
+            max_decoding_length=min(room, _MOST_SUBWORDS - 2),
+            return_end_token=True,
+        )
+
+    def _reply(self, result: Any, steering: Steering) -> Reply:
+        """The translations that came to their end. Decoding would hide an unknown token."""
+        tokenizer = self._tokenizer
+        start = 1 if steering.first_token else 0
+        ended = [own[start:-1] for own in result.hypotheses if own[-1:] == [tokenizer.eos_token]]
+        if not ended:
+            return Fault("cut short")
+        numbers = [tokenizer.convert_tokens_to_ids(own) for own in ended]
+        spelt = [own for own in numbers if tokenizer.unk_token_id not in own]
+        texts = [tokenizer.decode(own, skip_special_tokens=True) for own in spelt]
+        return texts or Fault("spelt with unknown tokens")

@@ -1,9 +1,9 @@
 """The sentences that a page holds, and that suggestions are drawn from."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from phraseproj_cp.data.errors import log
+from phraseproj_cp.data.errors import InputError, log, nearest
 from phraseproj_cp.view.cards import Card
 
 MAX_SENTENCES = 20_000
@@ -31,3 +31,17 @@ def sample(cards: Iterable[Card]) -> tuple[list[Card], int]:
         log.info(f"this is of a random {MAX_SENTENCES:,} of the {uncorrected_count:,} sentences")
     in_order = sorted(kept + corrected, key=lambda card: card.number)
     return in_order, uncorrected_count + len(corrected)
+
+
+def with_label(cards: Iterable[Card], label: str) -> Iterator[Card]:
+    """The cards that have a phrase of a label; and the corrected ones, for the download."""
+    labels: set[str] = set()
+    for card in cards:
+        own = {phrase.new_label or phrase.label for phrase in card.phrases}
+        labels |= own
+        if label in own or card.corrections or any(phrase.corrected for phrase in card.phrases):
+            yield card
+    if label not in labels:
+        raise InputError(
+            f"no phrase has the label '{label}'. {nearest(label, sorted(labels)[:200])}"
+        )

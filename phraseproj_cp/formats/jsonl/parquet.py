@@ -72,6 +72,20 @@ def _classes(feature: Any, key: str = "") -> Iterator[tuple[str, list[str]]]:
             yield from _classes(inner, key if name == "feature" else name)
 
 
+def class_names(schema: Any) -> dict[tuple[str, str], list[str]]:
+    """The names of each `ClassLabel` of a schema, by its column and its key within that."""
+    return {
+        (column, key): names
+        for column, feature in _features(schema).items()
+        for key, names in _classes(feature)
+    }
+
+
+def schema_of(path: str) -> Any:
+    with Source(path) as source, _opened(source) as file:
+        return file.schema_arrow
+
+
 def _shards(source: Source) -> list[Path]:
     """The Parquet files of a folder, in order."""
     paths = sorted(Path(source.path).rglob("*.parquet")) if source.is_folder else []
@@ -124,11 +138,7 @@ class Parquet(JsonLines):
             file = stack.enter_context(_opened(first_file))
             schema = file.schema_arrow
             rows = [row for batch in islice(file.iter_batches(500), 1) for row in _rows(batch)]
-        classes = {
-            (column, key): names
-            for column, feature in _features(schema).items()
-            for key, names in _classes(feature)
-        }
+        classes = class_names(schema)
         list_classes = {
             column: names
             for (column, key), names in classes.items()

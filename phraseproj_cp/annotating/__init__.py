@@ -1,0 +1,1 @@
+"""The parts of `annotate`: the user's texts, the tagger's work, and the two as a corpus."""

@@ -1,0 +1,74 @@
+"""What a run was given: to tell how the next one differs, and to repeat it with `--config`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings, Unset
+
+Options = dict[str, Any]
+
+_CONFIG_VERSION = 1
+_PATHS = ("annotated", "text", "translations", "glossary")  # among a command's own arguments
+_OF_THIS_MACHINE = ("workers", "cluster", "resume", "device", "time_budget")
+
+
+def options_of(
+    settings: Settings, arguments: Mapping[str, Any], folder: Path
+) -> tuple[Options, Options]:
+    """The settings that are not the defaults, and the arguments that are given.
+
+    Paths are made relative to the folder, as they are in a config there.
+    """
+
+    def relative(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [relative(item) for item in value]
+        return Path(os.path.relpath(os.path.realpath(value), os.path.realpath(folder))).as_posix()
+
+    chosen = {}
+    for name, option in OPTIONS.items():
+        value = getattr(settings, name)
+        is_given = not isinstance(value, Unset) and (
+            value != DEFAULTS[name] or name == "min_parallel"
+        )
+        if is_given and name not in _OF_THIS_MACHINE:
+            is_path = option.metavar == "FILE" or (name == "model" and os.path.isdir(value))
+            chosen[name] = relative(value) if is_path else value
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return chosen, {name: relative(own) if name in _PATHS else own for name, own in given.items()}
+
+
+def config(command: str, settings: Options, arguments: Options) -> bytes:
+    heading = (
+        f"# To repeat the last run: phraseproj {command} --config {command}.yaml -o .\n"
+        "# Add the flags that choose a translator or a tagger. A config never names those.\n"
+    )
+    fields = {"version": _CONFIG_VERSION, command: arguments, "settings": settings}
+    return (heading + yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)).encode()
+
+
+def differences(before: Options, now: Options) -> list[str]:
+    """How two runs' options differ, in the words of their flags."""
+    told = []
+    for name in before | now:
+        flag = "--" + name.replace("_", "-")
+        if name not in now:
+            told.append(f"{flag} {_shown(before[name])} is no longer given")
+        elif name not in before:
+            told.append(f"{flag} {_shown(now[name])} is new")
+        elif before[name] != now[name]:
+            told.append(f"{flag} was {_shown(before[name])}, and is {_shown(now[name])}")
+    return told
+
+
+def _shown(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def options_in_signature(signature: str) -> dict[str, str]:
+    """The settings that version 0.3.0 recorded, as text. It recorded no file."""
+    return dict(word.split("=", 1) for word in signature.split() if "=" in word)

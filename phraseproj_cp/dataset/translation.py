@@ -1,0 +1,197 @@
+"""How a run gets its translations: the arguments that `transfer` and `annotate` share."""
+
+import json
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.dataset.building import Part
+from phraseproj_cp.dataset.names import filled
+from phraseproj_cp.formats.base import Format
+from phraseproj_cp.pipeline.executors import worker_count
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.translating.asking import Asker
+from phraseproj_cp.translating.glossary import Glossary, read_glossary
+from phraseproj_cp.translating.originals import Original
+from phraseproj_cp.translating.passages import Steering
+from phraseproj_cp.translating.store import Store
+from phraseproj_cp.translating.work import Work
+from phraseproj_cp.translators import require_options, translator_for
+from phraseproj_cp.translators.base import Choice, Direction, Translator, TranslatorFunction
+from phraseproj_cp.translators.languages import require_code
+
+PathLike = str | os.PathLike[str]
+
+_MOST = {"per_sentence": 32, "beams": 64, "requests": 256}
+
+
+def language_codes(given: str) -> tuple[str, str | None]:
+    """`es` and `spa` of `es=spa`: a language's code, and the translator's own if it has one."""
+    code, _, own = (part.strip() for part in given.partition("="))
+    require_code(code)
+    return code, own or None
+
+
+@dataclass(frozen=True)
+class Arguments:
+    translator: PathLike | TranslatorFunction | None
+    translator_model: str | None
+    translator_command: str | None
+    translations: PathLike | None
+    per_sentence: int
+    glossary: PathLike | None
+    instruction: str | None
+    request: str | Mapping[str, Any] | None
+    requests: int | None
+    beams: int | None
+
+    def __post_init__(self) -> None:
+        ways = self.translator, self.translator_command, self.translations
+        if sum(way is not None for way in ways) > 1:
+            raise InputError(
+                "give only one of --translator, --translator-command and --translations"
+            )
+        if not (callable(self.translator) or isinstance(self.translator, str | os.PathLike | None)):
+            raise InputError("a translator is a name, a folder, an address or a function. Give one")
+        for name, most in _MOST.items():
+            value = getattr(self, name)
+            if value is not None and (type(value) is not int or not 1 <= value <= most):
+                raise InputError(
+                    f"{name.replace('_', '-')} must be a whole number from 1 to {most}"
+                )
+        if self.glossary is not None and self.translations is not None:
+            raise InputError("--glossary steers a translator, and --translations needs none")
+
+    def choice(self, settings: Settings) -> Choice:
+        name = self.translator if isinstance(self.translator, str | os.PathLike) else None
+        return Choice(
+            name=None if name is None else os.fspath(name),
+            model=self.translator_model,
+            command=self.translator_command,
+            device=settings.device,
+            function=self.translator if callable(self.translator) else None,
+            instruction=(self.instruction or "").strip() or None,
+            request=self._request_fields(),
+            requests=self.requests,
+            beams=self.beams,
+            cores=worker_count(settings),
+        )
+
+    def _request_fields(self) -> dict[str, Any] | None:
+        if self.request is None:
+            return None
+        try:
+            fields = json.loads(
+                self.request if isinstance(self.request, str) else json.dumps(self.request)
+            )
+        except (ValueError, TypeError, RecursionError) as error:
+            fields = error
+        if not isinstance(fields, dict):
+            raise InputError(
+                f'--request is no JSON object ({fields}). Give one such as {{"top_p": 1}}'
+            )
+        return fields
+
+    def recorded(self) -> dict[str, Any]:
+        """Those that a config may hold. The others could run a program, or hold a secret."""
+        names = ("translations", "glossary", "instruction", "beams")
+        recorded = {name: getattr(self, name) for name in names}
+        return recorded | {"per_sentence": self.per_sentence if self.per_sentence > 1 else None}
+
+
+class Translation:
+    """The translator of a run, if it has one, and all that steers it."""
+
+    def __init__(
+        self, arguments: Arguments, settings: Settings, directions: Sequence[Direction]
+    ) -> None:
+        """It refuses all that it can, before anything is translated."""
+        self.arguments, self._choice = arguments, arguments.choice(settings)
+        self.pattern = None if arguments.translations is None else os.fspath(arguments.translations)
+        """Of the files of given translations."""
+        self._glossaries = {own: self._glossary(own, len(directions)) for own in directions}
+        self._askers: dict[Direction, Asker] = {}
+        self.translator: Translator | None = None
+        if self.pattern is None:
+            self.translator = translator_for(self._choice)
+            for direction in directions:
+                self.translator.require(direction)
+        else:
+            require_options(self._choice, ())
+        if arguments.per_sentence > 1 and not (self.translator and self.translator.varies):
+            raise InputError(
+                "--per-sentence needs a model or a server, which can translate in several ways"
+            )
+
+    def _glossary_paths(self, direction: Direction) -> list[str]:
+        """The one for this direction, or none."""
+        given = self.arguments.glossary
+        return [] if given is None else [os.fspath(given).replace("{to}", direction.to)]
+
+    def _glossary(self, direction: Direction, language_count: int) -> Glossary | None:
+        for path in self._glossary_paths(direction):
+            glossary = read_glossary(path, (direction.origin, direction.to))
+            if (
+                glossary.translates
+                and language_count > 1
+                and path == os.fspath(self.arguments.glossary or "")
+            ):
+                raise InputError(
+                    "this glossary has translations, so with several languages its path needs "
+                    "{to} in it",
+                    path,
+                )
+            return glossary
+        return None
+
+    @property
+    def name(self) -> str:
+        return self.translator.name if self.translator else "given translations"
+
+    def with_its_files(self, part: Part, direction: Direction) -> Part:
+        """The part, with its given translations and its glossary among its inputs."""
+        given = [filled(self.pattern, direction.to, part.names)] if self.pattern else []
+        return part._replace(inputs=[*part.inputs, *given, *self._glossary_paths(direction)])
+
+    def require_translator(self) -> None:
+        if not self.translator:
+            raise InputError("--dry-run counts what a translator would get. Here there is none")
+
+    def work(
+        self,
+        folder: Path,
+        direction: Direction,
+        originals: Sequence[Original],
+        count: int,
+        form: Format | None = None,
+        corrected: Collection[str] = (),
+    ) -> Work:
+        """For `count` translations of each record. `form` and `corrected` are as for `Work`."""
+        translator = self.translator
+        assert translator
+        if direction not in self._askers:  # only the latest store is held in memory
+            store = Store(folder, translator.name, direction, translator.identity)
+            self._askers = {direction: Asker(translator, direction, store)}
+        steering = Steering(
+            self._glossaries[direction], self._choice.instruction, translator.can_spell
+        )
+        return Work(originals, self._askers[direction], steering, count, form, corrected)
+
+
+def count_missing(works: Mapping[str, Work]) -> dict[str, dict[str, int]]:
+    """For a dry run of one language: what each file would send, beyond the files before it."""
+    counts, counted = {}, set[Any]()
+    for path, work in works.items():
+        missing = [passage for passage in work.missing() if passage not in counted]
+        counted.update(missing)
+        counts[path] = {
+            "sentences": len(missing),
+            "characters": sum(len(passage.text) for passage in missing),
+            "requests": work.request_count(len(missing)),
+        }
+        told = ", ".join(f"{count:,} {what}" for what, count in counts[path].items())
+        log.info(f"{path}: the store lacks {told}. Nothing is sent")
+    return counts

@@ -1,0 +1,53 @@
+"""What every tagger provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+TaggerFunction = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
+
+# What a tagger has found in one text, as it is stored. It is either a record of JSON Lines with
+# `text`, `spans` over its characters and perhaps relations; or it has `amr`, a graph's block.
+# A span's `score` is the tagger's own probability.
+Annotation = dict[str, Any]
+
+
+class Choice(NamedTuple):
+    """The tagger that the user asked for."""
+
+    name: str | None = None
+    """A model's name or folder."""
+    command: str | None = None
+    function: TaggerFunction | None = None
+    device: str = "auto"
+
+
+class Tagger(ABC):
+    batch_size = 256
+    """How many texts it is given at once. A kill loses no more work than that."""
+
+    @abstractmethod
+    def __init__(self, choice: Choice) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def claims(cls, choice: Choice) -> bool: ...
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """For the store and the card, so it holds no secret and no path."""
+
+    @property
+    def identity(self) -> str:
+        """A hash that tells it from another of its name, if there can be one."""
+        return ""
+
+    @abstractmethod
+    def tag(self, texts: list[str]) -> list[Annotation]:
+        """An annotation for each text. No text is empty, or has a line break."""
+
+
+def span(start: int, end: int, label: str, score: float | None = None) -> dict[str, Any]:
+    fields: dict[str, Any] = {"start": start, "end": end, "label": label}
+    return fields if score is None else fields | {"score": round(score, 4)}

@@ -1,0 +1,1 @@
+"""From records to stored translations: sentences, protected terms, the store, and the asking."""

@@ -1,0 +1,86 @@
+"""Translating the records of one file, and saying how that went."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from phraseproj_cp.data.errors import log
+from phraseproj_cp.formats.base import Format
+from phraseproj_cp.translating.asking import Asker, told
+from phraseproj_cp.translating.originals import Original, Versions, worked_on
+from phraseproj_cp.translating.passages import Passage, Steering
+
+
+class Work:
+    """What it takes to have `count` translations of each record of a file."""
+
+    def __init__(
+        self,
+        originals: Sequence[Original],
+        asker: Asker,
+        steering: Steering,
+        count: int,
+        form: Format | None = None,
+        corrected: Collection[str] = (),
+    ) -> None:
+        """With the records' `form`, translations stay on which people have worked.
+
+        `corrected` has the `letters` of those that they have corrected.
+        """
+        self._originals, self._asker, self._count = originals, asker, count
+        self._passages = [original.passages(steering) for original in originals]
+        self._settled: dict[int, Versions] = {}
+        if form and (corrected or any(line.is_edited for line in asker.store)):
+            for index, (original, passages) in enumerate(zip(originals, self._passages)):
+                if original.texts and (
+                    found := worked_on(original, passages, form, asker, corrected)
+                ):
+                    self._settled[index], self._passages[index] = found, []
+        self._distinct = [*dict.fromkeys(passage for own in self._passages for passage in own)]
+
+    def missing(self) -> list[Passage]:
+        return self._asker.missing(self._distinct, self._count)
+
+    def request_count(self, passage_count: int) -> int:
+        return self._asker.translator.request_count(passage_count, self._count)
+
+    def run(self) -> list[Versions]:
+        """Translate what the store lacks. Gives each record's translations."""
+        asker = self._asker
+        asker.fill(self._distinct, self._count)
+        self._warn()
+        return [
+            self._settled.get(index)
+            or Versions(original.texts, [*map(asker.translation, passages)], asker.direction.to)
+            for index, (original, passages) in enumerate(zip(self._originals, self._passages))
+        ]
+
+    def counts(self) -> dict[str, Any]:
+        """The sentences that were refused, by reason; and those that lack a term."""
+        faults = [self._asker.faults.get(passage) for passage in self._distinct]
+        # A server's own message goes in brackets, and is not for the card.
+        reasons = Counter(fault.reason.partition(" (")[0] for fault in faults if fault)
+        return {"refused": dict(sorted(reasons.items())), "unhonoured": len(self._missed_terms())}
+
+    def _missed_terms(self) -> list[str]:
+        """For each sentence that lacks a term, the first such."""
+        translations = map(self._asker.translation, self._distinct)
+        return [own.missed[0] for own in translations if own and own.missed]
+
+    def _warn(self) -> None:
+        asker, to = self._asker, self._asker.direction.to
+        if faults := [asker.faults[own] for own in self._distinct if own in asker.faults]:
+            log.warning(
+                f"{len(faults):,} sentences have no translation into {to}: {told(faults)}. "
+                "The next run asks again"
+            )
+        if missed := self._missed_terms():
+            log.warning(
+                f"in {len(missed):,} sentences, the translation into {to} did not honour a term, "
+                f"such as '{missed[0]}'. They have \"missed\" in {asker.store.path}"
+            )
+        for path, count in asker.store.edits_elsewhere(own.text for own in self._distinct).items():
+            log.warning(
+                f"{count:,} hand edits in {path} are not used, as that store is another "
+                f"translator's. To use them, copy their lines to the end of {asker.store.path}"
+            )

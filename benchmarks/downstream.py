@@ -21,12 +21,13 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks import quality
 from benchmarks.corpora import GOLD, path
 from phraseproj_cp import Phrase, Settings, read, transfer
-from phraseproj_cp.dataset.prose import natural
-from phraseproj_cp.dataset.store import Store
-from phraseproj_cp.dataset.translating import fill
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.tokenizers import tokenizer
+from phraseproj_cp.translating.asking import Asker
+from phraseproj_cp.translating.passages import Passage
+from phraseproj_cp.translating.prose import natural
+from phraseproj_cp.translating.store import Store
 from phraseproj_cp.translators import translator_for
 from phraseproj_cp.translators.base import Choice, Direction
 
@@ -92,13 +93,14 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
     texts = [[marked(t, own), *(" ".join(t[p.start : p.end]) for p in own)] for t, own in english]
     translator, direction = translator_for(TRANSLATORS[language]), Direction("en", language)
     translator.require(direction)
-    store, found = Store(folder, translator.name, direction), []
-    fill(store, translator, [text for own in texts for text in own], direction, 1)
+    asker, found = Asker(translator, direction, Store(folder, translator.name, direction)), []
+    asker.fill([Passage(text) for own in texts for text in own], 1)
     for (_, phrases), own in zip(english, texts):
-        whole, *alone = ((store.get(text) or [text])[0] for text in own)
+        known = [asker.translation(Passage(text)) for text in own]
+        whole, *alone = (made.choices[0] if made else text for made, text in zip(known, own))
         parts = re.split(r"\[([^\[\]]*)\]", whole)
         cut = [tokenizer(language)(part) for part in parts]
-        if not (store.get(own[0]) and len(parts) // 2 == len(phrases) and all(cut[1::2])):
+        if not (known[0] and len(parts) // 2 == len(phrases) and all(cut[1::2])):
             continue
         alike = [
             SequenceMatcher(None, a.lower(), b.lower()).ratio() for a in parts[1::2] for b in alone
@@ -145,7 +147,7 @@ def figures(language: str, folder: Path) -> dict[str, list[float]]:
                 )  # fmt: skip
                 found[way].append(f1(tagged(folder / language / "train.conll"), test))
         found["brackets"].append(f1(through_brackets(training, language, folder), test))
-        found["the English alone"].append(f1(training, test))
+
         found["English on English"].append(f1(training, english))
     return found
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from phraseproj_cp.annotating.agreement import Names, best_of
+from phraseproj_cp.annotating.drafts import drafts
 from phraseproj_cp.annotating.tagged import RichlyTagged, Tagged
 from phraseproj_cp.annotating.texts import OwnFile, OwnText
 from phraseproj_cp.data.errors import InputError
@@ -14,7 +16,9 @@ from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.text import Translated
+from phraseproj_cp.pairing.files import Inputs, Pairing, reader_options
 from phraseproj_cp.pairing.rows import Row
+from phraseproj_cp.settings import Settings
 from phraseproj_cp.taggers.base import Annotation
 
 _ID = re.compile(r"[ \t]*::id[ \t]+\S+")
@@ -24,7 +28,7 @@ _NO_GRAPH = "# ::snt -\n# ::tok -\n# ::alignments\n(a / amr-empty)"
 def reader_for(
     annotations: Sequence[Annotation | None], options: Options, counts_tokens: bool
 ) -> Format:
-    """The format in which `rows` gives these annotations."""
+    """The format in which `row` gives these annotations."""
     found = [own for own in annotations if own]
     graphs = [own["amr"] for own in found if "amr" in own]
     if not graphs:
@@ -46,18 +50,48 @@ def _is_rich(annotation: Annotation) -> bool:
     return overlaps or has_layers or bool(annotation.keys() - {"text", "spans"})
 
 
-def rows(file: OwnFile, annotations: Sequence[Annotation | None], reader: Format) -> list[Row]:
+def pairing_for(file: OwnFile, reader: Format, settings: Settings) -> Pairing:
+    return Pairing(
+        Inputs(file.path, file.path), settings, reader, Translated(Options(tokens_only=True))
+    )
+
+
+def row(file: OwnFile, index: int, annotation: Annotation | None, reader: Format) -> Row:
     """A text that has no annotation is left out. It must not pass as one with no entities."""
-    made: list[Row] = []
-    for original, own, annotation in zip(file.originals, file.texts, annotations):
-        if isinstance(reader, Tagged):
-            record = Tagged.line(own, annotation or {"text": "", "spans": []})
-        else:
-            record = _named(annotation["amr"] if annotation else _NO_GRAPH, own)
-        left_out = "" if annotation else UNTRANSLATED
-        line, _ = original.raw
-        made.append(((line, record), (line, Translated.own_line(own.text, own.tokens, left_out))))
-    return made
+    own, (line, _) = file.texts[index], file.originals[index].raw
+    if isinstance(reader, Tagged):
+        record = Tagged.line(own, annotation or {"text": "", "spans": []})
+    else:
+        record = _named(annotation["amr"] if annotation else _NO_GRAPH, own)
+    left_out = "" if annotation else UNTRANSLATED
+    return (line, record), (line, Translated.own_line(own.text, own.tokens, left_out))
+
+
+def settled(
+    file: OwnFile,
+    versions: Sequence[Sequence[Annotation]],
+    settings: Settings,
+    with_agreement: bool,
+) -> list[Annotation | None]:
+    """One annotation for each text, from those of its translations. Graphs keep their first."""
+    chosen = [own[0] if own else None for own in versions]
+    annotations = [annotation for own in versions for annotation in own]
+    reader = reader_for(annotations, reader_options(settings), counts_tokens=True)
+    with_agreement &= type(reader) is Tagged  # relations and layers hang on the spans as they are
+    has_choice = isinstance(reader, Tagged) and any(len(own) > 1 for own in versions)
+    if not (annotations and (with_agreement or has_choice)):
+        return chosen
+    rows = [
+        row(file, index, annotation, reader)
+        for index, own in enumerate(versions)
+        for annotation in own
+    ]
+    made = iter(drafts(pairing_for(file, reader, settings), rows, annotations))
+    best = {index: best_of([next(made) for _ in own]) for index, own in enumerate(versions) if own}
+    names = Names(list(best.values()))
+    for index, draft in best.items():
+        chosen[index] = names.agreed(draft) if with_agreement else draft.annotation
+    return chosen
 
 
 def _named(block: str, own: OwnText) -> str:

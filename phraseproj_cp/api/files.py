@@ -89,7 +89,9 @@ def write(
 def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
     """What to write a sentence from: its own record, unless the program has changed it."""
     tokens, correction = projection.translation, projection._correction
-    same_text = squeezed("".join(sentence.translation)) == squeezed("".join(tokens))
+    rewritten = correction.rewritten if correction else None
+    projected_text = rewritten[1] if rewritten else "".join(tokens)
+    same_text = squeezed("".join(sentence.translation)) == squeezed(projected_text)
     if len(projection.spans) != len(sentence.phrases) or not same_text:
         raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
     projected = sentence._knowing(correction=correction)._replace(translation=tokens)
@@ -99,10 +101,10 @@ def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
         same_annotation = (as_read.tokens, as_read.phrases) == (sentence.tokens, sentence.phrases)
         if same_annotation and as_read.translation == tokens and not correction:
             return item
-        if same_annotation and "".join(as_read.translation) == "".join(tokens):
-            # A correction may have cut a token.
-            return replace(item, translation=item.translation.cut_into(tokens), sentence=projected)
+        if same_annotation and "".join(as_read.translation) == projected_text:
+            return item.with_sentence(projected)
     text = sentence.translation if isinstance(sentence.translation, str) else None
+    text = rewritten[0] if rewritten else text
     record = Record(sentence.tokens, sentence.phrases, sentence.id)
     return Item(number, 0, record, Record(tokens, text=text), projected)
 

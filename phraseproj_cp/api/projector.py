@@ -75,7 +75,9 @@ class Projector:
         except (InputError, TypeError) as error:
             raise InputError(str(error), os.fspath(path), 1) from None
         given = settings.correction_files
-        corrections = Corrections(given, reader_options(settings)) if given else None
+        corrections = (
+            Corrections(given, reader_options(settings), settings.tokenize) if given else None
+        )
         return cls(settings, CorpusModel(settings, fitted, corrections))
 
     def project(self, sentence: Sentence) -> Projection:

@@ -104,6 +104,10 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
     annotate.add_argument(
         "--tagger-command", metavar="COMMAND", help="a program that reads lines, and annotates them"
     )
+    annotate.add_argument(
+        "--agreement", action=argparse.BooleanOptionalAction,
+        help="give a name its commonest label, also where it was missed (default: on)",
+    )  # fmt: skip
     _folder_arguments(annotate)
 
     text = command("text", "write the text to be translated, a record or a question to a line")

@@ -100,6 +100,8 @@ def _annotate(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.annotate import annotate
 
     chosen = _folder_arguments(arguments, {"text": "a file of text", "language": "--language"})
+    if arguments.agreement is not None:
+        chosen["agreement"] = arguments.agreement
     entries = annotate(**chosen, tagger=arguments.tagger, tagger_command=arguments.tagger_command)
     return 0 if arguments.dry_run else _require_records(entries)
 

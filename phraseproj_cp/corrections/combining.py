@@ -6,15 +6,16 @@ Until the last step, spans count the `letters` of the translation, which all the
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import combinations, product
 from typing import Any, NamedTuple, TypeVar
 
-from phraseproj_cp.corrections import letters
+from phraseproj_cp.corrections import carrying, letters, rounds
 from phraseproj_cp.corrections.file import Fix, Given
 from phraseproj_cp.data.addresses import is_connected
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Correction, Edit, Phrase, Sentence, Span, overlap
+from phraseproj_cp.data.sentence import REJECTED, Correction, Edit, Phrase, Sentence, Span, overlap
 
 
 class _PhraseChange(NamedTuple):
@@ -76,11 +77,48 @@ def phrases_of_fix(fix: Fix, given: Given, sentence: Sentence) -> list[int]:
     return indexes if fix.twin is None else indexes[fix.twin : fix.twin + 1]
 
 
-def combined(all_given: Sequence[Given], sentence: Sentence, name: str) -> Sentence:
-    """The sentence with one `Correction`. Files that contradict each other are an error."""
-    superseded = {fingerprint for given in all_given for fingerprint in given.supersedes}
-    sources = sorted({*superseded, *(given.fingerprint for given in all_given)})
-    current = [given for given in all_given if given.fingerprint not in superseded]
+def combined(
+    all_given: Sequence[Given], sentence: Sentence, name: str, language: str | None = None
+) -> Sentence:
+    """The sentence with one `Correction`. Files that contradict each other are an error.
+
+    A rewritten translation is tokenised for `language`.
+    """
+    sources = sorted({own for given in all_given for own in (given.fingerprint, *given.supersedes)})
+    text_in_files = "".join(sentence.translation)
+    rewriting, is_rejected = _Referee(sentence, name).of_sentence(all_given)
+    if rewriting:
+        sentence = carrying.rewritten(sentence, rewriting, language)
+        sentence = sentence._knowing(is_vouched_for=True, left_out="")
+    if is_rejected:
+        sentence = sentence._knowing(left_out=REJECTED)
+    text = letters.letters("".join(sentence.translation))
+    is_afresh = any(given.text != text for given in rounds.current(all_given))
+    sentence, correction = _of_annotation(_standing(all_given, sentence), sentence, name)
+    correction = correction._replace(sources=sources, is_afresh=is_afresh)
+    if rewriting:
+        correction = correction._replace(rewritten=(rewriting, text_in_files))
+    return sentence._knowing(correction=correction)
+
+
+def _standing(all_given: Sequence[Given], sentence: Sentence) -> list[Given]:
+    """The corrections that count, on the sentence's translation, with the statements that do."""
+    count, text = len(sentence.phrases), letters.letters("".join(sentence.translation))
+    carried = [
+        carrying.carried(given, sentence) if given.whole is None else given for given in all_given
+    ]
+    statements_of = partial(rounds.of_annotation, phrase_count=count)
+    return [
+        rounds.without(given, rounds.outdated(given, carried, statements_of), count)
+        for given in rounds.current(carried)
+        if given.text == text
+    ]
+
+
+def _of_annotation(
+    current: Sequence[Given], sentence: Sentence, name: str
+) -> tuple[Sentence, Correction]:
+    """The sentence, cut where a span ends inside a token; and what the corrections give it."""
     referee = _Referee(sentence, name)
     whole, changes = referee.whole_sentence(current), referee.phrase_changes(current)
     additions = _distinct_additions(current)
@@ -91,23 +129,29 @@ def combined(all_given: Sequence[Given], sentence: Sentence, name: str) -> Sente
     else:
         marks = [addition.mark for addition in additions]
 
+    labels = {
+        index: fix.label
+        for given in current
+        for fix in given.review.relabelled
+        for index in phrases_of_fix(fix, given, sentence)
+        if fix.label and index not in changes
+    }
+    labels |= {k: c.new_label for k, c in changes.items() if c.new_label is not None}
     places = [change.span for change in changes.values() if change.span]
     places += [mark.place for mark in marks]
     sentence = letters.cut_at(sentence, {edge for place in places for edge in place})
     edges = letters.edges(sentence.translation)
     placed = [Phrase(*_in_tokens(m.place, edges), m.label, m.nodes, layer=m.layer) for m in marks]
     rewired = _rewired(current, len(sentence.phrases), [addition.mark for addition in additions])
-    correction = Correction(
+    return sentence, Correction(
         spans={k: change.span and _in_tokens(change.span, edges) for k, change in changes.items()},
         whole=placed if whole else None,
-        labels={k: c.new_label for k, c in changes.items() if c.new_label is not None},
+        labels={} if whole else labels,
         added=() if whole else placed,
         relations=referee.relation_edits(current),
         whole_relations=whole.whole_relations if whole else None,
-        sources=sources,
         rewired=() if whole else rewired,
     )
-    return sentence._knowing(correction=correction)
 
 
 def _distinct_additions(all_given: Sequence[Given]) -> list[_Addition]:
@@ -152,6 +196,20 @@ class _Referee:
     def __init__(self, sentence: Sentence, name: str) -> None:
         self._sentence = sentence
         self._name = name
+
+    def of_sentence(self, all_given: Sequence[Given]) -> tuple[str | None, bool]:
+        """The translation that a person has written, if any; and whether it is rejected."""
+        writers: dict[str, Given] = {}
+        is_rejected = False
+        for given in rounds.current(all_given):
+            outdated = rounds.outdated(given, all_given, rounds.of_sentence)
+            is_rejected |= given.review.rejected and "rejected" not in outdated
+            if (own := given.review.rewriting) and ("text", own.text) not in outdated:
+                writers[own.text] = given
+        if len(writers) > 1:
+            (first_text, first), (second_text, second), *_ = writers.items()
+            raise self._conflict(first, second, f"'{first_text[:80]}'", f"'{second_text[:80]}'")
+        return next(iter(writers), None), is_rejected
 
     def whole_sentence(self, all_given: Sequence[Given]) -> Given | None:
         """The correction that gives all of the annotation, if any; by preference with relations."""
@@ -207,6 +265,8 @@ class _Referee:
         self, changes: Iterable[_PhraseChange], additions: Sequence[_Addition]
     ) -> None:
         """Refuse spans that collide. An added one may lie in a span that its maker saw."""
+        if self._sentence._context.has_answers:  # two questions may share theirs
+            return
         placed = [change for change in changes if change.span]
         for first, second in combinations(placed, 2):
             if _collide(first, second, placed):

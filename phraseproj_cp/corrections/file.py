@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import ANCHORS, Record
 
 KIND = "phraseproj-corrections"
-FORMAT = 2
+FORMAT = 3
 
 
 class Fix(NamedTuple):
@@ -31,6 +31,31 @@ class Fix(NamedTuple):
     """Which it is, of the phrases that have the same tokens and label. None is all of them."""
     inherited: bool = False
     """The page showed it as corrected already, and the person left it so."""
+
+
+class Rewriting(NamedTuple):
+    """A person's own translation of a sentence."""
+
+    text: str
+    replaces: str
+    """The `letters` of the translation that the files have."""
+    inherited: bool = False
+
+
+class Review(NamedTuple):
+    """What a download of format 3 says beyond spans and relations."""
+
+    rewriting: Rewriting | None = None
+    rejected: bool = False
+    rejection_inherited: bool = False
+    relabelled: Sequence[Fix] = ()
+    """Phrases with a new label whose spans are not checked."""
+    inherited_relations: Sequence[Relation] = ()
+    """Those of `rewired` that the page showed already."""
+    draft: str = ""
+    """Shared by the downloads of one person's work on one sentence."""
+    serial: int = 0
+    """Of a draft's downloads, that with the highest counts."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +78,9 @@ class Given:
     """The annotated tokens that `fixes` count. In format 1 they are version 0.2.0's."""
     number: int | None = None
     supersedes: Sequence[str] = ()
+    review: Review = field(default=Review(), repr=False)
+    known_as: str = field(default="", repr=False)
+    """The fingerprint of the correction as it was read, if this is a changed copy."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -60,8 +88,18 @@ class Given:
 
         Downloads hold these, so the names of this class, of its fields and of theirs must stay.
         """
-        content = replace(self, path="", line=0)
-        return hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
+        content = ascii(replace(self, path="", line=0))
+        if self.review != Review():
+            content += ascii(self.review)
+        return self.known_as or hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    def changed(self, **changes: Any) -> "Given":
+        return replace(self, known_as=self.fingerprint, **changes)
+
+    @property
+    def text_in_files(self) -> str:
+        """The `letters` of the translation that its sentence had before any person rewrote it."""
+        return self.review.rewriting.replaces if self.review.rewriting else self.text
 
     @property
     def place(self) -> str:
@@ -69,7 +107,11 @@ class Given:
 
     def labelled_phrases(self) -> list[Phrase]:
         """The phrases that it gives or relabels, each with the label that it is to have."""
-        relabelled = [fix.phrase._replace(label=fix.label) for fix in self.fixes if fix.label]
+        relabelled = [
+            fix.phrase._replace(label=fix.label)
+            for fix in (*self.fixes, *self.review.relabelled)
+            if fix.label
+        ]
         return [*(self.whole or ()), *(phrase for phrase, _ in self.added), *relabelled]
 
 
@@ -119,7 +161,7 @@ def _downloaded(source: Source) -> Iterator[Given]:
 
 def _line(path: str, line: int, record: values.Json) -> Given:
     """One line of the page's download."""
-    if record["format"] not in (1, FORMAT):
+    if record["format"] not in range(1, FORMAT + 1):
         raise InputError(
             f"these corrections have format {record['format']!r}, and this version reads {FORMAT}. "
             "Upgrade phraseproj-cp"
@@ -131,7 +173,9 @@ def _line(path: str, line: int, record: values.Json) -> Given:
         line=line,
         id=_optional(record, "id", str),
         text=letters("".join(translation)),
-        fixes=[_fix(item, letters_before) for item in record["phrases"]],
+        fixes=[
+            _fix(item, letters_before) for item in record["phrases"] if not item.get("unchecked")
+        ],
         added=[
             (_phrase(item, _span(item, letters_before)), _is_inherited(item))
             for item in record.get("added", ())
@@ -144,6 +188,27 @@ def _line(path: str, line: int, record: values.Json) -> Given:
         tokens=values.strings(record, "tokens") if record["format"] > 1 else None,
         number=_optional(record, "number", int),
         supersedes=[str(fingerprint) for fingerprint in record.get("supersedes", ())],
+        review=_review(record, letters("".join(translation))),
+    )
+
+
+def _review(record: values.Json, text: str) -> Review:
+    rewriting = None
+    if (own := record.get("rewritten")) is not None:
+        if not own["text"].strip():
+            raise ValueError("the rewritten translation is empty")
+        rewriting = Rewriting(own["text"], letters(own.get("replaces", text)), _is_inherited(own))
+    rejection = record.get("rejected")
+    return Review(
+        rewriting=rewriting,
+        rejected=bool(rejection),
+        rejection_inherited=rejection == "inherited",
+        relabelled=tuple(_fix(item, ()) for item in record["phrases"] if item.get("unchecked")),
+        inherited_relations=tuple(
+            map(_relation, filter(_is_inherited, record.get("added_relations", ())))
+        ),
+        draft=str(record.get("draft", "")),
+        serial=int(record.get("serial", 0)),
     )
 
 

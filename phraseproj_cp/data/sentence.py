@@ -86,6 +86,10 @@ class Correction(NamedTuple):
     """The fingerprints of the corrections that it is made of, and of those that they replace."""
     rewired: Sequence[Relation] = ()
     """Relations that a person has made. Arguments count the phrases, and then `added`."""
+    rewritten: tuple[str, str] | None = None
+    """A person's own translation, and the tokens of the one that it replaces, run together."""
+    is_afresh: bool = False
+    """The translation has changed since a person saw its spans."""
 
 
 Edit = str | None  # a relation's new label, or None if it is removed
@@ -109,6 +113,8 @@ class Context(NamedTuple):
     """How many of its last tokens and phrases stand for unaligned nodes."""
     is_vouched_for: bool = False
     """A person wrote the translation for this very sentence, so it is not doubted."""
+    has_answers: bool = False
+    """Its phrases are the answers to questions."""
     left_out: str = ""
     """Why it is not to be written, whatever its spans: `UNTRANSLATED` or `REJECTED`."""
     probabilities: Sequence[float] = ()

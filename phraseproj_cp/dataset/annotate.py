@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phraseproj_cp.annotating import agreement, corpus
+from phraseproj_cp.annotating import corpus
 from phraseproj_cp.annotating.store import TagStore
 from phraseproj_cp.annotating.texts import OwnFile, read_own_file
 from phraseproj_cp.data.chunks import in_chunks
@@ -25,10 +25,8 @@ from phraseproj_cp.dataset.translation import (
 )
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import with_role
-from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.language import UNCHANGED
-from phraseproj_cp.formats.text import Translated
-from phraseproj_cp.pairing.files import Inputs, Pairing, reader_options
+from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.taggers import tagger_for
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, TaggerFunction
@@ -57,6 +55,7 @@ def annotate(
     *,
     tagger: PathLike | TaggerFunction | None = None,
     tagger_command: str | None = None,
+    agreement: bool = True,
     translator: PathLike | TranslatorFunction | None = None,
     translator_model: str | None = None,
     translator_command: str | None = None,
@@ -91,10 +90,11 @@ def annotate(
         recorded = {
             "text": paths if are_the_users else None,
             "language": language,
+            "agreement": None if agreement else False,
             **arguments.recorded(),
         }
         makers = {"translator": job.translation.name, "tagger": chosen.name}
-        return job.run(Run("annotate", settings, recorded, makers), chosen)
+        return job.run(Run("annotate", settings, recorded, makers), chosen, agreement)
 
 
 def _tagger_choice(
@@ -140,6 +140,10 @@ class _Annotate:
             self.translation.with_its_files(part, direction)
             for part in parts_for([language], direction.to, names, settings)[language]
         ]
+        for given in (given for part in self._parts for given in part.corrections):
+            if given.review.rewriting:
+                message = "this rewrites your text, which annotate never does. Remove the line"
+                raise InputError(message, given.path, given.line)
         inputs = [path for part in self._parts for path in part.inputs]
         require_files(inputs)
         self._folder = Folder(folder, inputs)
@@ -152,13 +156,13 @@ class _Annotate:
         self.translation.require_translator()
         return count_missing({file.path: self._work(file) for file in self._files})
 
-    def run(self, run: Run, tagger: Tagger) -> dict[str, dict[str, Any]]:
+    def run(self, run: Run, tagger: Tagger, with_agreement: bool) -> dict[str, dict[str, Any]]:
         builder = Builder(self._folder, run)
         with self._folder.staging(self._direction.origin) as staging:
             store = TagStore(self._folder.path, tagger, self._direction.origin)
             parts, corpora = [], []
             for file, part in zip(self._files, self._parts):
-                labelled = self._labelled(file, part, store)
+                labelled = self._labelled(file, part, store, with_agreement)
                 part, made = _corpus(file, part, labelled)
                 parts.append(builder.placed(part, made.pairing.annotated))
                 corpora.append(made)
@@ -170,11 +174,13 @@ class _Annotate:
         log.info(_LIMITS_WITH_SCORES if store.has_scores else _LIMITS_WITHOUT_SCORES)
         return entries
 
-    def _labelled(self, file: OwnFile, part: Part, store: TagStore) -> _Labelled:
+    def _labelled(
+        self, file: OwnFile, part: Part, store: TagStore, with_agreement: bool
+    ) -> _Labelled:
         versions, facts = self._translations(file, part)
         found = store.annotations(text for own in versions for text in own)
         annotations = [[found[text] for text in own] for own in versions]
-        return _Labelled(agreement.agreed(annotations), facts)
+        return _Labelled(corpus.settled(file, annotations, part.settings, with_agreement), facts)
 
     def _translations(self, file: OwnFile, part: Part) -> tuple[list[list[str]], dict[str, Any]]:
         """For each text, its translations on one line each; and what the card is to say of them."""
@@ -233,10 +239,9 @@ def _corpus(file: OwnFile, part: Part, labelled: _Labelled) -> tuple[Part, Corpu
     reader = corpus.reader_for(
         annotations, options, has_tokens or settings.output_format in _PARQUET
     )
-    inputs = Inputs(file.path, file.path)
-    pairing = Pairing(inputs, settings, reader, Translated(Options(tokens_only=True)))
+    pairing = corpus.pairing_for(file, reader, settings)
     found = {span["label"] for own in annotations if own for span in own.get("spans", ())}
-    chunks = in_chunks(corpus.rows(file, annotations, reader))
+    chunks = in_chunks(corpus.row(file, k, own, reader) for k, own in enumerate(annotations))
     made = Corpus(
         pairing, chunks, len(annotations), part.labels(reader, found), lambda: labelled.facts
     )

@@ -213,6 +213,9 @@ class Builder:
             with ExitStack() as stack:
                 corpus = corpus_of(index, stack)
                 writing = _writing(part, corpus.pairing.annotated, staging, numbered)
+                writing = replace(
+                    writing, reports_text=True, is_own_text=self._run.command == "annotate"
+                )
                 job = Job(corpus.pairing, writing, CorpusModel(part.settings, learned), is_training)
                 summary, fitted = _run_afresh(job, corpus.chunks)
             learned = fitted if is_training else learned
@@ -243,6 +246,7 @@ class Builder:
     ) -> Entry:
         assert writing.writer
         files = [file for path in writing.paths for file in files_at(Path(path))]
+        facts, of_report = corpus.facts(), statistics.of_report(staging / part.report)
         return {
             "language": part.language,
             "from": part.origin,
@@ -255,8 +259,9 @@ class Builder:
             "options": self._options,
             "inputs": [[Path(path).name, hash_of_input(Path(path))] for path in part.inputs],
             **statistics.counts(summary.tally, corpus.record_count),
-            **corpus.facts(),
-            **statistics.of_report(staging / part.report),
+            **facts,
+            **of_report,
+            "edited": facts.get("edited", 0) + of_report["edited"],
             "listed": sorted(corpus.labels),
             "report": part.report,
             "features": features.of_file(Path(writing.paths[0]), writing.writer.name),

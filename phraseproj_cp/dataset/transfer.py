@@ -131,7 +131,7 @@ class _Transfer:
         return self.translation.arguments.per_sentence if index == 0 else 1
 
     def _work(self, direction: Direction, index: int) -> Work:
-        corrected = {given.text for given in self._parts[direction][index].corrections}
+        corrected = {given.text_in_files for given in self._parts[direction][index].corrections}
         split = self._splits[index]
         return self.translation.work(
             self._folder.path, direction, split.originals, self._count(index), split.form, corrected
@@ -182,7 +182,7 @@ class _Transfer:
 
 def _given(split: Split, part: Part, direction: Direction, path: str, stack: ExitStack) -> Corpus:
     pairing, chunks = open_corpus(Inputs(split.path, path), part.settings, stack)
-    screen = Screen(direction, path, {given.text for given in part.corrections})
+    screen = Screen(direction, path, {given.text_in_files for given in part.corrections})
     if not part.settings.parses:  # whose words must stay as they are
         pairing = replace(pairing, keeps_addresses=True)
         if part.settings.min_parallel:

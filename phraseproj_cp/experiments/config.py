@@ -20,7 +20,7 @@ _OF_TRANSLATING = ("translations", "glossary", "instruction", "beams", "per_sent
 # What a config may give these commands. It never names a translator or a tagger.
 _ARGUMENTS = {
     "transfer": ("annotated", "to", *_OF_TRANSLATING),
-    "annotate": ("text", "language", *_OF_TRANSLATING),
+    "annotate": ("text", "language", "agreement", *_OF_TRANSLATING),
 }
 _FILES = ("annotated", "translation", "links", "gold")
 _DATASET = ("name", *_FILES, "first", "optional", "generate", "settings", "reference")
@@ -66,7 +66,7 @@ def read_arguments(path: str, command: str) -> Values:
             arguments[name] = [item.file() for item in entry.items()]
         elif name in ("translations", "glossary"):
             arguments[name] = entry.file()
-        elif name in ("beams", "per_sentence"):
+        elif name in ("beams", "per_sentence", "agreement"):
             arguments[name] = entry.value()
         else:
             arguments[name] = ",".join(item.text() for item in entry.items())

@@ -48,16 +48,18 @@ def counts(tally: Counter[str], records: int) -> dict[str, int]:
 
 
 def of_report(path: Path | None) -> dict[str, Any]:
-    """The `Quality` of each label, and how many sentences people have corrected."""
+    """The `Quality` of each label; and how many sentences people have corrected or rewritten."""
     labels: dict[str, Quality] = {}
-    corrected = 0
+    corrected = rewritten = 0
     for _, entry in report.read(str(path)) if path else ():
         if entry.get("written"):
             corrected += bool(entry.get("corrections") or entry.get("corrected"))
+            rewritten += "rewritten" in entry
             for label, quality in _phrases(entry):
                 labels[label] = labels.get(label, Quality()).plus(quality)
     return {
         "corrected": corrected,
+        "edited": rewritten,
         "labels": {label: labels[label]._asdict() for label in sorted(labels)},
     }
 

@@ -67,6 +67,10 @@ def entry(
             _relation(index, edited, item.record) for index in range(len(edited.relations))
         ],
         "questions": questions,
+        "rewritten": correction
+        and correction.rewritten
+        and dict(zip(("text", "replaces"), correction.rewritten)),
+        "afresh": correction and correction.is_afresh,
         "nesting": nesting,
         "left_out": sentence._context.left_out,
         "lost_relations": _lost_relations(edited, placed),

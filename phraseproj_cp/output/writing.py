@@ -35,6 +35,10 @@ class Writing:
     """The last file is a report."""
     converts: bool = False
     """The writer is of another family than the reader, so knows only what all records share."""
+    reports_text: bool = False
+    """The report has each translation as it was written, for a person to rewrite."""
+    is_own_text: bool = False
+    """The translations are the user's own text, which nobody may rewrite."""
 
     @classmethod
     def of(
@@ -131,6 +135,10 @@ class Writing:
         entry = report.entry(name, item, labels, projection, record, self._nesting(item), questions)
         entry["written"] = is_written
         refuses = [*self.writer.refuses, "cuts"] if item.translation.parsed else self.writer.refuses
+        if self.is_own_text or item.parse:
+            refuses = [*refuses, "rewriting"]
+        elif self.reports_text:
+            entry["text"] = item.translation.written
         if refuses:
             entry["refuses"] = refuses
         if self.settings.report_times:

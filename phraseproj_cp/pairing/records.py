@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_LINKS, MAX_TOKENS, refuse_past
 from phraseproj_cp.data.sentence import Context, Link, Sentence, validate_whole
 from phraseproj_cp.formats.base import Format
@@ -28,11 +29,24 @@ class Item:
     """The translation's rows of CoNLL-U."""
 
     def corrected(self, corrections: Corrections | None) -> "Item":
-        """The item with its correction, if it has one, which may cut its translation's tokens."""
+        """The item with its correction, if it has one."""
         sentence = corrections.applied(self.sentence, self.number) if corrections else self.sentence
-        if sentence is self.sentence:
-            return self
-        translation = self.translation.cut_into(sentence.translation)
+        return self if sentence is self.sentence else self.with_sentence(sentence)
+
+    def with_sentence(self, sentence: Sentence) -> "Item":
+        """For its corrected sentence, whose translation may be cut finer, or rewritten."""
+        correction, tokens = sentence._context.correction, sentence.translation
+        if not (correction and correction.rewritten):
+            return replace(self, sentence=sentence, translation=self.translation.cut_into(tokens))
+        if self.parse:
+            raise InputError(
+                f"the translation of sentence {self.number} is rewritten, so its parse no longer "
+                "fits. Put the new text into the translations, and parse it"
+            )
+        old, (text, _) = self.translation, correction.rewritten
+        translation = Record(
+            tokens, id=old.id, text=text, raw=True, questions=old.questions, rest=old.rest
+        )
         return replace(self, sentence=sentence, translation=translation)
 
 
@@ -92,9 +106,15 @@ def paired(
     )
     if record.graph or form.keeps_overlaps or record.old_tokens or questions:
         sentence._context = Context(record.graph, form.keeps_overlaps, record.old_tokens, questions)
-    if translation.is_vouched_for or translation.left_out or record.probabilities:
+    if (
+        translation.is_vouched_for
+        or translation.left_out
+        or record.probabilities
+        or record.questions
+    ):
         sentence._context = sentence._context._replace(
             is_vouched_for=translation.is_vouched_for,
+            has_answers=bool(record.questions),
             left_out=translation.left_out,
             probabilities=record.probabilities,
         )

@@ -96,7 +96,9 @@ def _find_corrected(
     material: Material, prepare: PrepareAll, stack: ExitStack, to_the_end: bool
 ) -> None:
     settings = material.model.settings
-    corrections = Corrections(settings.correction_files, reader_options(settings))
+    corrections = Corrections(
+        settings.correction_files, reader_options(settings), settings.tokenize
+    )
     chunks = plan.Rewindable(material.chunks, stack)
     with closing(prepare(chunks)) as prepared:
         corrected = corrections.find(prepared, to_the_end)

@@ -15,6 +15,8 @@ from phraseproj_cp.translating.store import Line, Store
 from phraseproj_cp.translators.base import Direction, Fault, Reply, Translator
 
 _TRIES = 3
+
+_FIRST_TRY_WITH_CHOICE, _CHOICES = 2, 6  # a later beam of a model may be sound, or keep a term
 _HOPELESS = 20  # passages that all fail, after which it is the translator that is at fault
 _LOST_TERM = Fault("without a term")
 
@@ -143,7 +145,9 @@ class Asker:
         failures = min(min(len(own.faults) for own in group), _TRIES - 1)
         if self.translator.takes_terms:  # the same request would get the same reply
             failures = group[0].count
-        replies = self.translator.translate(requests, self.direction, count, failures)
+        may_choose = group[0].count >= _FIRST_TRY_WITH_CHOICE and not self.translator.takes_terms
+        wanted = max(count, _CHOICES) if may_choose else count
+        replies = self.translator.translate(requests, self.direction, wanted, failures)
         replies = self._judged([request.text for request in requests], replies)
         for attempts, disguise, reply in zip(group, disguises, replies):
             attempts.count += 1
@@ -197,7 +201,8 @@ def _restored(
     passage: Passage, disguise: Disguise, translations: Sequence[str], asked: int
 ) -> Translation | None:
     whole = [own for own in map(disguise.restored, translations) if own]
-    return _best_of(passage, whole, asked) if whole else None
+    best = _best_of(passage, whole, asked) if whole else None
+    return best and best._replace(choices=best.choices[:asked])
 
 
 def _best_of(passage: Passage, translations: Sequence[str], asked: int) -> Translation:

@@ -11,7 +11,7 @@ import regex
 from phraseproj_cp.tokenizers.addresses import ADDRESS
 from phraseproj_cp.translating.glossary import Glossary
 
-_NAME = regex.compile(r"\p{Lu}[\p{L}\p{M}]*")
+_NAME_OR_SYMBOLS = regex.compile(r"\p{Lu}[\p{L}\p{M}]*|[\p{S}{}\\][\p{S}{}\\\u200d\ufe0f]*")
 _CAPITAL_WORD = regex.compile(r"\p{Lu}{2,}")
 _FEWEST_CAPITAL_WORDS, _FEWEST_CAPITALS = 2, 8  # fewer may be abbreviations, as in "EU, USA"
 _LONGEST_ABBREVIATION = 3
@@ -103,7 +103,7 @@ class Steering:
         for (start, end), wanted in self.glossary.find(sentence) if self.glossary else ():
             yield Term(start, end, wanted, is_from_glossary=True)
         if not self.can_spell(sentence):
-            for found in _NAME.finditer(sentence):
+            for found in _NAME_OR_SYMBOLS.finditer(sentence):
                 if not self.can_spell(found[0]):
                     yield Term(found.start(), found.end(), found[0])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Link, Span, stray_link
+from phraseproj_cp.data.sentence import REJECTED, UNTRANSLATED, Link, Span, stray_link
 from phraseproj_cp.formats.record import ANCHORS
 from phraseproj_cp.output import report
 
@@ -94,6 +94,13 @@ class Card:
     nesting: list[str] = field(default_factory=list)
     refuses: list[str] = field(default_factory=list)
     corrections: list[str] = field(default_factory=list)
+    text: str | None = None
+    """The translation as it was written, if the report has that."""
+    replaces: str | None = None
+    """The translation in the files, if a person has rewritten it."""
+    rejected: bool = False
+    afresh: bool = False
+    """Its translation has changed since a person saw it, and some spans are not checked."""
 
     def words(self, span: Span | None, annotated: bool = False) -> str:
         return " ".join((self.tokens if annotated else self.translation)[slice(*span or (0, 0))])
@@ -133,6 +140,13 @@ def _card(entry: dict[str, Any], number: int) -> Card:
     card.nesting = _strings(entry.get("nesting", ()))
     card.refuses = _strings(entry.get("refuses", ()))
     card.corrections = _strings(entry.get("corrections", ()))
+    rewritten = entry.get("rewritten", {})
+    if (text := rewritten.get("text", entry.get("text"))) is not None:
+        card.text = str(text)
+    card.replaces = str(rewritten["replaces"]) if rewritten else None
+    card.rejected = entry.get("left_out") == REJECTED
+    is_open = any(own.place and own.kind == "phrase" and not own.corrected for own in card.phrases)
+    card.afresh = bool(entry.get("afresh")) and is_open and not card.rejected
     card.relations = [
         _related(relation, len(card.phrases)) for relation in entry.get("relations", ())
     ]
@@ -190,6 +204,10 @@ def _remark(entry: dict[str, Any]) -> str:
         parts.append(PLAINLY[entry["status"]])
     if entry.get("parallel", 1) < 0.5:
         parts.append("probably not a translation")
+    if entry.get("afresh"):
+        parts.append("projected afresh, as its translation has changed")
+    if entry.get("left_out") == UNTRANSLATED:
+        parts.append(UNTRANSLATED)
     if not entry["written"]:
         parts.append("left out of the output")
     return "; ".join(parts)

@@ -17,10 +17,12 @@ _SCRIPTS = (
     "spans",
     "rules",
     "work",
+    "storage",
     "export",
     "finding",
     "picture",
     "table",
+    "sentence",
     "decisions",
     "input",
     "controls",
@@ -37,7 +39,7 @@ def page(report: str, cards: Sequence[Card], total: int, queue: Sequence[Card]) 
     data = {
         "name": name,
         "total": total,
-        # The browser keeps the work under this, so that no other report's page takes it up.
+        # The browser keeps the steps to undo under this.
         "key": hashlib.sha256(orjson.dumps([name, shown])).hexdigest(),
         "export": {"kind": file.KIND, "format": file.FORMAT},
         "statuses": PLAINLY,

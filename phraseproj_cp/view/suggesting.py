@@ -18,7 +18,10 @@ _STILL_OPEN = 0.3  # the share of a question's worth that is left after an answe
 
 
 def suggest(cards: Sequence[Card], count: int) -> list[Card]:
-    """The best cards first. Worth only falls as others are chosen, so it is worked out lazily."""
+    """First those projected afresh, and then the best.
+
+    Worth only falls as others are chosen, so it is worked out lazily.
+    """
     worth: dict[Question, float] = defaultdict(float)
     asked: list[dict[Question, float]] = []
     errors = []
@@ -38,8 +41,12 @@ def suggest(cards: Sequence[Card], count: int) -> list[Card]:
         )
         return (errors[k] + _CARRIES_OVER * shared) * cards[k].parallel
 
-    queue = sorted((-gain(k), k) for k in range(len(cards)) if errors[k])
-    chosen: list[Card] = []
+    queue = sorted(
+        (-gain(k), k)
+        for k, card in enumerate(cards)
+        if errors[k] and not (card.afresh or card.rejected)
+    )
+    chosen = [card for card in cards if card.afresh][:count]
     while queue and len(chosen) < count:
         _, k = heapq.heappop(queue)
         if queue and (-gain(k), k) > queue[0]:

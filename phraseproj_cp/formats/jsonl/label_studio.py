@@ -17,13 +17,15 @@ from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import arrays, parts, values
 from phraseproj_cp.formats.jsonl.lines import starts_as_json
 from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.record import ANCHORS, Placement, Record
 from phraseproj_cp.version import __version__
 
 _TASK = re.compile(r'"(?:annotations|predictions|completions)"\s*:\s*\[')
 _ID = "sentence_id"  # a task's own id is given anew on import
 _ORIGINAL = "annotated_text"
 _NO_LABEL = "_"
+
+_LABELS = "labels"  # of a rendered line; it is for the config, and is not written into the task
 
 
 class LabelStudio(Format):
@@ -96,21 +98,24 @@ class LabelStudio(Format):
             "score": round(fmean(scores), 4) if scores else 1.0,
         }
         data = facts | {"text": placement.text, _ORIGINAL: record.written, _ID: name}
-        return values.dump({"data": data, "predictions": [prediction]})
+        return values.dump({"data": data, "predictions": [prediction], _LABELS: _labels(record)})
+
+    def render_left_out(self, record: Record) -> str:
+        return values.dump({_LABELS: _labels(record)})
 
     def pack(self, lines: str, path: str) -> None:
-        arrays.pack_array(values.objects_in(lines), path)
+        tasks = (task for task in values.objects_in(lines) if "data" in task)
+        arrays.pack_array(
+            ({key: task[key] for key in ("data", "predictions")} for task in tasks), path
+        )
 
     def pack_companion(self, lines: str, path: str) -> None:
         """Write the labelling config. The editor shows only the labels that this lists."""
         span_labels: set[str] = set()
         relation_labels: set[str] = set()
         for task in values.objects_in(lines):
-            for result in task["predictions"][0]["result"]:
-                if result["type"] == "relation":
-                    relation_labels.update(result["labels"])
-                else:
-                    span_labels.update(result["value"]["labels"])
+            span_labels.update(task[_LABELS]["spans"])
+            relation_labels.update(task[_LABELS]["relations"])
         view = ElementTree.Element("View")
         ElementTree.SubElement(view, "Header", value=f"${_ORIGINAL}")
         labels = ElementTree.SubElement(view, "Labels", name="label", toName="text")
@@ -123,6 +128,16 @@ class LabelStudio(Format):
         ElementTree.SubElement(view, "Text", name="text", value="$text")
         ElementTree.indent(view)
         ElementTree.ElementTree(view).write(path, "utf-8")
+
+
+def _labels(record: Record) -> Json:
+    """All labels of a record, also of what has lost its span, which a person may add again."""
+    return {
+        "spans": [
+            phrase.label or _NO_LABEL for phrase in record.phrases if phrase.layer != ANCHORS
+        ],
+        "relations": [own.label or _NO_LABEL for own in record.relations if own.is_pair],
+    }
 
 
 def _regions(record: Record, placement: Placement, places: Sequence[Span | None]) -> Iterator[Json]:

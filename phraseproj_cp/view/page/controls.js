@@ -25,9 +25,17 @@ function draw() {
   byId("cards").replaceChildren(...shown.map((item) => (showsDecisions() ? decisionCard(item) : article(item.card))));
   document.querySelectorAll("article[data-number]").forEach(drawLinks);
   document.querySelectorAll("nav").forEach((nav) => nav.replaceChildren(...pager()));
+  drawBar();
+}
+
+function drawBar() {
   const queued = data.queue.filter((k) => isChecked(byNumber.get(k))).length;
   const ofQueue = data.queue.length ? `; ${queued} of the ${data.queue.length} suggested` : "";
   byId("progress").textContent = `Sentences checked: ${number(data.cards.filter(isChecked).length)}${ofQueue}. ${warning}`;
+  const unsaved = data.cards.filter(isUnsaved).length;
+  byId("unsaved").textContent = unsaved ? `Not downloaded: ${number(unsaved)}` : notes.size ? "All is downloaded" : "";
+  byId("orphans").hidden = !orphans.length;
+  byId("orphan-count").textContent = number(orphans.length);
   byId("done").hidden = !queued || queued < data.queue.length;
   byId("undo").disabled = !work.steps.length;
   byId("download").disabled = !data.cards.some(hasWork);
@@ -41,7 +49,7 @@ function choose(card, index, adding = false) {
     if (nodeOf(own)) drawLinks(nodeOf(own));
   }
   nodeOf(card)?.focus({ preventScroll: true });
-  history.replaceState(null, "", address({ id: card.id }));
+  history.replaceState(null, "", address(placeOf(card)));
 }
 
 // Its row if there is room, and in any case its words.
@@ -62,13 +70,45 @@ function change(edits) {
   if (changing) return;
   changing = true;
   apply(edits);
-  refresh();
+  if (!isRefreshDue) refresh();
   changing = false;
+}
+
+// A press outside a field changes it. Drawing at once would replace what is being clicked.
+let isPressed = false;
+let isRefreshDue = false;
+function withoutLosingTheClick(action) {
+  isRefreshDue = isPressed;
+  action();
+}
+addEventListener("mousedown", () => { isPressed = true; }, true);
+addEventListener("mouseup", () => {
+  const wasDue = isRefreshDue;
+  isPressed = isRefreshDue = false;
+  if (wasDue) setTimeout(() => (document.activeElement.matches("input, select, textarea") ? refreshAround(document.activeElement) : refresh()));
+}, true);
+
+// Draws again, and puts the focus back into a field.
+function refreshAround(field) {
+  const fields = () => [...document.querySelectorAll("input, select, textarea")];
+  const place = fields().indexOf(field);
+  refresh();
+  fields()[place]?.focus();
+}
+
+function undoAndTell() {
+  const cards = undo();
+  refresh();
+  const box = nodeOf(cards[0])?.getBoundingClientRect();
+  const isSeen = cards.length === 1 && box && box.bottom > byId("bar").offsetHeight && box.top < innerHeight;
+  say(isSeen || !cards.length ? "" : cards.length > 1 ? `Undone in ${cards.length} sentences.` : `Undone in sentence ${cards[0].id}.`);
 }
 
 // A phrase that has lost its words needs a decision first.
 function accept(card, thenOn) {
   change([[card, accepting(card)]]);
+  if (card !== chosen.card) choose(card, null);
+  nodeOf(card)?.focus({ preventScroll: true });
   const displaced = rowsOf(card).find((p) => p.displaced);
   if (displaced) {
     choose(card, displaced.index);
@@ -80,9 +120,9 @@ function accept(card, thenOn) {
 const mayAdd = (card) => card.translation.length > 0 && !isGraph(card) && !card.refuses.includes("added");
 const startAdding = (card) => mayAdd(card) && choose(card, chosen.card === card ? chosen.index : null, true);
 
-function list(id, wantedPage) {
+function list(card, wantedPage) {
   listed = showsDecisions() ? decisions(found()) : found();
-  const place = listed.findIndex((item) => item.card?.id === id);
+  const place = card ? listed.findIndex((item) => item.card === card) : -1;
   page = place < 0 ? Math.min(Math.max(wantedPage, 0), pageCount() - 1) : Math.floor(place / PAGE_SIZE);
   Object.assign(chosen, { card: listed[place]?.card, index: null, adding: false });
   refresh();
@@ -92,7 +132,9 @@ function list(id, wantedPage) {
 function follow() {
   const given = readAddress();
   typingIn = null;
-  list(given.get("id"), (parseInt(given.get("page")) || 1) - 1);
+  const card = cardNamed(given);
+  if (card && (showsDecisions() || !found().some((match) => match.card === card))) setFilters(new URLSearchParams());
+  list(card, (parseInt(given.get("page")) || 1) - 1);
 }
 
 function turnTo(wanted) {
@@ -129,7 +171,8 @@ byId("filters").addEventListener("input", ({ target }) => {
   list(null, 0);
 });
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
-byId("undo").addEventListener("click", () => { undo(); refresh(); });
+byId("undo").addEventListener("click", undoAndTell);
+byId("earlier").addEventListener("click", downloadOrphans);
 for (const id of ["download", "finish"]) byId(id).addEventListener("click", download);
 addEventListener("popstate", follow);
 new ResizeObserver(() => requestAnimationFrame(() => document.querySelectorAll("article[data-number]").forEach(drawLinks))).observe(byId("bar"));
@@ -140,7 +183,7 @@ byId("gold-filter").hidden = !hasGold;
 if (!data.queue.length) document.querySelector("option[value=queue]").remove();
 const options = (names) => distinct(names).slice(0, 2000).map((name) => new Option(name));
 byId("status").append(...distinct(data.cards.map((card) => card.status)).map((name) => new Option(data.statuses[name], name)));
-byId("labels").append(...options(data.cards.some((card) => Object.keys(card.questions).length) ? [] : knownLabels.flatMap((label) => label.split(" + "))));
+byId("labels").append(...options(data.cards.some((card) => Object.keys(card.questions).length) ? [] : knownLabels.flatMap((label) => label.replace(/^\*/, "").split(" + "))));
 byId("relations").append(...options(relationLabels));
 recall();
 follow();

@@ -12,7 +12,8 @@ function grouped(items, keyOfItem) {
 
 const resultOf = ([card, , span]) => wordsOf(card.translation, span).toLowerCase();
 
-const giveAll = (group) => change(group.map(([card, p, span]) => [card, giving(p.index, span)]));
+const giveAll = (group) => change(group.map(([card, p, span]) => [card, giving(p.index, span, true)]));
+const isByHand = (p) => p.checked && !p.inBulk;
 
 function decisions(matches) {
   const all = matches.flatMap(({ card, rows }) => rows.filter((p) => isEditable(p) && p.kind !== "added").map((p) => [card, p, p.projected]));
@@ -44,8 +45,9 @@ function decisionCard(group) {
   const sentences = Object.assign(element("a", "note", "see them"), { href: `#${new URLSearchParams({ text: words, label: p.label })}` });
   const title = element("span", "", isolated(words || p.label), " → ", spanText(wordsOf(card.translation, p.projected)));
   const open = now.filter((x) => !x[1].checked && !x[1].displaced);
-  const none = group.map((x) => [x[0], x[1], null]);
+  const free = group.filter((_, k) => !isByHand(now[k][1])); // what a person did to one sentence stays
+  const none = free.map((x) => [x[0], x[1], null]);
   return element(
     "article", "decision", element("h2", "", title, element("span", "note", ...facts), sentences),
-    element("div", "choices", button(() => giveAll(open), "Accept"), ...choices(group), button(() => giveAll(none), "No span")));
+    element("div", "choices", button(() => giveAll(open), "Accept"), ...choices(free), button(() => giveAll(none), "No span")));
 }

@@ -1,5 +1,6 @@
 // Keys and the mouse.
 let dragFrom = null;
+const BESIDE_ROW = 24; // pixels above and below a row of words, in which a drag may still end
 
 const chosenRow = () => chosen.card && rowsOf(chosen.card)[chosen.index];
 const give = (span) => span !== undefined && change([[chosen.card, giving(chosen.index, span)]]);
@@ -13,6 +14,7 @@ const KEYS = {
 const CARD_KEYS = {
   ArrowDown: () => stepPhrase(1), ArrowUp: () => stepPhrase(-1), Enter: (event) => event.repeat || accept(chosen.card, true),
   "+": () => startAdding(chosen.card), r: () => change([[chosen.card, unchecking(chosen.card)]]), Escape: () => choose(chosen.card, null),
+  t: () => startRewriting(chosen.card), X: () => toggleRejection(chosen.card),
 };
 const PHRASE_KEYS = {
   a: () => give(chosenRow().span), x: () => give(null), l: () => nodeOf(chosen.card).querySelector(".editor .label")?.focus(),
@@ -21,7 +23,13 @@ const PHRASE_KEYS = {
   ...Object.fromEntries([1, 2, 3, 4].map((k) => [k, () => give(chosenRow().likely[k - 1])])),
 };
 // Enter leaves the focus in the search box, so that a second one accepts nothing.
-const FIELD_KEYS = { Escape: () => (chosen.card ? choose(chosen.card, chosen.index) : move(1)) };
+const FIELD_KEYS = {
+  Escape: ({ target }) => {
+    target.restore?.(); // a half-typed label is not saved
+    if (chosen.card) choose(chosen.card, chosen.index);
+    else move(1);
+  },
+};
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
@@ -47,10 +55,23 @@ byId("cards").addEventListener("click", ({ target }) => {
   if (row) reveal();
 });
 
-// The span of the drag, if it ends on a token of its own row.
-function dragged(target) {
-  const token = target.closest?.(".translation .token");
-  const ends = token && dragFrom && token.closest(".row") === dragFrom.closest(".row") && [+token.dataset.index, +dragFrom.dataset.index];
+// The token of the drag's row that is under the mouse, or else nearest to it on its line.
+function tokenAt({ target, clientX, clientY }) {
+  const [row, under] = [dragFrom.closest(".row"), target.closest?.(".token")];
+  if (under?.closest(".row") === row) return under;
+  const frame = row.getBoundingClientRect();
+  if (clientY < frame.top - BESIDE_ROW || clientY > frame.bottom + BESIDE_ROW) return null;
+  const distance = (token) => {
+    const box = token.getBoundingClientRect();
+    return 1000 * Math.max(box.top - clientY - 4, clientY - box.bottom - 4, 0) + Math.max(box.left - clientX, clientX - box.right, 0);
+  };
+  return [...row.querySelectorAll(".token")].reduce((best, token) => (distance(token) < distance(best) ? token : best));
+}
+
+// The span of the drag, if it ends on or near its own row.
+function dragged(event) {
+  const token = dragFrom && tokenAt(event);
+  const ends = token && [+token.dataset.index, +dragFrom.dataset.index];
   return ends ? [Math.min(...ends), Math.max(...ends) + 1] : null;
 }
 
@@ -58,18 +79,18 @@ function highlight(span) {
   for (const token of dragFrom?.closest(".row").querySelectorAll(".token") ?? []) token.classList.toggle("dragged", holds(span, +token.dataset.index));
 }
 
-byId("cards").addEventListener("mousedown", ({ target, button: pressed }) => {
-  dragFrom = pressed ? null : target.closest(".translation .token");
-  highlight(dragged(target));
+byId("cards").addEventListener("mousedown", (event) => {
+  dragFrom = event.button ? null : event.target.closest(".translation .token");
+  highlight(dragged(event));
 });
-byId("cards").addEventListener("mouseover", ({ target }) => dragged(target) && highlight(dragged(target)));
+document.addEventListener("mousemove", (event) => highlight(dragged(event)));
 
-document.addEventListener("mouseup", ({ target, shiftKey, altKey }) => {
-  const span = dragged(target);
+document.addEventListener("mouseup", (event) => {
+  const { shiftKey, altKey } = event;
+  const [span, card] = [dragged(event), dragFrom && cardAt(dragFrom)];
   highlight(null);
   dragFrom = null;
   if (!span) return;
-  const card = cardAt(target);
   const p = card === chosen.card ? chosenRow() : null;
   if (card === chosen.card && chosen.adding) {
     const label = nodeOf(card).querySelector(".adding .label").value.trim();

@@ -27,11 +27,11 @@ function lettersOf(words, i, spans) {
 
 function tokenNode(card, rows, side, i, hit) {
   const below = side === "translation";
-  const placeOf = (p) => (below ? shownSpan(p) : p.place);
-  const own = rows.filter((p) => holds(placeOf(p), i));
-  const letters = lettersOf(card[side][i], i, own.map(placeOf));
-  const token = Object.assign(element("span", "token", ...(hit ? [element("mark", "", ...letters)] : letters)), { dir: "auto" });
-  const badge = own.filter((p) => Math.floor(placeOf(p)[0]) === i).map((p) => p.index + 1 + (below ? signOf(p) : "")).join(",");
+  const spanOf = (p) => (below ? shownSpan(p) : p.place);
+  const own = rows.filter((p) => holds(spanOf(p), i));
+  const letters = lettersOf(card[side][i], i, own.map(spanOf));
+  const token = element("span", "token", ...(hit ? [element("mark", "", ...letters)] : letters));
+  const badge = own.filter((p) => Math.floor(spanOf(p)[0]) === i).map((p) => p.index + 1 + (below ? signOf(p) : "")).join(",");
   Object.assign(token.dataset, { index: i }, badge && { badge });
   if (own.length) coloured(token, rows, own.at(-1)).classList.add("marked");
   const classes = {
@@ -45,17 +45,11 @@ function tokenNode(card, rows, side, i, hit) {
   return token;
 }
 
-// Each token is one box, which a link can meet. A run of words of the other direction keeps its order.
+// Where directions mix, tokens are plain runs of text and not boxes, so that the browser orders them.
 function tokenRow(card, rows, side) {
   const row = Object.assign(element("p", `row ${side}`), { dir: directions[side] });
-  const ways = card[side].map((word) => (RIGHT_TO_LEFT.test(word) ? "rtl" : /\p{L}/u.test(word) ? "ltr" : ""));
-  let run = null;
-  hitsIn(card, side).forEach((hit, i) => {
-    const way = ways[i] || (run && ways.slice(i).find(Boolean)) || row.dir;
-    if (way === row.dir) run = null;
-    else run ??= row.appendChild(Object.assign(element("bdi", ""), { dir: way }));
-    (run || row).append(tokenNode(card, rows, side, i, hit), " ");
-  });
+  row.classList.toggle("mixed", row.dir === "rtl" || card[side].some((word) => RIGHT_TO_LEFT.test(word)));
+  hitsIn(card, side).forEach((hit, i) => row.append(tokenNode(card, rows, side, i, hit), " "));
   return row;
 }
 

@@ -15,6 +15,7 @@ function areConnected(phrases) {
 // Whether p and q, two of these rows, cannot both have their spans.
 function clash(card, rows, p, q) {
   if (p === q || p.layer !== q.layer || !meet(p.span, q.span)) return false;
+  if (Object.keys(card.questions).length) return false; // two questions may share an answer
   const asProjected = same(p.span, p.projected) && same(q.span, q.projected);
   if (asProjected && meet(p.place, q.place)) return false;
   if (p.nodes.length) {

@@ -7,7 +7,9 @@ function labelField(card, value, list, use) {
   const field = element(questions.length ? "select" : "input", "label", ...questions.map(([name, text]) => new Option(text, name)));
   if (!questions.length) field.setAttribute("list", list);
   field.setAttribute("aria-label", "Label");
-  return Object.assign(field, { value, size: questions.length ? 0 : 10, onchange: () => use?.(field.value.trim()) });
+  const restore = () => { field.value = value; };
+  const onchange = () => field.value !== value && withoutLosingTheClick(() => use?.(field.value.trim()));
+  return Object.assign(field, { value, size: questions.length ? 0 : 10, onchange, restore });
 }
 
 function edgeButtons(card, p, byLetter) {
@@ -70,9 +72,12 @@ function relationLine(card, rows, relation, k) {
 
 function article(card) {
   const rows = rowsOf(card);
-  const link = Object.assign(element("a", "", isolated(card.id)), { href: `#${new URLSearchParams({ id: card.id })}` });
-  const heading = element("h2", "", link, element("span", "note", isChecked(card) ? "✓ checked " : "", card.remark));
+  const link = Object.assign(element("a", "", isolated(card.id)), { href: `#${new URLSearchParams(placeOf(card))}` });
+  const heading = element("h2", "", link, element("span", "note", stateOf(card).rejected ? "✗ rejected " : isChecked(card) ? "✓ checked " : "", card.remark));
   const node = element("article", "", heading, element("div", "picture", tokenRow(card, rows, "tokens"), tokenRow(card, rows, "translation")));
+  node.classList.toggle("rejected", stateOf(card).rejected);
+  node.append(...rewritingLines(card));
+  heading.append(...sentenceButtons(card));
   if (mayAdd(card)) heading.append(button(() => startAdding(card), "Add a span"));
   if (hasWork(card) || isChecked(card)) heading.append(editing(card, unchecking(card), "Mark unchecked"));
   if (card.translation.length) heading.append(button(() => accept(card, false), "Accept sentence"));

@@ -1,8 +1,5 @@
 // The person's work: for each changed sentence, the state of its rows and its relations.
-const STORE = `phraseproj-work 2 ${data.key}`;
-const MOST_STEPS = 300;
 let work = { states: {}, steps: [] }; // a step has the states that it replaced
-let warning = "";
 
 const ownRows = (card) => card.phrases.filter((p) => p.kind !== "gold");
 
@@ -10,6 +7,8 @@ function initial(card) {
   return {
     rows: ownRows(card).map((p) => ({ span: p.span, label: p.new_label ?? p.label, checked: p.corrected })),
     relations: card.relations.map(({ label, arguments: ends, removed, added }) => ({ label, ends, removed, added })),
+    rewritten: card.replaces === null ? null : card.text,
+    rejected: card.rejected,
   };
 }
 
@@ -24,32 +23,15 @@ function rowsOf(card, state = stateOf(card)) {
   return rows;
 }
 
+const isRewritten = (card) => stateOf(card).rewritten !== initial(card).rewritten;
+
 const isChecked = (card) => {
-  const { rows, seen } = stateOf(card);
+  const { rows, seen, rejected } = stateOf(card);
+  if (rejected || isRewritten(card)) return true; // there is no more to do until the next run
   const own = ownRows(card);
   const open = rows.filter((_, k) => !own[k] || isEditable(own[k]));
   return open.length ? open.every((p) => p.checked) : Boolean(seen);
 };
-
-function recall() {
-  try {
-    work = JSON.parse(localStorage.getItem(STORE)) || { states: {}, steps: [] };
-  } catch {
-    warning = "This browser keeps nothing: download before you leave.";
-  }
-}
-
-// Where there is no room, the oldest steps to undo go first.
-function keep() {
-  for (const most of [MOST_STEPS, 10, 0]) {
-    try {
-      localStorage.setItem(STORE, JSON.stringify({ states: work.states, steps: most ? work.steps.slice(-most) : [] }));
-      return;
-    } catch {
-      warning = most ? warning : "This browser cannot keep the work: download before you leave.";
-    }
-  }
-}
 
 // One step to undo. Each edit is a card, and a function that changes a copy of its state.
 function apply(edits) {
@@ -65,7 +47,7 @@ function apply(edits) {
     }
   }
   if (Object.keys(before).length) work.steps.push(before);
-  keep();
+  keep(Object.keys(before));
   say(faults.length > 1 ? `${faults.length} sentences stay as they were. ${faults[0]}` : (faults[0] ?? ""));
 }
 
@@ -80,26 +62,30 @@ function settle(card, state) {
   return faultOf(card, rowsOf(card, state));
 }
 
+// Gives the cards that it has changed.
 function undo() {
   const step = work.steps.pop() || {};
-  for (const [key, state] of Object.entries(step)) {
-    if (state) work.states[key] = state;
-    else delete work.states[key];
-  }
-  keep();
-  say("");
+  for (const [key, state] of Object.entries(step)) work.states[key] = state ?? initial(byNumber.get(+key));
+  keep(Object.keys(step));
+  return Object.keys(step).map((key) => byNumber.get(+key));
 }
 
 // The edits. Each gives a fault, or nothing.
-const giving = (index, span) => (state) => void Object.assign(state.rows[index], { span: span && span.slice(0, 2), checked: true });
+// A span given `inBulk`, by a repeated decision, may be changed by another.
+const giving = (index, span, inBulk) => (state) => void Object.assign(state.rows[index], { span: span && span.slice(0, 2), checked: true, inBulk });
+
+const rejecting = (rejected) => (state) => void Object.assign(state, { rejected });
+
+// With no text, the translation is again the one that the page came with.
+const rewriting = (card, text) => (state) => void Object.assign(state, { rewritten: text ?? initial(card).rewritten });
 
 const accepting = (card) => (state) => {
-  for (const p of rowsOf(card, state)) if (isEditable(p) && !p.displaced) state.rows[p.index].checked = true;
+  for (const p of rowsOf(card, state)) if (isEditable(p) && !p.displaced) Object.assign(state.rows[p.index], { checked: true, inBulk: undefined });
   state.seen = true;
 };
 
 const relabelling = (card, index, label) => (state) =>
-  faultOfLabel(card, label, knownLabels) || void Object.assign(state.rows[index], { label, checked: true });
+  faultOfLabel(card, label, knownLabels) || void Object.assign(state.rows[index], { label, checked: true, inBulk: undefined });
 
 const adding = (card, span, label, layer) => (state) =>
   faultOfLabel(card, label, knownLabels) || void state.rows.push({ span, label, layer, checked: true });

@@ -1,13 +1,15 @@
 """One settings object for the Python API, the flags and the YAML keys."""
 
+import dataclasses
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from phraseproj_cp.data.errors import InputError, nearest
 from phraseproj_cp.formats import with_role
+from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.solvers import SOLVERS
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
@@ -124,7 +126,12 @@ class Settings:
         choices=tuple(with_role("translation")))
     output_format: str | None = _setting(
         None, "files", str, "default: the annotated file's", choices=tuple(with_role("output")))
-    comments: bool = _setting(True, "files", bool, "write comment lines in CoNLL")
+    fields: str | None = _setting(
+        None, "files", str,
+        "the names of a JSON record's text, tokens, spans, start, end and label; ends=inclusive",
+        "PART=NAME,...")
+    comments: bool | None = _setting(
+        None, "files", bool, "write comment lines in CoNLL (default: unless the input has none)")
     labels: str | None = _setting(
         None, "files", str, "the names of tags by their numbers, one to a line", "FILE")
     names: str = _setting(
@@ -156,6 +163,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name in OPTIONS:
             object.__setattr__(self, name, checked(name, getattr(self, name)))
+        Fields.parse(self.fields)
         if self.objective == "links" and self.recover:
             raise InputError("--recover needs --objective logprob. Leave one of the two out")
         if self.list_solutions and self.solver != "bfs":
@@ -224,8 +232,8 @@ class Settings:
         return {name: 0.0 if isinstance(value, Unset) else value for name, value in chosen.items()}
 
 
-OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
-DEFAULTS: Mapping[str, Any] = {f.name: f.default for f in fields(Settings)}
+OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in dataclasses.fields(Settings)}
+DEFAULTS: Mapping[str, Any] = {f.name: f.default for f in dataclasses.fields(Settings)}
 
 
 def checked(name: str, value: Any) -> Any:
@@ -252,6 +260,8 @@ def checked(name: str, value: Any) -> Any:
         return paths if len(paths) > 1 else next(iter(paths), None)
     if name == "verbatim" and isinstance(value, list | tuple | set):
         return ",".join(sorted(map(str, value))) or None
+    if name == "fields" and isinstance(value, Mapping):
+        return ",".join(f"{part}={own}" for part, own in value.items()) or None
     if option.kind in (str, list):
         if not isinstance(value, str | os.PathLike) or not value:
             raise InputError(f"{wrong} Give text (in YAML, put it in quotes)")

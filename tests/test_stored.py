@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from phraseproj_cp import Projector
-from phraseproj_cp.dataset.store import Store
+from phraseproj_cp.translating.store import Store
 from phraseproj_cp.translators.base import Direction
 
 STORED = Path(__file__).with_name("stored")
@@ -59,11 +59,14 @@ def test_a_lexicon_of_version_3_still_projects(desk):
 def test_a_store_and_a_record_of_runs_of_version_1_still_open(desk):
     data = Path(shutil.copytree(STORED / "transfer-1", "data"))
     store = Store(data, "the command apertium 8779cf8f", Direction("en", "es"))
-    assert store.get("wake me at six") == ["Me despierto en seis"]
-    assert not store.has("wake me at six", 2), "an untouched line is not taken for an edit"
+    (line,) = store.lines("wake me at six")
+    assert (line.translations, line.is_edited) == (["Me despierto en seis"], False)
     desk.write("train.conll", "at O\nsix B-time\n\n")
     desk.write("de.txt", "um sechs\n")
     Path("data/es").mkdir()
     desk.write("data/es/train.conll", "seis B-time\n\n")
     desk.ok("transfer", "train.conll", "--to", "de", "--translations", "de.txt", "-o", "data")
     assert all(f"{code}/train.conll" in desk.read("data/README.md") for code in ("es", "de"))
+    assert not Path("data/kept").exists()
+    desk.ok("transfer", "train.conll", "--to", "es", "--translations", "de.txt", "-o", "data")
+    assert desk.read("data/kept/1/es/train.conll") == "seis B-time\n\n", "it may have been edited"

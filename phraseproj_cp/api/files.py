@@ -68,7 +68,7 @@ def write(
     if not pending:
         log.warning(f"{path} gets no sentence. If they came from an iterator, it is used up")
     origin = next((sentence._context.origin for _, (sentence, _) in pending), None)
-    reader = origin[0] if origin else JsonLines(Options(comments=settings.comments))
+    reader = origin[0] if origin else JsonLines(Options())
     second = None if report is None else os.fspath(report)
     writing = Writing.of(reader, os.fspath(path), second, settings, records_were_read=bool(origin))
     writing.require_writable([], [])
@@ -80,7 +80,7 @@ def write(
                 item = _item(number, sentence, projection)
                 rows.append(writing.texts(item, Placed.of(projection), projection, Counter()))
                 notes |= item.record.notes
-            outputs.write(writing.contents(rows))
+            outputs.write(writing.contents(rows, is_first=pending[0][0] == 1))
             pending = list(islice(pairs, CHUNK_SENTENCES))
     for note in sorted(notes):
         log.info(note)

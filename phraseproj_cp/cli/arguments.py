@@ -7,7 +7,7 @@ from phraseproj_cp.settings import DEFAULTS, OPTIONS
 from phraseproj_cp.version import __version__
 
 _NOT_FOR_ALIGN = ("output_format", "time_budget", "comments", "names", "jamr_files", "parses")
-_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels")
+_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels", "fields")
 
 TRANSLATING = {
     "translator": ("NAME|FOLDER|URL", "a Hugging Face model (default: M2M100), or a chat server"),
@@ -22,7 +22,7 @@ TRANSLATING = {
     "instruction": ("TEXT", "tell a chat model more, such as the domain or the formality"),
     "request": ("JSON", "fields to merge into each request to a server"),
     "requests": ("N", "how many requests a server gets at once (default: 4)"),
-    "beams": ("N", "of a model's search; fewer are faster (default: 2)"),
+    "beams": ("N", "of a model's search; more are slower (default: 1)"),
 }
 
 

@@ -116,8 +116,10 @@ class Given:
 
 
 def read_corrections(path: str, options: Options) -> list[Given]:
-    """A file's corrections. Of the annotated file's `options`, only the tags' names hold here."""
-    options = Options(labels=options.labels, has_links=True, only_checked=True)
+    """A file's corrections. Of the annotated file's `options`, only the names hold here."""
+    options = Options(
+        labels=options.labels, fields=options.fields, has_links=True, only_checked=True
+    )
     with Source(path) as source:
         if not is_binary(source) and f'"{KIND}"' in source.head[:1000]:
             return list(_downloaded(source))

@@ -95,7 +95,7 @@ class Correction(NamedTuple):
 Edit = str | None  # a relation's new label, or None if it is removed
 
 
-UNTRANSLATED, REJECTED = "no translation", "rejected"
+UNTRANSLATED, REJECTED, UNLABELLED = "no translation", "rejected", "unlabelled"
 
 
 class Context(NamedTuple):
@@ -116,7 +116,7 @@ class Context(NamedTuple):
     has_answers: bool = False
     """Its phrases are the answers to questions."""
     left_out: str = ""
-    """Why it is not to be written, whatever its spans: `UNTRANSLATED` or `REJECTED`."""
+    """Why it is not to be written, whatever its spans: one of the three reasons above."""
     probabilities: Sequence[float] = ()
     """That each phrase is right, if a tagger has said so."""
     origin: Any = None

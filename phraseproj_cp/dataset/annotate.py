@@ -25,6 +25,8 @@ from phraseproj_cp.dataset.translation import (
 )
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import with_role
+from phraseproj_cp.formats.base import Format
+from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.language import UNCHANGED
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
@@ -233,7 +235,9 @@ def _corpus(file: OwnFile, part: Part, labelled: _Labelled) -> tuple[Part, Corpu
         )
         name = file.form.name if can_stay else "jamr" if has_graphs else "jsonl"
         settings = replace(settings, output_format=name)
-        part = part._replace(settings=settings, keeps_file_name=bool(can_stay))
+        part = part._replace(
+            settings=settings, keeps_file_name=bool(can_stay) and not _is_table(file.form)
+        )
     has_tokens = any(own.tokens is not None for own in file.texts)
     options = reader_options(settings)._replace(language=UNCHANGED)
     reader = corpus.reader_for(
@@ -246,3 +250,8 @@ def _corpus(file: OwnFile, part: Part, labelled: _Labelled) -> tuple[Part, Corpu
         pairing, chunks, len(annotations), part.labels(reader, found), lambda: labelled.facts
     )
     return part, made
+
+
+def _is_table(form: Format) -> bool:
+    """Such a file is written as plain CoNLL, so it cannot keep a name such as `reviews.csv`."""
+    return isinstance(form, Conll) and form.columns.is_table

@@ -10,19 +10,20 @@ from itertools import islice
 from phraseproj_cp.data.batch import Batch
 from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.data.sentence import Sentence, Span
 from phraseproj_cp.data.units import posed_phrases
-from phraseproj_cp.translating.prose import natural
 from phraseproj_cp.formats import language, recognise, records_of
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.output.summary import UNLABELLED_NOTE
 from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed
 from phraseproj_cp.settings import Settings
+from phraseproj_cp.translating.prose import natural
 
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
@@ -63,24 +64,11 @@ def convert(path: str, output: str, settings: Settings) -> None:
         writing.require_writable([], [path, *settings.input_paths])
         outputs = stack.enter_context(Outputs(writing, None, settings))
         for chunk in chunks:
-            rows = []
+            rows, is_first = [], number == 0
             for line, record in chunk:
                 number += 1
-                sentence = Sentence(record.tokens, record.phrases, record.tokens)
-                kept = (
-                    posed_phrases(Batch([sentence]), "outermost")
-                    if settings.overlaps == "outermost"
-                    else None
-                )
-                spans = [
-                    p[:2] if kept is None or kept[k] else None for k, p in enumerate(record.phrases)
-                ]
-                tally["nested"] += spans.count(None)
-                own = replace(record, text=record.natural_text) if record.text is None else record
-                item, placed = (
-                    Item(number, line, record, own, sentence),
-                    Placed(True, spans, (), range(len(spans))),
-                )
+                item, placed = _onto_itself(record, number, line, settings)
+                tally.update(nested=list(placed.spans).count(None), unlabelled=not placed.accepted)
                 try:
                     rows.append(writing.texts(item, placed, None, tally))
                 except InputError as error:
@@ -88,10 +76,24 @@ def convert(path: str, output: str, settings: Settings) -> None:
                 notes |= record.notes
                 if record.translation is not None or record.links is not None:
                     notes.add("a record's own translation and links are not carried over")
-            outputs.write(writing.contents(rows))
+            outputs.write(writing.contents(rows, is_first))
     if tally["nested"]:
         notes.add(f"{tally['nested']:,} spans overlap a longer one, and are left out")
+    if tally["unlabelled"]:
+        notes.add(f"{tally['unlabelled']:,} {UNLABELLED_NOTE}")
     for note in sorted(notes)[:100]:
         log.info(note)
     assert writing.writer
-    log.info(f"{number:,} records, read as {form}, are written as {writing.writer.name}")
+    written = number - tally["unlabelled"]
+    log.info(f"{written:,} records, read as {form}, are written as {writing.writer.name}")
+
+
+def _onto_itself(record: Record, number: int, line: int, settings: Settings) -> tuple[Item, Placed]:
+    sentence = Sentence(record.tokens, record.phrases, record.tokens)
+    spans: list[Span | None] = [phrase.place for phrase in record.phrases]
+    if settings.overlaps == "outermost":
+        is_outermost = posed_phrases(Batch([sentence]), "outermost")
+        spans = [span if is_kept else None for span, is_kept in zip(spans, is_outermost)]
+    own = replace(record, text=record.natural_text) if record.text is None else record
+    placed = Placed(not record.left_out, spans, (), range(len(spans)))
+    return Item(number, line, record, own, sentence), placed

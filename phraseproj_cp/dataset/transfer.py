@@ -1,6 +1,6 @@
 """From one annotated data set to training sets in many languages."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -198,10 +198,22 @@ def _rows(
 
     A record with a sentence that failed has an empty translation, so that it is reported.
     """
+    ids = {form.id_in(original.raw[1]) for original in originals} if count > 1 else set()
     for number in range(count):
+        renamed = _renaming(ids, number + 1)
         for original, own in zip(originals, versions):
             texts, (line, raw) = own.version(number), original.raw
             if all(texts != own.version(earlier) for earlier in range(number)):
-                record = form.variant(raw, number + 1) if number else raw
+                record = form.variant(raw, renamed) if number else raw
                 left_out = "" if own.is_whole else UNTRANSLATED
                 yield (line, record), (line, Translated.line(texts, own.is_edited, left_out))
+
+
+def _renaming(ids: set[str | int | None], number: int) -> Callable[[str | int], str | int]:
+    """The ids of a further translation, which no record has: `a-2` for `a`, and 2007 for 7."""
+    texts = {name for name in ids if isinstance(name, str)}
+    suffix = f"-{number}"
+    while any(name + suffix in texts for name in texts):
+        suffix = f"-{suffix}"
+    step = 10 ** max((len(str(name)) for name in ids if isinstance(name, int)), default=0)
+    return lambda name: name + suffix if isinstance(name, str) else name + number * step

@@ -126,14 +126,17 @@ def paired(predicted: list[Marked], gold: list[Marked], path: str) -> list[Marke
             partners[free[0]] = sentence
         else:
             unpaired.append(sentence)
+    last = -1
     for sentence in unpaired:
         free = [k for k in by_text.get(sentence.text, ()) if not partners[k]]
-        if sentence.record.id is None and not gold_is_partial and len(free) != 1:
+        free = [k for k in free if k > last] or free  # of twins, the next in order
+        if sentence.record.id is None and not gold_is_partial and not free:
             raise _unpaired(
                 predicted, gold, "this one has no id that tells which it is", path, sentence.line
             )
         if free:
-            partners[free[0]] = sentence
+            last = free[0]
+            partners[last] = sentence
     if not any(partners) and predicted:
         raise _unpaired(predicted, gold, "they share no id and no text", path, 1)
     if (

@@ -9,6 +9,7 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
 from phraseproj_cp.experiments.generator import Recipe
 from phraseproj_cp.experiments.yaml_tree import Entry
+from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.settings import OPTIONS, checked
 
@@ -125,6 +126,8 @@ def _setting(name: str, entry: Entry) -> Any:
         value = None
     elif option.kind is tuple or (option.kind is list and entry.node.tag.endswith(":seq")):
         value = [item.file() for item in entry.items()]
+    elif name == "fields" and entry.node.tag.endswith(":map"):
+        value = {part: item.text() for part, item in entry.fields(Fields._fields).items()}
     elif name == "verbatim" and entry.node.tag.endswith(":seq"):
         value = [item.text() for item in entry.items()]
     elif option.metavar == "FILE" or (name == "model" and os.path.isdir(entry.file())):

@@ -18,6 +18,7 @@ from phraseproj_cp.formats.jsonl.parquet import Parquet, Shards
 from phraseproj_cp.formats.markup.brackets import Brackets
 from phraseproj_cp.formats.markup.inline import Inline
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.sequences import Sequences
 from phraseproj_cp.formats.spacy.docbin import DocBin
 from phraseproj_cp.formats.spacy.documents import SpacyJson
 from phraseproj_cp.formats.squad import Squad
@@ -25,6 +26,7 @@ from phraseproj_cp.formats.text import Bitext, Text
 
 # In the order in which they are asked whether a file is theirs.
 FORMATS: tuple[type[Format], ...] = (
+    Sequences,
     Brat,
     Shards,
     Parquet,
@@ -64,8 +66,10 @@ def recognise(source: Source, name: str | None, options: Options) -> Format:
                 continue
             if kind.is_text and (source.is_folder or not options.tokens_only):
                 source.require_content()
+            if kind.is_text and not name:
+                unknown.refuse_lookalikes(source.head)
             if name or kind.claims(source, options):
-                return kind.for_file(source, options)
+                return kind.for_file(source, options).with_whole_file(source.path)
     except InputError as error:
         raise error.at(source.path, 1) from None
     raise unknown.of_text(source.head).at(source.path, 1)
@@ -90,6 +94,7 @@ def writer_for(reader: Format, name: str | None, path: str) -> Format:
     able = {
         kind.name: kind for kind in with_role("output").values() if reader.payload in kind.holds
     }
+    is_asked_for = name is not None
     name = name or _name_asked_by(path, reader)
     if not name:
         name = reader.name if reader.name in able else Jamr.name  # unaligned AMR is only read
@@ -97,7 +102,8 @@ def writer_for(reader: Format, name: str | None, path: str) -> Format:
         raise InputError(
             f"{reader.name} cannot be written as {name}. Use --output-format {' or '.join(able)}"
         )
-    return able[name].for_output(reader)
+    writer = able[name].for_output(reader)
+    return writer.plain() if is_asked_for else writer
 
 
 def _name_asked_by(path: str, reader: Format) -> str | None:

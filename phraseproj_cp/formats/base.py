@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -22,7 +22,10 @@ class Options(NamedTuple):
     translation_key: str | None = None
     token_column: int | None = None
     tag_column: int | None = None
-    comments: bool = True
+    comments: bool | None = None
+    """Whether CoNLL is written with comments. None is unless its input had none."""
+    fields: str | None = None
+    """As `--fields` gives them."""
     labels: tuple[str, ...] = ()
     """The names of tags that are numbers."""
     concepts: bool = False
@@ -87,6 +90,19 @@ class Format(ABC):
     def for_file(cls, source: Source, options: Options) -> Self:
         """The format in the dialect that the file's start shows."""
         return cls(options)
+
+    def with_whole_file(self, path: str) -> Self:
+        """The format with what only the whole of its file can show."""
+        return self
+
+    def plain(self) -> Self:
+        """A writer of the format's usual form, for a user who has asked for it by name."""
+        return self
+
+    @property
+    def heading(self) -> str:
+        """What an output starts with."""
+        return ""
 
     @classmethod
     def for_output(cls, reader: "Format") -> Self:
@@ -159,12 +175,12 @@ class Format(ABC):
         """The id of a record that may be too damaged to parse."""
         return None
 
-    def variant(self, text: str, number: int) -> str:
-        """A raw record again, for a further translation. Its id says which that is."""
-        if not isinstance(name := self.id_in(text), str):
+    def variant(self, text: str, renamed: Callable[[Any], str | int]) -> str:
+        """A raw record again, for a further translation, with the id that `renamed` gives it."""
+        if (name := self.id_in(text)) is None:
             return text
-        stated = rf'id"?\s*[:=]?\s*"?{re.escape(name)}(?=["\s]|$)'
-        return re.sub(stated, rf"\g<0>-{number}", text, count=1)
+        stated = rf'(id"?\s*[:=]?\s*"?){re.escape(str(name))}(?=["\s,}}]|$)'
+        return re.sub(stated, lambda found: f"{found[1]}{renamed(name)}", text, count=1)
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         """What else the record says that is true of its translation too."""

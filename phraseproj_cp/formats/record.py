@@ -61,7 +61,7 @@ class Record:
     is_vouched_for: bool = False
     """It is a translation that a person wrote, and is believed."""
     left_out: str = ""
-    """It is a translation whose sentence is not to be written, for this reason."""
+    """Why its sentence is not to be written, if it is not."""
     probabilities: Sequence[float] = ()
     """That each phrase is right, if a tagger has said so."""
     tells_relations: bool = False

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, groupby
 from typing import Any, ClassVar, NamedTuple, Self
@@ -96,10 +96,10 @@ class Squad(Format):
         record.details = [_without(item, "text", "answer_start", "answer_end") for item in answers]
         return record
 
-    def variant(self, text: str, number: int) -> str:
+    def variant(self, text: str, renamed: Callable[[Any], str | int]) -> str:
         record = json.loads(text)
         for question in record[2].get("qas", ()):
-            question |= {"id": f"{question['id']}-{number}"} if "id" in question else {}
+            question |= {"id": renamed(str(question["id"]))} if "id" in question else {}
         return json.dumps(record)
 
     def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:

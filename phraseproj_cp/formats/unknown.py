@@ -6,10 +6,13 @@ from typing import Any
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.conll.words import MISC, word_rows
+from phraseproj_cp.formats.jsonl.fields import EXAMPLE
 
 RECIPE = 'To project it all the same, follow "Any other layout" in docs/api.md'
 
 _YAML_KEY = re.compile(r"^(\w[\w-]*):(?: |$)", re.MULTILINE)
+
+_SEMEVAL_2010 = re.compile(r'(?m)^\d+\s+".*<e[12]>.*"\s*\n(?:Other|[\w-]+\(e[12], ?e[12]\))\s*$')
 
 
 def _listed(keys: Sequence[str]) -> str:
@@ -21,7 +24,8 @@ def of_json(records: Sequence[dict[str, Any]]) -> InputError:
     keys = _listed([key for record in records for key in record])
     return InputError(
         f"this is JSON with the keys {keys}. That is no layout of docs/formats.md, such as "
-        f'"text" or "tokens" beside "spans" or "ner_tags". {RECIPE}'
+        f'"text" or "tokens" beside "spans" or "ner_tags". Name its fields, as in {EXAMPLE}. '
+        f"{RECIPE}"
     )
 
 
@@ -47,3 +51,17 @@ def of_text(head: str) -> InputError:
         "B-PER, or another format of docs/formats.md. Give the annotated file first, or name its "
         f"format with --annotated-format. {RECIPE}"
     )
+
+
+def refuse_lookalikes(head: str) -> None:
+    """Formats that are not read, and that would else be misread as one that is."""
+    if head.startswith("#FORMAT=WebAnno TSV"):
+        raise InputError(
+            "this is WebAnno TSV, which is not read. Export it from INCEpTION or WebAnno as "
+            "CoNLL 2002 or as brat"
+        )
+    if _SEMEVAL_2010.search(head, 0, 5000):
+        raise InputError(
+            "this is SemEval-2010's format, whose lines of relations are not read. Write it as "
+            "TACRED's JSON, as docs/formats.md shows"
+        )

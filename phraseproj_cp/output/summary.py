@@ -8,6 +8,8 @@ from phraseproj_cp.settings import DEFAULTS, Settings
 from phraseproj_cp.solvers.problem import Status
 from phraseproj_cp.version import __version__
 
+UNLABELLED_NOTE = "tasks were skipped or never labelled, and are left out"
+
 
 class Summary(NamedTuple):
     tally: Counter[str]
@@ -69,6 +71,8 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
         lines.append(
             f"note: {tally['untranslatable']:,} records have no translation, and are left out"
         )
+    if tally["unlabelled"]:
+        lines.append(f"note: {tally['unlabelled']:,} {UNLABELLED_NOTE}")
     if tally["rejected"]:
         lines.append(f"note: {tally['rejected']:,} rejected sentences are left out")
     if tally["incomplete"]:

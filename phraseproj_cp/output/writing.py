@@ -197,10 +197,13 @@ class Writing:
             texts.append(report.dump(report.invalid_entry(name, number, error)))
         return texts
 
-    def contents(self, rows: Sequence[Texts]) -> list[bytes]:
+    def contents(self, rows: Sequence[Texts], is_first: bool = False) -> list[bytes]:
         """The bytes of some sentences for each file. What is yet to be packed is not compressed."""
         names = ["" if self._packs else self.paths[0], *self.paths[1:]]
-        return [compress("".join(texts).encode(), name) for name, texts in zip(names, zip(*rows))]
+        texts = ["".join(of_file) for of_file in zip(*rows)]
+        if is_first and self.writer and texts:
+            texts[0] = self.writer.heading + texts[0]
+        return [compress(text.encode(), name) for name, text in zip(names, texts)]
 
 
 def _spans_that_fit(

@@ -177,6 +177,7 @@ def reader_options(settings: Settings) -> Options:
         token_column=settings.token_column,
         tag_column=settings.tag_column,
         comments=settings.comments,
+        fields=settings.fields,
         concepts=settings.objective == "logprob",
         translate_names=settings.names == "translation",
         overlaps=settings.overlaps,

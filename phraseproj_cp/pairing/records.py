@@ -14,6 +14,7 @@ from phraseproj_cp.pairing import cuts
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tokenizers import tokenized
 from phraseproj_cp.tokenizers.addresses import keeping_whole
+from phraseproj_cp.tokenizers.catalan import with_enclitics_apart
 
 
 @dataclass(slots=True)
@@ -64,7 +65,14 @@ def tokenise(
     def tokens_of(text: str) -> list[str]:
         if counts_characters and not has_links and settings.tokenize is None:
             return list(words_and_marks(text))  # punctuation is split off, as on the other side
-        return tokenized(text, settings.tokenize)
+        tokens = tokenized(text, settings.tokenize)
+        # Links and lexicons that were made for Moses's tokens keep their meaning.
+        is_catalan = (settings.tokenize or "").lower().partition("-")[0] in ("ca", "cat")
+        return (
+            with_enclitics_apart(tokens)
+            if is_catalan and not (has_links or settings.lexicon)
+            else tokens
+        )
 
     questions = []
     for question, translated in form.paired(record, translation):
@@ -106,16 +114,12 @@ def paired(
     )
     if record.graph or form.keeps_overlaps or record.old_tokens or questions:
         sentence._context = Context(record.graph, form.keeps_overlaps, record.old_tokens, questions)
-    if (
-        translation.is_vouched_for
-        or translation.left_out
-        or record.probabilities
-        or record.questions
-    ):
+    left_out = record.left_out or translation.left_out
+    if translation.is_vouched_for or left_out or record.probabilities or record.questions:
         sentence._context = sentence._context._replace(
             is_vouched_for=translation.is_vouched_for,
             has_answers=bool(record.questions),
-            left_out=translation.left_out,
+            left_out=left_out,
             probabilities=record.probabilities,
         )
     scored = settings.needs_model(links is not None)

@@ -128,7 +128,7 @@ class Project:
 
         for number, (name, error) in parsed.skipped.items():
             rows.insert(number - chunk.first, self.writing.invalid(name, number, error))
-        result.contents = self.writing.contents(rows)
+        result.contents = self.writing.contents(rows, is_first=chunk.first == 1)
         result.notes = {note for item in items for note in item.record.notes}
         result.tally.update(doubted.values())
         if doubted:

@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import COREFERENCE, REJECTED, UNTRANSLATED
+from phraseproj_cp.data.sentence import COREFERENCE, REJECTED, UNLABELLED, UNTRANSLATED
 from phraseproj_cp.kernels.arrays import Flags
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.solvers.batch import STATUSES
@@ -31,6 +31,7 @@ def count(outcome: Outcome) -> dict[str, int]:
         "corrected": sum(sentence._context.correction is not None for sentence in batch.sentences),
         "not_parallel": (~outcome.is_parallel & ~outcome.is_withheld).sum(),
         "untranslatable": sum(s._context.left_out == UNTRANSLATED for s in batch.sentences),
+        "unlabelled": sum(s._context.left_out == UNLABELLED for s in batch.sentences),
         "rejected": sum(s._context.left_out == REJECTED for s in batch.sentences),
     }
     if outcome.settings.objective == "logprob":

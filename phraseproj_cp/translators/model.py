@@ -14,7 +14,7 @@ from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Requ
 from phraseproj_cp.translators.families import Steering, steering_for
 
 DEFAULT_TRANSLATOR = "facebook/m2m100_418M"  # 100 languages in any direction, under the MIT licence
-DEFAULT_BEAMS = 2
+DEFAULT_BEAMS = 1  # docs/results.md has what more cost and gain
 
 _PURPOSE = "translating with a model"
 _ADVICE = "Give --translator a translation model on huggingface.co, or a folder that holds one"
@@ -119,7 +119,7 @@ class HubModel(Translator):
     def translate(
         self, requests: Sequence[Request], direction: Direction, count: int, failures: int
     ) -> list[Reply]:
-        """The best beams. When it is tried again, it may repeat nothing, and has more room."""
+        """The best beams. Tried again, it has more beams and room, and repeats less."""
         steering, tokenizer = self._steerings[direction], self._tokenizer
         if steering.origin:
             tokenizer.src_lang = steering.origin
@@ -144,7 +144,7 @@ class HubModel(Translator):
             if steering.first_token
             else None,
             max_batch_size=_TEXTS_PER_CORE,
-            beam_size=max(self._choice.beams or DEFAULT_BEAMS, count),
+            beam_size=max(self._choice.beams or DEFAULT_BEAMS, count, 2 * failures),
             num_hypotheses=count,
             no_repeat_ngram_size=max(4 - failures, 2) if failures else 0,
             max_input_length=0,  # it would cut a long text silently

@@ -15,7 +15,6 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import Settings, transfer
-from phraseproj_cp.dataset.prose import Prose
 
 # It says each line backwards, logs it, and loses any that has "vanish".
 BACKWARDS = """import sys
@@ -48,9 +47,7 @@ def asked(desk):
 def test_a_lost_line_shifts_nothing_is_counted_and_nothing_else_is_translated_twice(desk, data):
     said = desk.ok(*data, "de", *COMMAND).err
     assert "the reply was of the wrong number of lines for 1" in said
-    assert desk.read("data/de/my-train.conll") == "# id = 1\n" + conll(
-        "well sings Anton"
-    ) + "# id = 3\n" + conll("today Berta call")
+    assert desk.read("data/de/my-train.conll") == conll("well sings Anton", "today Berta call")
     assert "| `de/my-train.conll` | 3 | 3 | 2 | 1 |" in desk.read("data/README.md")
     Path("asked").unlink()
     desk.ok(*data, "de", *COMMAND)
@@ -97,6 +94,24 @@ def test_given_translations_and_a_sentence_that_lost_a_phrase(desk):
         assert (counts["written"], counts["incomplete"]) == (written, 1 - written)
 
 
+def test_a_run_that_can_write_no_record_fails_and_leaves_the_earlier_files(desk):
+    desk.write("in", conll("Anna sings very well"))
+    job = "transfer", "in", "--to", "de", "--translations", "de", "-o", "data"
+    desk.write("de", "Anna singt sehr gut\n")
+    desk.ok(*job)
+    desk.write("de", "Anna sings very well\n")
+    assert desk.run(*job).status == 1
+    assert desk.read("data/de/in") == conll("Anna singt sehr gut")
+
+
+def test_further_translations_repeat_no_id(desk, server):
+    desk.write(
+        "in", [{"id": name, "text": f"greet Anna {name}", "spans": []} for name in ("a", "a-2")]
+    )
+    desk.ok(*server.job, "-o", "data", "--per-sentence", 2, "--min-parallel", 0)
+    assert [own["id"] for own in desk.records("data/de/in")] == ["a", "a-2", "a--2", "a-2--2"]
+
+
 @pytest.mark.parametrize("name", ["squad.en.json", "brat", "en.amr"])
 def test_documents_questions_and_graphs_keep_their_format(desk, data, examples, name):
     more = ["--jamr-files"] * name.endswith("amr")
@@ -125,14 +140,6 @@ def test_what_cannot_work_is_refused_before_anything_is_written(desk, data, flag
     assert not Path("data").exists()
 
 
-def test_a_translator_gets_natural_sentences_and_line_breaks_stay(desk):
-    desk.write("in", conll("i do n't know , -LRB- yet -RRB- ."))
-    assert desk.ok("text", "in").out == "i don't know, (yet).\n"
-    prose = Prose.of("Dr. Lee left. It rained!\n\nWhy", "en")
-    assert prose.sentences == ["Dr. Lee left.", "It rained!", "Why"]
-    assert (prose.joined("abc", "de"), prose.joined("abc", "zh")) == ("a b\n\nc", "ab\n\nc")
-
-
 @pytest.mark.skipif(not shutil.which("apertium"), reason="needs apertium and apertium-eng-spa")
 def test_apertium_moves_no_word_into_another_sentence(desk):
     desk.write("in", conll("it is red", "house of Anna"))
@@ -155,7 +162,7 @@ class Chat(BaseHTTPRequestHandler):
         first = [own for own, _ in self.server.asked].count(text) == 1
         fault = text.split()[0] if first or "always" in text else ""
         said = " ".join([*reversed(text.split()), *["ja"] * body["seed"]])
-        said = {"empty": "", "loop": "und " * 9, "lines": f"Sure:\n{said}"}.get(fault, said)
+        said = {"empty": "", "loop": "und " * 9, "lines": f"{said}\nor so"}.get(fault, said)
         time.sleep({"slow": 1.5, "pause": 0.1}.get(fault, 0))
         choice = {
             "message": {"content": said},

@@ -1,155 +1,267 @@
-"""Files as other tools and people write them."""
+"""Files come back as they went in, and nothing in them changes silently."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-ROWS = "Ida\tB-PER\nsings\tO\n\nsee\tO\nLund\tB-LOC\n\n"
-SAME = "Ida sings\nsee Lund\n", "0-0 1-1\n0-0 1-1\n"
+from phraseproj_cp import Settings, transfer
+from phraseproj_cp.tokenizers.catalan import with_enclitics_apart
+
+WORDS = {"visits": "besucht heute", "Rome": "Rom", "Greece": "Griechenland"}
+
+
+def german(texts, origin, to):
+    for english, own in WORDS.items():
+        texts = [text.replace(english, own) for text in texts]
+    return texts
+
+
+def transferred(desk, name, content=None, **settings):
+    if content is not None:
+        desk.write(name, content)
+    transfer(name, "de", "data", Settings(**settings), translator=german)
+    return Path("data/de", name)
+
+
+def inline(desk, name, *flags):
+    return desk.ok("convert", name, "--output-format", "inline", "-o", "-", *flags)
+
+
+def test_conll_with_no_comments_gains_none_and_spacy_converts_it(desk):
+    pytest.importorskip("spacy", reason="needs the spacy extra")
+    conll = "it O\nis O\nstill O\nhere O\n\n" + "Ivo B-PER\nvisits O\nRome B-LOC\n\n" * 2
+    output = transferred(desk, "in.conll", conll)
+    subprocess.run(
+        [sys.executable, "-m", "spacy", "convert", output, ".", "-c", "ner"],
+        check=True,
+        capture_output=True,
+    )
+    desk.write("gold", "es O\n\n" + output.read_text())
+    assert "1 gold sentences were left out" in desk.ok("evaluate", output, "gold").out
+    assert transferred(desk, "in.conll", comments=True).read_text().startswith("# id = 2\n")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_table_comes_back_as_pandas_read_it(desk, separator):
+    pandas = pytest.importorskip("pandas", reason="needs the dev extra")
+    columns = {
+        "sentence": [4, 4, 4, 9, 9, 9, 9],
+        "word": ["Ivo", "visits", "Rome", "Uma", ",", "visits", "Rome"],
+        "tag": ["B-PER", "O", "B-LOC", "B-PER", "O", "O", "B-LOC"],
+    }
+    pandas.DataFrame(columns).to_csv("in.csv", sep=separator, index=False)
+    found = pandas.read_csv(transferred(desk, "in.csv"), sep=separator).to_dict("list")
+    assert found == {
+        "sentence": [4] * 4 + [9] * 5,
+        "word": ["Ivo", "besucht", "heute", "Rom", "Uma", ",", "besucht", "heute", "Rom"],
+        "tag": ["B-PER", "O", "O", "B-LOC", "B-PER", "O", "O", "O", "B-LOC"],
+    }
+
+
+def test_gliner_has_inclusive_ends_on_both_sides(desk):
+    given = [
+        {
+            "tokenized_text": ["Ivo", "Lenz", "visits", "Rome"],
+            "ner": [[0, 1, "person"], [3, 3, "city"]],
+        }
+    ]
+    (record,) = json.loads(transferred(desk, "in.json", json.dumps(given)).read_text())
+    words = [
+        (record["tokenized_text"][first : last + 1], label) for first, last, label in record["ner"]
+    ]
+    assert words == [(["Ivo", "Lenz"], "person"), (["Rom"], "city")]
+
+
+def test_a_folder_of_sequences_comes_back(desk):
+    Path("train").mkdir()
+    for name, content in {
+        "seq.in": "Ivo visits Rome\r\n\r\n",
+        "seq.out": "O O B-city",
+        "label": "\ufefftravel\n",
+    }.items():
+        desk.write(f"train/{name}", content)
+    output = transferred(desk, "train")
+    assert [(output / name).read_text() for name in ("seq.in", "seq.out", "label")] == [
+        "Ivo besucht heute Rom\n",
+        "O O O B-city\n",
+        "travel\n",
+    ]
+    desk.write("train/seq.in", "Ivo visits Rome\nand more\n")
+    assert "seq.out:2: this file ends before the others" in desk.refused("text", "train")
+
+
+def test_named_fields_keep_their_layout_and_copies_and_masks_are_renewed(desk):
+    span = {"from": 11, "to": 16, "kind": "LAND", "value": "Greece", "wiki": "Greece"}
+    given = {
+        "body": "Ivo visits Greece",
+        "text": "other",
+        "hidden": "Ivo visits [LAND]",
+        "found": [span],
+    }
+    assert "--fields text=body" in desk.refused(
+        "text", desk.write("in.jsonl", [{"body": "a", "found": []}])
+    )
+    fields = "text=body,spans=found,start=from,end=to,label=kind,ends=inclusive"
+    (record,) = desk.records(transferred(desk, "in.jsonl", [given], fields=fields))
+    assert record == {
+        "id": 1,
+        "body": "Ivo besucht heute Griechenland",
+        "text": "other",
+        "hidden": "Ivo besucht heute [LAND]",
+        "found": [span | {"from": 18, "to": 29, "value": "Griechenland"}],
+    }
+    assert "Did you mean 'body'" in desk.refused("text", "in.jsonl", "--fields", "text=bodi")
+
+
+def test_tacreds_ends_are_told_from_the_whole_file_or_by_the_user(desk):
+    def record(subject, other):
+        return {
+            "token": [*"abcde"],
+            "relation": "r",
+            "subj_start": subject[0],
+            "subj_end": subject[1],
+            "obj_start": other[0],
+            "obj_end": other[1],
+            "subj_type": "S",
+            "obj_type": "T",
+        }
+
+    desk.write("in", [record((0, 1), (3, 4))])
+    assert "does not show whether its ends are inclusive" in inline(desk, "in").err
+    assert inline(desk, "in", "--fields", "ends=exclusive").out == "<S>a</S> b c <T>d</T> e\n"
+    desk.write("in", [record((0, 1), (3, 4))] * 3000 + [record((0, 1), (4, 5))])
+    done = inline(desk, "in")
+    assert done.out.startswith("<S>a</S> b c <T>d</T> e\n") and "does not show" not in done.err
+
+
+def test_shards_that_differ_in_their_labels_or_are_missing_are_refused(desk):
+    pytest.importorskip("pyarrow", reason="needs the parquet extra")
+    Path("train").mkdir()
+    desk.write("in", "Ivo B-A\nRome B-B\n")
+    for number, names in enumerate(("O\nB-A\nB-B", "O\nB-B\nB-A")):
+        desk.ok(
+            "convert",
+            "in",
+            "--labels",
+            desk.write("names", names),
+            "-o",
+            f"train/t-0{number}-of-02.parquet",
+        )
+        assert ("shard 01 of 02 is missing", "ClassLabels differ")[number] in desk.refused(
+            "text", "train"
+        )
+
+
+def test_label_studios_unlabelled_tasks_are_left_out_and_its_text_is_the_quoted_one(desk):
+    region = {
+        "type": "labels",
+        "from_name": "label",
+        "value": {"start": 0, "end": 3, "text": "Ivo", "labels": ["PER"]},
+    }
+    annotations = [[{"result": [region]}], [], [{"result": [], "was_cancelled": True}]]
+    desk.write(
+        "in",
+        json.dumps(
+            [
+                {"data": {"origin": "a long newspaper", "body": "Ivo sings"}, "annotations": own}
+                for own in annotations
+            ]
+        ),
+    )
+    done = inline(desk, "in")
+    assert (
+        done.out == "<PER>Ivo</PER> sings\n"
+        and "2 tasks were skipped or never labelled" in done.err
+    )
+    assert (
+        "2 tasks were skipped"
+        in desk.ok("project", "in", desk.write("de", "Ivo singt\n" * 3), "-o", "out").err
+    )
+    assert len(json.loads(desk.read("out"))) == 1
+
+
+def test_label_studios_config_lists_a_label_that_lost_its_span(desk):
+    desk.project("Ivo B-PER\ntoday B-DATE\n", "Ivo\n", "0-0\n", "--output-format label-studio")
+    assert all(f'<Label value="{label}"' in desk.read("out.xml") for label in ("PER", "DATE"))
+
+
+def test_a_second_field_of_bare_tags_is_a_layer(desk):
+    given = {
+        "tokens": ["Ivo", "visits", "Rome"],
+        "ner_tags": ["person", "O", "place"],
+        "fine_ner_tags": ["person-actor", "O", "place-city"],
+    }
+    (record,) = desk.records(transferred(desk, "in.jsonl", [given]))
+    assert record["fine_ner_tags"] == ["person-actor", "O", "O", "place-city"]
+
+
+def test_dygie_goes_there_and_back_and_gets_no_key_that_it_refuses(desk):
+    document = {
+        "doc_key": "d",
+        "sentences": [["a"], ["b"]],
+        "ner": [[[0, 0, "X"]], [[1, 1, "X"]]],
+        "relations": [[], []],
+    }
+    desk.ok("convert", desk.write("in", [document]), "--output-format", "jsonl", "-o", "middle")
+    desk.write("middle", [own | {"topic": "t"} for own in desk.records("middle")])
+    assert (
+        'holds no field "topic"'
+        in desk.ok("convert", "middle", "--output-format", "dygie", "-o", "out").err
+    )
+    assert desk.records("out") == [document]
 
 
 @pytest.mark.parametrize(
-    "table",
+    ("content", "expected"),
     [
-        "0.0\tIda\tB-PER\n0.0\tsings\tO\n\n1.0\tsee\tO\n1.0\tLund\tB-LOC\n",
-        "doc\tword\ttag\nd7\tIda\tB-PER\nd7\tsings\tO\n\nd7\tsee\tO\nd7\tLund\tB-LOC\n",
-        "sentence,word,tag\ns1,Ida,B-PER\ns1,sings,O\ns2,see,O\ns2,Lund,B-LOC\n",
+        ("#FORMAT=WebAnno TSV 3.2\n\n#Text=Ivo\n1-1\t0-3\tIvo\tPER\n", "this is WebAnno TSV"),
+        (
+            '7\t"The <e1>lid</e1> of the <e2>jar</e2>."\nComponent-Whole(e1,e2)\nComment:\n',
+            "SemEval-2010",
+        ),
+        (
+            '{"doc_key":"d","sentences":[["a"]],"ner":[[]],"relations":[[[0,0,0,0]]]}',
+            "in:1: a document needs",
+        ),
+        (
+            '[{"data": {"text": "a"}, "annotations": []},\n{"data": "b", "annotations": []}]',
+            "in:2: this task is misshapen",
+        ),
     ],
 )
-def test_a_column_of_numbers_or_ids_is_not_the_tokens(desk, table):
-    assert desk.project(table, *SAME) == ROWS
-    assert desk.records("report")[1]["tokens"] == ["see", "Lund"]
+def test_what_would_be_misread_is_refused_by_name(desk, content, expected):
+    assert expected in desk.refused("convert", desk.write("in", content), "-o", "out")
 
 
-@pytest.mark.parametrize("rows", ["a\tB-X\nb\tM-X\nc\tE-X\nd\tO\n\n", "a\tX\nb\tX\nc\tX\nd\tO\n\n"])
-def test_bmes_and_bare_tags_come_back_as_they_were(desk, rows):
-    assert desk.project(rows, "a b c d\n", "0-0 1-1 2-2\n") == rows
-    assert desk.records("report")[0]["spans"] == [[0, 3]]
-
-
-def test_brackets_and_a_slash_do_not_make_tags_an_amr_file(desk):
-    rows = "(\tO\nx\tO\n/\tO\nLund\tB-LOC\n\n"
-    assert desk.project(rows, "( x / Lund\n", "3-3\n") == rows
-
-
-def test_a_space_may_be_a_token(desk):
-    assert desk.project("a B-X\n  I-X\nb I-X\n", "p q\n", "0-0 2-1\n") == "p\tB-X\nq\tI-X\n\n"
-
-
-COMMENTED = (
-    "# text = see Lund\n# intent = go\n# relations = 0-3:4-8\n1\tsee\tx\tO\n2\tLund\ty\tB-LOC\n"
-)
-
-
-def test_comments_that_still_hold_are_kept_in_any_output_unless_unwanted(desk):
-    job = COMMENTED, "Lund sehen\n", "1-0\n"
-    rows = "Lund\tB-LOC\nsehen\tO\n\n"
-    assert desk.project(*job) == "# text = Lund sehen\n# intent = go\n" + rows
-    assert desk.project(*job, "--no-comments") == rows
-    said = desk.ok(*desk.command(*job, "--output-format jsonl")).err
-    assert "'# relations' points into the annotated sentence" in said
-    assert "conll (tokens in column 2, IOB2 tags in column 4)" in said
-    assert desk.records("out")[0]["intent"] == "go"
-
-
-def test_a_corpus_with_no_phrase_gets_a_warning(desk):
-    assert "warning: no phrase was found" in desk.ok(*desk.command("a\tO\nb\tO\n", "p\n", "\n")).err
-
-
-def swapped(desk, record, flags=""):
-    desk.project([record], "Lund mag Ida sehr\n", "0-2 2-0\n", flags)
-    return desk.records("out")[0]
-
-
-TOKENS = {"tokens": ["Ida", "likes", "Lund"]}
-TYPED = [{"type": "PER", "start": 0, "end": 1}, {"type": "LOC", "start": 2, "end": 3}]
-
-
-def test_relations_follow_sorted_entities_and_stale_fields_go(desk):
-    more = {"relations": [{"head": 0, "tail": 1}], "pos_tags": [1, 2, 1], "topic": "x"}
-    found = swapped(desk, TOKENS | {"entities": TYPED} | more)
-    assert [e["type"] for e in found["entities"]] == ["LOC", "PER"]
-    assert found["relations"] == [{"head": 1, "tail": 0}]
-    assert (found["topic"], "pos_tags" in found) == ("x", False)
-
-
-def test_labels_under_type_are_evaluated(desk):
-    wrong = [span | {"type": "ORG"} for span in TYPED]
-    files = [desk.write(n, [TOKENS | {"entities": e}]) for n, e in (("p", wrong), ("g", TYPED))]
-    assert "2 wrong label" in desk.ok("evaluate", *files).out
-
-
-def test_doccano_and_wikiann_records_are_read(desk):
-    assert swapped(desk, {"text": "Ida likes Lund", "label": [[0, 3, "PER"]]})["label"] == [
-        [9, 12, "PER"]
-    ]
-    record = TOKENS | {"ner_tags": ["B-PER", "O", "O"], "spans": ["PER: Ida"]}
-    assert swapped(desk, record)["ner_tags"] == ["O", "O", "B-PER", "O"]
-
-
-def test_indonesian_is_not_the_id_field(desk):
-    record = {"id": "x", "tokens": ["Bali"], "spans": [], "translation": "ke Bali.", "links": []}
-    desk.project([record], flags="--tokenize id")
-    assert desk.records("out")[0]["tokens"] == ["ke", "Bali", "."]
-
-
-def test_a_number_too_large_for_json_is_refused(desk):
-    assert "1e400 is too large" in desk.refused(
-        *desk.command('{"tokens": [], "spans": [], "p": 1e400}', "\n", "\n")
+def test_inline_markup_that_starts_with_a_bracket_is_no_graph(desk):
+    assert (
+        inline(desk, desk.write("in", "( <ORG>Lenz</ORG> ) wins\n")).out
+        == "( <ORG>Lenz</ORG> ) wins\n"
     )
 
 
-def test_of_a_bitext_only_the_right_side_is_the_translation(desk):
-    assert desk.project(ROWS, "a b ||| Ida sings\nc d ||| see Lund\n", SAME[1]) == ROWS
-    desk.ok("align", "translation", "-o", "out", "--tokens", "tokens")
-    assert desk.read("tokens") == desk.read("translation")
-
-
-def test_bare_markers_are_alignments_and_a_block_with_no_graph_never_vanishes(desk):
-    blocks = "# ::tok birds fly\n(f / fly-01~1 :ARG0 (b / bird~0))\n\n# ::id gone\n# ::tok x\n"
-    job = blocks, "p q\nr\n", "0-1 1-0\n\n"
-    assert "annotated:4: this block has no line" in desk.refused(*desk.command(*job))
-    assert "1-2|0.0 0-1|0 " in desk.project(*job, "--skip-invalid")
-    assert [(r["id"], r["status"]) for r in desk.records("report")] == [
-        (1, "optimal"),
-        ("gone", "invalid"),
-    ]
-
-
-def test_a_record_past_the_size_limit_is_skipped_with_its_id(desk):
-    good = {"tokens": [], "spans": [], "translation": [], "links": []}
-    desk.project([good, {"id": "big", "pad": "x" * 5_000_000}, good], flags="--skip-invalid")
-    assert [r["id"] for r in desk.records("report") if r["status"] == "invalid"] == ["big"]
-    assert len(desk.records("out")) == 2
-
-
-def test_sentences_that_trouble_amrlib_are_aligned(desk):
-    pytest.importorskip("amrlib", reason="needs the amr extra")
-    graphs = "# ::snt\n(c / cat)\n\n# ::snt a million-thousand cats\n(c / cat)\n"
-    desk.ok("project", desk.write("in", graphs), desk.write("t", "p\ncats\n"), "-o", "out")
-    assert "0-1|0 " in desk.read("out")
-
-
-@pytest.mark.parametrize(
-    ("row", "entry"),
-    [
-        ("Airbus\tAirbus 320", ("Airbus", "320")),
-        ("dog\tHund\tnoun, masculine", ("dog", "Hund")),
-        ("&apos;s ||| des ||| 0.5 0.5 0.5 0.5", ("'s", "des")),
-    ],
-)
-def test_dictionary_rows_are_read_as_meant(desk, row, entry):
-    from phraseproj_cp.formats.files.source import Source
-    from phraseproj_cp.learning.dictionary import read_table
-
-    with Source(desk.write("table", f"{row}\n")) as source:
-        assert entry in [found[:2] for found in read_table(source, set(), set())]
-
-
-def test_a_config_may_merge_keys_but_not_in_a_ring(desk):
-    config = (
-        "base: &base {solver: bfs, objective: logprob}\nsettings:\n  <<: *base\n  time-limit: 3\n"
+def test_a_translated_name_loses_no_word_and_its_number_stays_one(desk):
+    graph = '# ::tok Gate 9\n# ::alignments 0-1|0 1-2|0.0+0.0.1\n(g / gate :name (n / name :op1 "Gate" :op2 9))\n'
+    assert ':op1 "Puerta" :op2 9' in desk.project(
+        graph, "Puerta 9\n", "0-0 1-1\n", "--names translation"
     )
-    job = desk.command(ROWS, *SAME, "--config c.yaml")
-    desk.write("c.yaml", config)
-    assert "solver=bfs time_limit=3" in desk.ok(*job).err
-    desk.write("c.yaml", "settings: &s {<<: *s}\n")
-    assert "c.yaml:1: these merges" in desk.refused(*job)
+
+
+def test_catalans_pronouns_come_off_the_verb():
+    tokens = ["Ajuda'", "ns", "l'", "any", "posar-s'", "hi", "dóna-me-la", "nord-est"]
+    assert with_enclitics_apart(tokens) == [
+        "Ajuda",
+        "'ns",
+        "l'",
+        "any",
+        "posar",
+        "-s'",
+        "hi",
+        "dóna",
+        "-me",
+        "-la",
+        "nord-est",
+    ]

@@ -1,20 +1,25 @@
-"""How each family of models is told its language, on tiny ones with random weights."""
+"""Each family of models, on tiny ones that have learned one sentence in two languages."""
 
 import io
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from phraseproj_cp import InputError
-from phraseproj_cp.translators import translator_for
-from phraseproj_cp.translators.base import Choice, Direction
+from phraseproj_cp.translators import converting, translator_for
+from phraseproj_cp.translators.base import Choice, Direction, Fault, Request
+from phraseproj_cp.translators.families import steering_for
+from phraseproj_cp.translators.languages import among
 
 transformers = pytest.importorskip("transformers", reason="needs the translate extra")
 sentencepiece = pytest.importorskip("sentencepiece", reason="needs the translate extra")
+pytest.importorskip("ctranslate2", reason="needs the translate extra")
 
-SIZES = dict(d_model=8, encoder_layers=1, decoder_layers=1, encoder_attention_heads=1, decoder_attention_heads=1, encoder_ffn_dim=8, decoder_ffn_dim=8)  # noqa: C408 # fmt: skip
-T5_SIZES = dict(d_model=8, d_kv=8, d_ff=8, num_layers=1, num_heads=1, decoder_start_token_id=0)  # noqa: C408
+SIZES = dict(d_model=32, encoder_layers=1, decoder_layers=1, encoder_attention_heads=2, decoder_attention_heads=2, encoder_ffn_dim=32, decoder_ffn_dim=32)  # noqa: C408 # fmt: skip
+T5_SIZES = dict(d_model=32, d_kv=16, d_ff=32, num_layers=1, num_heads=2, decoder_start_token_id=0)  # noqa: C408
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 
 
@@ -40,7 +45,7 @@ def m2m100():
 
 def nllb():
     tokenizer = transformers.NllbTokenizer(
-        vocab={name: k for k, name in enumerate(pieces())}, merges=[]
+        vocab={name: k for k, name in enumerate([*SPECIAL, *"▁godaytu"])}, merges=[]
     )
     return tokenizer, transformers.M2M100Config(vocab_size=300, **SIZES)
 
@@ -56,47 +61,114 @@ def marian(*prefixes):
 
 
 def t5(*prefixes, **more):
-    names = ["<pad>", "</s>", "<unk>", *pieces(*prefixes)[4:], *"abcefghilmnrsEG:"]
+    names = ["<pad>", "</s>", "<unk>", *pieces(*prefixes)[4:], *"▁:"]
     tokenizer = transformers.T5Tokenizer(
         vocab=[(name, 0.0) for name in dict.fromkeys(names)], extra_ids=0
     )
     return tokenizer, transformers.T5Config(vocab_size=60, **T5_SIZES, **more)
 
 
-TASKS = {"translation_en_to_de": {"prefix": "translate English to German: "}}
+TASKS = {"translation_en_to_de": {"prefix": "good: "}, "translation_en_to_fr": {"prefix": "day: "}}
+# How to make it; and for German and for French, the prefix or the tokenizer's `tgt_lang`.
 FAMILIES = {
-    "M2M100": (m2m100, "__en__", "__de__"),
-    "NLLB": (nllb, "eng_Latn", "deu_Latn"),
-    "Marian, one pair": (marian, "good", None),
-    "Marian, several": (lambda: marian(">>deu<<", ">>nld<<"), ">>deu<<", None),
-    "MADLAD": (lambda: t5("<2de>", "<2fr>"), "<2de>", None),
-    "T5": (lambda: t5(task_specific_params=TASKS), "translateEnglishtoGerman:", None),
+    "M2M100": (m2m100, "de", "fr"),
+    "NLLB": (nllb, "deu_Latn", "fra_Latn"),
+    "Marian": (lambda: marian(">>deu<<", ">>fra<<"), ">>deu<< ", ">>fra<< "),
+    "MADLAD": (lambda: t5("<2de>", "<2fr>", tie_word_embeddings=False), "<2de> ", "<2fr> "),
+    "T5": (lambda: t5(task_specific_params=TASKS), "good: ", "day: "),
 }
+SAID = {"de": "you good", "fr": "to day to"}
+
+
+@pytest.fixture(autouse=True)
+def own_cache(desk, monkeypatch):
+    monkeypatch.setattr(
+        "phraseproj_cp.translators.converting.user_cache_path", lambda name: Path("cache").resolve()
+    )
+
+
+def train(make, *steerings):
+    import torch
+
+    torch.manual_seed(0)
+    tokenizer, config = make()
+    model, batches = transformers.AutoModelForSeq2SeqLM.from_config(config).eval(), []
+    for steering, target in zip(steerings, SAID.values()):
+        is_prefix = steering.endswith(" ")
+        if not is_prefix:
+            tokenizer.tgt_lang = steering
+        batches.append(
+            tokenizer(
+                (steering if is_prefix else "") + "good day",
+                text_target=target,
+                return_tensors="pt",
+            )
+        )
+    optimizer = torch.optim.Adam(model.parameters(), 0.005)
+    for _ in range(150):
+        optimizer.zero_grad()
+        sum(model(**batch).loss for batch in batches).backward()
+        optimizer.step()
+    tokenizer.save_pretrained("model")
+    model.save_pretrained("model", max_shard_size="30KB")
+
+
+def translated(name, to):
+    translator, direction = translator_for(Choice(name)), Direction("en", to)
+    translator.require(direction)
+    return translator.translate([Request("good day"), Request("you " * 600)], direction, 1, 0)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_a_model_is_told_its_language_in_its_own_way_and_one_that_it_lacks_is_refused(
-    desk, monkeypatch, family
-):
-    make, start, forced = FAMILIES[family]
-    tokenizer, config = make()
-    tokenizer.save_pretrained("model")
-    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained("model")
-    translator, direction = translator_for(Choice("model")), Direction("en", "de")
+def test_a_model_is_told_its_language_in_its_own_way_and_one_that_it_lacks_is_refused(family):
+    train(*FAMILIES[family])
+    for to, said in SAID.items():
+        assert translated("model", to) == [[said], Fault("too long for the model")]
     with pytest.raises(InputError, match="lacks the language 'tlh'"):
-        translator.require(Direction("en", "tlh"))
-    translator.require(direction)
-    calls, generate = [], translator._model.generate
-    monkeypatch.setattr(
-        translator._model,
-        "generate",
-        lambda **given: calls.append((given, generate(**given))) or calls[-1][1],
-    )
-    assert len(translator.translate(["good day", "you"], direction, 2, 0)) == 2
-    ((given, made),) = calls
-    assert (
-        "".join(tokenizer.convert_ids_to_tokens(given["input_ids"][0].tolist()))
-        .replace("▁", "")
-        .startswith(start)
-    )
-    assert forced is None or set(tokenizer.convert_ids_to_tokens(made[:, 1].tolist())) == {forced}
+        translated("model", "tlh")
+
+
+def test_a_model_is_converted_once_whatever_a_kill_left_and_then_needs_no_pytorch():
+    train(*FAMILIES["M2M100"])
+    place = converting.place_in_cache("model")
+    Path(f"{place}.partial").mkdir(parents=True)
+    Path(f"{place}.partial", "model.bin").write_text("cut")
+    translated("model", "de")
+    made = (place / "model.bin").stat().st_mtime_ns
+    assert translated("model", "de")[0] == [SAID["de"]]
+    assert (place / "model.bin").stat().st_mtime_ns == made
+    (place / converting.ORIGINAL_CONFIG).unlink()  # as others convert it
+    script = f"""import sys; sys.modules["torch"] = None
+from phraseproj_cp.translators import translator_for
+from phraseproj_cp.translators.base import *
+model, direction = translator_for(Choice({str(place)!r})), Direction("en", "fr")
+model.require(direction)
+print(model.translate([Request("good day")], direction, 1, 0))"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.strip() == str([[SAID["fr"]]]), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "known", "own"),
+    [
+        ("nb", ["no", "da"], "no"),
+        ("nso", ["ns", "tn"], "ns"),
+        ("ko", ["kor_Hang"], "kor_Hang"),
+        ("no", ["nno_Latn", "nob_Latn"], "nob_Latn"),
+        ("ps", ["pbt_Arab"], "pbt_Arab"),
+        ("ff", ["fuv_Latn"], "fuv_Latn"),
+        ("pt-BR", ["pt", "pt_BR", "pt_PT"], "pt_BR"),
+        ("zh-TW", ["zho_Hans", "zho_Hant"], "zho_Hant"),
+        ("sr-Latn", ["srp_Cyrl"], None),
+    ],
+)
+def test_a_language_is_found_under_the_models_own_code(code, known, own):
+    assert among(code, known) == own
+
+
+def test_a_model_of_one_pair_is_refused_for_another_however_it_spells_them():
+    tokenizer, _ = marian()
+    tokenizer.source_lang, tokenizer.target_lang = "zho", "eng"
+    assert steering_for(Direction("zh", "en"), tokenizer, {}).prefix == ""
+    with pytest.raises(InputError, match="lacks the language 'en'"):
+        steering_for(Direction("en", "de"), tokenizer, {})

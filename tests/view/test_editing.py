@@ -132,11 +132,11 @@ def test_a_label_a_letter_an_added_span_and_a_relation_land_on_their_own_twin(de
     assert changed["relations"] == [{"from_id": "o", "to_id": "p", "type": "runs"}]
 
 
-def test_undo_outlasts_a_reload_and_another_report_has_its_own_work(desk, show):
+def test_undo_outlasts_a_reload_and_other_sentences_have_their_own_work(desk, show):
     page = show(RECORDS)
     for key in "jx":
         page.keyboard.press(key)
-    assert show(RECORDS, settings="--objective logprob").locator("tr.fixed").count() == 0
+    assert show([record | {"id": "other"} for record in RECORDS]).locator("tr.fixed").count() == 0
     assert show(RECORDS).locator("tr.fixed").count() == 1
     page.click("#undo")
     assert page.locator("tr.fixed").count() == 0

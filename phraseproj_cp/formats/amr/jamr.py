@@ -25,7 +25,7 @@ from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 
-_GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/]+\s*/", re.MULTILINE)
+_GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/<>\[\]]+\s*/", re.MULTILINE)
 _ALIGNED = re.compile(r"::alignments|^# ::node\s.*\s[0-9]+-[0-9]+\s*$", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _SENTENCE = re.compile(r"^[ \t]*#(?:.*[ \t])?::(?:id|snt|tok|tokens|alignments)\s", re.MULTILINE)
@@ -158,7 +158,7 @@ class Jamr(Format):
     def to_write(self, record: Record, placement: Placement) -> tuple[Block, Sequence[Phrase]]:
         """The block and the phrases, with the names rewritten if that is asked for."""
         if self.options.translate_names:
-            return names.translated(record.rest, record.phrases, placement)
+            return names.translated(record.rest, record.phrases, placement, record.tokens)
         return record.rest, record.phrases
 
     def describe(self, record: Record) -> list[str]:

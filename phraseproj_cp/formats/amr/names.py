@@ -14,37 +14,69 @@ _UNQUOTABLE = str.maketrans('"\\', "＂＼")  # JAMR's strings have no escapes
 
 
 def translated(
-    block: Block, phrases: Sequence[Phrase], placement: Placement
+    block: Block, phrases: Sequence[Phrase], placement: Placement, annotated: Sequence[str]
 ) -> tuple[Block, list[Phrase]]:
-    """Of each name whose node has a span in one phrase with some of its strings."""
+    """Rewrite each name that has a span for some of its strings. `annotated` are the tokens."""
     phrases, graph = list(phrases), block.graph
     found = places(graph) if "name" in graph else []
     children: dict[str, list[Place]] = {}
     for place in found:
         if place.kind != "mention":
             children.setdefault(parent(place.address), []).append(place)
-    holder = {n: k for k, p in enumerate(phrases) if p.label != COREFERENCE for n in p.nodes}
+    holder = {
+        node: k for k, own in enumerate(phrases) if own.label != COREFERENCE for node in own.nodes
+    }
     tokens = sentence_lines(placement)[1].split(" ")
+    wordings = {k: tokens[slice(*span)] for k, span in enumerate(placement.spans) if span}
     for name in reversed(found):
-        words, k = children.get(name.address, []), holder.get(name.address, -1)
+        words = children.get(name.address, [])
         is_name = name.kind == "concept" and graph[name.start : name.end] == "name"
-        if not (is_name and k >= 0 and (span := placement.spans[k])):
+        are_plain = all(word.kind == "constant" and word.role.startswith(":op") for word in words)
+        if not (
+            is_name and are_plain and any(holder.get(word.address) in wordings for word in words)
+        ):
             continue
-        old = {word.address for word in words}
-        plain = all(word.kind == "constant" and word.role.startswith(":op") for word in words)
-        if not plain or old.isdisjoint(phrases[k].nodes):
-            continue
-        new = {
-            f"{name.address}.{n}": f'"{token.translate(_UNQUOTABLE)}"'
-            for n, token in enumerate(tokens[slice(*span)])
+        old = {word.address: graph[word.start : word.end] for word in words}
+        sources = {
+            address: holder.get(address, _phrase_of_word(string, phrases, annotated))
+            for address, string in old.items()
         }
+        strings = _new_strings(old, sources, wordings)
+        new = {f"{name.address}.{n}": string for n, (string, _) in enumerate(strings)}
         roles = " ".join(f":op{n} {string}" for n, string in enumerate(new.values(), 1))
         graph = graph[: words[0].role_start] + roles + graph[words[-1].end :]
-        for other in {holder[node] for node in old if node in holder}:
-            nodes = [node for node in phrases[other].nodes if node not in old]
-            phrases[other] = phrases[other]._replace(nodes=(*nodes, *(new if other == k else ())))
+        for k in {holder[address] for address in old if address in holder}:
+            nodes = [node for node in phrases[k].nodes if node not in old]
+            nodes += [address for address, (_, source) in zip(new, strings) if source == k]
+            phrases[k] = phrases[k]._replace(nodes=tuple(nodes))
         block = _with_lines(block, name.address, new)
     return replace(block, graph=graph), phrases
+
+
+def _phrase_of_word(string: str, phrases: Sequence[Phrase], annotated: Sequence[str]) -> int | None:
+    """For a string that is in no phrase: a phrase of just that word, such as `Asteroid`."""
+    word = [string.strip('"').lower()]
+    words = ([token.lower() for token in annotated[own.start : own.end]] for own in phrases)
+    return next((index for index, own in enumerate(words) if own == word), None)
+
+
+def _new_strings(
+    old: dict[str, str], sources: dict[str, int | None], wordings: dict[int, list[str]]
+) -> list[tuple[str, int | None]]:
+    """Each string of the new name, and its phrase. One whose phrase has no span stays as it is."""
+    strings: list[tuple[str, int | None]] = []
+    numbers = {string for string in old.values() if not string.startswith('"')}
+    for address, string in old.items():
+        source = sources[address]
+        if source is None or source not in wordings:
+            strings.append((string, source))
+        elif all(source != other for _, other in strings):
+            quoted = (
+                own if own in numbers else f'"{own.translate(_UNQUOTABLE)}"'
+                for own in wordings[source]
+            )
+            strings += [(own, source) for own in quoted]
+    return strings
 
 
 def _with_lines(block: Block, name: str, strings: dict[str, str]) -> Block:

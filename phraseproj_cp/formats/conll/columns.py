@@ -39,6 +39,12 @@ class Columns(NamedTuple):
     """The columns that say one thing of a whole sentence, such as its intent, with their names."""
     kind: str = "ner"
     """Of the tags, as `Format.tag_kind` says it."""
+    headings: tuple[str, ...] = ()
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a data frame's file, and not CoNLL proper."""
+        return bool(self.separator or (self.headings and self.sentence is not None))
 
     def cells(self, line: str) -> list[str]:
         row = cells(line, self.separator)
@@ -223,6 +229,7 @@ def find_columns(head: str, options: Options) -> Columns:
             if k > token
         ),
         kind=kind,
+        headings=tuple(headings),
     )
 
 

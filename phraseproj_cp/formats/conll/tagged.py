@@ -1,7 +1,7 @@
 """CoNLL: a token and its tags to a line, and blank lines between sentences."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,7 +11,7 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_RECORD_CHARS
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.conll import comments
+from phraseproj_cp.formats.conll import comments, table
 from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
 from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, surface, word_rows
 from phraseproj_cp.formats.files.source import Raw, Source
@@ -27,6 +27,12 @@ _BLANK = re.compile("\n[ \t]*\n")
 def _values_in(rows: Sequence[list[str]], column: int) -> set[str]:
     """The distinct values of a column, but for those that mean nothing."""
     return {row[column] for row in rows if column < len(row)} - {"", "_", "-", "O"}
+
+
+def _has_blank_lines(source: Source, columns: Columns) -> bool:
+    """Whether blank lines stand between a table's sentences. One under its title does not count."""
+    blank = " \t" + columns.separator
+    return bool(re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:]))
 
 
 class Lead(NamedTuple):
@@ -55,6 +61,11 @@ class Conll(Format):
     names: tuple[str, ...] = ("",)
     """The layer of each column of tags."""
     verdicts: Verdicts = Verdicts()  # noqa: RUF009
+    has_comments: bool = True
+    has_blank_lines: bool = True
+    repeats_ids: bool = True
+    """In a table, a sentence's id stands in each of its rows, and not only in the first."""
+    writes_table: bool = False
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -65,7 +76,15 @@ class Conll(Format):
     def for_file(cls, source: Source, options: Options) -> Self:
         columns = find_columns(source.head, options)
         names = tuple(f"tags{k}" for k in range(1, len(columns.tags) + 1))
-        return cls(options, columns, names if len(names) > 1 else ("",)).with_verdicts(source)
+        form = cls(options, columns, names if len(names) > 1 else ("",))
+        lines = [line for line in source.head.split("\n", 5000)[:5000] if line.strip()]
+        rows = [columns.cells(line) for line in lines[:200]] if columns.sentence is not None else []
+        return replace(
+            form.with_verdicts(source),
+            has_comments=any(map(columns.is_comment, lines)),
+            has_blank_lines=columns.sentence is None or _has_blank_lines(source, columns),
+            repeats_ids=all(any(row[columns.sentence :][:1]) for row in rows if any(row)),
+        )
 
     def with_verdicts(self, source: Source) -> Self:
         """The format with the verdicts on its comments, and only the `facts` that hold."""
@@ -86,8 +105,25 @@ class Conll(Format):
     def for_output(cls, reader: Format) -> Self:
         names = tuple(reader.layers)
         if isinstance(reader, Conll):
-            return cls(reader.options, reader.columns, names, reader.verdicts)
+            shape = reader.has_comments, reader.has_blank_lines, reader.repeats_ids
+            is_table = reader.columns.is_table and cls is Conll
+            return cls(reader.options, reader.columns, names, reader.verdicts, *shape, is_table)
         return cls(reader.options, Columns(schemes=("IOB2",) * len(names)), names)
+
+    def plain(self) -> Self:
+        return replace(self, writes_table=False)
+
+    @property
+    def heading(self) -> str:
+        has_heading = self.writes_table and self.columns.headings
+        return table.lines([self.columns.headings], self.columns) if has_heading else ""
+
+    @property
+    def writes_comments(self) -> bool:
+        """What read a file with no comments may fail on one. A column of facts needs them."""
+        if self.options.comments is not None:
+            return self.options.comments
+        return self.has_comments or (bool(self.columns.facts) and not self.writes_table)
 
     @property
     def tag_kind(self) -> str:
@@ -129,8 +165,7 @@ class Conll(Format):
 
     def _blocks(self, source: Source) -> Iterator[Raw]:
         blank = " \t" + self.columns.separator
-        has_blank_lines = re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:])
-        if self.columns.sentence is None or has_blank_lines:
+        if self.columns.sentence is None or self.has_blank_lines:
             return source.blocks(blank)
         return self._blocks_by_id(source, self.columns.sentence, blank)
 
@@ -211,10 +246,10 @@ class Conll(Format):
             if column == columns.token or column in self.tag_columns:
                 continue
             values = _values_in(lead.rows, column)
-            if not values:
+            if not values or (self.writes_table and column in (columns.sentence, *fact_names)):
                 continue
             value = min(values)
-            if column not in fact_names or len(values) > 1 or not self.options.comments:
+            if column not in fact_names or len(values) > 1 or not self.writes_comments:
                 record.notes.add(f"column {column + 1} is not projected: removed")
             elif not any(line.endswith(f" {value}") for line in lines):
                 key = "_".join(re.findall(r"[^ #:=]+", fact_names[column]))
@@ -228,18 +263,24 @@ class Conll(Format):
     def id_in(self, text: str) -> str | None:
         return comments.id_among(text.split("\n", 50)[:50])
 
-    def variant(self, text: str, number: int) -> str:
-        return super().variant(re.sub(f"(?m)^{DOCSTART}.*", "", text), number)
+    def variant(self, text: str, renamed: Callable[[Any], str | int]) -> str:
+        text, column = re.sub(f"(?m)^{DOCSTART}.*", "", text), self.columns.sentence
+        if not self.columns.is_table or column is None:
+            return super().variant(text, renamed)
+        rows = [self.columns.cells(line) for line in text.split("\n") if self._is_row(line)]
+        for row in rows:
+            row[column] = row[column] and str(renamed(row[column]))
+        return table.lines(rows, self.columns).rstrip("\n")
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
         return self.carrier.as_fields(self.carried(record), record)
 
     def render_left_out(self, record: Record) -> str:
-        return f"{DOCSTART}\tO\n\n" * Lead.of(record).documents
+        return "" if self.writes_table else f"{DOCSTART}\tO\n\n" * Lead.of(record).documents
 
     def render(self, record: Record, placement: Placement) -> str:
         carried, lines = self.carried(record), []
-        if self.options.comments:
+        if self.writes_comments:
             lines = self.carrier.rewritten(carried, record, placement)
         tags.require_known(record.phrases, self.names)
         # An empty sentence is one empty token, which keeps the files in step.
@@ -247,6 +288,12 @@ class Conll(Format):
         columns = [tokens, *self.encoded(record, placement, len(tokens))]
         if not "".join(chain(*columns)).isprintable():
             columns = [[cell.translate(comments.ONE_CELL) for cell in column] for column in columns]
+        if self.writes_table:
+            rows = table.rows_for(
+                columns[0], columns[1:], Lead.of(record).rows, self.columns, self.repeats_ids
+            )
+            ending = "\n" if self.has_blank_lines else ""
+            return "".join(f"{line}\n" for line in lines) + table.lines(rows, self.columns) + ending
         lines += map("\t".join, zip(*columns))
         return self.render_left_out(record) + "\n".join(lines) + "\n\n"
 

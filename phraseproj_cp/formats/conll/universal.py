@@ -121,7 +121,7 @@ class Conllu(Conll):
             columns.append(tags.encode(marks, size, "IOB2", record.notes))
         for row, word_tags in zip([row for row in rows if row[0].isdigit()], zip(*columns)):
             _tag(row, dict(zip(keys, word_tags)))
-        lines = self._comments(record, placement) if self.options.comments else []
+        lines = self._comments(record, placement) if self.options.comments is not False else []
         written = "\n".join([*lines, *map("\t".join, rows)]) + "\n\n"
         if not unicodedata.is_normalized("NFC", written):
             record.notes.add("CoNLL-U must be in Unicode's composed form (NFC), so it is made so")

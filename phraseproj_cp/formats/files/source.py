@@ -139,7 +139,8 @@ class Source:
     def require_content(self) -> None:
         if self.is_folder:
             raise InputError(
-                "this is a folder, with no .txt file of brat's and no .parquet file. Give a file",
+                "this is a folder, with no .txt file of brat's, no .parquet file and no seq.in. "
+                "Give a file",
                 self.path,
             )
         if not self.head.strip() and len(self.head) < _READ_SIZE:

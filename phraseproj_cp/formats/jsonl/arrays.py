@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate, groupby, islice
 from typing import Any, Self
@@ -18,6 +18,8 @@ from phraseproj_cp.formats.record import Placement, Record
 
 _GAP = re.compile(r"[\s,]*")
 _SENTENCES = re.compile(r'"sentences"\s*:\s*\[\s*\[')
+
+_DYGIE_KEYS = ("doc_key", "dataset", "weight")
 
 
 def is_whole(source: Source) -> bool:
@@ -119,7 +121,7 @@ class Dygie(JsonLines):
                 sentences = [*_sentences(values.load_object(text), number)]
             except InputError as error:
                 raise error.at(source.path, line) from None
-            except (KeyError, TypeError, ValueError):
+            except (KeyError, TypeError, ValueError, IndexError):
                 raise InputError(
                     'a document needs "sentences" of tokens, and for each a list in "ner" of '
                     '[start, end, label], and in "relations" of [start, end, start, end, label]',
@@ -127,6 +129,16 @@ class Dygie(JsonLines):
                     line,
                 ) from None
             yield from ((line, json.dumps(sentence)) for sentence in sentences)
+
+    def id_in(self, text: str) -> str | int | None:
+        name = json.loads(text).get("doc_key")
+        return name if isinstance(name, str | int) else None
+
+    def variant(self, text: str, renamed: Callable[[Any], str | int]) -> str:
+        sentence = json.loads(text)
+        if (name := self.id_in(text)) is not None:
+            sentence["doc_key"] = renamed(name)
+        return json.dumps(sentence | {DOCUMENT: renamed(str(sentence[DOCUMENT]))})
 
     def unwritable(self, record: Record) -> list[int]:
         return [k for k, relation in enumerate(record.relations) if not relation.is_pair]
@@ -149,6 +161,11 @@ class Dygie(JsonLines):
                 head, tail = (inclusive[leaders[k] or 0] or [] for _, k in relation.arguments)
                 relations.append([*head, *tail, relation.label])
         document = record.rest.record.get(DOCUMENT) if was_json else None
+        if document is None:  # it was not read as DyGIE, which refuses a key that it does not know
+            document = facts.get("doc_key")
+            for key in [key for key in facts if key not in _DYGIE_KEYS and not key.startswith("_")]:
+                record.notes.add(f'dygie holds no field "{key}": removed')
+                facts = {name: value for name, value in facts.items() if name != key}
         return values.dump(
             {
                 "key": f"sentence {placement.number}" if document is None else document,

@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.data.sentence import UNLABELLED, Span
 from phraseproj_cp.formats import language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
@@ -26,6 +26,8 @@ _ORIGINAL = "annotated_text"
 _NO_LABEL = "_"
 
 _LABELS = "labels"  # of a rendered line; it is for the config, and is not written into the task
+
+_OF_LABEL_STUDIO = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time")
 
 
 class LabelStudio(Format):
@@ -61,15 +63,17 @@ class LabelStudio(Format):
         return None
 
     def parse(self, text: str) -> Record:
+        task = values.load_object(text)
         try:
-            facts, given, others = _usual(values.load_object(text))
-        except (KeyError, TypeError, AttributeError, StopIteration) as error:
+            facts, given, others = _usual(task)
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
             advice = 'It needs "data" with a text, and "annotations" that each have a "result"'
             raise InputError(f"this task is misshapen ({error!r}). {advice}") from None
         if self.options.tokens_only:
             return parts.words_of(given)
         record = parts.annotation_of(given, self.options, "IOB2", None)
         record.id, record.rest = values.id_of(given), facts
+        record.left_out = UNLABELLED if _is_unlabelled(task) else ""
         record.tells_relations = "relations" in given
         record.notes.update(f'results of the type "{kind}" are removed' for kind in others)
         return record
@@ -192,32 +196,18 @@ def _usual(task: Json) -> tuple[Json, Json, set[str]]:
 
     The record is of its last annotation, or else of its prediction.
     """
-    is_json_min = "data" not in task
-    data = dict(task if is_json_min else task["data"])
-    key = (
-        "text"
-        if "text" in data
-        else next(index_or_key for index_or_key, value in data.items() if isinstance(value, str))
-    )
-    text, name = data.pop(key), data.pop(_ID, None if is_json_min else data.pop("id", None))
-    data.pop(_ORIGINAL, None)
-    if is_json_min:
-        fields = [
-            index_or_key
-            for index_or_key, value in data.items()
-            if value and isinstance(value, list) and "labels" in value[0]
-        ]
-        regions = [result for field in fields for result in data[field]]
-        return {}, {"id": name, "text": text, "spans": [*_spans(enumerate(regions), text)]}, set()
-    chosen = _submitted(task) or [
-        result for result in task.get("predictions") or () if isinstance(result, dict)
-    ]
+    if "data" not in task:
+        return *_usual_of_json_min(task), set()
+    data = {**task["data"]}
+    chosen = _submitted(task) or _predictions(task)
     results = chosen[-1]["result"] if chosen else []
     regions = [
-        (item.get("id", index_or_key), item["value"])
-        for index_or_key, item in enumerate(results)
+        (item.get("id", index), item["value"])
+        for index, item in enumerate(results)
         if item["type"] == "labels"
     ]
+    name = data.pop(_ID, data.pop("id", None))
+    text = _taken_text(data, [region for _, region in regions])
     relations = []
     for result in (result for result in results if result["type"] == "relation"):
         ends = str(result["from_id"]), str(result["to_id"])
@@ -229,6 +219,48 @@ def _usual(task: Json) -> tuple[Json, Json, set[str]]:
         ]
     usual = {"id": name, "text": text, "spans": [*_spans(regions, text)], "relations": relations}
     return data, usual, {result["type"] for result in results} - {"labels", "relation"}
+
+
+def _usual_of_json_min(task: Json) -> tuple[Json, Json]:
+    """This export has a task's data, its regions and Label Studio's own fields side by side."""
+    data = {key: value for key, value in task.items() if key not in _OF_LABEL_STUDIO}
+    fields = [
+        key
+        for key, value in data.items()
+        if value and isinstance(value, list) and _is_region(value[0])
+    ]
+    regions = [region for field in fields for region in data.pop(field)]
+    name, text = data.pop(_ID, None), _taken_text(data, regions)
+    return data, {"id": name, "text": text, "spans": [*_spans(enumerate(regions), text)]}
+
+
+def _is_region(value: Any) -> bool:
+    return isinstance(value, dict) and "labels" in value
+
+
+def _taken_text(data: Json, regions: Sequence[Json]) -> str:
+    """Take the labelled text out of a task's data: that which the regions quote, or the longest."""
+    data.pop(_ORIGINAL, None)
+
+    def likelihood(key: str) -> tuple[int, bool, int]:
+        quoted = sum(data[key][own["start"] : own["end"]] == own.get("text") for own in regions)
+        return quoted, key == "text", len(data[key])
+
+    keys = [key for key, value in data.items() if isinstance(value, str)]
+    return str(data.pop(max(keys, key=likelihood)))
+
+
+def _predictions(task: Json) -> list[Json]:
+    return [
+        prediction for prediction in task.get("predictions") or () if isinstance(prediction, dict)
+    ]
+
+
+def _is_unlabelled(task: Json) -> bool:
+    """Whether a task was skipped, or nobody has come to it. Its having no span says nothing."""
+    if "data" not in task:
+        return not task.get("annotation_id", True)
+    return not _submitted(task) and (bool(task.get("annotations")) or not _predictions(task))
 
 
 def _plain(label: str) -> str:

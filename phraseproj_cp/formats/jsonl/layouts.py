@@ -3,7 +3,7 @@
 Each turns a record into the usual one, and what is written for that back into its own.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -12,12 +12,15 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import answering
 from phraseproj_cp.formats.jsonl import spans
+from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.parts import SPAN_FIELDS
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
 
 # Other names for the text, and for its tokens.
 _NAMES = {"text": ("data", "context", "sentence", "content"), "tokens": ("token", "words")}
 _ARGUMENTS = ("subj", "obj")
+
+_ASIDE = "\0aside "
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,60 @@ class Renamed(Layout):
 
     def outward(self, record: Json) -> Json:
         return _renamed(record, self.usual, self.in_file)
+
+
+@dataclass(frozen=True)
+class Named(Layout):
+    """Any layout whose parts the user has named."""
+
+    fields: Fields
+
+    def inward(self, record: Json) -> Json:
+        record = _under_usual_names(record, self.fields.of_record)
+        if self.fields.text and not self.fields.tokens:  # so that offsets count characters
+            record = _renamed(record, "tokens", _ASIDE + "tokens")
+        return self._with_spans(record, _under_usual_names, 1)
+
+    def outward(self, record: Json) -> Json:
+        record = self._with_spans(record, _under_own_names, -1)
+        record.pop(_ASIDE + "tokens", None)
+        return _under_own_names(record, self.fields.of_record)
+
+    def _with_spans(
+        self, record: Json, rename: Callable[[Json, dict[str, str]], Json], step: int
+    ) -> Json:
+        """The record with each span renamed. An inclusive end moves by the step."""
+
+        def changed(item: Any) -> Any:
+            if step > 0 and isinstance(item, dict):
+                item = rename(item, self.fields.of_span)
+            if (keys := spans.edges(item)) and self.fields.ends == "inclusive":
+                item = item.copy()
+                item[keys[1]] += step
+            return (
+                rename(item, self.fields.of_span) if step < 0 and isinstance(item, dict) else item
+            )
+
+        lists = {key: record[key] for key in SPAN_FIELDS if isinstance(record.get(key), list)}
+        return record | {key: [*map(changed, items)] for key, items in lists.items()}
+
+
+@dataclass(frozen=True)
+class Gliner(Named):
+    nests = True
+
+    fields: Fields = Fields(tokens="tokenized_text", spans="ner", ends="inclusive")  # noqa: RUF009
+
+
+def _under_usual_names(record: Json, names: dict[str, str]) -> Json:
+    """`names` has the file's name for each usual one. What has a usual name already steps aside."""
+    new = {usual: _ASIDE + usual for usual, own in names.items() if own in record}
+    new |= {own: usual for usual, own in names.items()}
+    return {new.get(key, key): value for key, value in record.items()}
+
+
+def _under_own_names(record: Json, names: dict[str, str]) -> Json:
+    return {names.get(key, key.removeprefix(_ASIDE)): value for key, value in record.items()}
 
 
 @dataclass(frozen=True)
@@ -141,9 +198,16 @@ class Answers(Layout):
 
 @dataclass(frozen=True)
 class Tacred(Layout):
-    """One relation to a record, whose two arguments have inclusive ends."""
+    """One relation to a record, between two arguments."""
 
     nests = True
+
+    ends: str | None = None
+    """`inclusive` as in the original, `exclusive` as in the Hub's copy, or None if not known."""
+
+    @property
+    def _to_exclusive(self) -> int:
+        return 0 if self.ends == "exclusive" else 1
 
     def inward(self, record: Json) -> Json:
         rest, items = dict(record), []
@@ -154,7 +218,9 @@ class Tacred(Layout):
             label = rest.pop(f"{name}_type", "")
             if not isinstance(label, str):
                 rest[f"{name}_type"], label = label, name  # a class's number passes through
-            items.append({"id": name, "start": start, "end": end + 1, "label": label})
+            items.append(
+                {"id": name, "start": start, "end": end + self._to_exclusive, "label": label}
+            )
         relations = []
         if isinstance(rest.get("relation"), str):
             relations = [{"type": rest.pop("relation"), "head": "subj", "tail": "obj"}]
@@ -171,7 +237,10 @@ class Tacred(Layout):
             raise InputError("TACRED holds two spans and one relation. Use --output-format brat")
         rest.setdefault("relation", relations[0]["type"] if relations else "no_relation")
         for name, span in zip(_ARGUMENTS, map(items.__getitem__, heads)):
-            rest |= {f"{name}_start": span["start"], f"{name}_end": span["end"] - 1}
+            rest |= {
+                f"{name}_start": span["start"],
+                f"{name}_end": span["end"] - self._to_exclusive,
+            }
             rest |= {f"{name}_type": span["label"]} if span["label"] not in ("", span["id"]) else {}
         return rest
 
@@ -179,12 +248,26 @@ class Tacred(Layout):
         return all(placed[:2])
 
 
+def tacred_ends(record: Json) -> str | None:
+    """What one record of TACRED proves about the ends of its file, if anything."""
+    starts, ends = (
+        [record.get(f"{name}_{edge}") for name in _ARGUMENTS] for edge in ("start", "end")
+    )
+    if any(start == end for start, end in zip(starts, ends)):
+        return "inclusive"  # or else an argument would be empty
+    tokens = next((record[key] for key in ("tokens", *_NAMES["tokens"]) if key in record), None)
+    is_past_the_end = isinstance(tokens, list) and len(tokens) in ends
+    return "exclusive" if is_past_the_end or set(map(str, starts)) & set(map(str, ends)) else None
+
+
 def _is_columns(value: Any) -> bool:
     return isinstance(value, dict) and all(isinstance(column, list) for column in value.values())
 
 
-def _needed_by(record: Json) -> Iterator[Layout]:
+def _needed_by(record: Json, fields: Fields) -> Iterator[Layout]:
     """The layouts that a record needs. The first is to be applied before looking again."""
+    if "tokenized_text" in record and "tokens" not in record and not fields.of_record:
+        yield Gliner()
     for usual, others in _NAMES.items():
         fits = is_strings if usual == "tokens" else lambda value: isinstance(value, str)
         if "tokens" not in record and usual not in record:
@@ -195,11 +278,11 @@ def _needed_by(record: Json) -> Iterator[Layout]:
     if "answers" in record and "text" in record and "spans" not in record:
         yield Answers()
     if "subj_start" in record and "obj_start" in record:
-        yield Tacred()
+        yield Tacred(fields.ends)
 
 
 def find(
-    records: Sequence[Json], classes: Mapping[tuple[str, str], Sequence[str]]
+    records: Sequence[Json], classes: Mapping[tuple[str, str], Sequence[str]], fields: Fields
 ) -> tuple[tuple[Layout, ...], list[Json]]:
     """The layouts of a file's first records, and those records in the usual one.
 
@@ -211,8 +294,15 @@ def find(
         if field in (*SPAN_FIELDS, "relations") and key in spans.LABELS
     ]
     applied: list[Layout] = []
+    is_tacred = any("subj_start" in record for record in records[:20])
+    is_gliner = any("tokenized_text" in record for record in records[:20]) and not fields.of_record
+    if fields != Fields() and not (is_tacred or is_gliner):
+        applied.append(Named(fields))
+        records = list(_readable(records, applied[0]))
     while True:
-        needed = [layout for record in records[:20] for layout in (*_needed_by(record), *numbered)]
+        needed = [
+            layout for record in records[:20] for layout in (*_needed_by(record, fields), *numbered)
+        ]
         new = [layout for layout in needed if layout not in applied]
         if not new:
             return tuple(applied), list(records)

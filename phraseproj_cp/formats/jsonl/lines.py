@@ -7,13 +7,24 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.errors import InputError, log, nearest
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import language, tags, unknown
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
+from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.formats.files.source import Raw, Source
-from phraseproj_cp.formats.jsonl import layouts, parts, relations, spans, stale, values, writing
+from phraseproj_cp.formats.jsonl import (
+    layouts,
+    masks,
+    parts,
+    relations,
+    spans,
+    stale,
+    values,
+    writing,
+)
+from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.layouts import Layout
 from phraseproj_cp.formats.jsonl.parts import Classes, MoreTags, Parts
 from phraseproj_cp.formats.jsonl.values import Json
@@ -86,10 +97,12 @@ class JsonLines(Format):
         """
         if options.labels and not classes:
             classes = dict.fromkeys(parts.numbered_labels(records), options.labels)
-        file_layouts, usual = layouts.find(records, classes or {})
+        file_layouts, usual = layouts.find(records, classes or {}, _fields_of(records, options))
         if options.tokens_only:
             renamings = tuple(
-                layout for layout in file_layouts if isinstance(layout, layouts.Renamed)
+                layout
+                for layout in file_layouts
+                if isinstance(layout, layouts.Renamed | layouts.Named)
             )
             return cls(options, layouts=renamings)
         if options.labels and not numbered:
@@ -115,6 +128,27 @@ class JsonLines(Format):
             layouts=file_layouts,
             more_tags=more_tags,
         )
+
+    def with_whole_file(self, path: str) -> Self:
+        """TACRED's ends are inclusive or exclusive under the same names. One record may tell."""
+        if layouts.Tacred() not in self.layouts:
+            return self
+        ends = None
+        if not is_stream(path):
+            with Source(path) as source, suppress(InputError):  # reported when it is parsed
+                records = (values.load_object(text) for _, text in self.records(source))
+                ends = next(filter(None, map(layouts.tacred_ends, records)), None)
+        if ends is None:
+            log.warning(
+                f"{path} does not show whether its ends are inclusive, as in TACRED, or exclusive, "
+                "as in the Hub's copy. They are read as inclusive. Say which with --fields "
+                "ends=inclusive or --fields ends=exclusive"
+            )
+        known = [
+            layouts.Tacred(ends or "inclusive") if own == layouts.Tacred() else own
+            for own in self.layouts
+        ]
+        return replace(self, layouts=tuple(known))
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
@@ -280,6 +314,8 @@ class JsonLines(Format):
         )
         if has_spans:
             places = character_spans(record, placement) if counts_characters else placement.spans
+            if where and record.characters:
+                written |= _masked_texts(facts, record, placement.text, places)
             written |= writing.spans_and_relations(
                 record, placement, places, where, not self.is_text
             )
@@ -307,6 +343,32 @@ class JsonLines(Format):
         if (number := self.tag_names.index(tag)) >= len(self.options.labels):
             record.notes.add(f"the tag '{tag}' had no number, and is written as {number}")
         return number
+
+
+def _fields_of(records: Sequence[Json], options: Options) -> Fields:
+    """What `--fields` says, if it is of this file. Corrections may have another layout."""
+    fields = Fields.parse(options.fields)
+    keys = {key for record in records for key in record}
+    lacking = [name for name in fields.of_record.values() if name not in keys]
+    if options.only_checked and (lacking or not fields.of_record):
+        return Fields()
+    if lacking and records:
+        raise InputError(
+            f"--fields names '{lacking[0]}', which no record has. "
+            + nearest(lacking[0], sorted(keys))
+        )
+    return fields
+
+
+def _masked_texts(facts: Json, record: Record, text: str, places: Sequence[Span | None]) -> Json:
+    """The fields that are the text with its spans masked, made anew for the translation."""
+    read = (record.characters or ())[: len(record.phrases) - record.added]
+    texts = {
+        key: masks.renewed(value, record.written, read, text, places)
+        for key, value in facts.items()
+        if read and isinstance(value, str)
+    }
+    return {key: masked for key, masked in texts.items() if masked is not None}
 
 
 def _scheme(records: Sequence[Json], numbered: str | None, tag_names: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
@@ -22,7 +22,7 @@ from phraseproj_cp.formats.record import Placement, Record
 
 _ROWS = 4096  # in memory at once
 _METADATA = b"huggingface"
-_SHARD = re.compile(r"-[0-9]+-of-[0-9]+.*")
+_SHARD = re.compile(r"-([0-9]{1,9})-of-([0-9]{1,9}).*")
 
 
 def _arrow() -> ModuleType:
@@ -95,6 +95,16 @@ def _shards(source: Source) -> list[Path]:
             f"this folder has the shards of {len(splits)} splits. Give each a folder of its own",
             source.path,
         )
+    numbered = [found for path in paths if (found := _SHARD.search(path.name))]
+    if numbered and len(numbered) < int(numbered[0][2]):
+        present = {int(found[1]) for found in numbered}
+        first = 1 if int(numbered[0][2]) in present else 0  # some count from 1
+        missing = next(number for number in count(first) if number not in present)
+        raise InputError(
+            f"shard {missing:0{len(numbered[0][1])}} of {numbered[0][2]} is missing. "
+            "Add it, or give the others as files",
+            source.path,
+        )
     return paths
 
 
@@ -139,6 +149,13 @@ class Parquet(JsonLines):
             schema = file.schema_arrow
             rows = [row for batch in islice(file.iter_batches(500), 1) for row in _rows(batch)]
         classes = class_names(schema)
+        for shard in shards[1:]:
+            if class_names(schema_of(str(shard))) != classes:
+                raise InputError(
+                    f"this shard's ClassLabels differ from those of {shards[0].name}, "
+                    "so its numbers mean other labels. Convert each with the same --labels",
+                    str(shard),
+                )
         list_classes = {
             column: names
             for (column, key), names in classes.items()
@@ -275,8 +292,8 @@ class Shards(Parquet):
             for name in self.files:
                 Path(path, name).parent.mkdir(parents=True, exist_ok=True)
                 with _arrow().parquet.ParquetWriter(Path(path, name), whole.schema_arrow) as writer:
-                    count = None if name == self.files[-1] else -(-size // _ROWS)
-                    for batch in islice(batches, count):
+                    batch_count = None if name == self.files[-1] else -(-size // _ROWS)
+                    for batch in islice(batches, batch_count):
                         writer.write_batch(batch)
 
 

@@ -71,7 +71,13 @@ def more_tags(records: Sequence[Json], first_field: str, classes: Classes) -> tu
         if field in (first_field, "tokens") or not (names or all(map(is_strings, lists))):
             continue
         used = {tag for listed in lists for tag in listed}
-        if all(map(tags.TAG.fullmatch, used)) and any(tag[1:2] == "-" for tag in used):
+        are_prefixed = all(map(tags.TAG.fullmatch, used)) and any(tag[1:2] == "-" for tag in used)
+        are_bare = (
+            field.endswith(("_tags", "_labels"))
+            and "O" in used
+            and all(map(tags.BARE.fullmatch, used))
+        )
+        if are_prefixed or are_bare:  # Few-NERD has bare labels
             layers.append(MoreTags(field, tags.scheme_of(lists), names))
     return tuple(layers)
 
@@ -128,7 +134,7 @@ def tag_field(record: Json, numbered: str | None = None) -> str | None:
         ):
             return key
     for key, value in record.items():
-        if key.endswith(("_tags", "_labels")) and _are_tags(value):
+        if key.endswith(("_tags", "_labels")) and tokens is not None and _are_tags(value):
             return key
     return None
 
@@ -207,7 +213,11 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
     annotated = _placed(record, marked, [spans.text_of(item) for item in items], options)
-    annotated.relations, annotated.details = relations.relations, [*map(spans.details, items)]
+    annotated.relations = relations.relations
+    annotated.details = [
+        spans.details(item, annotated.tokens[phrase.start : phrase.end])
+        for item, phrase in zip(items, annotated.phrases)
+    ]
     annotated.tells_relations = bool(relations.fields)
     annotated.partial = record.get(PARTIAL) is True
     annotated.rest = Parts(record, field, field_of_tags, listed, relations)

@@ -1,5 +1,6 @@
 """One span of a JSON record, under the names that different tools give its parts."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 from typing import Any
@@ -14,6 +15,8 @@ Item = Json | list[Any]
 _EDGES = (("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char"))
 LABELS = ("label", "type", "labels", "entity_type", "entity_group", "entity", "tag", "category")
 _TEXTS = ("text", "word", "mention", "surface", "phrase")
+
+_IDENTIFIER = re.compile(r"(?i)id$|wiki|title|link|ur[il]|canonical|normali[sz]ed|kb|layer")
 
 
 def edges(item: Any) -> tuple[Any, Any] | None:
@@ -83,16 +86,23 @@ def text_of(item: Item) -> str | None:
     return text if isinstance(text, str) else None
 
 
-def details(item: Item) -> Json:
-    """What a span says besides its place, its words and its label."""
+def details(item: Item, words: Sequence[str]) -> Json:
+    """What a span says besides its place, its `words` and its label."""
     if isinstance(item, list):
         return {}
     known_keys = (*(edges(item) or ()), _label_key(item), *_TEXTS, "layer", "piece_of")
     return {
         key: value
         for key, value in item.items()
-        if key not in known_keys and value not in (None, "") and not _is_stale(key, value)
+        if key not in known_keys and value not in (None, "")
+        if not (_is_stale(key, value) or _repeats(key, value, words))
     }
+
+
+def _repeats(key: str, value: Any, words: Sequence[str]) -> bool:
+    """Whether a field is a copy of its span's words. A name in a knowledge base only looks so."""
+    is_copy = isinstance(value, str) and "".join(value.split()) == "".join("".join(words).split())
+    return is_copy and key not in LABELS and not _IDENTIFIER.search(key)
 
 
 def _is_stale(key: str, value: Any) -> bool:
@@ -104,8 +114,8 @@ def moved(item: Item, span: Span, text: str, original: Sequence[str], notes: set
     if isinstance(item, list):
         return [*span, item[2]]
     new: Json = dict(zip(edges(item) or (), span))
-    for key in item.keys() & _TEXTS:
-        if key == "text" or str(item[key]).replace(" ", "") == "".join(original):
+    for key, value in item.items():
+        if key == "text" or (_repeats(key, value, original) and key != _label_key(item)):
             new[key] = text
     stale = {key for key, value in item.items() if key not in new and _is_stale(key, value)}
     notes.update(

@@ -1,0 +1,113 @@
+"""A folder of `seq.in`, `seq.out` and `label`: words, tags and intents, a sentence to a line."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Self
+
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.formats import tags
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
+from phraseproj_cp.formats.jsonl import values
+from phraseproj_cp.formats.record import Placement, Record
+
+_WORDS, _TAGS, _INTENTS = "seq.in", "seq.out", "label"
+
+
+@dataclass(frozen=True)
+class Sequences(Format):
+    name = "seq"
+    family = "seq"
+    extension = ""
+    is_text = False
+    packs = "folder"
+
+    scheme: str = "IOB2"
+
+    @classmethod
+    def claims(cls, source: Source, options: Options) -> bool:
+        return source.is_folder and Path(source.path, _WORDS).is_file()
+
+    @classmethod
+    def for_file(cls, source: Source, options: Options) -> Self:
+        form = cls(options)
+        tag_lists = [json.loads(text).get(_TAGS, "").split() for _, text in form.records(source)]
+        return replace(form, scheme=tags.scheme_of(tag_lists))
+
+    @property
+    def tag_kind(self) -> str:
+        return "tag"
+
+    def records(self, source: Source) -> Iterator[Raw]:
+        """Each sentence as a JSON object of its line in each file."""
+        has_intents = Path(source.path, _INTENTS).exists()
+        names = [_WORDS, _TAGS, _INTENTS][: 1 if self.options.tokens_only else 2 + has_intents]
+        paths = [str(Path(source.path, name)) for name in names]
+        with ExitStack() as stack:
+            files = [_filled_lines(stack.enter_context(Source(path))) for path in paths]
+            for lines in zip_longest(*files):
+                if None in lines:
+                    number, _ = next(filter(None, lines))
+                    message = (
+                        "this file ends before the others of its folder. Give each sentence a line"
+                    )
+                    raise InputError(message, paths[lines.index(None)], number)
+                yield lines[0][0], json.dumps({name: line for name, (_, line) in zip(names, lines)})
+
+    def parse(self, text: str) -> Record:
+        lines = json.loads(text)
+        tokens = lines[_WORDS].split()
+        if self.options.tokens_only:
+            return Record(tokens)
+        tag_list = lines[_TAGS].split()
+        if len(tag_list) != len(tokens):
+            raise InputError(
+                f"on this line, {_WORDS} has {len(tokens)} words and {_TAGS} has {len(tag_list)} "
+                "tags. Give one each"
+            )
+        facts = {"intent": lines[_INTENTS].strip()} if _INTENTS in lines else {}
+        return Record(tokens, tags.decode(tag_list, self.scheme), rest=facts)
+
+    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
+        return dict(record.rest)
+
+    def render(self, record: Record, placement: Placement) -> str:
+        tokens = ["_".join(token.split()) or "_" for token in placement.translation.tokens] or ["_"]
+        tags.require_known(record.phrases, ("",))
+        marks = tags.marks(record.phrases, placement.spans, "")
+        tag_list = [
+            "_".join(tag.split())
+            for tag in tags.encode(marks, len(tokens), self.scheme, record.notes)
+        ]
+        facts = (
+            dict(placement.fields or {})
+            if placement.fields is not None
+            else dict(record.rest or {})
+        )
+        lines = {_WORDS: " ".join(tokens), _TAGS: " ".join(tag_list)}
+        if "intent" in facts:
+            lines[_INTENTS] = " ".join(str(facts.pop("intent")).split())
+        record.notes.update(f'seq holds no field "{key}": removed' for key in facts)
+        return values.dump(lines)
+
+    def pack(self, lines: str, path: str) -> None:
+        sentences = list(values.objects_in(lines))
+        Path(path).mkdir()
+        has_intents = any(_INTENTS in sentence for sentence in sentences)
+        for name in [_WORDS, _TAGS, _INTENTS][: 2 + has_intents]:
+            text = "".join(f"{sentence.get(name) or '_'}\n" for sentence in sentences)
+            Path(path, name).write_bytes(text.encode())
+
+
+def _filled_lines(source: Source) -> Iterator[Raw]:
+    for number, line in source.lines():
+        try:
+            require_utf8(line)
+        except InputError as error:
+            raise error.at(source.path, number) from None
+        if line.strip():
+            yield number, line

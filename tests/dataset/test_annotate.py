@@ -1,0 +1,265 @@
+"""`annotate`, with translators and taggers of the tests' own."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from phraseproj_cp import InputError, Settings, annotate, transfer
+
+TEXTS = ["Lucía  vive en Quito.", "", "Pablo vive en Lima."]
+
+
+def translator(texts, origin, to):
+    return ["" if "falla" in text else text.replace("vive en", "lives in") for text in texts]
+
+
+class Capitals:
+    """The first capitalised word is a person, and the others are places."""
+
+    def __init__(self, score=()):
+        self.asked, self.score = [], score
+
+    def __call__(self, texts):
+        self.asked += texts
+        return [
+            [
+                (*word.span(), "LOC" if word.start() else "PER", *self.score)
+                for word in re.finditer(r"[A-Z]\w+", text)
+            ]
+            for text in texts
+        ]
+
+
+def found(desk, path):
+    return [
+        [(own["text"][s["start"] : s["end"]], s["label"]) for s in own["spans"]]
+        for own in desk.records(path)
+    ]
+
+
+def command(desk, script):
+    desk.write("tagger.py", f"import sys\nlines = sys.stdin.read().splitlines()\n{script}")
+    desk.write("own.txt", "Lucía canta\nPablo corre\n")
+    desk.write("own.en", "Lucía sings\nPablo runs\n")
+    flags = "--language", "es", "--translations", "{name}.{to}", "-o", "data"
+    return (
+        "annotate",
+        "own.txt",
+        *flags,
+        "--tagger-command",
+        f"{shlex.quote(sys.executable)} tagger.py",
+    )
+
+
+def test_the_text_stays_untouched_and_nothing_is_tagged_twice(desk):
+    desk.write("own.txt", "\n".join(TEXTS))
+    tagger = Capitals()
+    for _ in range(2):
+        annotate("own.txt", "es", "data", tagger=tagger, translator=translator)
+    assert [(own["id"], own["text"]) for own in desk.records("data/es/own.jsonl")] == [
+        (1, TEXTS[0]),
+        (3, TEXTS[2]),
+    ]
+    assert found(desk, "data/es/own.jsonl") == [
+        [("Lucía", "PER"), ("Quito", "LOC")],
+        [("Pablo", "PER"), ("Lima", "LOC")],
+    ]
+    assert len(tagger.asked) == 2
+
+
+def test_a_text_whose_translation_failed_is_left_out_whatever_the_settings(desk):
+    desk.write("own.txt", "Esto falla hoy\nPablo vive en Lima")
+    (counts,) = annotate(
+        "own.txt", "es", "data", Settings(min_parallel=0), tagger=Capitals(), translator=translator
+    ).values()
+    assert (counts["written"], counts["untranslatable"]) == (1, 1)
+    assert desk.records("data/reports/es/own.jsonl")[0]["left_out"] == "no translation"
+
+
+def test_records_keep_their_tokens_ids_and_fields_but_not_their_annotation(desk, caplog):
+    record = {
+        "id": "r7",
+        "tokens": ["Pablo", "vive en", "Lima"],
+        "ner_tags": ["O", "B-X", "O"],
+        "lemmas": ["p", "v", "l"],
+        "lang": "es-PE",
+    }
+    desk.write("own.jsonl", [record])
+    desk.write("own.conll", "# id = c1\n# intent = tell\nPablo O\nvive B-X\nen O\nLima O\n")
+    for name in ("own.jsonl", "own.conll"):
+        annotate(name, "es", f"data-{name}", tagger=Capitals(), translator=translator)
+    del record["ner_tags"]
+    spans = [{"start": 0, "end": 1, "label": "PER"}, {"start": 2, "end": 3, "label": "LOC"}]
+    assert desk.records("data-own.jsonl/es/own.jsonl") == [record | {"spans": spans}]
+    assert (
+        desk.read("data-own.conll/es/own.conll")
+        == "# id = c1\n# intent = tell\nPablo\tB-PER\nvive\tO\nen\tO\nLima\tB-LOC\n\n"
+    )
+
+
+def test_a_folder_of_texts_gives_a_record_for_each(desk):
+    Path("letters").mkdir()
+    desk.write("letters/a.txt", "Lucía vive en Quito.\nPablo vive en Lima.\n")
+    annotate("letters", "es", "data", tagger=Capitals(), translator=translator)
+    (record,) = desk.records("data/es/letters.jsonl")
+    assert (record["id"], record["text"], len(record["spans"])) == (
+        "a",
+        desk.read("letters/a.txt"),
+        4,
+    )
+
+
+def test_the_taggers_probability_is_multiplied_in(desk):
+    desk.write("own.txt", TEXTS[2])
+    confidences = []
+    for score in (1.0, 0.5):
+        annotate("own.txt", "es", f"data{score}", tagger=Capitals([score]), translator=translator)
+        confidences.append(desk.records(f"data{score}/reports/es/own.jsonl")[0]["confidence"])
+    assert confidences[1] == pytest.approx([own / 2 for own in confidences[0]], abs=1e-3)
+
+
+def test_a_name_takes_its_commonest_label_also_where_it_was_missed(desk):
+    desk.write(
+        "own.txt",
+        "".join(f"{who} vive en Quito\n" for who in ("ana", "eva", "luis", "raúl", "inés")),
+    )
+
+    def tagger(texts):
+        labels = ["LOC", "LOC", "LOC", "ORG", None]
+        return [
+            [(len(text) - 5, len(text), label)] if label else []
+            for text, label in zip(texts, labels)
+        ]
+
+    annotate("own.txt", "es", "data", tagger=tagger, translator=translator)
+    assert found(desk, "data/es/own.jsonl") == [[("Quito", "LOC")]] * 5
+    annotate("own.txt", "es", "data", tagger=tagger, translator=translator, agreement=False)
+    assert found(desk, "data/es/own.jsonl")[3:] == [[("Quito", "ORG")], []]
+
+
+def test_of_several_translations_the_one_that_the_others_bear_out_is_taken():
+    from phraseproj_cp.annotating.agreement import best_of
+    from phraseproj_cp.annotating.drafts import Draft, Found
+
+    versions = [
+        Draft({"text": label}, ["Quito"], [Found(0, (0, 1), label, 0.9)])
+        for label in ("ORG", "LOC", "LOC")
+    ]
+    assert best_of(versions).annotation == {"text": "LOC"}
+
+
+def test_both_commands_share_a_folder_even_for_files_of_one_name(desk):
+    datasets = pytest.importorskip("datasets", reason="needs the dev extra")
+    desk.write("train.conll", "Mary B-PER\nsings O\n")
+    desk.write("es", "Mary canta\n")
+    desk.write("train.txt", TEXTS[2])
+    settings = Settings(output_format="parquet")
+    for _ in range(2):
+        transfer("train.conll", "es", "data", settings, translations="es")
+        annotate("train.txt", "es", "data", settings, tagger=Capitals(), translator=translator)
+    loaded = datasets.load_dataset("data", "es", cache_dir="cache")
+    names = loaded["train"].features["ner_tags"].feature.names
+    assert {split: [names[k] for k in own[0]["ner_tags"]] for split, own in loaded.items()} == {
+        "train": ["B-PER", "O"],
+        "train_own": ["B-PER", "O", "O", "B-LOC", "O"],
+    }
+    assert "model-labelled" in desk.read("data/README.md")
+
+
+def test_a_command_may_write_relations(desk):
+    script = """import json
+for line in lines:
+    spans = [{"start": k, "end": k + 1, "label": label} for k, label in enumerate(["PER", "ACT"])]
+    print(json.dumps({"tokens": line.split(), "spans": spans, "relations": [{"type": "does", "head": 0, "tail": 1}]}))"""
+    desk.ok(*command(desk, script))
+    assert found(desk, "data/es/own.jsonl")[0] == [("Lucía", "PER"), ("canta", "ACT")]
+    assert desk.records("data/es/own.jsonl")[0]["relations"] == [
+        {"type": "does", "head": 0, "tail": 1}
+    ]
+
+
+def test_a_command_may_write_graphs_through_to_jamrs_files(desk):
+    script = """for line in lines:
+    who, what = line.split()
+    print(f"# ::id x ::snt {line}\\n# ::tok {line}\\n# ::alignments 1-2|0 0-1|0.0\\n(a / {what} :ARG0 (p / person))\\n")"""
+    job = command(desk, script)
+    desk.write("own.en", "Lucía sings\nI'm sorry, I cannot help with that.\n")
+    desk.ok(*job, "--jamr-files")
+    written = desk.read("data/es/own.amr")
+    assert "# ::id 1" in written and "# ::tok Lucía canta" in written and "Pablo" not in written
+    assert Path("data/es/own.amr.snt.deps").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (
+            "print(f'[X : {lines[1]}]\\n[X : {lines[0]}]')",
+            "was given 'Lucía sings' as line 1, and wrote a record of 'Pablo runs'",
+        ),
+        ("print(f'[X : {lines[0]}]')", "wrote 1 records for 2 lines"),
+        ("sys.exit('no model')", "failed with status 1: no model"),
+    ],
+)
+def test_a_tagger_that_fails_or_shifts_gets_a_clear_error(desk, script, expected):
+    done = desk.run(*command(desk, script))
+    assert done.status and expected in done.err
+    assert not Path("data/es").exists()
+
+
+def test_a_function_that_gives_a_span_outside_its_text_is_refused(desk):
+    with pytest.raises(InputError, match="over its characters"):
+        annotate(
+            desk.write("own", TEXTS[2]),
+            "es",
+            "data",
+            tagger=lambda texts: [[(0, 99, "X")]],
+            translator=translator,
+        )
+
+
+def test_a_spacy_pipeline_tags(desk):
+    spacy = pytest.importorskip("spacy", reason="needs the spacy extra")
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("entity_ruler").add_patterns([{"label": "CITY", "pattern": "Lima"}])
+    pipeline.to_disk("rules")
+    annotate(desk.write("own.txt", TEXTS[2]), "es", "data", tagger="rules", translator=translator)
+    assert found(desk, "data/es/own.jsonl") == [[("Lima", "CITY")]]
+
+
+def test_a_token_classifier_reads_a_long_text_to_its_end(desk):
+    transformers = pytest.importorskip("transformers", reason="needs the neural extra")
+    import torch
+
+    from phraseproj_cp.taggers import tagger_for
+    from phraseproj_cp.taggers.base import Choice
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "we", "li", "##ma"]
+    transformers.BertTokenizer(vocab={word: k for k, word in enumerate(words)}).save_pretrained(
+        "model"
+    )
+    config = transformers.BertConfig(
+        vocab_size=8,
+        hidden_size=2,
+        num_hidden_layers=0,
+        num_attention_heads=1,
+        max_position_embeddings=18,
+        id2label={0: "O", 1: "S-LOC"},
+    )
+    model = transformers.BertForTokenClassification(config)
+    with torch.no_grad():  # so that `li` alone is a place
+        for weights in (
+            model.bert.embeddings.position_embeddings.weight,
+            model.bert.embeddings.token_type_embeddings.weight,
+        ):
+            weights.zero_()
+        model.bert.embeddings.word_embeddings.weight.copy_(torch.eye(2)[[0, 0, 0, 0, 0, 0, 1, 0]])
+        model.classifier.weight.copy_(torch.eye(2))
+    model.save_pretrained("model")
+    text = "we we Lima, " * 30
+    (annotation,) = tagger_for(Choice("model")).tag([text])
+    assert [text[own["start"] : own["end"]] for own in annotation["spans"]] == ["Lima"] * 30
+    assert all(0.5 < own["score"] < 1 for own in annotation["spans"])

@@ -1,0 +1,50 @@
+"""The main path in Firefox: open the page from a file, correct, reload and download."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+RECORDS = [
+    {
+        "tokens": ["Ana", "sings"],
+        "spans": [[0, 1, "PER"]],
+        "translation": ["Ana", "María", "canta"],
+        "links": [[0, 0], [1, 2]],
+    }
+]
+
+
+@pytest.fixture
+def firefox(desk):
+    webdriver = pytest.importorskip("selenium.webdriver", reason="needs the dev extra")
+    if not (shutil.which("firefox") and shutil.which("geckodriver")):
+        pytest.skip("needs firefox and geckodriver on the PATH")
+    options = webdriver.FirefoxOptions()
+    options.add_argument("-headless")
+    options.set_preference("browser.download.folderList", 2)  # a folder of one's own
+    options.set_preference("browser.download.dir", str(Path.cwd()))
+    with webdriver.Firefox(
+        options, webdriver.FirefoxService(shutil.which("geckodriver"))
+    ) as driver:
+        yield driver
+
+
+def test_a_correction_outlasts_a_reload_and_is_downloaded(desk, firefox):
+    from selenium.webdriver import ActionChains
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    desk.project(RECORDS)
+    desk.ok("view", "report", "-o", "page.html")
+    firefox.get(Path("page.html").resolve().as_uri())
+    firefox.find_element("css selector", "tr.phrase").click()
+    first, second, _ = firefox.find_elements("css selector", ".translation .token")
+    ActionChains(firefox).drag_and_drop(first, second).perform()
+    firefox.refresh()
+    firefox.find_element("id", "download").click()
+    download = Path("corrections.jsonl")
+    WebDriverWait(firefox, 20).until(
+        lambda _: download.exists() and download.read_bytes().endswith(b"\n")
+    )
+    desk.project(RECORDS, flags=f"--corrections {download}")
+    assert desk.records("out")[0]["spans"] == [[0, 2, "PER"]]

@@ -22,7 +22,9 @@ from phraseproj_cp.learning.block import pair_of
 from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.tokenizers import offsets, tokenizer
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA = Path(
+    os.environ.get("PHRASEPROJ_CORPORA", Path(__file__).resolve().parents[2] / "shared" / "data")
+)
 
 GOLD = {
     "opinion-es": ("opinion-targets/en.tsv", "opinion-targets/es.gold.tsv"),

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,9 +91,9 @@ def examples():
 
 @pytest.fixture
 def corpora():
-    folder = ROOT.parent / "shared" / "data"
+    folder = Path(os.environ.get("PHRASEPROJ_CORPORA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip("the development corpora are not in ../shared/data")
+        pytest.skip("the development corpora are not in ../shared/data, nor in $PHRASEPROJ_CORPORA")
     return folder
 
 

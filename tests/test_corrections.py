@@ -74,9 +74,9 @@ def test_the_solver_places_the_rest_around_a_single_phrase(desk, solver):
             [fix("one", (0, "X", [0, 2]), (1, "Y", [1, 3]))],
             "it has Y on 'qr', and the other has X on 'pq'",
         ),
-        ([fix("one", (2, "X", [0, 2]))], "fixes:1: its sentence has no phrase X at 2-3"),
+        ([fix("one", (2, "X", [0, 2]))], "matches nothing: its sentence has no phrase X at 2-3"),
         ([fix("one", (0, "X", [0, 9]))], "fixes:1: this correction is damaged"),
-        ([fix("one", format=3)], "these corrections have format 3"),
+        ([fix("one", format=4)], "these corrections have format 4"),
     ],
 )
 def test_a_bad_correction_is_named_and_nothing_is_written(desk, corrections, message):

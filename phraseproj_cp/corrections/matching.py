@@ -207,7 +207,11 @@ def _best_matches(given: Given, candidates: Sequence[Numbered]) -> dict[int, Sen
 
 def _cause(given: Given, candidates: Sequence[Numbered]) -> str:
     """Why a correction does not hold as it is."""
-    if any(_has_text(given, sentence) for _, sentence in candidates):
+    for sentence in (own for _, own in candidates if _has_text(given, own)):
+        for fix in given.fixes:
+            if not phrases_of_fix(fix, given, sentence):
+                start, end, label, _ = fix.phrase
+                return f"its sentence has no phrase {label} at {start}-{end}"
         return "the sentence with its translation has other annotation"
     if candidates:
         return "the sentence with its id has another translation"

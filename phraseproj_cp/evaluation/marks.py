@@ -1,6 +1,6 @@
 """An annotated file's spans in terms that any tokenisation shares, and pairing two files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -126,13 +126,19 @@ def paired(predicted: list[Marked], gold: list[Marked], path: str) -> list[Marke
             partners[free[0]] = sentence
         else:
             unpaired.append(sentence)
-    last = -1
+    last, counts = -1, Counter(sentence.text for sentence in predicted)
     for sentence in unpaired:
         free = [k for k in by_text.get(sentence.text, ()) if not partners[k]]
         free = [k for k in free if k > last] or free  # of twins, the next in order
-        if sentence.record.id is None and not gold_is_partial and not free:
+        are_all_there = counts[sentence.text] == len(by_text.get(sentence.text, ()))
+        is_clear = are_all_there or len({tuple(gold[k].record.phrases) for k in free}) == 1
+        if sentence.record.id is None and not gold_is_partial and not (free and is_clear):
             raise _unpaired(
-                predicted, gold, "this one has no id that tells which it is", path, sentence.line
+                predicted,
+                gold,
+                "this one has no id (--comments writes one) that tells which it is",
+                path,
+                sentence.line,
             )
         if free:
             last = free[0]

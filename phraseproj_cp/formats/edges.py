@@ -11,6 +11,8 @@ from phraseproj_cp.formats.record import Placement, Record
 
 _OF_TITLES = "《》〈〉『』"  # they do what italics do, so they belong to the name between them
 
+_STOPS = ".!?。！？"
+
 
 def character_spans(record: Record, placement: Placement) -> list[Span | None]:
     """Each phrase's span over the characters of the translation."""
@@ -21,6 +23,8 @@ def character_spans(record: Record, placement: Placement) -> list[Span | None]:
     adjustable = {k: span for k, span in enumerate(spans) if span and k not in placement.exact}
     originals = {k: record.text[slice(*record.characters[k])].strip() or "." for k in adjustable}
     for k, span in adjustable.items():
+        if not record.text[record.characters[k][1] :].strip():
+            span = _without_stray_word(text, span, originals[k])
         spans[k] = _trimmed(text, span, originals[k])
     longest_first = sorted(adjustable, key=lambda k: adjustable[k][0] - adjustable[k][1])
     for k in longest_first:
@@ -31,6 +35,18 @@ def character_spans(record: Record, placement: Placement) -> list[Span | None]:
             if grown and all(_keeps_its_place(other, span, grown) for other in others):
                 spans[k] = grown
     return spans
+
+
+def _without_stray_word(text: str, span: Span, original: str) -> Span:
+    """For a phrase whose stop ends its text: the span up to that stop, if one word follows it."""
+    start, end = span
+    stop = original[-1]
+    if stop not in _STOPS or text.count(stop, start, end) != original.count(stop):
+        return span
+    past_stop = text.rindex(stop, start, end) + 1
+    after = text[past_stop:end]
+    is_stray = after[:1].isspace() and len(after.split()) == 1 and not text[end:].strip()
+    return (start, past_stop) if is_stray else span
 
 
 def _trimmed(text: str, span: Span, original: str) -> Span:

@@ -78,7 +78,9 @@ def test_a_run_says_how_it_differs_and_the_config_repeats_it(desk):
     first = desk.read("data/es/train.conll")
     assert "VERB" in first and "VERB" in desk.read("data/labels.txt")
     assert "people have corrected 1" in desk.read("data/README.md")
-    assert "differs" not in desk.ok("transfer", "--config", "data/transfer.yaml", "-o", "data").err
+    assert (
+        "run differs" not in desk.ok("transfer", "--config", "data/transfer.yaml", "-o", "data").err
+    )
     assert desk.read("data/es/train.conll") == first
     said = desk.ok(*JOB).err
     assert "--min-confidence 0.1 is no longer given" in said

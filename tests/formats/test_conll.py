@@ -29,7 +29,7 @@ EXPECTED = "x\tO\nAna\tB-PER\nLee\tI-PER\n\nRoma\tB-geo/old-town\ny\tO\n\n"
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(desk, annotated):
-    assert desk.project(annotated, *OTHERS) == EXPECTED
+    assert desk.project(annotated, *OTHERS, "--output-format conll") == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -101,8 +101,8 @@ def test_an_empty_translation_keeps_the_files_in_step(desk):
     assert '"sentences": 2' in desk.ok("evaluate", "out", "out", "--json").out
 
 
-def test_where_sentences_are_left_out_the_rest_say_which_they_are(desk):
-    assert desk.project(CLEAN, OTHERS[0], "\n0-0\n", "--on-infeasible skip").startswith(
+def test_with_comments_the_sentences_that_are_not_left_out_say_which_they_are(desk):
+    assert desk.project(CLEAN, OTHERS[0], "\n0-0\n", "--on-infeasible skip --comments").startswith(
         "# id = 2\nRoma\t"
     )
 

@@ -1,6 +1,7 @@
 """Files come back as they went in, and nothing in them changes silently."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -27,7 +28,9 @@ def transferred(desk, name, content=None, **settings):
 
 
 def inline(desk, name, *flags):
-    return desk.ok("convert", name, "--output-format", "inline", "-o", "-", *flags)
+    """Without the spans' ids."""
+    done = desk.ok("convert", name, "--output-format", "inline", "-o", "-", *flags)
+    return done._replace(out=re.sub(r' id="\w+"', "", done.out))
 
 
 def test_conll_with_no_comments_gains_none_and_spacy_converts_it(desk):
@@ -244,7 +247,7 @@ def test_inline_markup_that_starts_with_a_bracket_is_no_graph(desk):
 
 
 def test_a_translated_name_loses_no_word_and_its_number_stays_one(desk):
-    graph = '# ::tok Gate 9\n# ::alignments 0-1|0 1-2|0.0+0.0.1\n(g / gate :name (n / name :op1 "Gate" :op2 9))\n'
+    graph = '# ::tok Gate 9\n# ::alignments 0-1|0 1-2|0.0+0.0.0+0.0.1\n(g / gate :name (n / name :op1 "Gate" :op2 9))\n'
     assert ':op1 "Puerta" :op2 9' in desk.project(
         graph, "Puerta 9\n", "0-0 1-1\n", "--names translation"
     )
@@ -265,3 +268,14 @@ def test_catalans_pronouns_come_off_the_verb():
         "-la",
         "nord-est",
     ]
+
+
+def test_a_span_that_ends_its_text_takes_no_stray_word_after_its_stop(desk):
+    given = {
+        "text": "Yes, ten years.",
+        "spans": [[5, 15, "X"]],
+        "translation": "Sí, diez años. OK",
+        "links": [[1, 1], [2, 2], [2, 3]],
+    }
+    (record,) = map(json.loads, desk.project([given]).splitlines())
+    assert record["text"][slice(*record["spans"][0][:2])] == "diez años."

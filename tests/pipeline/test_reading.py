@@ -127,7 +127,7 @@ def test_pipes_work_in_and_out_even_when_there_is_learning_to_do(desk):
 
 def test_skipped_bad_records_are_reported_and_the_files_stay_in_step(desk):
     assert (
-        desk.project(ANNOTATED, TRANSLATION, "0-7\n0-1\n", "--skip-invalid")
+        desk.project(ANNOTATED, TRANSLATION, "0-7\n0-1\n", "--skip-invalid --comments")
         == "# id = 2\ns\tO\nt\tB-Y\n\n"
     )
     first, second = desk.records("report")

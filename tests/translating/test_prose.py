@@ -47,7 +47,7 @@ def test_line_breaks_stay_and_chinese_gets_no_spaces():
             ["NEW ZEALAND", "UN"],
             "Storm hits New Zealand, says UN",
         ),
-        ("WHY I LEFT #OLDTOWN", [], "Why I left #OLDTOWN"),
+        ("WHY I LEFT EARLY #OLDTOWN", [], "Why I left early #OLDTOWN"),
         ("EU, USA", [], "EU, USA"),
     ],
 )

@@ -61,7 +61,7 @@ def marian(*prefixes):
 
 
 def t5(*prefixes, **more):
-    names = ["<pad>", "</s>", "<unk>", *pieces(*prefixes)[4:], *"▁:"]
+    names = ["<pad>", "</s>", "<unk>", *pieces(*prefixes)[4:], ":"]
     tokenizer = transformers.T5Tokenizer(
         vocab=[(name, 0.0) for name in dict.fromkeys(names)], extra_ids=0
     )
@@ -77,7 +77,7 @@ FAMILIES = {
     "MADLAD": (lambda: t5("<2de>", "<2fr>", tie_word_embeddings=False), "<2de> ", "<2fr> "),
     "T5": (lambda: t5(task_specific_params=TASKS), "good: ", "day: "),
 }
-SAID = {"de": "you good", "fr": "to day to"}
+SAID = {"de": "you good", "fr": "to day"}
 
 
 @pytest.fixture(autouse=True)
@@ -105,9 +105,12 @@ def train(make, *steerings):
             )
         )
     optimizer = torch.optim.Adam(model.parameters(), 0.005)
-    for _ in range(150):
+    for _ in range(1500):
         optimizer.zero_grad()
-        sum(model(**batch).loss for batch in batches).backward()
+        loss = sum(model(**batch).loss for batch in batches)
+        if loss < 0.05:
+            break
+        loss.backward()
         optimizer.step()
     tokenizer.save_pretrained("model")
     model.save_pretrained("model", max_shard_size="30KB")

@@ -37,7 +37,7 @@ def test_a_correction_outlasts_a_reload_and_is_downloaded(desk, firefox):
     desk.project(RECORDS)
     desk.ok("view", "report", "-o", "page.html")
     firefox.get(Path("page.html").resolve().as_uri())
-    firefox.find_element("css selector", "tr.phrase").click()
+    firefox.find_element("css selector", "tr.phrase td").click()
     first, second, _ = firefox.find_elements("css selector", ".translation .token")
     ActionChains(firefox).drag_and_drop(first, second).perform()
     firefox.refresh()

@@ -51,7 +51,7 @@ def test_a_right_to_left_sentence_starts_on_the_right_and_its_link_follows(show)
     [
         ("text", "HOUSE", ["rtl"]),
         ("label", "z", ["rtl"]),
-        ("most", "0.6", [HOSTILE]),
+        ("most", "0.6", [HOSTILE, "rtl"]),
         ("text", "absent", []),
     ],
 )
@@ -356,11 +356,11 @@ def test_an_answer_is_named_by_its_question(desk, show, examples):
     assert show(None).locator("tr.phrase td").nth(2).inner_text().startswith("¿")
 
 
-def test_an_unknown_id_is_told_and_part_of_a_label_matches(show):
+def test_an_unknown_id_is_told_and_a_label_matches_in_any_case(show):
     page = show([*PEOPLE[:1], *DAYS[1:]])
     page.goto(page.url + "#nobody")
     playwright.expect(page.locator("#message")).to_contain_text("has the id “nobody”")
-    page.fill("#label", "pe")
+    page.fill("#label", "per")
     assert ids(page) == ["a"]
 
 

@@ -222,7 +222,8 @@ def test_work_since_the_last_download_stays_when_that_download_is_applied(desk, 
     page = show(TWO)
     press(page, "j", "a")
     first = downloaded(page, "first")
-    press(page, "ArrowDown", "ArrowRight")
+    page.locator("tr.phrase").nth(1).click()
+    press(page, "ArrowRight")
     page = show(TWO, settings=first)
     assert written(desk, TWO, downloaded(page, "second"))["a"] == [
         ("Ana", "PER"),

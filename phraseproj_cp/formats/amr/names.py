@@ -38,26 +38,41 @@ def translated(
             continue
         old = {word.address: graph[word.start : word.end] for word in words}
         sources = {
-            address: holder.get(address, _phrase_of_word(string, phrases, annotated))
+            address: _source(string, holder.get(address), phrases, annotated)
             for address, string in old.items()
         }
         strings = _new_strings(old, sources, wordings)
         new = {f"{name.address}.{n}": string for n, (string, _) in enumerate(strings)}
         roles = " ".join(f":op{n} {string}" for n, string in enumerate(new.values(), 1))
         graph = graph[: words[0].role_start] + roles + graph[words[-1].end :]
-        for k in {holder[address] for address in old if address in holder}:
+        holders = {holder[address] for address in old if address in holder}
+        for k in holders:
             nodes = [node for node in phrases[k].nodes if node not in old]
-            nodes += [address for address, (_, source) in zip(new, strings) if source == k]
+            nodes += [
+                address
+                for address, (_, source) in zip(new, strings)
+                if source == k or (source not in holders and k == min(holders))
+            ]
             phrases[k] = phrases[k]._replace(nodes=tuple(nodes))
         block = _with_lines(block, name.address, new)
     return replace(block, graph=graph), phrases
 
 
-def _phrase_of_word(string: str, phrases: Sequence[Phrase], annotated: Sequence[str]) -> int | None:
-    """For a string that is in no phrase: a phrase of just that word, such as `Asteroid`."""
-    word = [string.strip('"').lower()]
-    words = ([token.lower() for token in annotated[own.start : own.end]] for own in phrases)
-    return next((index for index, own in enumerate(words) if own == word), None)
+def _source(
+    string: str, holder: int | None, phrases: Sequence[Phrase], annotated: Sequence[str]
+) -> int | None:
+    """The phrase whose span translates a string. That is the one that holds it, as a rule.
+
+    In `Asteroid 12`, the word may be the phrase of the concept `asteroid`, and not of the name.
+    """
+    word = string.strip('"').lower()
+    words = [[token.lower() for token in annotated[own.start : own.end]] for own in phrases]
+    if holder is not None and word in words[holder]:
+        return holder
+    alone = [index for index, own in enumerate(words) if own == [word]]
+    if alone:
+        return min(alone, key=lambda index: abs(phrases[index].start - phrases[holder or 0].start))
+    return None if word in map(str.lower, annotated) else holder
 
 
 def _new_strings(

@@ -130,6 +130,11 @@ class Conll(Format):
         return self.columns.kind
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it has just a token and a tag to a line."""
+        return (self.columns.width, self.columns.token, self.columns.tags) == (2, 0, (1,))
+
+    @property
     def carrier(self) -> comments.Carrier:
         return comments.Carrier(self.verdicts, self.options.language)
 
@@ -222,7 +227,10 @@ class Conll(Format):
             for layer_tags, scheme, layer in self.tags_of(rows):
                 phrases += tags.decode(layer_tags, scheme, layer)
         tokens = [row[columns.token] for row in rows]
-        record = Record(tokens, phrases, rest=Lead(documents, comment_lines, text, rows))
+        # Rows take much memory, and only further columns need them again.
+        has_more_columns = not self.is_bare or any(len(row) > 2 for row in rows)
+        lead = Lead(documents, comment_lines, text, rows if has_more_columns else ())
+        record = Record(tokens, phrases, rest=lead)
         stated_text = None
         if comment_lines:
             record.id = comments.id_among(comment_lines)

@@ -119,7 +119,10 @@ class SpacyJson(Format):
                 raise InputError("the tokens' offsets do not follow the text. Export it again")
         record = characters.from_text(written, marked, self.options, places)
         record.id, record.rest = values.id_of(document), _Read(document)
-        record.details = [spans.details(item) for item, _ in items]
+        record.details = [
+            spans.details(item, [written[own.start : own.end]])
+            for (item, _), own in zip(items, marked)
+        ]
         record.partial = document.get(PARTIAL) is True
         record.notes.update(document.get(NOTES, ()))
         record.translation = document.get(self.options.translation_key or "translation")

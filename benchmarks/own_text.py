@@ -32,7 +32,7 @@ def key(tokens: list[str]) -> str:
 
 
 def english_tagger(folder: Path, seed: int) -> Path:
-    """Trained with spaCy's own commands and defaults."""
+    """Trained with spaCy's own commands and defaults, for twelve epochs."""
     trained, data, config = folder / f"tagger-{seed}", folder / "en.spacy", folder / "ner.cfg"
     if not (trained / "model-last").exists():
         phraseproj(["convert", path("own-text/opinions/en.train.conll.gz"), "-o", str(data)])
@@ -41,7 +41,7 @@ def english_tagger(folder: Path, seed: int) -> Path:
             [*spacy, "init", "config", config, "-F", "-p", "ner"], check=True, capture_output=True
         )
         options = [f"--paths.train={data}", f"--paths.dev={data}", f"--system.seed={seed}"]
-        options += ["--training.max_steps=1000", "--training.eval_frequency=1000"]
+        options += ["--training.max_epochs=12", "--training.eval_frequency=1000"]
         subprocess.run(
             [*spacy, "train", config, "-o", trained, *options], check=True, capture_output=True
         )

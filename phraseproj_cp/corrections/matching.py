@@ -220,16 +220,19 @@ def _cause(given: Given, candidates: Sequence[Numbered]) -> str:
 
 def _fate(given: Given, in_files: Sentence, corrected: Sentence) -> str:
     """What becomes of a correction whose translation has changed. Empty if nothing need be said."""
-    if given.text == letters("".join(corrected.translation)) or given.review.rewriting:
-        kept = carrying.carried(given, corrected)
-        lost = len(given.added) - len(kept.added)
-        if not _has_text(given, in_files):
-            return "Its own translation is used"
-        return f"Added spans whose words are gone: {lost}" if lost else ""
+    if given.text == letters("".join(corrected.translation)) and _has_text(given, in_files):
+        return ""
     if given.whole is not None:
         return "It is set aside"
     kept = carrying.carried(given, corrected)
-    return (
-        f"Of its {len(given.fixes) + len(given.added)} spans, {len(kept.fixes) + len(kept.added)} "
-        "stay, as their words are still there. The others are set aside, and projected afresh"
-    )
+    if not given.review.rewriting:
+        return (
+            f"Of its {len(given.fixes) + len(given.added)} spans, "
+            f"{len(kept.fixes) + len(kept.added)} stay, as their words are still there. The "
+            "others are set aside, and projected afresh"
+        )
+    if not _has_text(given, in_files):
+        return "Its own rewritten translation is used all the same"
+    # The person who rewrote it expects the change. Only an added span cannot be projected afresh.
+    lost = len(given.added) - len(kept.added)
+    return f"Added spans whose words are gone: {lost}" if lost else ""

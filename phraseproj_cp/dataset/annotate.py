@@ -240,6 +240,8 @@ def _corpus(file: OwnFile, part: Part, labelled: _Labelled) -> tuple[Part, Corpu
         )
     has_tokens = any(own.tokens is not None for own in file.texts)
     options = reader_options(settings)._replace(language=UNCHANGED)
+    if isinstance(file.form, Conll):  # so that what read the input reads the output
+        options = options._replace(comments=file.form.writes_comments)
     reader = corpus.reader_for(
         annotations, options, has_tokens or settings.output_format in _PARQUET
     )

@@ -135,7 +135,7 @@ class Translation:
         for path in self._glossary_paths(direction):
             glossary = read_glossary(path, (direction.origin, direction.to))
             if (
-                glossary.translates
+                not glossary.fits_any_language
                 and language_count > 1
                 and path == os.fspath(self.arguments.glossary or "")
             ):

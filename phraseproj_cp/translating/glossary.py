@@ -14,7 +14,8 @@ from phraseproj_cp.translators.languages import base_language, english_name
 
 # In the order in which they are looked for. A comma is the likeliest to be part of a term.
 _SEPARATORS = ("\t", "=>", "->", "→", "=", "|", ";", ",")
-_HEADINGS = {"term", "source", "original", "from", "translation", "target", "to"}
+_TERM_HEADINGS = {"term", "source", "original", "from"}
+_TRANSLATION_HEADINGS = {"translation", "target", "to"}
 _MOST_CHARACTERS = 200  # of a term
 # What a term is matched by: a word, or one character of anything else or of an unspaced script.
 _SPACED = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
@@ -35,8 +36,8 @@ class Glossary:
     """Finds terms as whole words. One with a capital is a name, and matches only with one."""
 
     def __init__(self, translations: Mapping[str, str | None]) -> None:
-        self.translates = any(translations.values())
-        """Whether a term has a translation, so that the glossary is for one language."""
+        self.fits_any_language = not any(translations.values())
+        """Whether its file may serve several: it only keeps terms, or has a column for each."""
         self._entries: dict[Key, list[tuple[str, str | None]]] = {}
         for term, translation in sorted(translations.items()):  # capitals sort first
             if key := _key(term):
@@ -68,34 +69,60 @@ class Glossary:
 
 
 def read_glossary(path: str, languages: tuple[str, str]) -> Glossary:
-    """A term to a line, and after a tab or another separator its translation."""
+    """A term to a line, and after a separator its translation. Headings may name the columns."""
+    rows = _rows(path)
+    origin, to = ({code.lower(), english_name(base_language(code)).lower()} for code in languages)
+    is_by_language = False
+    for index, (_, cells) in enumerate(rows[:3]):  # a title may stand above the headings
+        heads = [cell.lower() for cell in cells]
+        columns = [
+            _column(heads, origin, _TERM_HEADINGS),
+            _column(heads, to, _TRANSLATION_HEADINGS),
+        ]
+        if None not in columns:
+            is_by_language = not to.isdisjoint(heads)
+            rows = [
+                (number, [cell for k in columns for cell in own[k:][:1]])
+                for number, own in rows[index + 1 :]
+            ]
+            break
+    translations: dict[str, str | None] = {}
+    for number, cells in rows:
+        term, translation, *more = [*cells, "", ""]
+        if fault := _fault(term, translation or None, more, translations):
+            raise InputError(fault, path, number)
+        translations[term] = translation or None
+    if not translations:
+        raise InputError("this glossary has no term. Write one to a line", path, 1)
+    glossary = Glossary(translations)
+    glossary.fits_any_language |= is_by_language
+    return glossary
+
+
+def _rows(path: str) -> list[tuple[int, list[str]]]:
+    """The cells of each line that has any, after its number."""
     with Source(path) as source:
-        lines = [(number, line) for number, line in source.lines() if line.strip(" \t;,")]
+        lines = [
+            (number, line)
+            for number, line in source.lines()
+            if line.strip(' \t;,"') and not line.startswith("```")
+        ]
     for number, line in lines:
         try:
             require_utf8(line)
         except InputError as error:
             raise error.at(path, number) from None
-    stated = re.fullmatch("sep=(.)", lines[0][1]) if lines else None  # as Excel writes it
-    lines = lines[1:] if stated else lines
+    if stated := re.fullmatch("sep=(.)", lines[0][1] if lines else ""):  # as Excel writes it
+        return [(number, _cells(line, stated[1])) for number, line in lines[1:]]
     unquoted = "\n".join(re.sub('"[^"]*"', "", line) for _, line in lines)
-    separator = stated[1] if stated else next((own for own in _SEPARATORS if own in unquoted), "\t")
-    rows = [(number, _cells(line, separator)) for number, line in lines]
-    headings = _HEADINGS.union(
-        *({code.lower(), english_name(base_language(code)).lower()} for code in languages)
-    )
-    for index, (_, cells) in enumerate(rows[:3]):  # a title may stand above the heading
-        if len(cells) > 1 and all(cell.lower() in headings for cell in cells[:2]):
-            rows = rows[index + 1 :]
-            break
-    translations: dict[str, str | None] = {}
-    for number, cells in rows:
-        if fault := _fault(cells, translations):
-            raise InputError(fault, path, number)
-        translations[cells[0]] = cells[1] if len(cells) > 1 else None
-    if not translations:
-        raise InputError("this glossary has no term. Write one to a line", path, 1)
-    return Glossary(translations)
+    separator = next((own for own in _SEPARATORS if own in unquoted), "\t")
+    return [(number, _cells(line, separator)) for number, line in lines]
+
+
+def _column(heads: list[str], of_language: set[str], general: set[str]) -> int | None:
+    """The column that is headed by its language, or else by a general word."""
+    found = (k for names in (of_language, general) for k, head in enumerate(heads) if head in names)
+    return next(found, None)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -110,12 +137,16 @@ def _cells(line: str, separator: str) -> list[str]:
     return cells
 
 
-def _fault(cells: list[str], earlier: Mapping[str, str | None]) -> str | None:
-    if len(cells) > 2 or not cells[0]:
-        return "a line needs a term, and at most one translation. Put a tab between the two"
-    if max(map(len, cells)) > _MOST_CHARACTERS:
+def _fault(
+    term: str, translation: str | None, more: list[str], earlier: Mapping[str, str | None]
+) -> str | None:
+    if any(more) or not term:
+        return (
+            "a line needs a term, and at most one translation. Put a tab between the two, or head "
+            "their columns 'term' and 'translation'"
+        )
+    if max(len(term), len(translation or "")) > _MOST_CHARACTERS:
         return f"a term is limited to {_MOST_CHARACTERS} characters. Shorten it"
-    translation = cells[1] if len(cells) > 1 else None
-    if earlier.get(cells[0], translation) != translation:
-        return f"'{cells[0]}' has another translation further up. Keep one"
+    if earlier.get(term, translation) != translation:
+        return f"'{term}' has another translation further up. Keep one"
     return None

@@ -100,6 +100,17 @@ def test_records_keep_their_tokens_ids_and_fields_but_not_their_annotation(desk,
     )
 
 
+def test_conll_with_no_comments_gains_none(desk):
+    annotate(
+        desk.write("own", "Pablo O\nvive O\nen O\nLima O\n"),
+        "es",
+        "data",
+        tagger=Capitals(),
+        translator=translator,
+    )
+    assert desk.read("data/es/own") == "Pablo\tB-PER\nvive\tO\nen\tO\nLima\tB-LOC\n\n"
+
+
 def test_a_folder_of_texts_gives_a_record_for_each(desk):
     Path("letters").mkdir()
     desk.write("letters/a.txt", "Lucía vive en Quito.\nPablo vive en Lima.\n")

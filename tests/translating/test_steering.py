@@ -80,6 +80,7 @@ def test_a_glossary_is_in_the_key_only_of_the_sentences_that_have_its_terms(desk
         '\ufeffMy terms\r\nEnglish,German\r\n\r\n"ice cream", Eis\r\nOslo,\r\n',
         "sep=;\nterm;translation\nice cream;Eis\n;\nOslo;\n",
         "ice cream -> Eis\nOslo",
+        "note\tde\tfr\ten\nsweet\tEis\tglace\tice cream\n\t\t\tOslo\n",
     ],
 )
 def test_a_glossary_reads_alike_however_it_is_saved(desk, content):

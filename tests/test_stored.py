@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from phraseproj_cp import Projector
+from phraseproj_cp import Projector, annotate
 from phraseproj_cp.translating.store import Store
 from phraseproj_cp.translators.base import Direction
 
@@ -70,3 +70,28 @@ def test_a_store_and_a_record_of_runs_of_version_1_still_open(desk):
     assert not Path("data/kept").exists()
     desk.ok("transfer", "train.conll", "--to", "es", "--translations", "de.txt", "-o", "data")
     assert desk.read("data/kept/1/es/train.conll") == "seis B-time\n\n", "it may have been edited"
+
+
+def test_a_folder_of_version_0_4_0_still_opens_with_its_stores(desk):
+    shutil.copytree(STORED / "folder-2", ".", dirs_exist_ok=True)
+
+    def fixed(texts, *languages):
+        raise AssertionError("the stores have all")
+
+    annotate("own.txt", "es", "data", tagger=fixed, translator=fixed)
+    assert desk.records("data/es/own.jsonl")[0]["spans"] == [{"start": 0, "end": 4, "label": "PER"}]
+    assert not Path("data/kept").exists()
+
+
+def test_corrections_of_version_3_rewrite_and_reject(desk):
+    records = [
+        {
+            "tokens": ["Ana", verb],
+            "spans": [[0, 1, "PER"]],
+            "translation": ["Ana", "x"],
+            "links": [[0, 0]],
+        }
+        for verb in ("sings", "runs")
+    ]
+    desk.project(records, flags=f"--corrections {STORED / 'corrections-3.jsonl'}")
+    assert desk.records("out") == [{"spans": [[1, 2, "PER"]], "tokens": ["Hoy", "Ana", "canta"]}]

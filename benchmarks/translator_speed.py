@@ -33,8 +33,7 @@ Converter(sys.argv[1] + "/original", tokenizer).convert(sys.argv[1] + "/made", q
 """
 RUN_LARGE = """import os, random, sys, time, ctranslate2
 cores, subwords = len(os.sched_getaffinity(0)), 25
-engine = ctranslate2.Translator(sys.argv[1] + "/made", compute_type="auto", inter_threads=cores,
-    intra_threads=1)
+engine = ctranslate2.Translator(sys.argv[1] + "/made", inter_threads=cores, intra_threads=1)
 texts = [[f"<unused {random.randrange(9, 9999)}>" for _ in range(subwords)]
     for _ in range(32 * cores)]
 started = time.perf_counter()

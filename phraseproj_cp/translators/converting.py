@@ -15,6 +15,8 @@ from phraseproj_cp.data.errors import import_extra, log
 
 ORIGINAL_CONFIG = "original-config.json"  # CTranslate2 has a config.json of its own
 
+_NARROWEST_IN_8_BITS = 256  # the size of its vectors; the published models have 512 or more
+
 # A model's weights, or the list of their shards, in the order of preference.
 _WEIGHTS = (
     "model.safetensors",
@@ -40,7 +42,7 @@ def place_in_cache(name: str) -> Path:
 
 
 def convert(name: str, tokenizer: Any, place: Path) -> None:
-    """Make the converted copy, with 8-bit weights. It appears whole or not at all."""
+    """Make the converted copy, as a rule with 8-bit weights. It appears whole or not at all."""
     import_extra("torch", "translate", "converting a model")
     from phraseproj_cp.translators.converter import Converter
 
@@ -51,11 +53,19 @@ def convert(name: str, tokenizer: Any, place: Path) -> None:
         original = _downloaded(name)
         log.info(f"converting the model {Path(name).name} for CTranslate2, once, into {place}")
         partial = Path(f"{place}.partial")
-        Converter(str(original), tokenizer).convert(str(partial), quantization="int8", force=True)
+        Converter(str(original), tokenizer).convert(
+            str(partial), quantization=_weight_type(original), force=True
+        )
         tokenizer.save_pretrained(partial)
         shutil.copyfile(original / "config.json", partial / ORIGINAL_CONFIG)
         shutil.rmtree(place, ignore_errors=True)
         partial.rename(place)
+
+
+def _weight_type(original: Path) -> str:
+    """In a narrow model, the errors of rounding do not average out, and it is fast anyway."""
+    width = json.loads((original / "config.json").read_bytes()).get("d_model", _NARROWEST_IN_8_BITS)
+    return "int8" if width >= _NARROWEST_IN_8_BITS else "float32"
 
 
 def _downloaded(name: str) -> Path:

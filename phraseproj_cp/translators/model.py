@@ -105,7 +105,6 @@ class HubModel(Translator):
             return self._runtime.Translator(
                 str(self._folder),
                 "cpu",
-                compute_type="auto",
                 inter_threads=self._choice.cores,
                 intra_threads=1,
             )

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.folder.features import split_name
+from phraseproj_cp.formats.files.destination import is_stream
 
 _EXTENSION = re.compile(r"(?i)(?<=.)(?:\.\w+)?(?:\.(?:gz|bz2|xz|zst))?$")
 _SHARD = re.compile(r"-\d+-of-\d+.*")

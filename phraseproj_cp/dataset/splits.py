@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
@@ -39,11 +39,7 @@ def paths_of(given: Any, stack: ExitStack) -> tuple[list[str], bool]:
         for path, dataset in zip(paths, given.values()):
             dataset.to_parquet(path)
         return paths, False
-    listed = (
-        list(given) if isinstance(given, Sequence | set) and not isinstance(given, str) else [given]
-    )
-    if hasattr(given, "__next__"):
-        listed = list(given)
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not (listed and all(isinstance(path, str | os.PathLike) for path in listed)):
         raise InputError("give at least one file's path, or a Dataset or a DatasetDict")
     return [os.fspath(path) for path in listed], True

@@ -33,7 +33,7 @@ function drawBar() {
   const ofQueue = data.queue.length ? `; ${queued} of the ${data.queue.length} suggested` : "";
   byId("progress").textContent = `Sentences checked: ${number(data.cards.filter(isChecked).length)}${ofQueue}. ${warning}`;
   const unsaved = data.cards.filter(isUnsaved).length;
-  byId("unsaved").textContent = unsaved ? `Not downloaded: ${number(unsaved)}` : notes.size ? "All is downloaded" : "";
+  byId("unsaved").textContent = unsaved ? `Not downloaded: ${number(unsaved)}` : [...notes.values()].some((note) => note.serial) ? "All is downloaded" : "";
   byId("orphans").hidden = !orphans.length;
   byId("orphan-count").textContent = number(orphans.length);
   byId("done").hidden = !queued || queued < data.queue.length;

@@ -1,13 +1,11 @@
 """What a tagger has found, a line for each text, so that nothing is tagged twice."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
-from zlib import crc32
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.programs import folder_name
-from phraseproj_cp.formats.files.ledger import Ledger
+from phraseproj_cp.formats.files.ledger import Ledger, check_of
 from phraseproj_cp.output.progress import Progress
 from phraseproj_cp.taggers.base import Annotation, Tagger
 
@@ -53,7 +51,7 @@ class TagStore:
     def _add(self, annotations: dict[str, Annotation]) -> None:
         heading = {"kind": KIND, "format": FORMAT, "tagger": self._tagger.name}
         records = [
-            {"text": text, "found": found, "check": f"{crc32(json.dumps(found).encode()):08x}"}
+            {"text": text, "found": found, "check": check_of(found)}
             for text, found in annotations.items()
         ]
         self._ledger.append(records if self._has_heading else [heading, *records])

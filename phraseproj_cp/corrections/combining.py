@@ -171,10 +171,7 @@ def _rewired(all_given: Sequence[Given], phrase_count: int, added: list[Phrase])
     """The relations that people have made, with arguments that count the spans of all the files."""
 
     def renumbered(given: Given, index: int) -> int:
-        if not 0 <= index < phrase_count + len(given.added):
-            raise InputError(
-                f"a relation names span {index}, which it lacks", given.path, given.line
-            )
+
         if index < phrase_count:
             return index
         mark, _ = given.added[index - phrase_count]

@@ -1,15 +1,13 @@
 """The translations that have been made, a line for each sentence. Nothing is ever taken out."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-from zlib import crc32
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.programs import folder_name, plain_folder_name
-from phraseproj_cp.formats.files.ledger import Ledger
+from phraseproj_cp.formats.files.ledger import Ledger, check_of
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.translators.base import Direction
 
@@ -139,7 +137,7 @@ def _line(record: dict[str, Any]) -> Line:
     are_lists = values.is_strings(translations) and values.is_strings(missed)
     if not (isinstance(text, str) and are_lists and values.is_index(asked)):
         raise InputError('a line needs a "text", and a list of "translations". Fix or remove it')
-    is_edited = record.get("check") != _check(translations)
+    is_edited = record.get("check") != check_of(translations)
     return Line(text, translations, asked, str(record.get("steering", "")), missed, is_edited)
 
 
@@ -147,8 +145,4 @@ def _record(line: Line) -> dict[str, Any]:
     record = {"text": line.text, "translations": list(line.translations), "asked": line.asked}
     optional = {"steering": line.steering, "missed": list(line.missed)}
     record |= {key: value for key, value in optional.items() if value}
-    return record | {"check": _check(line.translations)}
-
-
-def _check(translations: Sequence[str]) -> str:
-    return f"{crc32(json.dumps(list(translations)).encode()):08x}"
+    return record | {"check": check_of(line.translations)}

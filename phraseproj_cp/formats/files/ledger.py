@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.formats.files.destination import naming, write_whole
@@ -14,6 +15,11 @@ Json = dict[str, Any]
 # A run ends each line with a "check". So a line that has its whole one was not cut by a kill.
 _ENDED = re.compile(rb'"check": ?"[0-9a-f]*"\s*[^\s"]')
 _ONLY_TEXT = re.compile(rb'\{(?:"\w*(?:"(?::(?: ?"(?:[^"\\]|\\.)*\\?)?)?)?)?')  # nobody's work
+
+
+def check_of(value: Any) -> str:
+    """The "check" that ends a line: a checksum of what a run has put in it."""
+    return f"{crc32(json.dumps(value).encode()):08x}"
 
 
 class Ledger:

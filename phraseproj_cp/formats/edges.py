@@ -3,6 +3,7 @@
 A span follows its original. It has the same signs at its edges, and no half of a pair of brackets.
 """
 
+import re
 import unicodedata
 
 from phraseproj_cp.data.sentence import Span, holds, overlap
@@ -11,7 +12,7 @@ from phraseproj_cp.formats.record import Placement, Record
 
 _OF_TITLES = "《》〈〉『』"  # they do what italics do, so they belong to the name between them
 
-_STOPS = ".!?。！？"
+_STOP_AT_END = re.compile(r"""[.!?。！？]["'”’»」』)）]*\Z""")  # with what closes after it
 
 
 def character_spans(record: Record, placement: Placement) -> list[Span | None]:
@@ -40,10 +41,10 @@ def character_spans(record: Record, placement: Placement) -> list[Span | None]:
 def _without_stray_word(text: str, span: Span, original: str) -> Span:
     """For a phrase whose stop ends its text: the span up to that stop, if one word follows it."""
     start, end = span
-    stop = original[-1]
-    if stop not in _STOPS or text.count(stop, start, end) != original.count(stop):
+    found = _STOP_AT_END.search(original)
+    if not found or text.count(found[0], start, end) != original.count(found[0]):
         return span
-    past_stop = text.rindex(stop, start, end) + 1
+    past_stop = text.rindex(found[0], start, end) + len(found[0])
     after = text[past_stop:end]
     is_stray = after[:1].isspace() and len(after.split()) == 1 and not text[end:].strip()
     return (start, past_stop) if is_stray else span

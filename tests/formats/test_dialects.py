@@ -279,3 +279,37 @@ def test_a_span_that_ends_its_text_takes_no_stray_word_after_its_stop(desk):
     }
     (record,) = map(json.loads, desk.project([given]).splitlines())
     assert record["text"][slice(*record["spans"][0][:2])] == "diez años."
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "phrase"),
+    [("zh", "这座古城距今", "约3750～3295年。"), ("en", 'He said "it costs ', 'ten times more."')],
+)
+def test_a_span_comes_back_whole_from_its_own_text_with_a_word_added(
+    desk, language, before, phrase
+):
+    text = before + phrase
+    given = {"text": text, "spans": [[len(before), len(text), "X"]], "translation": text + " OK"}
+    desk.ok("project", desk.write("given", [given]), "--tokenize", language, "-o", "out")
+    record = json.loads(desk.read("out"))
+    assert record["text"][slice(*record["spans"][0][:2])] == phrase
+
+
+def test_offsets_that_just_miss_a_spans_own_copy_of_its_words_are_refused(desk):
+    span = {"start": 4, "end": 13, "label": "NAME", "value": "Nora Ruiz"}
+    given = desk.write("given", [{"text": "Call Nora Ruiz today", "spans": [span]}])
+    assert "Nora Ruiz" in desk.refused("convert", given, "-o", "out.conll")
+
+
+def test_a_spans_copy_of_its_words_shows_that_offsets_count_units_of_utf_16(desk):
+    span = {"start": 8, "end": 17, "label": "NAME", "value": "Nora Ruiz"}
+    given = desk.write("given", [{"text": "😀 Call Nora Ruiz today", "spans": [span]}])
+    desk.ok("convert", given, "--output-format", "brackets", "-o", "out")
+    assert desk.read("out") == "😀 Call [NAME : Nora Ruiz] today\n"
+
+
+def test_a_message_calls_fields_by_the_names_that_the_user_gave(desk):
+    given = desk.write("given", [{"body": "Call Nora", "found": [{"from": "5", "to": 9}]}])
+    fields = "text=body,spans=found,start=from,end=to,label=kind"
+    message = desk.refused("convert", given, "--fields", fields, "-o", "out.conll")
+    assert '"found" must be a list of spans such as {"from": 0, "to": 2, "kind": "X"}' in message

@@ -3,6 +3,7 @@
 Each turns a record into the usual one, and what is written for that back into its own.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,6 +40,10 @@ class Layout:
         """Whether the layout can hold a record that has only these spans."""
         return True
 
+    def reworded(self, message: str) -> str:
+        """A message about the usual layout, with the fields under the file's own names."""
+        return message
+
 
 def _renamed(record: Json, old: str, new: str) -> Json:
     return {new if key == old else key: value for key, value in record.items()}
@@ -74,6 +79,10 @@ class Named(Layout):
         record = self._with_spans(record, _under_own_names, -1)
         record.pop(_ASIDE + "tokens", None)
         return _under_own_names(record, self.fields.of_record)
+
+    def reworded(self, message: str) -> str:
+        names = self.fields.of_record | self.fields.of_span
+        return re.sub(r'"(\w+)"', lambda quoted: f'"{names.get(quoted[1], quoted[1])}"', message)
 
     def _with_spans(
         self, record: Json, rename: Callable[[Json, dict[str, str]], Json], step: int

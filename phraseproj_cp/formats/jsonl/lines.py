@@ -206,6 +206,15 @@ class JsonLines(Format):
     def from_object(self, given: Json) -> Record:
         for layout in self.layouts:
             given = layout.inward(given)
+        try:
+            return self._from_usual(given)
+        except InputError as error:
+            message = error.message
+            for layout in self.layouts:
+                message = layout.reworded(message)
+            raise InputError(message, error.path, error.line) from None
+
+    def _from_usual(self, given: Json) -> Record:
         asked = [given["question"]] if isinstance(given.get("question"), str) else []
         if self.options.tokens_only:
             return replace(parts.words_of(given), questions=asked)

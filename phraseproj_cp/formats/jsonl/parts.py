@@ -212,7 +212,9 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
     listed = len(items)
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
-    annotated = _placed(record, marked, [spans.text_of(item) for item in items], options)
+    whole = record["text"] if has_text_only(record) else ""
+    span_texts = [spans.text_of(item, phrase, whole) for item, phrase in zip(items, marked)]
+    annotated = _placed(record, marked, span_texts, options)
     annotated.relations = relations.relations
     annotated.details = [
         spans.details(item, annotated.tokens[phrase.start : phrase.end])

@@ -81,9 +81,22 @@ def _label(item: Json) -> Any:
     return label[0] if is_strings(label) and len(label) == 1 else label
 
 
-def text_of(item: Item) -> str | None:
-    text = item.get("text") if isinstance(item, dict) else None
-    return text if isinstance(text, str) else None
+def text_of(item: Item, phrase: Phrase, whole: str) -> str | None:
+    """What a span says its words are: its `text`, or another field that its offsets just miss.
+
+    `whole` is the text that the offsets count, or empty if they count tokens.
+    """
+    if not isinstance(item, dict):
+        return None
+    if isinstance(item.get("text"), str):
+        return item["text"]
+    size = phrase.end - phrase.start
+    around = whole[max(0, phrase.start - size + 1) : phrase.end + size - 1]
+    for key, value in item.items():
+        is_nearby = isinstance(value, str) and len(value) == size and value in around
+        if is_nearby and _may_repeat(key) and key != _label_key(item):
+            return value
+    return None
 
 
 def details(item: Item, words: Sequence[str]) -> Json:
@@ -100,9 +113,14 @@ def details(item: Item, words: Sequence[str]) -> Json:
 
 
 def _repeats(key: str, value: Any, words: Sequence[str]) -> bool:
-    """Whether a field is a copy of its span's words. A name in a knowledge base only looks so."""
+    """Whether a field is a copy of its span's words."""
     is_copy = isinstance(value, str) and "".join(value.split()) == "".join("".join(words).split())
-    return is_copy and key not in LABELS and not _IDENTIFIER.search(key)
+    return is_copy and _may_repeat(key)
+
+
+def _may_repeat(key: str) -> bool:
+    """A label, or a name in a knowledge base, can only look like a copy of the span's words."""
+    return key not in LABELS and not _IDENTIFIER.search(key)
 
 
 def _is_stale(key: str, value: Any) -> bool:

@@ -5,32 +5,33 @@ settings:
   device: cpu
 grid:
   aligner: [statistical, neural]
+corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
 datasets:
   - name: opinion-es
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/es.gold.tsv
-    gold: ../../shared/data/opinion-targets/es.gold.tsv
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/es.gold.tsv
+    gold: opinion-targets/es.gold.tsv
   - name: opinion-ru
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/ru.gold.tsv
-    gold: ../../shared/data/opinion-targets/ru.gold.tsv
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/ru.gold.tsv
+    gold: opinion-targets/ru.gold.tsv
   - name: europarl-es
-    annotated: ../../shared/data/europarl-ner/en.conll
-    translation: ../../shared/data/europarl-ner/es.gold.conll
-    gold: ../../shared/data/europarl-ner/es.gold.conll
+    annotated: europarl-ner/en.conll
+    translation: europarl-ner/es.gold.conll
+    gold: europarl-ner/es.gold.conll
   - name: xsid-de
-    annotated: ../../shared/data/xsid/en.conll
-    translation: ../../shared/data/xsid/de.gold.conll
-    gold: ../../shared/data/xsid/de.gold.conll
+    annotated: xsid/en.conll
+    translation: xsid/de.gold.conll
+    gold: xsid/de.gold.conll
   - name: xsid-da
-    annotated: ../../shared/data/xsid/en.conll
-    translation: ../../shared/data/xsid/da.gold.conll
-    gold: ../../shared/data/xsid/da.gold.conll
+    annotated: xsid/en.conll
+    translation: xsid/da.gold.conll
+    gold: xsid/da.gold.conll
   - name: xsid-tr
-    annotated: ../../shared/data/xsid/en.conll
-    translation: ../../shared/data/xsid/tr.gold.conll
-    gold: ../../shared/data/xsid/tr.gold.conll
+    annotated: xsid/en.conll
+    translation: xsid/tr.gold.conll
+    gold: xsid/tr.gold.conll
   - name: xsid-zh
-    annotated: ../../shared/data/xsid/en.conll
-    translation: ../../shared/data/xsid/zh.gold.conll
-    gold: ../../shared/data/xsid/zh.gold.conll
+    annotated: xsid/en.conll
+    translation: xsid/zh.gold.conll
+    gold: xsid/zh.gold.conll

@@ -2,52 +2,53 @@
 version: 1
 grid:
   objective: [links, logprob]
+corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
 datasets:
   - name: es awesome
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/es.gold.tsv
-    gold: ../../shared/data/opinion-targets/es.gold.tsv
-    links: ../../shared/data/opinion-targets/en-es.awesome.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/es.gold.tsv
+    gold: opinion-targets/es.gold.tsv
+    links: opinion-targets/en-es.awesome.links
     reference: {Easy-Label-Projection: 91.5}
   - name: es simalign
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/es.gold.tsv
-    gold: ../../shared/data/opinion-targets/es.gold.tsv
-    links: ../../shared/data/opinion-targets/en-es.simalign.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/es.gold.tsv
+    gold: opinion-targets/es.gold.tsv
+    links: opinion-targets/en-es.simalign.links
     reference: {Easy-Label-Projection: 86.7}
   - name: es mgiza
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/es.gold.tsv
-    gold: ../../shared/data/opinion-targets/es.gold.tsv
-    links: ../../shared/data/opinion-targets/en-es.mgiza.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/es.gold.tsv
+    gold: opinion-targets/es.gold.tsv
+    links: opinion-targets/en-es.mgiza.links
     reference: {Easy-Label-Projection: 77.0}
   - name: es fast_align
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/es.gold.tsv
-    gold: ../../shared/data/opinion-targets/es.gold.tsv
-    links: ../../shared/data/opinion-targets/en-es.fast_align.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/es.gold.tsv
+    gold: opinion-targets/es.gold.tsv
+    links: opinion-targets/en-es.fast_align.links
     reference: {Easy-Label-Projection: 75.0}
   - name: ru awesome
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/ru.gold.tsv
-    gold: ../../shared/data/opinion-targets/ru.gold.tsv
-    links: ../../shared/data/opinion-targets/en-ru.awesome.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/ru.gold.tsv
+    gold: opinion-targets/ru.gold.tsv
+    links: opinion-targets/en-ru.awesome.links
     reference: {Easy-Label-Projection: 93.4}
   - name: ru simalign
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/ru.gold.tsv
-    gold: ../../shared/data/opinion-targets/ru.gold.tsv
-    links: ../../shared/data/opinion-targets/en-ru.simalign.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/ru.gold.tsv
+    gold: opinion-targets/ru.gold.tsv
+    links: opinion-targets/en-ru.simalign.links
     reference: {Easy-Label-Projection: 87.7}
   - name: ru mgiza
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/ru.gold.tsv
-    gold: ../../shared/data/opinion-targets/ru.gold.tsv
-    links: ../../shared/data/opinion-targets/en-ru.mgiza.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/ru.gold.tsv
+    gold: opinion-targets/ru.gold.tsv
+    links: opinion-targets/en-ru.mgiza.links
     reference: {Easy-Label-Projection: 72.4}
   - name: ru fast_align
-    annotated: ../../shared/data/opinion-targets/en.tsv
-    translation: ../../shared/data/opinion-targets/ru.gold.tsv
-    gold: ../../shared/data/opinion-targets/ru.gold.tsv
-    links: ../../shared/data/opinion-targets/en-ru.fast_align.links
+    annotated: opinion-targets/en.tsv
+    translation: opinion-targets/ru.gold.tsv
+    gold: opinion-targets/ru.gold.tsv
+    links: opinion-targets/en-ru.fast_align.links
     reference: {Easy-Label-Projection: 76.9}

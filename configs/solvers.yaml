@@ -8,17 +8,18 @@ settings:
 grid:
   objective: [links, logprob]
   solver: [auto, cpsat, bfs]
+corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
 datasets:
   - name: little-prince gdfa
     optional: true
-    annotated: ../../shared/data/little-prince/en.jamr.amr
-    translation: ../../shared/data/little-prince/zh.tok.txt
-    links: ../../shared/data/little-prince/en-zh.gdfa.links
+    annotated: little-prince/en.jamr.amr
+    translation: little-prince/zh.tok.txt
+    links: little-prince/en-zh.gdfa.links
   - name: little-prince union
     optional: true
-    annotated: ../../shared/data/little-prince/en.jamr.amr
-    translation: ../../shared/data/little-prince/zh.tok.txt
-    links: ../../shared/data/little-prince/en-zh.union.links
+    annotated: little-prince/en.jamr.amr
+    translation: little-prince/zh.tok.txt
+    links: little-prince/en-zh.union.links
   - name: generated
     generate:
       phrases: [4, 8, 16, 32, 64]

@@ -15,8 +15,9 @@ from phraseproj_cp.settings import OPTIONS, checked
 
 VERSION = 1
 MAX_CELLS = 10_000
+CORPORA = "PHRASEPROJ_CORPORA"  # the variable that takes the place of a config's `corpora`
 
-_TOP = ("version", "settings", "grid", "datasets", "transfer", "annotate", *OPTIONS)
+_TOP = ("version", "settings", "grid", "corpora", "datasets", "transfer", "annotate", *OPTIONS)
 _OF_TRANSLATING = ("translations", "glossary", "instruction", "beams", "per_sentence")
 # What a config may give these commands. It never names a translator or a tagger.
 _ARGUMENTS = {
@@ -86,8 +87,9 @@ def read_experiment(path: str) -> Experiment:
     cells = math.prod(map(len, grid.values()))
     datasets: dict[str, Dataset] = {}
     absent: list[str] = []
+    folder = (os.environ.get(CORPORA) or top["corpora"].file()) if "corpora" in top else None
     for entry in top["datasets"].items():
-        for dataset in _datasets(entry, absent):
+        for dataset in _datasets(entry, folder, absent):
             if dataset.name in datasets:
                 raise entry.error(f"two data sets are called '{dataset.name}'. Rename one")
             datasets[dataset.name] = dataset
@@ -140,8 +142,11 @@ def _setting(name: str, entry: Entry) -> Any:
         raise entry.error(error.message) from None
 
 
-def _datasets(entry: Entry, absent: list[str]) -> list[Dataset]:
-    """The data sets of one entry. An optional one whose files are missing joins `absent`."""
+def _datasets(entry: Entry, folder: str | None, absent: list[str]) -> list[Dataset]:
+    """The data sets of one entry, whose files are in the `folder` of corpora, if there is one.
+
+    An optional one whose files are missing joins `absent`.
+    """
     fields = entry.fields(_DATASET)
     if "name" not in fields or ("annotated" in fields) == ("generate" in fields):
         raise entry.error("a data set needs a 'name', and either 'annotated' or 'generate'")
@@ -162,14 +167,17 @@ def _datasets(entry: Entry, absent: list[str]) -> list[Dataset]:
     if not isinstance(optional, bool):
         raise fields["optional"].error("'optional' is true or false. Give one of the two")
     for item in (item for items in files.values() for item in items):
-        if not os.path.exists(item.file()):
+        if not os.path.exists(item.file(folder)):
             if not optional:
+                base = f"'corpora', or to ${CORPORA} if that is set" if folder else "the config"
                 raise item.error(
-                    f"there is no file {item.file()}. Paths are relative to the config"
+                    f"there is no file {item.file(folder)}. Paths are relative to {base}"
                 )
             absent.append(name)
             return []
-    annotated, translation, links, gold = ([i.file() for i in files.get(key, ())] for key in _FILES)
+    annotated, translation, links, gold = (
+        [i.file(folder) for i in files.get(key, ())] for key in _FILES
+    )
     first = fields["first"].number(int, 1, 10**12) if "first" in fields else None
     published = fields["reference"].pairs() if "reference" in fields else {}
     reference = {system: figure.number(float, 0, 100) for system, figure in published.items()}

@@ -133,9 +133,9 @@ class Entry:
             )
         return value
 
-    def file(self) -> str:
-        """The value as a path, which is relative to the config."""
-        return str((Path(self.path).parent / Path(self.text()).expanduser()).resolve())
+    def file(self, folder: str | None = None) -> str:
+        """The value as a path, which is relative to the folder, or else to the config."""
+        return str(Path(folder or Path(self.path).parent, Path(self.text()).expanduser()).resolve())
 
 
 def _defines(key: yaml.Node, value: yaml.Node) -> bool:

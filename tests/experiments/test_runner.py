@@ -36,6 +36,24 @@ def table(desk):
     return list(csv.DictReader(desk.read("run/table.csv").splitlines()))
 
 
+def test_a_variable_takes_the_place_of_a_configs_folder_of_corpora(desk, experiment, monkeypatch):
+    monkeypatch.delenv("PHRASEPROJ_CORPORA", raising=False)
+    desk.ok("run", desk.write("here.yaml", f"corpora: data\n{CONFIG}"), "-o", "run")
+    assert table(desk)[0]["f1"] == "80.0"
+
+    Path("data").rename("moved")
+    assert "$PHRASEPROJ_CORPORA" in desk.refused("run", "here.yaml", "-o", "run")
+    monkeypatch.setenv("PHRASEPROJ_CORPORA", "moved")
+    desk.ok("run", "here.yaml", "-o", "run")
+    assert table(desk)[0]["f1"] == "80.0"
+
+
+def test_the_variable_leaves_a_config_without_corpora_alone(desk, experiment, monkeypatch):
+    monkeypatch.setenv("PHRASEPROJ_CORPORA", "elsewhere")
+    desk.ok("run", experiment, "-o", "run")
+    assert table(desk)[0]["f1"] == "80.0"
+
+
 def test_a_run_writes_its_table_plots_and_provenance(desk, experiment):
     assert "files are missing: absent" in desk.ok("run", experiment, "-o", "run").err
     drop, skip = table(desk)

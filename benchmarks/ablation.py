@@ -1,20 +1,24 @@
-"""What each signal is worth, on languages that the network has not seen.
+"""What each group of signals is worth, on languages that the network has not seen.
 
 A group is taken away, and the network is fitted again on half of the languages and tried on the
-other half. A single signal is set to its mean, and the loss is that of its language's examples.
+other half. `--seeds` instead fits with all signals several times, which shows what is only noise.
 """
 
 import argparse
-from statistics import fmean
+from collections import defaultdict
+from collections.abc import Collection
+from statistics import fmean, stdev
 
 import numpy as np
 from scipy.special import softmax
 
-from benchmarks import quality, weights
-from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, remember_cosines
+from benchmarks import fitting, weights
+from benchmarks.corpora import ALIGNERS, Labelled, f1, labelled, questions, remember_cosines
+from benchmarks.examples import SPAN_SIGNALS, Examples
+from benchmarks.networks import use
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.kernels import network
-from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN
+from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 GROUPS = {
     "nothing": "",
@@ -33,75 +37,85 @@ GROUPS = {
     "given links": "vote link_hull trust",
     "encoder": "similar similar_elsewhere cosine span_similar encoded",
 }
-HALVES = (("es", "de", "tr"), ("ru", "zh", "da"))
-WAYS = ("statistical", "encoder")
-STRUCTURAL = ("bias", "omitted", "present")
+HALVES = (("es", "tr", "th"), ("ru", "de", "zh", "da"))
+GROUP_MEMBERS = 3  # half of the usual number, as there are many networks to fit
+SLOT_LANGUAGES = ("de", "zh", "da", "tr")
 
 
-def loss(examples: list[weights.Examples], fitted: dict, without: str = "") -> float:
+def trials() -> list[tuple[str, str, Labelled, Settings]]:
+    """The column that each counts for, its language, its corpus and its settings."""
+    plain, encoder = Settings(), Settings(**ALIGNERS["encoder"])
+    return [
+        ("Europarl", "es", labelled("europarl-es"), plain),
+        *(("xSID", code, labelled(f"xsid-{code}"), plain) for code in SLOT_LANGUAGES),
+        *(("opinions", code, labelled(f"opinion-{code}"), plain) for code in ("es", "ru")),
+        *(("XQuAD", code, questions(code), plain) for code in ("zh", "th")),
+        *(("xSID, encoder", code, labelled(f"xsid-{code}"), encoder) for code in SLOT_LANGUAGES),
+        *(
+            ("opinions, given links", code, labelled(f"opinion-{code}", "simalign")[:700], plain)
+            for code in ("es", "ru")
+        ),
+    ]
+
+
+def loss(examples: list[Examples], fitted: network.Weights) -> float:
     """The weighted mean of -log P(right span)."""
-    token = network.weight_matrix(fitted, OF_TOKEN, 4).reshape(-1, network.HIDDEN)
     inner = np.vstack(
-        [network.weight_matrix(fitted, OF_SPAN), token, network.weight_matrix(fitted, OF_PHRASE)]
-    )
-    losses, columns = [], np.array(weights.SPAN_SIGNALS) == without
-    for _, _, signals, exist, _ in examples:
-        values = signals.astype(np.float32)
-        values[..., columns] = values[exist][:, columns].mean(axis=0)
-        hidden = values @ inner
-        score = hidden[..., 0] + np.maximum(hidden, 0) @ np.float32(fitted["output"])
-        right = softmax(np.where(exist, score, -np.inf), axis=1)[:, 0]
-        losses.append(-np.log(right + weights.FLOOR).mean())
-    return np.average(losses, weights=[e.weight for e in examples])
-
-
-def of_groups() -> None:
-    print("| without | loss | F1, statistical | F1, neural | F1, simalign's links |")
-    for title, names in GROUPS.items():
-        losses, found = [], {way: [] for way in (*WAYS, "links")}
-        for half in HALVES:
-            known, new = (
-                [
-                    e
-                    for e in weights.examples()[0]
-                    if (e.language in half) == k and e.aligner in WAYS
-                ]
-                for k in (0, 1)
-            )
-            weights.use(spans=(fitted := weights.fit(known, weights.SPAN_SIGNALS, names.split())))
-            losses.append(loss(new, fitted))
-            for name in (name for name in GOLD if name.endswith(half)):
-                ways = [(way, labelled(name), Settings(**ALIGNERS[way])) for way in WAYS]
-                ways += (
-                    [("links", labelled(name, "simalign"), Settings())] if "opinion" in name else []
-                )
-                for way, corpus, settings in ways:
-                    found[way].append(
-                        f1(corpus[:800], project_stream((s for s, _ in corpus[:800]), settings))
-                    )
-        cells = " | ".join(f"{fmean(own):.1f}" for own in found.values())
-        print(f"| {title} | {fmean(losses):.3f} | {cells} |", flush=True)
-
-
-def of_signals() -> None:
-    names = [name for name in dict.fromkeys(weights.SPAN_SIGNALS) if name not in STRUCTURAL]
-    rises = []
-    for language in quality.LANGUAGES:
-        own = [
-            e._replace(signals=e.signals[:600], answers=e.answers[:600])
-            for e in weights.examples()[0]
-            if e.language == language and e.aligner in WAYS
+        [
+            network.weight_matrix(fitted, OF_SPAN),
+            *network.weight_matrix(fitted, OF_TOKEN, len(ROLES)),
+            network.weight_matrix(fitted, OF_PHRASE),
         ]
-        fitted, share = weights.networks(language)["spans"], sum(e.weight for e in own)
-        rises.append(
-            (share, np.array([loss(own, fitted, name) for name in names]) - loss(own, fitted))
-        )
-    mean = np.average([rise for _, rise in rises], axis=0, weights=[share for share, _ in rises])
-    print(", ".join(f"{name} {rise:+.4f}" for rise, name in sorted(zip(mean, names), reverse=True)))
+    )
+    losses = []
+    for own in examples:
+        hidden = own.signals.astype(np.float32) @ inner
+        scores = hidden[..., 0] + np.maximum(hidden, 0) @ np.float32(fitted["output"])
+        right = softmax(np.where(own.answers, scores, -np.inf), axis=1)[:, 0]
+        losses.append(-np.log(right + fitting.FLOOR).mean())
+    return np.average(losses, weights=[own.weight for own in examples])
+
+
+def figures(examples: list[Examples], without: Collection[str], **how: int) -> dict[str, float]:
+    """The loss, and each column's mean F1."""
+    found = defaultdict(list)
+    for half in HALVES:
+        known = [own for own in examples if own.language not in half]
+        fitted = fitting.fit(known, SPAN_SIGNALS, without, **how)
+        use({"spans": fitted})
+        found["100 × loss"].append(100 * loss([e for e in examples if e.language in half], fitted))
+        for column, language, corpus, settings in trials():
+            if language in half:
+                found[column].append(f1(corpus, project_stream((s for s, _ in corpus), settings)))
+    return {column: fmean(own) for column, own in found.items()}
+
+
+def print_row(title: str, cells: dict[str, float], digits: int) -> None:
+    shown = ", ".join(f"{column} {figure:.{digits}f}" for column, figure in cells.items())
+    print(f"{title}: {shown}", flush=True)
+
+
+def of_groups(examples: list[Examples]) -> None:
+    for title, names in GROUPS.items():
+        print_row(f"without {title}", figures(examples, names.split(), members=GROUP_MEMBERS), 1)
+
+
+def of_seeds(examples: list[Examples], seeds: int) -> None:
+    for members in (1, fitting.MEMBERS):
+        rows = [figures(examples, (), seed=seed, members=members) for seed in range(seeds)]
+        for summary in (fmean, stdev):
+            cells = {column: summary([row[column] for row in rows]) for column in rows[0]}
+            print_row(f"{members} members, {summary.__name__}", cells, 2)
 
 
 if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, help="how many; at least two")
+    seeds = parser.parse_args().seeds
     remember_cosines()
-    of_signals()
-    of_groups()
+    aligners = weights.SPAN_NETWORKS["spans"]
+    examples = [own for own in weights.all_span_examples() if own.aligner in aligners]
+    if seeds:
+        of_seeds(examples, seeds)
+    else:
+        of_groups(examples)

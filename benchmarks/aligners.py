@@ -7,8 +7,8 @@ import eflomal
 import numpy as np
 import systran_align
 
-from benchmarks import quality
-from benchmarks.corpora import GOLD, f1, labelled
+from benchmarks.corpora import f1
+from benchmarks.networks import each_gold_corpus
 from phraseproj_cp import Sentence, Settings, project_stream
 from phraseproj_cp.align.symmetrize import grow_diag_final_and
 from phraseproj_cp.align.words import form_of
@@ -63,8 +63,7 @@ def symmetrised(sentence: Sentence, forward: str, backward: str) -> list[tuple[i
 
 if __name__ == "__main__":
     print("| F1 under links | fast_align | eflomal | ours |")
-    for name in (n for left in quality.each_left_out(False) for n in GOLD if n.endswith(left)):
-        corpus = labelled(name)
+    for name, corpus in each_gold_corpus():
         sentences = [sentence for sentence, _ in corpus]
         with tempfile.TemporaryDirectory() as scratch:
             made = [align(sentences, Path(scratch)) for align in (fast_align, eflomal_links)]

@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks import quality
 from benchmarks.corpora import ALIGNERS, path
+from benchmarks.networks import each_left_out
 from phraseproj_cp import Settings, evaluate
 from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.pipeline.run import run_files
@@ -20,7 +20,7 @@ def exact(annotated: str, translation: str, **settings: object) -> float:
 
 if __name__ == "__main__":
     print(f"| language | {' | '.join(ALIGNERS)} | into English, statistical |")
-    for language in quality.each_left_out(False, ("es", "zh", "th")):
+    for language in each_left_out(("es", "zh", "th")):
         row = [exact("en", language, **chosen) for chosen in ALIGNERS.values()]
         cells = " | ".join(f"{figure:.1f}" for figure in (*row, exact(language, "en")))
         print(f"| {language} | {cells} |", flush=True)

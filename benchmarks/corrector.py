@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from benchmarks import quality
 from benchmarks.corpora import GOLD, Labelled, f1, labelled, questions
+from benchmarks.networks import each_left_out
 from phraseproj_cp import Projection, Settings, project_stream, write
 from phraseproj_cp.view.cards import read_cards
 from phraseproj_cp.view.suggesting import suggest
@@ -73,7 +73,7 @@ def main() -> None:
     print(
         "| corpus | before | a tenth corrected | without learning | others: at a tenth | at worst |"
     )
-    for language in quality.each_left_out(parser.parse_args().shipped):
+    for language in each_left_out(shipped=parser.parse_args().shipped):
         for name in (name for name in corpora if name.endswith(language)):
             before, points = curve(corpora[name])
             after, unlearned, gain = points[SHARES.index(0.1)]

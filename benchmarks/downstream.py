@@ -5,6 +5,7 @@ out of the networks' fit. It needs the translate extra, and Apertium with aperti
 """
 
 import argparse
+import logging
 import random
 import re
 import tempfile
@@ -18,8 +19,8 @@ import numpy as np
 import pycrfsuite
 from scipy.optimize import linear_sum_assignment
 
-from benchmarks import quality
 from benchmarks.corpora import GOLD, path
+from benchmarks.networks import each_left_out
 from phraseproj_cp import Phrase, Settings, read, transfer
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.record import Record
@@ -141,13 +142,13 @@ def figures(language: str, folder: Path) -> dict[str, list[float]]:
         (folder / "train.conll").write_text("".join(rows), "utf-8")
         for way, (chosen, count) in WAYS.items():
             if count == 1 or choice.name:
+                data = folder / str(count)  # apart, as asking for four changes the first
                 transfer(
-                    folder / "train.conll", language, folder, Settings(workers=1, **chosen),
+                    folder / "train.conll", language, data, Settings(workers=1, **chosen),
                     translator=choice.name, translator_command=choice.command, per_sentence=count,
                 )  # fmt: skip
-                found[way].append(f1(tagged(folder / language / "train.conll"), test))
+                found[way].append(f1(tagged(data / language / "train.conll"), test))
         found["brackets"].append(f1(through_brackets(training, language, folder), test))
-
         found["English on English"].append(f1(training, english))
     return found
 
@@ -157,7 +158,8 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="it keeps the translations for another run")
     folder = parser.parse_args().folder
     folder.mkdir(exist_ok=True)
-    for language in quality.each_left_out(False, TRANSLATORS):
+    logging.disable(logging.WARNING)
+    for language in each_left_out(TRANSLATORS):
         for way, own in figures(language, folder).items():
             print(
                 f"| {language} | {way} | {fmean(own):.1f} | {min(own):.1f} | {max(own):.1f} |",

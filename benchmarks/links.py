@@ -1,8 +1,8 @@
 """F1 on the opinion targets from given links, each language left out of the fit."""
 
-from benchmarks import quality
 from benchmarks.conditions import pieces
 from benchmarks.corpora import f1, labelled
+from benchmarks.networks import each_left_out
 from phraseproj_cp import Settings, project_stream
 
 PUBLISHED = ("awesome", "simalign", "mgiza", "fast_align")
@@ -17,7 +17,7 @@ def figure(name: str, files: tuple[str, ...], size: int, objective: str = "logpr
 
 if __name__ == "__main__":
     print("| links | `links` | defaults | in 700s | in 100s |")
-    for language in quality.each_left_out(False, ("es", "ru")):
+    for language in each_left_out(("es", "ru")):
         name = f"opinion-{language}"
         for files in [*zip(PUBLISHED), PUBLISHED[1:], PUBLISHED, ()]:
             row = [

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks import quality
-from benchmarks.corpora import GOLD, command, f1, labelled, path, timed
+from benchmarks.corpora import GOLD, command, f1, path, timed
+from benchmarks.networks import each_gold_corpus
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.pairing.files import Inputs
 
@@ -25,8 +25,7 @@ def seconds(chosen: dict, folder: Path) -> float:
 if __name__ == "__main__":
     rows = []
     print(f"| corpus | {' | '.join(WAYS)} |")
-    for name in (n for left in quality.each_left_out(False) for n in GOLD if n.endswith(left)):
-        corpus = labelled(name)
+    for name, corpus in each_gold_corpus():
         runs = (project_stream((s for s, _ in corpus), Settings(**way)) for way in WAYS.values())
         rows.append([f1(corpus, run) for run in runs])
         print(f"| {name} | {' | '.join(f'{x:.1f}' for x in rows[-1])} |", flush=True)

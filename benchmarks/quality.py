@@ -1,17 +1,15 @@
 """F1, alignment error rate and calibration, each with networks fitted without its language."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks import weights
-from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, remember_cosines, word_links
+from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, word_links
+from benchmarks.networks import each_left_out
 from phraseproj_cp import Projector, Settings, project_stream
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.pipeline.project import parts_of
-
-LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")
 
 Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is right
 
@@ -48,21 +46,12 @@ def fifths(judged: Judged) -> str:
     return "  ".join("{:.1f}/{:.1f}".format(*100 * part.mean(axis=0)) for part in parts)
 
 
-def each_left_out(shipped: bool, languages: Iterable[str] = LANGUAGES) -> Iterator[str]:
-    """While a language is out, the networks in use have never seen it."""
-    remember_cosines()
-    for language in languages:
-        if not shipped:
-            weights.use(**weights.networks(language))
-        yield language
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shipped", action="store_true", help="use the package's own networks")
     judged: dict[str, Judged] = {aligner: [] for aligner in ALIGNERS}
     print(f"| corpus | {' | '.join(ALIGNERS)} |")
-    for language in each_left_out(parser.parse_args().shipped):
+    for language in each_left_out(shipped=parser.parse_args().shipped):
         found = [dict(figures(language, name, judged[name])) for name in ALIGNERS]
         for name in found[0]:
             print(f"| {name} | {' | '.join(f'{own[name]:.1f}' for own in found)} |", flush=True)

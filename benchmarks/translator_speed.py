@@ -1,6 +1,7 @@
 """How fast `transfer` translates with a model. It needs the translate extra.
 
-`small` runs the whole command with t5-small on 1,000 captions, beside an earlier commit's.
+`small` runs the whole command with t5-small on 1,000 captions, beside Transformers' own
+`generate`, which only translates.
 `large` times a model of M2M100's size, with random weights and translations of a fixed length.
 """
 
@@ -14,11 +15,25 @@ from pathlib import Path
 
 import sacrebleu
 
-from benchmarks.corpora import path, timed
-from benchmarks.speed import HERE, checked_out
+from benchmarks.corpora import Cost, path, timed
 
 SMALL = "google-t5/t5-small"
 CAPTIONS = 1000
+
+# With the beams that the model's config gives for this task, on batches of like length.
+GENERATE = """import sys, transformers
+tokenizer = transformers.AutoTokenizer.from_pretrained(sys.argv[1])
+model = transformers.AutoModelForSeq2SeqLM.from_pretrained(sys.argv[1])
+texts, made = open(sys.argv[2], encoding="utf-8").read().splitlines(), {}
+by_length = sorted(texts, key=len)
+for start in range(0, len(texts), 32):
+    batch = by_length[start : start + 32]
+    asked = ["translate English to German: " + text for text in batch]
+    given = tokenizer(asked, padding=True, return_tensors="pt")
+    found = model.generate(**given, num_beams=4, early_stopping=True, max_new_tokens=300)
+    made |= zip(batch, tokenizer.batch_decode(found, skip_special_tokens=True))
+print(*map(made.get, texts), sep="\\n", file=open(sys.argv[3], "w", encoding="utf-8"))
+"""
 
 # The sizes in the config of facebook/m2m100_418M.
 MAKE_LARGE = """import sys, types, transformers
@@ -48,37 +63,37 @@ def captions(language: str) -> list[str]:
         return [" ".join(line.split()) for line in file]
 
 
-def small(against: str, beams: list[int], folder: Path) -> None:
-    pairs = list(dict(zip(captions("en"), captions("de"))).items())[:CAPTIONS]
-    for name, chosen in (("warm", pairs[:2]), ("captions", pairs)):
-        records = ({"text": text, "spans": [[0, text.index(" "), "X"]]} for text, _ in chosen)
-        (folder / name).write_text("".join(json.dumps(own) + "\n" for own in records))
-    runs = {against: (checked_out(against, folder), [])}
-    runs |= {f"{count} beams": (HERE, [f"--beams={count}"]) for count in beams}
+def by_generate(texts: list[str], folder: Path) -> tuple[Cost, list[str]]:
+    english, german = folder / "english", folder / "german"
+    english.write_text("\n".join(texts), "utf-8")
+    cost = timed([sys.executable, "-c", GENERATE, SMALL, str(english), str(german)])
+    return cost, german.read_text("utf-8").splitlines()
+
+
+def by_transfer(texts: list[str], beams: int, folder: Path) -> tuple[Cost, list[str]]:
+    """A caption that is left out counts as an empty translation."""
+    records = ({"text": text, "spans": [[0, text.index(" "), "X"]]} for text in texts)
+    given, data = folder / "captions", folder / f"{len(texts)}-{beams}"
+    given.write_text("".join(json.dumps(record) + "\n" for record in records))
+    words = [sys.executable, "-m", "phraseproj_cp", "transfer", str(given), "-o", str(data)]
+    cost = timed([*words, "--to=de", f"--translator={SMALL}", f"--beams={beams}"])
+    lines = (data / "de" / "captions").read_text("utf-8").splitlines()
+    made = {record["id"]: record["text"] for record in map(json.loads, lines)}
+    return cost, [made.get(number, "") for number in range(1, len(texts) + 1)]
+
+
+def small(beams: list[int], folder: Path) -> None:
+    pairs = dict(zip(captions("en"), captions("de")))
+    texts, references = list(pairs)[:CAPTIONS], list(pairs.values())[:CAPTIONS]
+    by_transfer(texts[:2], 1, folder)  # so that the kernels are compiled, and the model converted
+    runs = {"`generate`, 4 beams": by_generate(texts, folder)}
+    runs |= {f"`--beams {count}`": by_transfer(texts, count, folder) for count in beams}
+    baseline, _ = next(iter(runs.values()))
     print("| translator | sentences a second | times as fast | chrF | MiB |")
-    speeds = []
-    for name, (code, flags) in runs.items():
-        words = [
-            "env",
-            f"PYTHONPATH={code}",
-            "PYTHONSAFEPATH=1",
-            sys.executable,
-            "-m",
-            "phraseproj_cp",
-        ]
-        words += ["transfer", "--to=de", f"--translator={SMALL}", *flags]
-        if len(speeds) < 2:  # so that the kernels are compiled, and the model is converted
-            timed([*words, str(folder / "warm"), "-o", str(folder / f"warm {name}")])
-        cost = timed([*words, str(folder / "captions"), "-o", str(folder / name)])
-        lines = (folder / name / "de" / "captions").read_text("utf-8").splitlines()
-        made = {record["id"]: record["text"] for record in map(json.loads, lines)}
-        translations = [made.get(number, "") for number in range(1, len(pairs) + 1)]
-        score = sacrebleu.corpus_chrf(translations, [[german for _, german in pairs]]).score
-        speeds.append(len(pairs) / cost.seconds)
-        cells = (
-            f"{speeds[-1]:.1f} | {speeds[-1] / speeds[0]:.1f} | {score:.1f} | {cost.peak_mib:.0f}"
-        )
-        print(f"| {name} | {cells} |", flush=True)
+    for name, (cost, translations) in runs.items():
+        score = sacrebleu.corpus_chrf(translations, [references]).score
+        speeds = f"{len(texts) / cost.seconds:.1f} | {baseline.seconds / cost.seconds:.1f}"
+        print(f"| {name} | {speeds} | {score:.1f} | {cost.peak_mib:.0f} |")
 
 
 def large(folder: Path) -> None:
@@ -95,11 +110,10 @@ def large(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", choices=("small", "large"))
-    parser.add_argument("--against", metavar="COMMIT", default="ad24b07")
     parser.add_argument("--beams", type=int, nargs="+", default=[1, 2, 4])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.model == "small":
-            small(arguments.against, arguments.beams, Path(scratch))
+            small(arguments.beams, Path(scratch))
         else:
             large(Path(scratch))

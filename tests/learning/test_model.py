@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -102,11 +103,12 @@ AMBIGUOUS = [{"tokens": ["dog", "eats"], "spans": [[0, 1, "X"]], "translation": 
         ("--lexicon", "dog ||| Hund ||| 0.1 0.1 0.9 0.5 ||| 0-0\n"),
     ],
 )
-def test_a_table_in_either_direction_overrules_word_order(desk, flag, table):
+def test_a_table_in_either_direction_decides_between_two_words(desk, flag, table):
     assert "too few to learn" in desk.ok("project", desk.write("in", AMBIGUOUS), "-o", "out").err
-    assert desk.records("out")[0]["spans"] == [[0, 1, "X"]]
-    desk.ok("project", "in", "-o", "out", flag, desk.write("table", table))
-    assert desk.records("out")[0]["spans"] == [[1, 2, "X"]]
+    swapped = re.sub("[Hh]und|frisst", lambda w: "Hund" if w[0] == "frisst" else "frisst", table)
+    for given, span in ((table, [1, 2, "X"]), (swapped, [0, 1, "X"])):
+        desk.ok("project", "in", "-o", "out", flag, desk.write("table", given))
+        assert desk.records("out")[0]["spans"] == [span]
 
 
 @pytest.mark.parametrize(

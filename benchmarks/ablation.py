@@ -7,7 +7,9 @@ other half. `--seeds` instead fits with all signals several times, which shows w
 import argparse
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import combinations
 from statistics import fmean, stdev
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -40,6 +42,13 @@ GROUPS = {
 HALVES = (("es", "tr", "th"), ("ru", "de", "zh", "da"))
 GROUP_MEMBERS = 3  # half of the usual number, as there are many networks to fit
 SLOT_LANGUAGES = ("de", "zh", "da", "tr")
+
+
+class Outcome(NamedTuple):
+    figures: dict[str, float]
+    """The loss, and each column's mean F1."""
+    spans: list[tuple[int, int] | None]
+    """Of all the phrases that were tried."""
 
 
 def trials() -> list[tuple[str, str, Labelled, Settings]]:
@@ -76,18 +85,19 @@ def loss(examples: list[Examples], fitted: network.Weights) -> float:
     return np.average(losses, weights=[own.weight for own in examples])
 
 
-def figures(examples: list[Examples], without: Collection[str], **how: int) -> dict[str, float]:
-    """The loss, and each column's mean F1."""
-    found = defaultdict(list)
+def fit_and_try(examples: list[Examples], without: Collection[str], **how: int) -> Outcome:
+    scores, spans = defaultdict(list), []
     for half in HALVES:
         known = [own for own in examples if own.language not in half]
         fitted = fitting.fit(known, SPAN_SIGNALS, without, **how)
         use({"spans": fitted})
-        found["100 × loss"].append(100 * loss([e for e in examples if e.language in half], fitted))
+        scores["100 × loss"].append(100 * loss([e for e in examples if e.language in half], fitted))
         for column, language, corpus, settings in trials():
             if language in half:
-                found[column].append(f1(corpus, project_stream((s for s, _ in corpus), settings)))
-    return {column: fmean(own) for column, own in found.items()}
+                found = list(project_stream((sentence for sentence, _ in corpus), settings))
+                scores[column].append(f1(corpus, found))
+                spans += [span for projection in found for span in projection.spans]
+    return Outcome({column: fmean(own) for column, own in scores.items()}, spans)
 
 
 def print_row(title: str, cells: dict[str, float], digits: int) -> None:
@@ -97,15 +107,19 @@ def print_row(title: str, cells: dict[str, float], digits: int) -> None:
 
 def of_groups(examples: list[Examples]) -> None:
     for title, names in GROUPS.items():
-        print_row(f"without {title}", figures(examples, names.split(), members=GROUP_MEMBERS), 1)
+        outcome = fit_and_try(examples, names.split(), members=GROUP_MEMBERS)
+        print_row(f"without {title}", outcome.figures, 1)
 
 
 def of_seeds(examples: list[Examples], seeds: int) -> None:
     for members in (1, fitting.MEMBERS):
-        rows = [figures(examples, (), seed=seed, members=members) for seed in range(seeds)]
+        outcomes = [fit_and_try(examples, (), seed=k, members=members) for k in range(seeds)]
+        rows, spans = zip(*outcomes)
         for summary in (fmean, stdev):
             cells = {column: summary([row[column] for row in rows]) for column in rows[0]}
             print_row(f"{members} members, {summary.__name__}", cells, 2)
+        differing = fmean(a != b for pair in combinations(spans, 2) for a, b in zip(*pair))
+        print(f"{members} members: two seeds give {differing:.2%} of the phrases other spans")
 
 
 if __name__ == "__main__":

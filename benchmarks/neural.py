@@ -16,10 +16,11 @@ WAYS = {
 
 
 def seconds(chosen: dict, folder: Path) -> float:
-    """Of the whole command on the Spanish opinion targets."""
+    """Of the whole command on the Spanish opinion targets, on one core."""
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items()]
     inputs = Inputs(*map(path, GOLD["opinion-es"]))
-    return timed(command(inputs, *flags, "--device", "cpu", "-o", folder / "out")).seconds
+    words = command(inputs, *flags, "--device", "cpu", "-o", folder / "out")
+    return timed(words, one_core=True).seconds
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Fitting a network, so that the result depends little on the seed.
+"""Fitting a network, so that the result depends less on the seed.
 
-One network's F1 on a new language moves with its seed. So several *members* are trained apart, and
+A network's spans in a new language move with its seed. So several *members* are trained apart, and
 one network of the usual size is made to give their mean score, from the most useful of their units.
 """
 

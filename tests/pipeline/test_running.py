@@ -81,7 +81,10 @@ def workers_of(process):
 
 
 def interrupted(how=signal.SIGKILL, chunks=2, flags=()):
-    process = start("--workers", "2", "--resume", *flags)
+    def heed_ctrl_c():  # a shell's background job, as the tests may be, inherits that it is ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = start("--workers", "2", "--resume", *flags, preexec_fn=heed_ctrl_c)
     wait_for_chunks(chunks)
     os.killpg(process.pid, how)
     return process.communicate()[1], process.returncode

@@ -4,8 +4,9 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.corpora import GOLD, command, f1, path, timed
+from benchmarks.corpora import GOLD, f1, path
 from benchmarks.networks import each_gold_corpus
+from benchmarks.timing import command, timed
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.pairing.files import Inputs
 

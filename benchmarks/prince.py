@@ -11,7 +11,8 @@ import random
 import tempfile
 from pathlib import Path
 
-from benchmarks.corpora import command, path, prince_files, timed
+from benchmarks.corpora import path, prince_files
+from benchmarks.timing import command, timed
 from phraseproj_cp.output import report
 from phraseproj_cp.pairing.files import Inputs
 

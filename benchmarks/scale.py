@@ -4,8 +4,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.corpora import command, prince_files, timed
+from benchmarks.corpora import prince_files
 from benchmarks.large_corpus import build
+from benchmarks.timing import command, timed
 from phraseproj_cp.pairing.files import Inputs
 
 

@@ -16,7 +16,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import large_corpus
-from benchmarks.corpora import Cost, command, prince_files, timed
+from benchmarks.corpora import prince_files
+from benchmarks.timing import Cost, command, timed
 
 HERE = Path(__file__).resolve().parents[1]
 

@@ -15,7 +15,8 @@ from pathlib import Path
 
 import sacrebleu
 
-from benchmarks.corpora import Cost, path, timed
+from benchmarks.corpora import path
+from benchmarks.timing import Cost, timed
 
 SMALL = "google-t5/t5-small"
 CAPTIONS = 1000

@@ -16,6 +16,17 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).resolve().parents[1]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--list-skipped", metavar="FILE", help="write the skipped tests' names here")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """CI runs these again, once the extras are installed."""
+    if path := config.getoption("--list-skipped"):
+        names = {report.nodeid for report in terminalreporter.stats.get("skipped", ())}
+        Path(path).write_text("".join(f"{name}\n" for name in sorted(names)), "utf-8")
+
+
 class Done(NamedTuple):
     status: int
     out: str

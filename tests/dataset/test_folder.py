@@ -147,6 +147,7 @@ def test_spans_written_as_lists_load_too(desk):
 
 
 def test_the_card_says_what_does_not_load_and_its_review_command_runs(desk, monkeypatch):
+    pytest.importorskip("pyarrow", reason="needs the parquet extra")
     desk.ok(*JOB)
     card = desk.read("data/README.md")
     assert "does not load `es/train.conll`" in card and "`--output-format jsonl`" in card

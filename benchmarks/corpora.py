@@ -86,7 +86,7 @@ def questions(language: str) -> Labelled:
         gold = characters.from_text(
             text, answers(theirs), Options(for_links=True), offsets(tokens, text)
         )
-        corpus.append((sentence._knowing(overlaps=True, questions=asides), list(gold.phrases)))
+        corpus.append((sentence._knowing(questions=asides), list(gold.phrases)))
     return corpus
 
 
@@ -119,6 +119,7 @@ def f1(corpus: Labelled, projections: Iterable[Projection]) -> float:
     for (sentence, gold), found in zip(corpus, projections, strict=True):
         marks = {(*span, p.label) for p, span in zip(sentence.phrases, found.spans) if span}
         marks |= {(*added.span, added.label) for added in found.added}
+        marks = marks if found.accepted else set()
         correct += len(marks.intersection(mark[:3] for mark in gold))
         total += len(marks) + len(gold)
     return 200 * correct / total

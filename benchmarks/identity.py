@@ -25,7 +25,7 @@ def kept(name: str, language: str | None, folder: Path) -> tuple[int, int]:
     texts = (own.record.written if language else " ".join(own.record.tokens) for own in given)
     text, out = folder / "text", str(folder / "out")
     text.write_text("".join(text.replace("\n", " ") + " also\n" for text in texts), "utf-8-sig")
-    settings = Settings(tokenize=language or "none", translation_format="text", overlaps="keep")
+    settings = Settings(tokenize=language or "none", translation_format="text", min_parallel=0)
     run_files(Inputs(path(name), str(text)), [out], settings)
     before, after = (
         Counter(

@@ -32,7 +32,9 @@ def news(folder: Path) -> None:
     for name, way in ways().items():
         for agreement in (False, True):
             started = time.perf_counter()
-            (written,) = annotate(gold, "es", folder, tagger=TAGGER, agreement=agreement, **way)
+            (written,) = annotate(
+                gold, "es", folder, tagger=TAGGER, agreement=agreement, replace_labels=True, **way
+            )
             seconds, scores = time.perf_counter() - started, evaluate(folder / written, gold)
             cells = f"{100 * scores['precision']:.1f} | {100 * scores['f1']:.1f} | {seconds:.1f}"
             print(f"| {name} | {agreement} | {cells} |", flush=True)

@@ -15,11 +15,8 @@ from phraseproj_cp.solvers import SOLVERS
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 SYMMETRIZATIONS = ("learned", "grow-diag-final-and", "intersection", "union")
 
+_USUAL_MIN_PARALLEL = 0.5
 T = TypeVar("T")
-
-
-class Unset(float):
-    """A default of 0 that is not the same as asking for 0, as `transfer` has its own."""
 
 
 class Option(NamedTuple):
@@ -54,16 +51,20 @@ class Settings:
         choices=("merge", "drop", "skip"))
     overlaps: str | None = _setting(
         None, "projection", str,
-        "place phrases that overlap jointly, or only the longest (default: by the format)",
+        "place phrases that overlap jointly, or only the longest (default: keep, but not for JAMR)",
         choices=("keep", "outermost"))
     min_confidence: float = _setting(
         0.0, "projection", float, "withhold spans with a lower confidence", "P", most=1)
     min_coverage: float = _setting(
         0.0, "projection", float,
         "leave out sentences with a smaller share of their phrases projected", "SHARE", most=1)
-    min_parallel: float = _setting(
-        Unset(), "projection", float, "leave out pairs that are less likely to be translations",
-        "P", most=1)
+    min_parallel: float | None = _setting(
+        None, "projection", float,
+        "leave out pairs that are less likely to be translations, however many (default: 0.5, "
+        "up to --max-left-out); 0 believes the files", "P", most=1)
+    max_left_out: float = _setting(
+        0.2, "projection", float,
+        "stop if a larger share of the records has no sound translation", "SHARE", most=1)
     corrections: str | tuple[str, ...] | None = _setting(
         None, "projection", list,
         "right annotation, to be kept as given and learned from; repeat it for several", "FILE")
@@ -110,7 +111,8 @@ class Settings:
 
     tokenize: str | None = _setting(
         None, "files", str,
-        "tokenise the translation: zh, ja, another language code, char, or none", "LANG")
+        "tokenise the translation: a language code, char, or none (default: as the other side)",
+        "LANG")
     from_language: str | None = _setting(
         None, "files", str,
         "the annotated side's language, by which raw text is tokenised (default: by its script)",
@@ -125,7 +127,8 @@ class Settings:
         None, "files", str, "default: recognised from the first records",
         choices=tuple(with_role("translation")))
     output_format: str | None = _setting(
-        None, "files", str, "default: the annotated file's", choices=tuple(with_role("output")))
+        None, "files", str, "default: by the output's extension, or else the annotated file's",
+        choices=tuple(with_role("output")))
     fields: str | None = _setting(
         None, "files", str,
         "the names of a JSON record's text, tokens, spans, start, end and label; ends=inclusive",
@@ -180,6 +183,11 @@ class Settings:
         return [path for path in (*(self.parallel_text or ()), *tables) if path]
 
     @property
+    def model_folders(self) -> list[str]:
+        """The encoder's folder, if one is used. Its name does not say what it holds."""
+        return [self.model] if self.aligner == "neural" and os.path.isdir(self.model) else []
+
+    @property
     def correction_files(self) -> tuple[str, ...]:
         return (self.corrections,) if isinstance(self.corrections, str) else self.corrections or ()
 
@@ -193,10 +201,20 @@ class Settings:
         return None if (self.tokenize or "none").lower() in ("none", "char") else self.tokenize
 
     @property
-    def may_leave_out(self) -> bool:
-        """Whether a sentence may be missing from the output."""
-        filters = self.min_coverage or self.min_parallel
-        return self.on_infeasible == "skip" or self.skip_invalid or bool(filters)
+    def least_parallel(self) -> float:
+        """The probability of being a translation that a pair needs, to be written."""
+        return _USUAL_MIN_PARALLEL if self.min_parallel is None else self.min_parallel
+
+    @property
+    def believes_files(self) -> bool:
+        """Whether the user vouches for the pairs, so that no doubt of them decides anything."""
+        return self.min_parallel == 0
+
+    @property
+    def filters(self) -> bool:
+        """Whether the user has asked for some sentences to be left out."""
+        has_threshold = bool(self.min_coverage or self.min_parallel)
+        return self.on_infeasible == "skip" or self.skip_invalid or has_threshold
 
     @property
     def adds_nodes(self) -> bool:
@@ -215,7 +233,7 @@ class Settings:
         return self.aligner == "neural" and self.layer != 0
 
     def needs_model(self, has_links: bool) -> bool:
-        return self.objective == "logprob" or not has_links or self.min_parallel > 0
+        return self.objective == "logprob" or not has_links or bool(self.min_parallel)
 
     def portable(self) -> dict[str, Any]:
         """What a saved projector keeps: no default, file or fact of this machine."""
@@ -228,8 +246,7 @@ class Settings:
     def decisive(self) -> dict[str, Any]:
         """The settings that decide what is written, as opposed to how it is computed."""
         incidental = ("workers", "cluster", "resume", "time_budget", "save_lexicon")
-        chosen = {name: getattr(self, name) for name in OPTIONS if name not in incidental}
-        return {name: 0.0 if isinstance(value, Unset) else value for name, value in chosen.items()}
+        return {name: getattr(self, name) for name in OPTIONS if name not in incidental}
 
 
 OPTIONS: Mapping[str, Option] = {f.name: f.metadata["option"] for f in dataclasses.fields(Settings)}
@@ -240,7 +257,7 @@ def checked(name: str, value: Any) -> Any:
     """A setting's value in its proper type."""
     option = OPTIONS[name]
     wrong = f"{name.replace('_', '-')} cannot be {value!r}."
-    if (value is None and DEFAULTS[name] is None) or isinstance(value, Unset):
+    if value is None and DEFAULTS[name] is None:
         return value
     if option.choices:
         if not isinstance(value, str) or value.lower() not in option.choices:

@@ -74,9 +74,11 @@ def test_rivals_merge_only_where_an_edge_joins_them(addresses, spans):
     assert by_links(Sentence(list("ab"), nodes(*addresses), ["p"], [(0, 0), (1, 0)])).spans == spans
 
 
-def test_the_longest_of_overlapping_phrases_wins():
+def test_under_outermost_the_longest_of_overlapping_phrases_wins():
     phrases = [Phrase(1, 2, "IN"), Phrase(0, 2, "OUT"), Phrase(1, 3, "LATE")]
-    result = by_links(Sentence(list("abc"), phrases, list("pqr"), [(0, 0), (1, 1), (2, 2)]))
+    result = by_links(
+        Sentence(list("abc"), phrases, list("pqr"), [(0, 0), (1, 1), (2, 2)]), overlaps="outermost"
+    )
     assert (result.spans, result.reasons) == ([None, (0, 2), None], ["nested", None, "nested"])
 
 

@@ -4,8 +4,6 @@ import shutil
 from pathlib import Path
 
 from phraseproj_cp import Projector, annotate
-from phraseproj_cp.translating.store import Store
-from phraseproj_cp.translators.base import Direction
 
 STORED = Path(__file__).with_name("stored")
 
@@ -58,9 +56,13 @@ def test_a_lexicon_of_version_3_still_projects(desk):
 
 def test_a_store_and_a_record_of_runs_of_version_1_still_open(desk):
     data = Path(shutil.copytree(STORED / "transfer-1", "data"))
-    store = Store(data, "the command apertium 8779cf8f", Direction("en", "es"))
-    (line,) = store.lines("wake me at six")
-    assert (line.translations, line.is_edited) == (["Me despierto en seis"], False)
+    (store,) = data.glob("translations/*/*")
+    desk.write(store, desk.read(store).replace("Me despierto en", "Despiértame a las"))
+    desk.write("wake.conll", "wake O\nme O\nat O\nsix B-time\n")
+    desk.ok("transfer", "wake.conll", "--to", "es", "--translator-command", "false", "-o", "data")
+    assert desk.read("data/es/wake.conll").split()[::2] == ["Despiértame", "a", "las", "seis"]
+    shutil.rmtree(data)
+    shutil.copytree(STORED / "transfer-1", "data")
     desk.write("train.conll", "at O\nsix B-time\n\n")
     desk.write("de.txt", "um sechs\n")
     Path("data/es").mkdir()
@@ -76,10 +78,13 @@ def test_a_folder_of_version_0_4_0_still_opens_with_its_stores(desk):
     shutil.copytree(STORED / "folder-2", ".", dirs_exist_ok=True)
 
     def fixed(texts, *languages):
-        raise AssertionError("the stores have all")
+        return ["Omar lives in Lima" if languages else [(0, 4, "PER", 0.9)]]
 
+    stores = sorted(Path("data").glob("t*/*/*.jsonl"))
     annotate("own.txt", "es", "data", tagger=fixed, translator=fixed)
     assert desk.records("data/es/own.jsonl")[0]["spans"] == [{"start": 0, "end": 4, "label": "PER"}]
+    assert sorted(Path("data").glob("t*/*/*.jsonl")) == stores
+    assert [sum("text" in line for line in desk.records(store)) for store in stores] == [1, 1]
     assert not Path("data/kept").exists()
 
 

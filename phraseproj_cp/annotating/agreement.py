@@ -13,6 +13,8 @@ from phraseproj_cp.taggers.base import Annotation, span
 
 Name = tuple[str, ...]
 
+AGREED = "agreed"  # the key under which an annotation lists its changed spans
+_SURE = 0.9  # a tagger's probability from which its label stands; one that gives none is sure
 _LONGEST_NAME = 6  # tokens
 _FEWEST_SPANS = 2  # that a name needs, to be labelled where it was missed
 _LEAST_SHARE = 0.4  # of its occurrences that have a span, for the same
@@ -81,8 +83,9 @@ class Names:
         for own in draft.found:
             name = _name(draft, own.span)
             label, share = self._label(name, own.label)
-            if label != own.label and self._found[name] > _FEWEST_SPANS:
-                spans[own.number] |= {"label": label, "score": round(share, 4)}
+            is_unsure = spans[own.number].get("score", 1) < _SURE
+            if is_unsure and label != own.label and self._found[name] > _FEWEST_SPANS:
+                spans[own.number] |= {"label": label, "score": round(share, 4), AGREED: own.label}
         for place in self._misses(draft):
             name = _name(draft, place)
             share_found = self._found[name] / (self._found[name] + self._missed[name])
@@ -92,8 +95,10 @@ class Names:
             words = _counterpart(draft, place)
             if words and not any(overlap(words, (own["start"], own["end"])) for own in spans):
                 label, share = self._label(name)
-                spans.append(span(*words, label, share * share_found))
-        return draft.annotation | {"spans": sorted(spans, key=lambda own: own["start"])}
+                spans.append(span(*words, label, share * share_found) | {AGREED: None})
+        spans.sort(key=lambda own: own["start"])
+        changes = [(index, own.pop(AGREED)) for index, own in enumerate(spans) if AGREED in own]
+        return draft.annotation | {"spans": spans, AGREED: changes}
 
 
 def _counterpart(draft: Draft, place: Span) -> Span | None:

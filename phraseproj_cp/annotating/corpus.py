@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from phraseproj_cp.annotating.agreement import Names, best_of
+from phraseproj_cp.annotating.agreement import AGREED, Names, best_of
 from phraseproj_cp.annotating.drafts import drafts
 from phraseproj_cp.annotating.tagged import RichlyTagged, Tagged
-from phraseproj_cp.annotating.texts import OwnFile, OwnText
+from phraseproj_cp.annotating.texts import OwnFile, OwnText, OwnWords
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import UNTRANSLATED
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.files.source import Source
-from phraseproj_cp.formats.text import Translated
 from phraseproj_cp.pairing.files import Inputs, Pairing, reader_options
 from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.settings import Settings
@@ -26,14 +25,14 @@ _NO_GRAPH = "# ::snt -\n# ::tok -\n# ::alignments\n(a / amr-empty)"
 
 
 def reader_for(
-    annotations: Sequence[Annotation | None], options: Options, counts_tokens: bool
+    file: OwnFile, annotations: Sequence[Annotation | None], options: Options, counts_tokens: bool
 ) -> Format:
     """The format in which `row` gives these annotations."""
     found = [own for own in annotations if own]
     graphs = [own["amr"] for own in found if "amr" in own]
     if not graphs:
         kind = RichlyTagged if any(map(_is_rich, found)) else Tagged
-        return kind(options, counts_tokens)
+        return kind(options, file.form, counts_tokens)
     if len(graphs) < len(found):
         raise InputError("the tagger wrote graphs for some texts, and spans for others. Check it")
     with tempfile.TemporaryDirectory() as scratch:
@@ -47,24 +46,33 @@ def _is_rich(annotation: Annotation) -> bool:
     places = sorted((span["start"], span["end"]) for span in annotation["spans"])
     overlaps = any(start < end for (_, end), (start, _) in pairwise(places))
     has_layers = any("layer" in span or "piece_of" in span for span in annotation["spans"])
-    return overlaps or has_layers or bool(annotation.keys() - {"text", "spans"})
+    return overlaps or has_layers or bool(annotation.keys() - {"text", "spans", AGREED})
 
 
 def pairing_for(file: OwnFile, reader: Format, settings: Settings) -> Pairing:
     return Pairing(
-        Inputs(file.path, file.path), settings, reader, Translated(Options(tokens_only=True))
+        Inputs(file.path, file.path),
+        settings,
+        reader,
+        OwnWords(Options(tokens_only=True), file.form),
     )
 
 
-def row(file: OwnFile, index: int, annotation: Annotation | None, reader: Format) -> Row:
+def row(
+    file: OwnFile,
+    index: int,
+    annotation: Annotation | None,
+    reader: Format,
+    why: str = UNTRANSLATED,
+) -> Row:
     """A text that has no annotation is left out. It must not pass as one with no entities."""
-    own, (line, _) = file.texts[index], file.originals[index].raw
+    own, (line, raw) = file.texts[index], file.originals[index].raw
     if isinstance(reader, Tagged):
         record = Tagged.line(own, annotation or {"text": "", "spans": []})
     else:
         record = _named(annotation["amr"] if annotation else _NO_GRAPH, own)
-    left_out = "" if annotation else UNTRANSLATED
-    return (line, record), (line, Translated.own_line(own.text, own.tokens, left_out))
+    left_out = "" if annotation else why
+    return (line, record), (line, OwnWords.line(raw, left_out))
 
 
 def settled(
@@ -76,7 +84,7 @@ def settled(
     """One annotation for each text, from those of its translations. Graphs keep their first."""
     chosen = [own[0] if own else None for own in versions]
     annotations = [annotation for own in versions for annotation in own]
-    reader = reader_for(annotations, reader_options(settings), counts_tokens=True)
+    reader = reader_for(file, annotations, reader_options(settings), counts_tokens=True)
     with_agreement &= type(reader) is Tagged  # relations and layers hang on the spans as they are
     has_choice = isinstance(reader, Tagged) and any(len(own) > 1 for own in versions)
     if not (annotations and (with_agreement or has_choice)):

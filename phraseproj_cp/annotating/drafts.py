@@ -46,7 +46,12 @@ class Draft(NamedTuple):
 def drafts(pairing: Pairing, rows: Sequence[Row], annotations: Sequence[Annotation]) -> list[Draft]:
     """Project each row, which has that annotation, and write nothing."""
     settings = replace(
-        pairing.settings, corrections=None, save_lexicon=None, output_format="jsonl", min_coverage=0
+        pairing.settings,
+        corrections=None,
+        save_lexicon=None,
+        output_format="jsonl",
+        min_coverage=0,
+        max_left_out=1,
     )
     with tempfile.TemporaryDirectory() as scratch, _quiet():
         data, explained = (str(Path(scratch, name)) for name in ("data", "report"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from phraseproj_cp.annotating.agreement import AGREED
 from phraseproj_cp.annotating.texts import OwnText
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.files.source import Raw, Source
@@ -20,6 +21,8 @@ class Tagged(Format):
     name = "jsonl"  # the format that it is written in, unless another is asked for
     family = "tagged"
 
+    own_format: Format
+    """Of the user's file."""
     counts_tokens: bool = False
     """Whether the output's spans are to count tokens, and not characters."""
 
@@ -30,12 +33,20 @@ class Tagged(Format):
     def __str__(self) -> str:
         return "the tagger's spans"
 
+    @property
+    def dialect(self) -> Format:
+        return self.own_format
+
     def records(self, source: Source) -> Iterator[Raw]:
         return source.lines()
 
     @staticmethod
     def line(own: OwnText, annotation: Annotation) -> str:
-        return json.dumps({"id": own.id, "fields": own.fields, "annotation": annotation})
+        found = {key: value for key, value in annotation.items() if key != AGREED}
+        agreed = annotation.get(AGREED, [])
+        return json.dumps(
+            {"id": own.id, "fields": own.fields, "annotation": found, "agreed": agreed}
+        )
 
     def parse(self, text: str) -> Record:
         given = json.loads(text)
@@ -45,6 +56,7 @@ class Tagged(Format):
             record.probabilities = [
                 min(max(own, 0), 1) if type(own) in (int, float) else 1 for own in scores
             ]
+        record.agreed = given["agreed"]
         record.id, record.rest = given["id"], given["fields"]
         if self.counts_tokens:
             record.characters = None

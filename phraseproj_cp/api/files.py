@@ -18,13 +18,14 @@ from phraseproj_cp.formats.characters import squeezed
 from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.output.failures import too_many_failures
 from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Inputs, open_corpus
 from phraseproj_cp.pairing.given import Reread, fresh_pass
 from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed, Projection
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings import DEFAULTS, Settings
 
 Path = str | os.PathLike[str]
 
@@ -62,17 +63,20 @@ def write(
     report: Path | None = None,
 ) -> None:
     """Write the translations as the command does. Sentences not from `read` become JSON Lines."""
+    given_limit = settings and settings.max_left_out != DEFAULTS["max_left_out"]
     settings = settings or Settings()
     pairs = enumerate(zip(fresh_pass(sentences), projections, strict=True), 1)
     pending = list(islice(pairs, CHUNK_SENTENCES))
     if not pending:
-        log.warning(f"{path} gets no sentence. If they came from an iterator, it is used up")
+        raise InputError("there is no sentence to write. An iterator of them may be used up")
+    _, (_, first_projection) = pending[0]
+    max_left_out = settings.max_left_out if given_limit else first_projection._max_left_out
     origin = next((sentence._context.origin for _, (sentence, _) in pending), None)
     reader = origin[0] if origin else JsonLines(Options())
     second = None if report is None else os.fspath(report)
     writing = Writing.of(reader, os.fspath(path), second, settings, records_were_read=bool(origin))
     writing.require_writable([], [])
-    notes: set[str] = set()
+    notes, tally = set[str](), Counter[str]()
     with Outputs(writing, None, replace(settings, resume=False)) as outputs:
         while pending:
             rows = []
@@ -80,8 +84,14 @@ def write(
                 item = _item(number, sentence, projection)
                 rows.append(writing.texts(item, Placed.of(projection), projection, Counter()))
                 notes |= item.record.notes
+                tally.update(sentences=1, failed=int(projection._has_failed))
             outputs.write(writing.contents(rows, is_first=pending[0][0] == 1))
             pending = list(islice(pairs, CHUNK_SENTENCES))
+        doubts = ["their translations are empty, or seem not to be translations"]
+        if error := too_many_failures(tally, doubts, max_left_out, os.fspath(path)):
+            raise error
+    if tally["failed"]:
+        notes.add(f"{tally['failed']:,} pairs are not translations, and are left out")
     for note in sorted(notes):
         log.info(note)
 

@@ -55,21 +55,24 @@ def _projected(
     stream: Stream, settings: Settings, form: Format, record: Json, translation: Any
 ) -> Json:
     """Project one JSON record. Nothing is left out, as there is no report that could say so."""
-    settings = replace(
-        settings, overlaps=settings.overlaps or "keep", parses=None, jamr_files=False
-    )
+    settings = replace(settings, parses=None, jamr_files=False)
     if isinstance(translation, str) and not settings.tokenize:
         settings = replace(settings, tokenize=unspaced_script(translation))
     pairing = Pairing(Inputs("-", "-"), settings, form, Translated(Options(tokens_only=True)))
     texts = (json.dumps(value, default=_plain) for value in (record, [translation]))
     try:
-        item = pairing.item(1, [(0, text) for text in texts])
-        projection = next(stream([item.sentence._knowing(overlaps=True)]))
+        row = [(0, text) for text in texts]
+        item = pairing.with_tokenizer_for([row]).item(1, row)
+        projection = next(stream([item.sentence]))
         sentence = item.sentence._knowing(correction=projection._correction)
         item = replace(
             item, sentence=sentence, translation=item.translation.cut_into(projection.translation)
         )
         placed = Placed.of(projection)
+        if projection._has_failed:
+            raise InputError(
+                "this seems not to be the text's translation. If it is, set min_parallel=0"
+            )
         if not placed.accepted:
             raise InputError("the settings leave this sentence out. `project` tells why")
         (text,) = Writing(["-"], settings, form, type(form).for_output(form)).texts(

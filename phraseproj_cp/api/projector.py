@@ -8,14 +8,13 @@ from typing import Any, Self
 
 from phraseproj_cp.align.counts import add_counts
 from phraseproj_cp.api import objects
-from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import storage
 from phraseproj_cp.learning.corpus import Fitted, Learner
-from phraseproj_cp.pairing.files import reader_options
+from phraseproj_cp.pairing.files import corrections_in
 from phraseproj_cp.pairing.given import checked_chunks
 from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
 from phraseproj_cp.pipeline.prepare import Prepared
@@ -74,10 +73,9 @@ class Projector:
             fitted = Fitted(storage.for_settings(model, settings))
         except (InputError, TypeError) as error:
             raise InputError(str(error), os.fspath(path), 1) from None
-        given = settings.correction_files
-        corrections = (
-            Corrections(given, reader_options(settings), settings.tokenize) if given else None
-        )
+        corrections = corrections_in(settings)
+        if corrections:  # they are met one sentence at a time
+            corrections.are_matched = True
         return cls(settings, CorpusModel(settings, fitted, corrections))
 
     def project(self, sentence: Sentence) -> Projection:

@@ -106,7 +106,11 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
     )
     annotate.add_argument(
         "--agreement", action=argparse.BooleanOptionalAction,
-        help="give a name its commonest label, also where it was missed (default: on)",
+        help="give a name its commonest label where the tagger was unsure (default: on)",
+    )  # fmt: skip
+    annotate.add_argument(
+        "--replace-labels", action="store_true", default=None,
+        help="let the tagger's labels take the place of those that the records have",
     )  # fmt: skip
     _folder_arguments(annotate)
 
@@ -133,6 +137,9 @@ def _folder_arguments(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument(
         "--config", metavar="FILE.yaml", help="settings, or a run to repeat; flags override it"
+    )
+    command.add_argument(
+        "--no-corrections", action="store_true", help="stop applying those that were given earlier"
     )
     group = command.add_argument_group("translating")
     for name, (metavar, purpose) in TRANSLATING.items():

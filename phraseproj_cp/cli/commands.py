@@ -3,8 +3,8 @@
 import json
 import os
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phraseproj_cp.cli.arguments import TRANSLATING
@@ -14,6 +14,8 @@ from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
     from phraseproj_cp.output.summary import Summary
+
+_TRANSLATORS = {"translator", "translator_command", "translations"}
 
 
 def _show(text: str) -> None:
@@ -29,6 +31,8 @@ def _settings(arguments: Namespace) -> Settings:
         stored = read_settings(arguments.config)
         if flags.get("objective") == "links":  # which implies --no-recover
             stored.pop("recover", None)
+        if getattr(arguments, "no_corrections", False):
+            stored.pop("corrections", None)
         flags = stored | flags
     return Settings(**flags)
 
@@ -65,8 +69,11 @@ def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[s
         from phraseproj_cp.experiments.config import read_arguments
 
         stored = read_arguments(arguments.config, arguments.command)
-        if chosen.keys() & {"translator", "translator_command"}:
-            stored.pop("translations", None)
+        earlier_translator = stored.pop("translated_by", None)
+        if chosen.keys() & _TRANSLATORS:
+            stored = {name: value for name, value in stored.items() if name not in _TRANSLATORS}
+        elif not stored.keys() & _TRANSLATORS:
+            _require_default_translator(arguments, earlier_translator)
         chosen = stored | chosen
     for name, words in needed.items():
         if name not in chosen:
@@ -74,36 +81,40 @@ def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[s
     return chosen | {
         "folder": arguments.output,
         "settings": _settings(arguments),
+        "no_corrections": arguments.no_corrections,
         "dry_run": arguments.dry_run,
     }
 
 
-def _require_records(entries: Mapping[str, Mapping[str, Any]]) -> int:
-    """The exit status of a run that has written these files."""
-    written = Counter[str]()
-    for entry in entries.values():
-        written[entry["language"]] += entry["written"]
-    if empty := [language for language, count in written.items() if not count]:
-        say(f"phraseproj: error: no record could be written in {', '.join(empty)}. See above why")
-    return 1 if empty else 0
+def _require_default_translator(arguments: Namespace, earlier: str | None) -> None:
+    """A config of 0.4.0 does not say what translated. The manifest beside it does."""
+    from phraseproj_cp.dataset import repeating
+    from phraseproj_cp.folder.opening import read_manifest
+
+    if earlier:
+        raise repeating.unnamed_translator(earlier)
+    config = Path(arguments.config)
+    if config.name == f"{arguments.command}.yaml":
+        repeating.require_default_translator(read_manifest(config.parent), arguments.command, ())
 
 
 def _transfer(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.transfer import transfer
 
     needed = {"annotated": "an annotated file", "to": "--to with a language"}
-    entries = transfer(**_folder_arguments(arguments, needed))
-    return 0 if arguments.dry_run else _require_records(entries)
+    transfer(**_folder_arguments(arguments, needed))
+    return 0
 
 
 def _annotate(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.annotate import annotate
 
     chosen = _folder_arguments(arguments, {"text": "a file of text", "language": "--language"})
-    if arguments.agreement is not None:
-        chosen["agreement"] = arguments.agreement
-    entries = annotate(**chosen, tagger=arguments.tagger, tagger_command=arguments.tagger_command)
-    return 0 if arguments.dry_run else _require_records(entries)
+    for name in ("agreement", "replace_labels"):
+        if getattr(arguments, name) is not None:
+            chosen[name] = getattr(arguments, name)
+    annotate(**chosen, tagger=arguments.tagger, tagger_command=arguments.tagger_command)
+    return 0
 
 
 def _without_translation(arguments: Namespace) -> int:

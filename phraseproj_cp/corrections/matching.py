@@ -6,11 +6,10 @@ from enum import IntEnum
 
 from phraseproj_cp.corrections import carrying
 from phraseproj_cp.corrections.combining import combined, phrases_of_fix
-from phraseproj_cp.corrections.file import Given, read_corrections
+from phraseproj_cp.corrections.file import Given
 from phraseproj_cp.corrections.letters import letters
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.formats.base import Options
 
 Numbered = tuple[int, Sentence]
 
@@ -32,11 +31,11 @@ class _Match(IntEnum):
 class Corrections:
     """All that some files of corrections say."""
 
-    def __init__(
-        self, paths: Sequence[str], options: Options, tokenizer: str | None = None
-    ) -> None:
+    def __init__(self, all_given: Sequence[Given], tokenizer: str | None = None) -> None:
         """`tokenizer` is the setting by which a rewritten translation is cut."""
-        self._all = [given for path in paths for given in read_corrections(path, options)]
+        self._all = all_given
+        self.are_matched = False
+        """Whether `find` has run, or is not to."""
         self._tokenizer = tokenizer
         self._by_text: dict[str, list[int]] = {}
         self._by_id: dict[str | None, list[int]] = {}
@@ -51,6 +50,7 @@ class Corrections:
 
     def find(self, chunks: Iterable[Iterable[Numbered]], to_the_end: bool) -> list[Sentence]:
         """The corrected sentences. Unless `to_the_end`, it stops reading once it is sure of all."""
+        self.are_matched = True
         if not self._all:
             return []
         unsure = set(range(len(self._all)))
@@ -89,7 +89,8 @@ class Corrections:
             raise InputError(
                 f"the correction of {_title(first)} matches nothing{others}: "
                 f"{_cause(first, candidates[indexes[0]])}. Check that it was made on these files, "
-                "and leave its words as they were",
+                "and leave its words as they were. A folder drops those that it has kept with "
+                "--no-corrections",
                 first.path,
                 first.line,
             )

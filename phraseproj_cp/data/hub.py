@@ -1,10 +1,8 @@
 """Models by name or folder: fetching their files, and saying so first."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from phraseproj_cp.data.errors import InputError, log
 
@@ -45,18 +43,6 @@ def file(name: str, filename: str) -> str:
         return os.path.join(name, filename)
     cached = try_to_load_from_cache(name, filename)
     return cached if isinstance(cached, str) else hf_hub_download(name, filename)
-
-
-def fingerprint(folder: str) -> str:
-    """A short hash of the model in a folder. Two trainings differ all through their weights."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(folder).rglob("*")):
-        if path.is_file() and (path.suffix in (".safetensors", ".bin") or path.name == "model"):
-            with path.open("rb") as weights:
-                for tenth in range(10):
-                    weights.seek(path.stat().st_size * tenth // 10)
-                    digest.update(weights.read(1 << 16))
-    return digest.hexdigest()[:8]
 
 
 def public_name(name: str) -> str:

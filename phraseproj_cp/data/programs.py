@@ -16,7 +16,7 @@ from phraseproj_cp.data.errors import InputError
 _PATIENCE = 3600  # seconds for a batch, which may have to load a model
 
 
-def _short_hash(content: object) -> str:
+def short_hash(content: object) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:8]
 
 
@@ -33,7 +33,7 @@ def split_command(command: str, flag: str) -> list[str]:
 
 def command_name(words: list[str]) -> str:
     """A command's name for a store. Its arguments may hold a key, so only their hash is told."""
-    return f"the command {os.path.basename(words[0])} {_short_hash(words)}"
+    return f"the command {os.path.basename(words[0])} {short_hash(words)}"
 
 
 def require_program(program: str) -> None:
@@ -62,24 +62,20 @@ def function_name(function: Callable[..., Any]) -> str:
     if isinstance(function, partial):
         given = [*function.args, *function.keywords.values()]
         plain = [value for value in given if isinstance(value, str | int | float)]
-        return f"{function_name(function.func)} {_short_hash(plain)}"
+        return f"{function_name(function.func)} {short_hash(plain)}"
     name = getattr(function, "__name__", type(function).__name__)
     if name == "<lambda>":
-        name = f"lambda {_short_hash(_content_of(function.__code__))}"
+        name = f"lambda {short_hash(content_of(function.__code__))}"
     return f"the function {name}"
 
 
-def _content_of(code: CodeType) -> object:
+def content_of(code: CodeType) -> object:
     """What a function does, apart from where it stands in its file."""
-    constants = [_content_of(x) if isinstance(x, CodeType) else x for x in code.co_consts]
+    constants = [content_of(x) if isinstance(x, CodeType) else x for x in code.co_consts]
+    constants = [sorted(map(ascii, x)) if isinstance(x, frozenset) else x for x in constants]
     return code.co_code, code.co_names, constants
 
 
 def plain_folder_name(name: str) -> str:
     """A translator's or a tagger's name, in characters that every file system takes."""
     return re.sub(r"[^\w.-]+", "-", name.removeprefix("the "), flags=re.ASCII)[:100]
-
-
-def folder_name(name: str, identity: str) -> str:
-    """The same with a hash, so that no two share a folder."""
-    return f"{plain_folder_name(name)}-{_short_hash([name, identity])}"

@@ -95,15 +95,18 @@ class Correction(NamedTuple):
 Edit = str | None  # a relation's new label, or None if it is removed
 
 
-UNTRANSLATED, REJECTED, UNLABELLED = "no translation", "rejected", "unlabelled"
+# Why a sentence is not written, whatever its spans.
+UNTRANSLATED = "no translation"
+FILTERED = "not a translation"  # the same, where the user has asked for such to be left out
+LACKS_TERM = "lacks a term"
+REJECTED = "rejected"
+UNLABELLED = "unlabelled"
 
 
 class Context(NamedTuple):
     """What the package knows of a sentence, beyond what a program can say."""
 
     graph: Graph | None = None
-    overlaps: bool = False
-    """Whether its format keeps phrases that overlap, where the settings do not say."""
     old_tokens: Sequence[str] | None = None
     """The annotated tokens that corrections of format 1 count, if they are others."""
     questions: Sequence["Sentence"] = ()
@@ -116,7 +119,7 @@ class Context(NamedTuple):
     has_answers: bool = False
     """Its phrases are the answers to questions."""
     left_out: str = ""
-    """Why it is not to be written, whatever its spans: one of the three reasons above."""
+    """Why it is not to be written, whatever its spans: one of the reasons above."""
     probabilities: Sequence[float] = ()
     """That each phrase is right, if a tagger has said so."""
     origin: Any = None
@@ -167,7 +170,8 @@ class Sentence(_Sentence):
         return sentence
 
     def _keeps_overlaps(self, setting: str | None) -> bool:
-        return setting == "keep" if setting else self._context.overlaps
+        """By default they are kept, but for those of a graph, which JAMR needs apart."""
+        return setting == "keep" if setting else not any(phrase.nodes for phrase in self.phrases)
 
     @property
     def link_sets(self) -> list[Sequence[Link]]:

@@ -11,11 +11,14 @@ from phraseproj_cp.annotating import corpus
 from phraseproj_cp.annotating.store import TagStore
 from phraseproj_cp.annotating.texts import OwnFile, read_own_file
 from phraseproj_cp.data.chunks import in_chunks
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.dataset import numbering
-from phraseproj_cp.dataset.building import Builder, Corpus, Part, Run, parts_for, require_files
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.sentence import FILTERED, UNTRANSLATED
+from phraseproj_cp.dataset import numbering, repeating
+from phraseproj_cp.dataset.building import Builder, Corpus, Run
+from phraseproj_cp.dataset.kept import KeptCorrections
 from phraseproj_cp.dataset.names import filled, names_of, require_placeholders
-from phraseproj_cp.dataset.splits import paths_of
+from phraseproj_cp.dataset.parts import Part, parts_for, require_files
+from phraseproj_cp.dataset.splits import paths_of, require_its_language
 from phraseproj_cp.dataset.translation import (
     Arguments,
     PathLike,
@@ -25,8 +28,6 @@ from phraseproj_cp.dataset.translation import (
 )
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import with_role
-from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.language import UNCHANGED
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
@@ -39,15 +40,6 @@ from phraseproj_cp.translators.base import Direction, TranslatorFunction
 
 _PARQUET = ("parquet", "parquet-shards")
 
-_LIMITS_WITH_SCORES = (
-    "the precision includes the tagger's own probabilities, which tend to be too high. It leaves "
-    "out the translation's errors, and all that the tagger missed"
-)
-_LIMITS_WITHOUT_SCORES = (
-    "this tagger gives no probabilities, so the precision is of placing its spans alone. It leaves "
-    "out all errors of the tagger and of the translation, which are most errors"
-)
-
 
 def annotate(
     text: PathLike | Sequence[PathLike] | Any,
@@ -58,6 +50,7 @@ def annotate(
     tagger: PathLike | TaggerFunction | None = None,
     tagger_command: str | None = None,
     agreement: bool = True,
+    replace_labels: bool = False,
     translator: PathLike | TranslatorFunction | None = None,
     translator_model: str | None = None,
     translator_command: str | None = None,
@@ -68,12 +61,13 @@ def annotate(
     request: str | Mapping[str, Any] | None = None,
     requests: int | None = None,
     beams: int | None = None,
+    no_corrections: bool = False,
     dry_run: bool = False,
 ) -> dict[str, dict[str, Any]]:
     """Label text in `language` with a tagger for another. Gives each written file's counts."""
     arguments = Arguments(
         translator, translator_model, translator_command, translations, per_sentence,
-        glossary, instruction, request, requests, beams,
+        glossary, instruction, request, requests, beams, dry_run,
     )  # fmt: skip
     settings = settings or Settings()
     if settings.verbatim:
@@ -85,7 +79,15 @@ def annotate(
     direction = Direction(code, of_tagger, own_code, own_of_tagger)
     with ExitStack() as stack:
         paths, are_the_users = paths_of(text, stack)
-        job = _Annotate(paths, direction, settings, arguments, Path(folder))
+        job = _Annotate(
+            paths,
+            direction,
+            settings,
+            arguments,
+            Folder(Path(folder)),
+            no_corrections,
+            replace_labels,
+        )
         if dry_run:
             return job.missing()
         chosen = tagger_for(choice)
@@ -93,10 +95,13 @@ def annotate(
             "text": paths if are_the_users else None,
             "language": language,
             "agreement": None if agreement else False,
-            **arguments.recorded(),
+            "replace_labels": replace_labels or None,
+            **job.translation.recorded(),
         }
         makers = {"translator": job.translation.name, "tagger": chosen.name}
-        return job.run(Run("annotate", settings, recorded, makers), chosen, agreement)
+        return job.run(
+            Run("annotate", settings, recorded, makers, are_the_users), chosen, agreement
+        )
 
 
 def _tagger_choice(
@@ -111,12 +116,15 @@ def _tagger_choice(
     return Choice(command=command, function=tagger)
 
 
-class _Labelled(NamedTuple):
-    """One file, once its translations are tagged."""
+class _Translated(NamedTuple):
+    """One file's texts in the tagger's language."""
 
-    annotations: Sequence[Annotation | None]
-    """For each text. One whose translation failed has none."""
+    versions: list[list[str]]
+    """For each text, its translations on one line each. One that failed has none."""
+    reasons: list[str]
+    """For each text, why it would have none."""
     facts: dict[str, Any]
+    """What the card is to say of them."""
 
 
 class _Annotate:
@@ -126,7 +134,9 @@ class _Annotate:
         direction: Direction,
         settings: Settings,
         arguments: Arguments,
-        folder: Path,
+        folder: Folder,
+        no_corrections: bool,
+        replace_labels: bool,
     ) -> None:
         """It refuses all that it can, before anything is translated or written."""
         language, self._direction = direction.origin, direction
@@ -134,12 +144,20 @@ class _Annotate:
         settings = replace(settings, from_language=direction.to if settings.from_language else None)
         names, options = names_of(paths), reader_options(settings)
         self._files = [
-            read_own_file(path, settings.annotated_format, options, language) for path in names
+            read_own_file(path, settings.annotated_format, options, language, replace_labels)
+            for path in names
         ]
-        self.translation = Translation(arguments, settings, [direction])
+        if not settings.believes_files:
+            for file in self._files:
+                require_its_language(file.path, file.form, file.originals, language, "--language")
+        if not arguments.names_a_translator:
+            repeating.require_default_translator(folder.earlier, "annotate", [language])
+        originals = [original for file in self._files for original in file.originals]
+        self.translation = Translation(arguments, settings, [direction], originals)
+        kept = KeptCorrections(folder, "annotate", no_corrections)
         require_placeholders(self.translation.pattern, 1, len(paths))
         self._parts = [
-            self.translation.with_its_files(part, direction)
+            self.translation.with_its_files(kept.added_to(part), direction)
             for part in parts_for([language], direction.to, names, settings)[language]
         ]
         for given in (given for part in self._parts for given in part.corrections):
@@ -148,7 +166,8 @@ class _Annotate:
                 raise InputError(message, given.path, given.line)
         inputs = [path for part in self._parts for path in part.inputs]
         require_files(inputs)
-        self._folder = Folder(folder, inputs)
+        self._folder = folder
+        folder.protect(inputs)
 
     def _work(self, file: OwnFile) -> Work:
         count = self.translation.arguments.per_sentence
@@ -160,48 +179,52 @@ class _Annotate:
 
     def run(self, run: Run, tagger: Tagger, with_agreement: bool) -> dict[str, dict[str, Any]]:
         builder = Builder(self._folder, run)
+        for file, part in zip(self._files, self._parts):
+            builder.require_same_input(builder.named(part), file.originals)
         with self._folder.staging(self._direction.origin) as staging:
-            store = TagStore(self._folder.path, tagger, self._direction.origin)
+            translated = [*map(self._translations, self._files, self._parts)]
+            texts = [text for own in translated for texts in own.versions for text in texts]
+            store = TagStore(self._folder.path, tagger, self._direction.origin, texts)
+            found = store.annotations(texts)
             parts, corpora = [], []
-            for file, part in zip(self._files, self._parts):
-                labelled = self._labelled(file, part, store, with_agreement)
-                part, made = _corpus(file, part, labelled)
-                parts.append(builder.placed(part, made.pairing.annotated))
+            for file, part, own in zip(self._files, self._parts, translated):
+                versions = [[found[text] for text in texts] for texts in own.versions]
+                annotations = corpus.settled(file, versions, part.settings, with_agreement)
+                part, made = _corpus(file, part, annotations, own)
+                parts.append(builder.placed(part, made.pairing.annotated, file.originals))
                 corpora.append(made)
             writers = [part.writer(own.pairing.annotated) for part, own in zip(parts, corpora)]
             tag_names = numbering.needed_tags(
                 writers, {label for own in corpora for label in own.labels}
             )
-            entries = builder.build(staging, parts, lambda index, stack: corpora[index], tag_names)
-        log.info(_LIMITS_WITH_SCORES if store.has_scores else _LIMITS_WITHOUT_SCORES)
-        return entries
+            return builder.build(staging, parts, lambda index, stack: corpora[index], tag_names)
 
-    def _labelled(
-        self, file: OwnFile, part: Part, store: TagStore, with_agreement: bool
-    ) -> _Labelled:
-        versions, facts = self._translations(file, part)
-        found = store.annotations(text for own in versions for text in own)
-        annotations = [[found[text] for text in own] for own in versions]
-        return _Labelled(corpus.settled(file, annotations, part.settings, with_agreement), facts)
-
-    def _translations(self, file: OwnFile, part: Part) -> tuple[list[list[str]], dict[str, Any]]:
-        """For each text, its translations on one line each; and what the card is to say of them."""
+    def _translations(self, file: OwnFile, part: Part) -> _Translated:
         if self.translation.pattern:
             path = filled(self.translation.pattern, self._direction.to, part.names)
             lines = _given_lines(file, path, part.settings, self._direction.to)
-            screen = Screen(self._direction, path)
-            is_screened = part.settings.min_parallel > 0
+            screen = Screen(self._direction, path, "--from")
+            is_screened = not part.settings.believes_files
             texts = (
                 screen.lines(file.originals, lines) if is_screened else [text for _, text in lines]
             )
             versions, facts = [[text] for text in texts], dict[str, Any](screen.counts())
+            reasons = [UNTRANSLATED if part.settings.min_parallel is None else FILTERED] * len(
+                texts
+            )
         else:
             work, numbers = self._work(file), range(self.translation.arguments.per_sentence)
             translated = work.run()
-            versions = [[own.version(number)[0] for number in numbers] for own in translated]
+            versions = [
+                [] if own.left_out else [own.version(number)[0] for number in numbers]
+                for own in translated
+            ]
+            reasons = [own.left_out or UNTRANSLATED for own in translated]
             facts = work.counts() | {"edited": sum(own.is_edited for own in translated)}
         on_one_line = [[" ".join(text.split()) for text in own] for own in versions]
-        return [[*filter(None, dict.fromkeys(own))] for own in on_one_line], facts
+        return _Translated(
+            [[*filter(None, dict.fromkeys(own))] for own in on_one_line], reasons, facts
+        )
 
 
 def _given_lines(
@@ -222,9 +245,11 @@ def _given_lines(
     return lines
 
 
-def _corpus(file: OwnFile, part: Part, labelled: _Labelled) -> tuple[Part, Corpus]:
+def _corpus(
+    file: OwnFile, part: Part, annotations: Sequence[Annotation | None], translated: _Translated
+) -> tuple[Part, Corpus]:
     """The part with its output's format decided, and its records."""
-    annotations, settings = labelled.annotations, part.settings
+    settings = part.settings
     has_graphs = any("amr" in own for own in annotations if own)
     if not settings.output_format:
         own_format = with_role("output").get(file.form.name)
@@ -235,25 +260,18 @@ def _corpus(file: OwnFile, part: Part, labelled: _Labelled) -> tuple[Part, Corpu
         )
         name = file.form.name if can_stay else "jamr" if has_graphs else "jsonl"
         settings = replace(settings, output_format=name)
-        part = part._replace(
-            settings=settings, keeps_file_name=bool(can_stay) and not _is_table(file.form)
-        )
-    has_tokens = any(own.tokens is not None for own in file.texts)
+        part = part._replace(settings=settings, keeps_file_name=bool(can_stay))
+    has_tokens = any(own.has_tokens for own in file.texts)
     options = reader_options(settings)._replace(language=UNCHANGED)
-    if isinstance(file.form, Conll):  # so that what read the input reads the output
-        options = options._replace(comments=file.form.writes_comments)
     reader = corpus.reader_for(
-        annotations, options, has_tokens or settings.output_format in _PARQUET
+        file, annotations, options, has_tokens or settings.output_format in _PARQUET
     )
     pairing = corpus.pairing_for(file, reader, settings)
     found = {span["label"] for own in annotations if own for span in own.get("spans", ())}
-    chunks = in_chunks(corpus.row(file, k, own, reader) for k, own in enumerate(annotations))
+    chunks = in_chunks(
+        corpus.row(file, k, own, reader, translated.reasons[k]) for k, own in enumerate(annotations)
+    )
     made = Corpus(
-        pairing, chunks, len(annotations), part.labels(reader, found), lambda: labelled.facts
+        pairing, chunks, len(annotations), part.labels(reader, found), lambda: translated.facts
     )
     return part, made
-
-
-def _is_table(form: Format) -> bool:
-    """Such a file is written as plain CoNLL, so it cannot keep a name such as `reviews.csv`."""
-    return isinstance(form, Conll) and form.columns.is_table

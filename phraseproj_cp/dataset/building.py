@@ -1,32 +1,39 @@
 """Projecting the files of one language, and putting them into the folder."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import time
 from typing import Any, NamedTuple
 
-from phraseproj_cp.corrections.file import Given, read_corrections
+from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.dataset import numbering, repeating
-from phraseproj_cp.dataset.names import Names, filled, require_placeholders
+from phraseproj_cp.data.hub import public_name
+from phraseproj_cp.dataset import kept, numbering, repeating, sameness
+from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.folder import features, statistics
 from phraseproj_cp.folder.folder import Folder
-from phraseproj_cp.folder.manifest import Entry, files_at, hash_of_file, hash_of_input
-from phraseproj_cp.formats import writer_for
+from phraseproj_cp.folder.manifest import (
+    Entry,
+    Manifest,
+    files_at,
+    hash_of_file,
+    hash_of_input,
+    relative_to,
+)
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.learning.corpus import Fitted
-from phraseproj_cp.output.summary import Summary, signature, summary_lines
+from phraseproj_cp.output.summary import Summary, left_out_notes, signature, summary_lines
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import Pairing, reader_options
+from phraseproj_cp.pairing.files import Pairing
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.run import Job, run_job
-from phraseproj_cp.settings import OPTIONS, Settings, Unset
+from phraseproj_cp.settings import Settings
+from phraseproj_cp.translating.originals import Original
 
-_OF_TRAINING = ("dictionary", "lexicon", "parallel_text", "save_lexicon")  # the rest inherit those
 _SUFFIXES = {"transfer": "_translated", "annotate": "_own"}  # where the other has taken a name
 
 
@@ -39,40 +46,8 @@ class Run(NamedTuple):
     """Its own, by their keys in a config."""
     makers: Mapping[str, str]
     """The names of its `translator` and, if it has one, its `tagger`."""
-
-
-class Part(NamedTuple):
-    """One file in one language, before it is projected."""
-
-    language: str
-    origin: str
-    names: Names
-    settings: Settings
-    inputs: Sequence[str]
-    corrections: Sequence[Given]
-    keeps_file_name: bool = False
-    """Even though the settings name a format, since that is the file's own."""
-
-    @property
-    def report(self) -> str:
-        return f"reports/{self.language}/{self.names.stem}.jsonl"
-
-    def path(self, reader: Format) -> str:
-        """Of its data, in the folder."""
-        name, format_name = self.names.file, self.settings.output_format
-        if format_name and not self.keeps_file_name:
-            name = self.names.stem + writer_for(reader, format_name, name).extension
-        return f"{self.language}/{name}"
-
-    def writer(self, reader: Format) -> Format:
-        return writer_for(reader, self.settings.output_format, self.path(reader))
-
-    def labels(self, reader: Format, read: set[str]) -> set[str]:
-        """The labels that it may get: those `read`, and any new ones of its corrections."""
-        if reader.payload != "labels" or reader.has_questions:
-            return read
-        phrases = [phrase for given in self.corrections for phrase in given.labelled_phrases()]
-        return read | {phrase.label for phrase in phrases if phrase.layer in ("", reader.layers[0])}
+    has_files: bool
+    """Whether its inputs are the user's files, and not a program's objects."""
 
 
 class Corpus(NamedTuple):
@@ -86,79 +61,46 @@ class Corpus(NamedTuple):
     """More for its entry, once the chunks are read."""
 
 
-def parts_for(
-    languages: Sequence[str], origin: str, files: Mapping[str, Names], settings: Settings
-) -> dict[str, list[Part]]:
-    """For each language, its parts in the order of the files. The first is for training."""
-    for pattern in (*settings.correction_files, settings.parses):
-        require_placeholders(pattern, len(languages), len(files))
-    require_placeholders(settings.save_lexicon, len(languages), 1)
-    parts: dict[str, list[Part]] = {language: [] for language in languages}
-    for language, of_language in parts.items():
-        for path, names in files.items():
-            own = _settings_for(settings, language, names, is_training=not of_language)
-            require_files(own.input_paths)
-            if settings.corrections and not own.corrections:
-                log.info(f"no file of corrections is there for {names.stem} in {language}")
-            options = reader_options(own)
-            corrections = [
-                given for file in own.correction_files for given in read_corrections(file, options)
-            ]
-            of_language.append(
-                Part(language, origin, names, own, [path, *own.input_paths], corrections)
-            )
-    return parts
-
-
-def require_files(paths: Sequence[str]) -> None:
-    for path in paths:
-        if not os.path.exists(path):
-            raise InputError("there is no such file. Check the path or the pattern", path)
-
-
-def _settings_for(settings: Settings, language: str, names: Names, is_training: bool) -> Settings:
-    changes: dict[str, Any] = {"tokenize": settings.tokenize or language, "resume": False}
-    for name in (name for name, option in OPTIONS.items() if option.metavar == "FILE"):
-        value = getattr(settings, name)
-        if name in _OF_TRAINING and not is_training:
-            changes[name] = None
-        elif isinstance(value, str):
-            changes[name] = filled(value, language, names)
-        elif value:
-            changes[name] = [filled(path, language, names) for path in value]
-    # Not every language and split need have corrections.
-    paths = {filled(pattern, language, names): pattern for pattern in settings.correction_files}
-    changes["corrections"] = [path for path in paths if path == paths[path] or os.path.exists(path)]
-    if isinstance(settings.min_parallel, Unset):
-        changes["min_parallel"] = 0.5
-    return replace(settings, **changes)
-
-
 class Builder:
     """One run's work on a folder."""
 
     def __init__(self, folder: Folder, run: Run) -> None:
         self.folder, self._run = folder, run
         settings, arguments = repeating.options_of(run.settings, run.arguments, folder.path)
-        self._config = repeating.config(run.command, settings, arguments)
+        self._config = partial(repeating.config, run.command, settings, arguments)
         # Which files and languages a run has says nothing of how one of them was made.
-        steering = {
-            k: v for k, v in arguments.items() if k not in ("annotated", "text", "to", "language")
-        }
-        self._options = settings | steering | dict(run.makers)
+        of_scope = ("annotated", "text", "to", "language", "translated_by", "corrections")
+        options = settings | arguments | dict(run.makers)
+        self._options = {name: value for name, value in options.items() if name not in of_scope}
         self._told: set[str] = set()
 
-    def placed(self, part: Part, reader: Format) -> Part:
-        """The part under names that the other command has not taken. It replaces no input."""
+    def named(self, part: Part) -> Part:
+        """The part under names that the other command has not taken."""
         for entry in self.folder.earlier.files.values():
             is_namesake = (entry["language"], entry["name"]) == (part.language, part.names.stem)
             if is_namesake and entry["command"] != self._run.command:
                 part = part._replace(names=part.names.with_suffix(_SUFFIXES[self._run.command]))
+        return part
+
+    def require_same_input(self, part: Part, originals: Sequence[Original]) -> None:
+        """Refuse to replace what was made of another input of the same name."""
+        for path, entry in self.folder.earlier.files.items():
+            is_kept = entry["options"] is None  # as every file of format 1 is, if it is replaced
+            is_there = (self.folder.path / path).exists()
+            if self._is_earlier(part, path, entry) and is_there and not is_kept:
+                sameness.require(self.folder.path, path, entry, part.inputs[0], originals)
+
+    def placed(self, part: Part, reader: Format, originals: Sequence[Original]) -> Part:
+        """The part under its names in the folder. It replaces no input, nor another's output."""
+        part = self.named(part)
+        self.require_same_input(part, originals)
         for path in (part.path(reader), part.report):
             if self.folder.is_input(path):
                 message = "this output is also an input. Choose another folder"
                 raise InputError(message, str(self.folder.path / path))
-        Writing.of(reader, part.path(reader), None, part.settings)  # which refuses what it cannot
+        Writing.of(
+            reader, part.path(reader), None, part.settings, by_extension=False
+        )  # which refuses what it cannot
         return part
 
     def _is_earlier(self, part: Part, path: str, entry: Entry) -> bool:
@@ -182,15 +124,13 @@ class Builder:
             }
             now = repeating.options_in_signature(_signature(part.settings)) | dict(self._run.makers)
             del before["tokenize"], now["tokenize"]
+            if before.get("min_parallel") == "0.5" and "min_parallel" not in now:
+                del before["min_parallel"]
+        before = {name: value for name, value in before.items() if name != "corrections"}
         told = "; ".join(repeating.differences(before, now))
         if told and told not in self._told:
             self._told.add(told)
             log.warning(f"this run differs from the last: {told}")
-        if same and entry["corrected"] and not part.corrections:
-            log.warning(
-                f"{part.names.stem} in {part.language} had corrections of {entry['corrected']:,} "
-                "sentences, and now has none. Give --corrections again to keep them"
-            )
 
     def build(
         self,
@@ -207,6 +147,7 @@ class Builder:
             self._tell_differences(part)
         numbered = self.folder.numbers_for(tag_names)
         entries: dict[str, Entry] = {}
+        summaries = []
         learned: Fitted | None = None
         for index, part in enumerate(parts):
             is_training = index == 0
@@ -214,32 +155,48 @@ class Builder:
                 corpus = corpus_of(index, stack)
                 writing = _writing(part, corpus.pairing.annotated, staging, numbered)
                 writing = replace(
-                    writing, reports_text=True, is_own_text=self._run.command == "annotate"
+                    writing,
+                    reports_text=True,
+                    is_own_text=self._run.command == "annotate",
+                    numbers_records=True,
                 )
-                job = Job(corpus.pairing, writing, CorpusModel(part.settings, learned), is_training)
+                corrections = Corrections(part.corrections, part.settings.tokenize)
+                model = CorpusModel(writing.settings, learned, corrections if part.kept else None)
+                job = Job(corpus.pairing, writing, model, is_training)
                 summary, fitted = _run_afresh(job, corpus.chunks)
             learned = fitted if is_training else learned
             path = part.path(corpus.pairing.annotated)
             entries[path] = self._entry(part, corpus, writing, summary, staging)
-            _tell(self.folder.path / path, summary, part.settings)
-        self._commit(staging, parts, entries)
+            summaries.append((self.folder.path / path, summary, part.settings))
+        self._commit(staging, parts, entries, summaries)
         return entries
 
-    def _commit(self, staging: Path, parts: Sequence[Part], entries: dict[str, Entry]) -> None:
+    def _commit(
+        self,
+        staging: Path,
+        parts: Sequence[Part],
+        entries: dict[str, Entry],
+        summaries: Sequence[tuple[Path, Summary, Settings]],
+    ) -> None:
         def is_replaced(path: str, entry: Entry) -> bool:
             return path in entries or any(self._is_earlier(part, path, entry) for part in parts)
 
-        had_records = any(
-            entry["written"]
-            for path, entry in self.folder.earlier.files.items()
-            if is_replaced(path, entry)
-        )
-        if had_records and not any(entry["written"] for entry in entries.values()):
-            log.warning(f"no record is left in {parts[0].language}, so its earlier files stay")
-        else:
-            self.folder.commit(
-                staging, entries, is_replaced, {f"{self._run.command}.yaml": self._config}
+        def configs(manifest: Manifest) -> dict[str, bytes]:
+            copies = kept.patterns(manifest, self._run.command)
+            return {f"{self._run.command}.yaml": self._config(copies)}
+
+        if not any(entry["written"] for entry in entries.values()):
+            lines = (line for _, summary, _ in summaries for line in left_out_notes(summary.tally))
+            raise InputError(
+                f"no record can be written in {parts[0].language}: {'; '.join(lines)}",
+                parts[0].inputs[0],
             )
+        for part in parts:
+            kept.stage(part, self.folder.path, staging)
+        corrections = {part.corrections_key: list(part.kept.values()) for part in parts}
+        self.folder.commit(staging, entries, is_replaced, corrections, configs)
+        for path, summary, settings in summaries:
+            _tell(path, summary, settings)
 
     def _entry(
         self, part: Part, corpus: Corpus, writing: Writing, summary: Summary, staging: Path
@@ -257,6 +214,9 @@ class Builder:
             **self._run.makers,
             "settings": _signature(part.settings),
             "options": self._options,
+            "source": relative_to(self.folder.path, part.inputs[0])
+            if self._run.has_files
+            else None,
             "inputs": [[Path(path).name, hash_of_input(Path(path))] for path in part.inputs],
             **statistics.counts(summary.tally, corpus.record_count),
             **facts,
@@ -270,14 +230,15 @@ class Builder:
 
 
 def _signature(settings: Settings) -> str:
-    return signature(Settings(**settings.portable()))
+    """For the card, which is published, so with no path."""
+    return signature(replace(Settings(**settings.portable()), model=public_name(settings.model)))
 
 
 def _writing(part: Part, reader: Format, staging: Path, tag_names: Sequence[str]) -> Writing:
     data, report = staging / part.path(reader), staging / part.report
     for path in (data, report):
         path.parent.mkdir(parents=True, exist_ok=True)
-    writing = Writing.of(reader, str(data), str(report), part.settings)
+    writing = Writing.of(reader, str(data), str(report), part.settings, by_extension=False)
     return replace(writing, writer=numbering.with_numbers(part.writer(reader), reader, tag_names))
 
 

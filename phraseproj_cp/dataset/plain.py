@@ -67,15 +67,13 @@ def convert(path: str, output: str, settings: Settings) -> None:
             rows, is_first = [], number == 0
             for line, record in chunk:
                 number += 1
-                item, placed = _onto_itself(record, number, line, settings)
+                item, placed = _onto_itself(form, record, number, line, settings)
                 tally.update(nested=list(placed.spans).count(None), unlabelled=not placed.accepted)
                 try:
                     rows.append(writing.texts(item, placed, None, tally))
                 except InputError as error:
                     raise error.at(path, line) from None
                 notes |= record.notes
-                if record.translation is not None or record.links is not None:
-                    notes.add("a record's own translation and links are not carried over")
             outputs.write(writing.contents(rows, is_first))
     if tally["nested"]:
         notes.add(f"{tally['nested']:,} spans overlap a longer one, and are left out")
@@ -88,12 +86,15 @@ def convert(path: str, output: str, settings: Settings) -> None:
     log.info(f"{written:,} records, read as {form}, are written as {writing.writer.name}")
 
 
-def _onto_itself(record: Record, number: int, line: int, settings: Settings) -> tuple[Item, Placed]:
+def _onto_itself(
+    form: Format, record: Record, number: int, line: int, settings: Settings
+) -> tuple[Item, Placed]:
     sentence = Sentence(record.tokens, record.phrases, record.tokens)
     spans: list[Span | None] = [phrase.place for phrase in record.phrases]
     if settings.overlaps == "outermost":
         is_outermost = posed_phrases(Batch([sentence]), "outermost")
         spans = [span if is_kept else None for span, is_kept in zip(spans, is_outermost)]
     own = replace(record, text=record.natural_text) if record.text is None else record
+    own = own.with_columns(form.columns_of(record))
     placed = Placed(not record.left_out, spans, (), range(len(spans)))
     return Item(number, line, record, own, sentence), placed

@@ -1,13 +1,16 @@
 """What a run was given: to tell how the next one differs, and to repeat it with `--config`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings, Unset
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.folder.manifest import Manifest, relative_to
+from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
+from phraseproj_cp.translators.model import DEFAULT_TRANSLATOR
 
 Options = dict[str, Any]
 
@@ -27,25 +30,25 @@ def options_of(
     def relative(value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [relative(item) for item in value]
-        return Path(os.path.relpath(os.path.realpath(value), os.path.realpath(folder))).as_posix()
+        return relative_to(folder, value)
 
     chosen = {}
     for name, option in OPTIONS.items():
         value = getattr(settings, name)
-        is_given = not isinstance(value, Unset) and (
-            value != DEFAULTS[name] or name == "min_parallel"
-        )
-        if is_given and name not in _OF_THIS_MACHINE:
+        if value != DEFAULTS[name] and name not in _OF_THIS_MACHINE:
             is_path = option.metavar == "FILE" or (name == "model" and os.path.isdir(value))
             chosen[name] = relative(value) if is_path else value
     given = {name: value for name, value in arguments.items() if value is not None}
     return chosen, {name: relative(own) if name in _PATHS else own for name, own in given.items()}
 
 
-def config(command: str, settings: Options, arguments: Options) -> bytes:
+def config(command: str, settings: Options, arguments: Options, corrections: list[str]) -> bytes:
+    """`corrections` are the folder's own copies, which take the place of the given files."""
+    settings = {name: value for name, value in settings.items() if name != "corrections"}
+    settings |= {"corrections": corrections} if corrections else {}
     heading = (
         f"# To repeat the last run: phraseproj {command} --config {command}.yaml -o .\n"
-        "# Add the flags that choose a translator or a tagger. A config never names those.\n"
+        "# Add the flags that choose a tagger, a command or a server. A config never names those.\n"
     )
     fields = {"version": _CONFIG_VERSION, command: arguments, "settings": settings}
     return (heading + yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)).encode()
@@ -72,3 +75,19 @@ def _shown(value: Any) -> str:
 def options_in_signature(signature: str) -> dict[str, str]:
     """The settings that version 0.3.0 recorded, as text. It recorded no file."""
     return dict(word.split("=", 1) for word in signature.split() if "=" in word)
+
+
+def require_default_translator(manifest: Manifest, command: str, languages: Sequence[str]) -> None:
+    """For a run that names no translator: refuse if earlier runs did not use the default."""
+    entries = [entry for entry in manifest.files.values() if entry["command"] == command]
+    for entry in [entry for entry in entries if entry["language"] in languages] or entries:
+        if entry["translator"] != f"the model {DEFAULT_TRANSLATOR}":
+            raise unnamed_translator(entry["translator"])
+
+
+def unnamed_translator(earlier: str) -> InputError:
+    return InputError(
+        f"the earlier run used {earlier}, and this one names no translator. Give it again, by "
+        "--translator, --translator-command or --translations. For the default one, pass "
+        f"--translator {DEFAULT_TRANSLATOR}"
+    )

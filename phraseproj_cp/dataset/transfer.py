@@ -9,11 +9,18 @@ from typing import Any
 
 from phraseproj_cp.data.chunks import in_chunks
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import UNTRANSLATED
-from phraseproj_cp.dataset import numbering
-from phraseproj_cp.dataset.building import Builder, Corpus, Part, Run, parts_for, require_files
+from phraseproj_cp.dataset import numbering, repeating
+from phraseproj_cp.dataset.building import Builder, Corpus, Run
+from phraseproj_cp.dataset.kept import KeptCorrections
 from phraseproj_cp.dataset.names import filled, require_placeholders
-from phraseproj_cp.dataset.splits import Split, paths_of, read_splits
+from phraseproj_cp.dataset.parts import Part, parts_for, require_files
+from phraseproj_cp.dataset.splits import (
+    Split,
+    paths_of,
+    read_splits,
+    require_its_language,
+    require_room,
+)
 from phraseproj_cp.dataset.translation import (
     Arguments,
     PathLike,
@@ -52,6 +59,7 @@ def transfer(
     request: str | Mapping[str, Any] | None = None,
     requests: int | None = None,
     beams: int | None = None,
+    no_corrections: bool = False,
     dry_run: bool = False,
 ) -> dict[str, dict[str, Any]]:
     """Translate and project each file into each language. Gives each written file's counts.
@@ -60,7 +68,7 @@ def transfer(
     """
     arguments = Arguments(
         translator, translator_model, translator_command, translations, per_sentence,
-        glossary, instruction, request, requests, beams,
+        glossary, instruction, request, requests, beams, dry_run,
     )  # fmt: skip
     settings = settings or Settings()
     if settings.parses and translations is None:
@@ -71,7 +79,9 @@ def transfer(
     directions = _directions(targets, settings)
     with ExitStack() as stack:
         paths, are_the_users = paths_of(annotated, stack)
-        job = _Transfer(paths, directions, settings, arguments, Path(folder))
+        job = _Transfer(
+            paths, directions, settings, arguments, Folder(Path(folder)), no_corrections
+        )
         if dry_run:
             return {
                 path: own
@@ -81,9 +91,10 @@ def transfer(
         recorded = {
             "annotated": paths if are_the_users else None,
             "to": targets,
-            **arguments.recorded(),
+            **job.translation.recorded(),
         }
-        return job.run(Run("transfer", settings, recorded, {"translator": job.translation.name}))
+        makers = {"translator": job.translation.name}
+        return job.run(Run("transfer", settings, recorded, makers, are_the_users))
 
 
 def _directions(targets: Sequence[str], settings: Settings) -> list[Direction]:
@@ -105,26 +116,37 @@ class _Transfer:
         directions: Sequence[Direction],
         settings: Settings,
         arguments: Arguments,
-        folder: Path,
+        folder: Folder,
+        no_corrections: bool,
     ) -> None:
         """It refuses all that it can, before anything is translated or written."""
         origin = directions[0].origin
         settings = replace(settings, from_language=origin if settings.from_language else None)
         self._splits = read_splits(paths, settings)
-        self.translation = Translation(arguments, settings, directions)
+        if not settings.believes_files:
+            for split in self._splits:
+                require_its_language(split.path, split.form, split.originals, origin, "--from")
+        if not arguments.names_a_translator:
+            repeating.require_default_translator(
+                folder.earlier, "transfer", [d.to for d in directions]
+            )
+        originals = [original for split in self._splits for original in split.originals]
+        self.translation = Translation(arguments, settings, directions, originals)
+        kept = KeptCorrections(folder, "transfer", no_corrections)
         require_placeholders(self.translation.pattern, len(directions), len(paths))
         files = {split.path: split.names for split in self._splits}
         by_language = parts_for([own.to for own in directions], origin, files, settings)
         self._parts = {
             direction: [
-                self.translation.with_its_files(part, direction)
+                self.translation.with_its_files(kept.added_to(part), direction)
                 for part in by_language[direction.to]
             ]
             for direction in directions
         }
         inputs = [path for parts in self._parts.values() for part in parts for path in part.inputs]
         require_files(inputs)
-        self._folder = Folder(folder, inputs)
+        self._folder = folder
+        folder.protect(inputs)
 
     def _count(self, index: int) -> int:
         """How many translations each record of a file gets."""
@@ -146,7 +168,8 @@ class _Transfer:
         builder, writers, labels = Builder(self._folder, run), [], set[str]()
         for parts in self._parts.values():
             for index, split in enumerate(self._splits):
-                parts[index] = builder.placed(parts[index], split.form)
+                parts[index] = builder.placed(parts[index], split.form, split.originals)
+                require_room(split, parts[index].writer(split.form), parts[index].settings)
                 writers.append(parts[index].writer(split.form))
                 labels |= parts[index].labels(split.form, split.labels)
         tag_names = numbering.needed_tags(writers, labels)
@@ -182,10 +205,10 @@ class _Transfer:
 
 def _given(split: Split, part: Part, direction: Direction, path: str, stack: ExitStack) -> Corpus:
     pairing, chunks = open_corpus(Inputs(split.path, path), part.settings, stack)
-    screen = Screen(direction, path, {given.text_in_files for given in part.corrections})
+    screen = Screen(direction, path, "--to", {given.text_in_files for given in part.corrections})
     if not part.settings.parses:  # whose words must stay as they are
         pairing = replace(pairing, keeps_addresses=True)
-        if part.settings.min_parallel:
+        if not part.settings.believes_files:
             chunks = screen.chunks(split.originals, pairing.translation, chunks)
     labels = part.labels(split.form, split.labels)
     return Corpus(pairing, chunks, len(split.originals), labels, screen.counts)
@@ -205,8 +228,7 @@ def _rows(
             texts, (line, raw) = own.version(number), original.raw
             if all(texts != own.version(earlier) for earlier in range(number)):
                 record = form.variant(raw, renamed) if number else raw
-                left_out = "" if own.is_whole else UNTRANSLATED
-                yield (line, record), (line, Translated.line(texts, own.is_edited, left_out))
+                yield (line, record), (line, Translated.line(texts, own.is_edited, own.left_out))
 
 
 def _renaming(ids: set[str | int | None], number: int) -> Callable[[str | int], str | int]:

@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.dataset.building import Part
 from phraseproj_cp.dataset.names import filled
+from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.pipeline.executors import worker_count
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.translating.asking import Asker
+from phraseproj_cp.translating.asking import Asker, gives_the_stored
 from phraseproj_cp.translating.glossary import Glossary, read_glossary
 from phraseproj_cp.translating.originals import Original
 from phraseproj_cp.translating.passages import Steering
-from phraseproj_cp.translating.store import Store
+from phraseproj_cp.translating.store import Store, open_store
 from phraseproj_cp.translating.work import Work
 from phraseproj_cp.translators import require_options, translator_for
 from phraseproj_cp.translators.base import Choice, Direction, Translator, TranslatorFunction
 from phraseproj_cp.translators.languages import require_code
+from phraseproj_cp.translators.model import DEFAULT_TRANSLATOR, HubModel
 
 PathLike = str | os.PathLike[str]
 
@@ -47,6 +48,7 @@ class Arguments:
     request: str | Mapping[str, Any] | None
     requests: int | None
     beams: int | None
+    dry_run: bool
 
     def __post_init__(self) -> None:
         ways = self.translator, self.translator_command, self.translations
@@ -64,6 +66,10 @@ class Arguments:
                 )
         if self.glossary is not None and self.translations is not None:
             raise InputError("--glossary steers a translator, and --translations needs none")
+
+    @property
+    def names_a_translator(self) -> bool:
+        return (self.translator, self.translator_command, self.translations) != (None, None, None)
 
     def choice(self, settings: Settings) -> Choice:
         name = self.translator if isinstance(self.translator, str | os.PathLike) else None
@@ -106,9 +112,14 @@ class Translation:
     """The translator of a run, if it has one, and all that steers it."""
 
     def __init__(
-        self, arguments: Arguments, settings: Settings, directions: Sequence[Direction]
+        self,
+        arguments: Arguments,
+        settings: Settings,
+        directions: Sequence[Direction],
+        originals: Sequence[Original],
     ) -> None:
-        """It refuses all that it can, before anything is translated."""
+        """Refuse all that can be, before anything is translated. `originals` are of all files."""
+        self._originals = originals
         self.arguments, self._choice = arguments, arguments.choice(settings)
         self.pattern = None if arguments.translations is None else os.fspath(arguments.translations)
         """Of the files of given translations."""
@@ -144,12 +155,38 @@ class Translation:
                     "{to} in it",
                     path,
                 )
+            self._require_a_match(glossary, path)
             return glossary
         return None
+
+    def _require_a_match(self, glossary: Glossary, path: str) -> None:
+        """Say how many terms the text has. With none, the file has been misread or mistaken."""
+        texts = (prose for original in self._originals for prose in original.texts)
+        found, in_lower_case = glossary.matched(own for prose in texts for own in prose.sentences)
+        capitals = (
+            f"; {in_lower_case:,} more stand there only without their capital, so do not match"
+            if in_lower_case
+            else ""
+        )
+        if not found:
+            raise InputError(
+                f"no term of this glossary is in the text{capitals}. The first is read as "
+                f"'{glossary.terms[0]}'. Put a tab between a term and its translation, give only "
+                "names a capital, or leave out --glossary",
+                path,
+            )
+        log.info(f"{path}: {found:,} of {len(glossary.terms):,} terms matched{capitals}")
 
     @property
     def name(self) -> str:
         return self.translator.name if self.translator else "given translations"
+
+    def recorded(self) -> dict[str, Any]:
+        """What a config says of it: a model's name on the Hub, or that it must be given again."""
+        recorded, given = self.arguments.recorded(), self._choice.name or DEFAULT_TRANSLATOR
+        if isinstance(self.translator, HubModel) and not os.path.isdir(given):
+            return recorded | {"translator": given}
+        return recorded | {"translated_by": self.translator and self.name}
 
     def with_its_files(self, part: Part, direction: Direction) -> Part:
         """The part, with its given translations and its glossary among its inputs."""
@@ -172,12 +209,19 @@ class Translation:
         """For `count` translations of each record. `form` and `corrected` are as for `Work`."""
         translator = self.translator
         assert translator
-        if direction not in self._askers:  # only the latest store is held in memory
-            store = Store(folder, translator.name, direction, translator.identity)
-            self._askers = {direction: Asker(translator, direction, store)}
         steering = Steering(
             self._glossaries[direction], self._choice.instruction, translator.can_spell
         )
+
+        def probe(store: Store) -> bool | None:
+            if self.arguments.dry_run:  # which sends nothing
+                return True
+            passages = (own for original in self._originals for own in original.passages(steering))
+            return gives_the_stored(translator, direction, passages, store)
+
+        if direction not in self._askers:  # only the latest store is held in memory
+            store = open_store(folder, translator, direction, probe)
+            self._askers = {direction: Asker(translator, direction, store)}
         return Work(originals, self._askers[direction], steering, count, form, corrected)
 
 

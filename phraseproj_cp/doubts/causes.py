@@ -29,10 +29,10 @@ _WIDEST_GAP = 3  # sentences that pass by chance, within a run of unrelated ones
 _SHORTEST = 5  # a free translation or two is no sign of a fault in the files
 _MOST_KEPT = 50  # runs of a kind
 _MOST_NAMED = 10
-_WARNINGS = {
+_WORDS = {
     "unrelated": "{count:,} pairs seem not to be translations: sentences {named}. {cause}",
-    "untranslated": "untranslated sentences, which repeat the annotated text: {count:,} ({named})",
-    "empty": "sentences whose translation is empty: {count:,} ({named})",
+    "untranslated": "untranslated sentences, which repeat the original: {count:,} (at {named})",
+    "empty": "sentences whose translation is empty: {count:,} (at {named})",
 }
 
 
@@ -74,18 +74,19 @@ def joined(earlier: Runs, later: Runs) -> Runs:
     return runs
 
 
-def warnings(runs: Runs, tally: Counter[str], are_left_out: bool) -> Iterator[str]:
-    """A warning for each kind of doubted pair."""
+def told(runs: Runs, tally: Counter[str], also_scattered: bool = False) -> Iterator[str]:
+    """Each kind of doubted pair, in words. A few scattered free translations need none."""
     for kind, of_kind in runs.items():
         notable = [run for run in of_kind if run.length() >= _SHORTEST or kind != "unrelated"]
+        if also_scattered:
+            notable = notable or of_kind
         if not notable:
             continue
         shown = _longest(notable, _MOST_NAMED)
         named = ", ".join(map(str, shown))
         if len(notable) > len(shown):
             named += ", and more"
-        warning = _WARNINGS[kind].format(count=tally[kind], named=named, cause=_cause(shown))
-        yield warning if are_left_out else f"{warning}; --min-parallel 0.5 leaves them out"
+        yield _WORDS[kind].format(count=tally[kind], named=named, cause=_cause(shown))
 
 
 def _cause(runs: Sequence[Run]) -> str:
@@ -97,4 +98,4 @@ def _cause(runs: Sequence[Run]) -> str:
                 f"The translation looks shifted from about sentence {run.first:,}, "
                 f"as with {lines} {fault} there"
             )
-    return "The translation seems to be in another order there, or of another text"
+    return "The translation seems to be shifted or in another order there, or of another text"

@@ -9,6 +9,8 @@ from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.kernels.arrays import Flags
 
 _SIGNS = re.compile(r"\W")
+_CODE = re.compile(r"[\d/]")
+_LONG_WORD = 4  # letters
 _SLACK = 12  # characters, about a word, that a copy may have more or fewer at its end
 _PLAIN_WORDS = 2  # without a capital; a line of names, or "ok", may be its own translation
 
@@ -21,12 +23,12 @@ def are_empty(sentences: Sequence[Sentence]) -> Flags:
 def untranslated(sentences: Sequence[Sentence]) -> Flags:
     """Which translations are copies. One that may be right counts only where most are copies."""
     is_copy = np.array([_is_copy(sentence) for sentence in sentences], np.bool_)
-    is_copied_prose = is_copy.copy()
+    is_prose = is_copy.copy()
     for number in np.flatnonzero(is_copy).tolist():
-        is_copied_prose[number] = _is_prose(sentences[number].translation)
-    if is_copied_prose.any() and 2 * is_copy.sum() > len(is_copy):
+        is_prose[number] = _is_prose(sentences[number].translation)
+    if is_prose.any() and 2 * is_copy.sum() > len(is_copy):
         return is_copy
-    return is_copied_prose
+    return is_prose
 
 
 def _is_copy(sentence: Sentence) -> bool:
@@ -43,8 +45,17 @@ def _letters(tokens: Sequence[str]) -> str:
     return _SIGNS.sub("", "".join(tokens).casefold())
 
 
+def is_copied_prose(text: str, translation: str) -> bool:
+    """Whether a text that a translation would change has come back as it was."""
+    return _letters([text]) == _letters([translation]) and _is_prose(text.split())
+
+
 def _is_prose(tokens: Sequence[str]) -> bool:
-    """Whether it has enough plain words that a translation would differ."""
+    """Whether it has enough plain words that a translation would differ.
+
+    A dateline, such as "Santiago de Chile, 23 may (EFE)", has only a few short ones.
+    """
     words = [token for token in tokens if token[:1].isalpha()]
-    plain_count = sum(not word[0].isupper() for word in words)
-    return len(words) > _PLAIN_WORDS and plain_count >= _PLAIN_WORDS
+    plain = [word for word in words if not word[0].isupper() and not _CODE.search(word)]
+    are_telling = 2 * len(plain) >= len(words) or any(len(word) >= _LONG_WORD for word in plain)
+    return len(words) > _PLAIN_WORDS and len(plain) >= _PLAIN_WORDS and are_telling

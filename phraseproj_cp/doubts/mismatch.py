@@ -1,13 +1,15 @@
 """Signs that the files do not belong together, from the lengths of a chunk's sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from phraseproj_cp.data.sentence import Link, Sentence, stray_link
+from phraseproj_cp.doubts import order
 from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Table
 
 _FEWEST = 20  # sentences, below which lengths tell nothing
+_SMALL = 30  # sentences
 _WINDOW = 80
 _FURTHEST = 20  # lines of shift that are tried
 _SURE = 4  # standard errors, as forty shifts are tried
@@ -24,47 +26,62 @@ def _correlations(first: Table, second: Table) -> Doubles:
 
 
 def _look_shifted(lengths: Ids, others: Ids) -> Flags:
-    """For each row, whether `others` follow `lengths` clearly better when shifted by one."""
+    """For each row, whether `others` surely follow `lengths` better when shifted by one."""
     in_step = _correlations(lengths, others)
     ahead = _correlations(lengths[:, :-1], others[:, 1:])
     behind = _correlations(lengths[:, 1:], others[:, :-1])
-    return np.maximum(ahead, behind) > np.maximum(_RELATED, in_step + 0.2)
+    least = max(_RELATED, np.tanh(_SURE / (lengths.shape[1] - 3) ** 0.5))
+    return np.maximum(ahead, behind) > np.maximum(least, in_step + 0.2)
 
 
-def suspicions(sentences: Sequence[Sentence], first: int, of_translation: bool) -> dict[str, str]:
-    """Warnings about the `links` and, if asked for, the `translation`. `first` is a number."""
-    if len(sentences) < _FEWEST:
-        return {}
-    size = min(_WINDOW, len(sentences))
-    starts = np.append(np.arange(0, len(sentences) - size, size // 2), len(sentences) - size)
-    windows = starts[:, None] + np.arange(size)
-    lengths = np.array([len(sentence.tokens) for sentence in sentences])[windows]
-    warnings = {}
+def _look_unrelated(lengths: Ids, others: Ids) -> Flags:
+    lengths_vary = lengths.max(axis=1) > 2 * lengths.min(axis=1) + 4
+    return (_correlations(lengths, others) < _UNRELATED) & lengths_vary
 
-    def warn(kind: str, is_suspect: Flags, text: str) -> None:
-        if is_suspect.any():
-            numbers = first + windows[is_suspect]
-            warnings[kind] = text.format(f"near sentences {numbers.min():,} to {numbers.max():,}")
 
-    if of_translation:
-        others = np.array([len(sentence.translation) for sentence in sentences])[windows]
-        lengths_vary = lengths.max(axis=1) > 2 * lengths.min(axis=1) + 4
-        is_unrelated = (_correlations(lengths, others) < _UNRELATED) & lengths_vary
-        warn(
-            "translation",
-            is_unrelated,
-            "the translation seems not to match {}: the lengths are unrelated",
-        )
-        warn(
-            "translation",
-            _look_shifted(lengths, others),
-            "the translation looks shifted by a line {}",
-        )
-    if sentences[0].links is not None:
-        last_linked = [max(sentence.links)[0] if sentence.links else 0 for sentence in sentences]
-        is_shifted = _look_shifted(lengths, np.array(last_linked)[windows])
-        warn("links", is_shifted, "the links look shifted by a line {}")
-    return warnings
+def _in_windows(
+    test: Callable[[Ids, Ids], Flags], sentences: Sequence[Sentence], others: Sequence[int]
+) -> Flags:
+    """Which sentences are in a window in which their lengths and `others` meet the test."""
+    is_suspect = np.zeros(len(sentences), np.bool_)
+    if len(sentences) >= _FEWEST:
+        size = min(_WINDOW, len(sentences))
+        starts = np.append(np.arange(0, len(sentences) - size, size // 2), len(sentences) - size)
+        windows = starts[:, None] + np.arange(size)
+        lengths = np.array([len(s.tokens) - s._context.added for s in sentences])
+        is_suspect[windows[test(lengths[windows], np.array(others)[windows])]] = True
+    return is_suspect
+
+
+def misplaced(sentences: Sequence[Sentence]) -> Flags:
+    """Which translations belong to other sentences, where no lexicon can tell.
+
+    Links that fit are a sign that the pairs belong together, so then only a sure shift counts.
+    """
+    lengths = [len(sentence.translation) for sentence in sentences]
+    is_misplaced = _in_windows(_look_shifted, sentences, lengths)
+    if any(sentence.link_sets for sentence in sentences):
+        return is_misplaced
+    numbers = [k for k, sentence in enumerate(sentences) if any(sentence.translation)]
+    filled = [sentences[k] for k in numbers]
+    is_misplaced[numbers] |= _in_windows(_look_unrelated, filled, [lengths[k] for k in numbers])
+    texts = [" ".join(s.tokens[: len(s.tokens) - s._context.added]) for s in filled]
+    shifted = order.shifted(texts, [" ".join(sentence.translation) for sentence in filled])
+    if shifted and len(sentences) < _SMALL:  # too few to tell where the shift starts
+        is_misplaced[:] = True
+    is_misplaced[[numbers[k] for k in shifted]] = True
+    return is_misplaced
+
+
+def shifted_links(sentences: Sequence[Sentence], first: int) -> str | None:
+    """Where the links belong to their neighbours' sentences, in words. `first` is a number."""
+    if not sentences or sentences[0].links is None:
+        return None
+    last_linked = [max(sentence.links)[0] if sentence.links else 0 for sentence in sentences]
+    numbers = first + np.flatnonzero(_in_windows(_look_shifted, sentences, last_linked))
+    if not len(numbers):
+        return None
+    return f"the links look shifted by a line near sentences {numbers[0]:,} to {numbers[-1]:,}"
 
 
 def shift(sentences: Sequence[Sentence]) -> int:
@@ -87,17 +104,22 @@ def _standard_errors(first: Doubles, second: Doubles) -> float:
 
 
 def link_fault(sentences: Sequence[Sentence]) -> str | None:
-    """The one change, if there is one, that would bring all the links into range."""
-    misfit = next((s for s in sentences if not _fit(s.links or (), s)), None)
-    if misfit is None:
+    """The one change to all the links, if there is one, that would bring them into range."""
+    if len(sentences) < 2 or all(_fit(s.links or (), s) for s in sentences):
         return None
-    if any(len(token.split()) > 1 for token in (*misfit.tokens, *misfit.translation)):
-        return "a token there holds a space, such as a no-break one, that does not separate tokens"
     swapped = all(_fit([(j, i) for i, j in s.links or ()], s) for s in sentences)
     one_based = all(_fit([(i - 1, j - 1) for i, j in s.links or ()], s) for s in sentences)
-    if len(sentences) > 1 and swapped != one_based:
-        fault = "the two sides were swapped back" if swapped else "the indexes were zero-based"
-        return f"the links of the {len(sentences)} sentences around it would all fit if {fault}"
+    if swapped == one_based:
+        return None
+    fault = "the two sides were swapped back" if swapped else "the indexes were zero-based"
+    return f"the links of the {len(sentences)} sentences around it would all fit if {fault}"
+
+
+def hidden_space(sentences: Sequence[Sentence]) -> str | None:
+    """Why the first links that are out of range are so, if a token there holds a space."""
+    misfit = next((s for s in sentences if not _fit(s.links or (), s)), None)
+    if misfit and any(len(token.split()) > 1 for token in (*misfit.tokens, *misfit.translation)):
+        return "a token there holds a space, such as a no-break one, that does not separate tokens"
     return None
 
 

@@ -68,6 +68,7 @@ def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
         "format": FORMAT,
         "version": __version__,
         "inputs": [digests[path] for path in (*inputs.paths, *cell.settings.input_paths)],
+        "model": [digest(folder) for folder in cell.settings.model_folders],
         "first": inputs.first,
         "settings": cell.settings.decisive() | {"time_budget": cell.settings.time_budget},
     }

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -18,11 +19,20 @@ MAX_CELLS = 10_000
 CORPORA = "PHRASEPROJ_CORPORA"  # the variable that takes the place of a config's `corpora`
 
 _TOP = ("version", "settings", "grid", "corpora", "datasets", "transfer", "annotate", *OPTIONS)
-_OF_TRANSLATING = ("translations", "glossary", "instruction", "beams", "per_sentence")
-# What a config may give these commands. It never names a translator or a tagger.
+_OF_TRANSLATING = (
+    "translations",
+    "glossary",
+    "instruction",
+    "beams",
+    "per_sentence",
+    "translator",
+    "translated_by",
+)
+_HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+# What a config may give these commands. It never names a program, an address or a tagger.
 _ARGUMENTS = {
     "transfer": ("annotated", "to", *_OF_TRANSLATING),
-    "annotate": ("text", "language", "agreement", *_OF_TRANSLATING),
+    "annotate": ("text", "language", "agreement", "replace_labels", *_OF_TRANSLATING),
 }
 _FILES = ("annotated", "translation", "links", "gold")
 _DATASET = ("name", *_FILES, "first", "optional", "generate", "settings", "reference")
@@ -68,8 +78,10 @@ def read_arguments(path: str, command: str) -> Values:
             arguments[name] = [item.file() for item in entry.items()]
         elif name in ("translations", "glossary"):
             arguments[name] = entry.file()
-        elif name in ("beams", "per_sentence", "agreement"):
+        elif name in ("beams", "per_sentence", "agreement", "replace_labels"):
             arguments[name] = entry.value()
+        elif name == "translator" and not _HUB_NAME.fullmatch(entry.text()):
+            raise entry.error("a config can name only a model on the Hub. Use --translator")
         else:
             arguments[name] = ",".join(item.text() for item in entry.items())
     return arguments

@@ -124,7 +124,7 @@ def _resolved(experiment: Experiment) -> dict[str, Any]:
         datasets.append({key: value for key, value in fields.items() if value})
     return {
         "version": VERSION,
-        "settings": asdict(Settings(min_parallel=0)) | experiment.settings,
+        "settings": asdict(Settings()) | experiment.settings,
         "grid": experiment.grid,
         "datasets": datasets,
     }

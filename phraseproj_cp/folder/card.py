@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import yaml
 
-from phraseproj_cp.folder import features, loading
+from phraseproj_cp.folder import features, loading, publishing
 from phraseproj_cp.folder.manifest import Entry, Manifest
 from phraseproj_cp.folder.statistics import ALL, Quality
 
@@ -18,6 +18,7 @@ _COLUMNS = {
     "translations": "translations",
     "written": "written",
     "untranslatable": "no translation",
+    "lacks_term": "lacks a term",
     "not_parallel": "not a translation",
     "incomplete": "lost a phrase",
     "invalid": "bad record",
@@ -37,15 +38,23 @@ people have labelled. The original's licence and the terms of the models apply.
 """
 _OF_FILES = """\
 A record may have several translations. The columns after `written` count those that were left
-out, and `reports/` explains each one."""
+out."""
+_OF_PLACING = "*Placed* is the share of a label's phrases that got a span.\n"
 _OF_PRECISION = """\
-*Placed* is the share of a label's phrases that got a span. *Precision* is the estimated share of
-those spans that lie on the right words. **The estimate is about placing spans, and not about the
-translation**: a span on a wrong or clumsy translation of its phrase counts as right.
+*Precision* is the estimated share of those spans that lie on the right words. **The estimate is
+about placing spans, and not about the translation**: a span on a wrong or clumsy translation of
+its phrase counts as right.
 """
 _OF_TAGGERS = """\
-For text that a tagger labelled, the estimate includes the tagger's own probability where it gives
-one. Taggers are too sure of themselves, and what a tagger missed is not counted at all.
+Text that a tagger labelled has no estimate of its quality. Most of its errors are the tagger's
+and the translation's, and only a sample that people have checked can measure those.
+"""
+_OF_PUBLISHING = """\
+## What is published
+
+The data, the lists of labels and this card. A `.gitignore` keeps the working files out of git and
+of an upload to the Hub, as they are private: they hold paths, and text that may since have been
+deleted. They are {}. An archive of the whole folder would have them too.
 """
 
 
@@ -62,13 +71,17 @@ def text(manifest: Manifest, labels_file: str, tags_file: str | None) -> str:
         for path, entry in manifest.files.items()
     ]
     lines += ["", _table(["file", *_COLUMNS.values()], rows), *_on_loading(manifest)]
-    lines += ["## Quality\n", _OF_PRECISION]
+    lines += ["## Quality\n", _OF_PLACING]
+    if any(map(_estimates_precision, manifest.files.values())):
+        lines.append(_OF_PRECISION)
     if any("tagger" in entry for entry in manifest.files.values()):
         lines.append(_OF_TAGGERS)
     for language in dict.fromkeys(entry["language"] for entry in manifest.files.values()):
         files = {path: own for path, own in manifest.files.items() if own["language"] == language}
         lines += [f"### {_code(language)}\n", *(_origin(*item) for item in files.items()), ""]
-        lines += _on_labels(list(files.values()))
+        for is_tagged in (False, True):
+            lines += _on_labels([own for own in files.values() if ("tagger" in own) == is_tagged])
+    lines.append(_OF_PUBLISHING.format(", ".join(map(_code, publishing.WORKING_FILES))))
     return "\n".join(lines) + "\n"
 
 
@@ -117,6 +130,8 @@ def _origin(path: str, entry: Entry) -> str:
         parts.append(f"Replies refused: {reasons}.")
     if count := entry.get("unhonoured"):
         parts.append(f"Sentences that lack a protected term: {count:,}.")
+    if count := entry.get("agreed"):
+        parts.append(f"Spans that agreement with other sentences added or relabelled: {count:,}.")
     parts.append(
         f"Of its {entry['written']:,} records, people have corrected {entry['corrected']:,}, "
         f"and have rewritten the translation of {entry.get('edited', 0):,}."
@@ -134,14 +149,19 @@ def _on_labels(entries: Sequence[Entry]) -> Iterator[str]:
         return
     if len(labels) > len(commonest):
         yield f"These are the commonest of {len(labels):,} labels. The manifest has all.\n"
-    yield _table(
-        ["label", "spans", "placed", "precision"], [_row(own, labels[own]) for own in commonest]
-    )
+    width = 4 if all(map(_estimates_precision, entries)) else 3
+    rows = [_row(own, labels[own])[:width] for own in commonest]
+    yield _table(["label", "spans", "placed", "precision"][:width], rows)
     if weakest := _weakest(labels):
         yield f"The weakest labels: {', '.join(map(_code, weakest))}."
         yield "To review them, run in this folder:\n"
         yield from (f"    {_review_command(label, entries)}" for label in weakest)
         yield ""
+
+
+def _estimates_precision(entry: Entry) -> bool:
+    """Under `links`, a confidence is a share of links. A tagger's errors are in none."""
+    return "tagger" not in entry and "objective=links" not in entry["settings"]
 
 
 def _row(label: str, quality: Quality) -> list[str]:

@@ -14,9 +14,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.folder import card, keeping, loading
+from phraseproj_cp.folder import card, keeping, loading, publishing
 from phraseproj_cp.folder.features import loader_of
-from phraseproj_cp.folder.manifest import Entry, Manifest, hash_of
+from phraseproj_cp.folder.manifest import Copy, Entry, Manifest, hash_of
 from phraseproj_cp.folder.opening import read_manifest
 from phraseproj_cp.folder.seals import sealed
 
@@ -24,16 +24,20 @@ _PRIVATE = ".phraseproj"  # holds the locks and the staging folders
 
 
 class Folder:
-    def __init__(self, path: Path, inputs: Collection[str]) -> None:
-        """The run's `inputs` are never touched. Nothing is written until something is changed."""
+    def __init__(self, path: Path) -> None:
+        """Nothing is written until something is changed."""
         if path.exists() and not path.is_dir():
             raise InputError("this is a file. Give -o a folder", str(path))
         self.path = path
-        self._inputs = [Path(own).resolve() for own in inputs]
+        self._inputs: list[Path] = []
         self.earlier = read_manifest(path)
         """The manifest that this run found."""
         if self.earlier.pending:
             self.earlier = Manifest(**self.earlier.pending["manifest"])
+
+    def protect(self, inputs: Collection[str]) -> None:
+        """Never touch these files of the run."""
+        self._inputs += [Path(own).resolve() for own in inputs]
 
     def is_input(self, path: str) -> bool:
         """Whether a path in the folder is an input, holds one, or is part of one."""
@@ -45,6 +49,7 @@ class Folder:
         """Hold the folder's lock. Gives the manifest, with nothing pending."""
         (self.path / _PRIVATE).mkdir(parents=True, exist_ok=True)
         with FileLock(self.path / _PRIVATE / "folder.lock"):
+            publishing.ignore_working_files(self.path)
             yield self._finished(read_manifest(self.path))
 
     def numbers_for(self, tag_names: Sequence[str]) -> list[str]:
@@ -82,7 +87,8 @@ class Folder:
         staging: Path,
         entries: Mapping[str, Entry],
         is_replaced: Callable[[str, Entry], bool],
-        configs: Mapping[str, bytes],
+        corrections: Mapping[str, list[Copy]],
+        configs: Callable[[Manifest], Mapping[str, bytes]],
     ) -> None:
         """Put the staged files in the place of the earlier entries that they replace."""
         with self._locked() as old:
@@ -94,8 +100,10 @@ class Folder:
             new = replace(
                 old, files=dict(sorted((files | dict(entries)).items())), latest=next(iter(entries))
             )
+            all_copies = old.corrections | dict(corrections)
+            new.corrections = {key: copies for key, copies in all_copies.items() if copies}
             shared = self._lists_and_card(old, new) | {
-                name: sealed(name, own) for name, own in configs.items()
+                name: sealed(name, own) for name, own in configs(new).items()
             }
             for name, content in shared.items():
                 (staging / name).write_bytes(content)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
@@ -10,12 +11,14 @@ from typing import Any
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.files.destination import write_whole
 
-KIND, FORMAT = "phraseproj-transfer", 2
+KIND, FORMAT = "phraseproj-transfer", 3
 NAME = "transfer.json"
 
 Entry = dict[str, Any]  # of one split in one language; docs/folder.md lists its fields
 # By a file's path in the folder. None stands for a file whose hash version 0.3.0 did not record.
 Hashes = dict[str, str | None]
+# A file of corrections: its `copy` in the folder, and its `source`. Format 2 had neither.
+Copy = dict[str, str]
 
 
 @dataclass
@@ -28,6 +31,8 @@ class Manifest:
     """The tags that have been given numbers, which they keep for good."""
     latest: str = ""
     """The key in `files` of the last run's first file."""
+    corrections: dict[str, list[Copy]] = field(default_factory=dict)
+    """The files that are applied to each part, the oldest first, by `corrections_key`."""
     pending: dict[str, Any] | None = None
     """A change that has begun: the `staging` folder, the next `manifest`, and `spared` files."""
 
@@ -43,6 +48,14 @@ class Manifest:
         if not self.pending:
             del fields["pending"]
         write_whole(str(folder / NAME), json.dumps(fields, indent=1).encode() + b"\n")
+
+
+def corrections_key(command: str, language: str, name: str) -> str:
+    return f"{command}/{language}/{name}"
+
+
+def relative_to(folder: Path, path: str) -> str:
+    return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
 
 
 def hash_of(data: bytes) -> str:

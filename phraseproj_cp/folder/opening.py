@@ -1,8 +1,11 @@
 """Reading a folder's manifest, in any released format."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.folder import card, features, manifest, statistics
@@ -20,10 +23,12 @@ def read_manifest(folder: Path) -> Manifest:
         if fields.pop("kind") != manifest.KIND:
             raise ValueError("it is of another kind")
         version = fields.pop("format")
-        if version not in (1, manifest.FORMAT):
+        if version not in range(1, manifest.FORMAT + 1):
             message = f"this has format {version!r}, and this version reads up to {manifest.FORMAT}"
             raise InputError(f"{message}. Upgrade phraseproj-cp", str(path), 1)
         found = _from_format_1(folder, fields) if version == 1 else Manifest(**fields)
+        if version < 3:
+            _add_sources(folder, found)
         _require_sound(found)
     except InputError:
         raise
@@ -35,6 +40,9 @@ def read_manifest(folder: Path) -> Manifest:
 def _require_sound(found: Manifest) -> None:
     for path in [*found.files, *found.hashes()]:
         manifest.require_inside(path)
+    for copy in (copy for copies in found.corrections.values() for copy in copies):
+        if copy["copy"] and isinstance(copy["source"], str):
+            manifest.require_inside(copy["copy"])
     card.text(found, "", None)  # which uses every field
     if found.pending:
         manifest.require_inside(found.pending["staging"])
@@ -81,3 +89,28 @@ def _entry_from_format_1(folder: Path, path: str, entry: Entry) -> Entry:
             "hashes": hashes,
         }
     )
+
+
+def _add_sources(folder: Path, found: Manifest) -> None:
+    """Before format 3, only the last config had the inputs' paths, and corrections had no copy."""
+    for entry in found.files.values():
+        names = [name for name, _ in entry.get("inputs", ())]
+        sources = [own for own in _inputs_in_config(folder, entry) if [Path(own).name] == names[:1]]
+        entry["source"] = sources[0] if sources else None
+        if entry["corrected"]:
+            name = entry["name"].removesuffix("_own").removesuffix("_translated")
+            key = manifest.corrections_key(entry["command"], entry["language"], name)
+            found.corrections[key] = [{"copy": "", "source": ""}]
+    if found.pending:
+        following = Manifest(**found.pending["manifest"])
+        _add_sources(folder, following)
+        found.pending["manifest"] = asdict(following)
+
+
+def _inputs_in_config(folder: Path, entry: Entry) -> list[str]:
+    command = "annotate" if entry["command"] == "annotate" else "transfer"
+    try:
+        section = yaml.safe_load((folder / f"{command}.yaml").read_bytes())[command]
+        return [str(path) for path in section["text" if command == "annotate" else "annotated"]]
+    except (OSError, yaml.YAMLError, KeyError, TypeError):  # someone has changed it
+        return []

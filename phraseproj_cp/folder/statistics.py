@@ -38,6 +38,7 @@ def counts(tally: Counter[str], records: int) -> dict[str, int]:
     empty = min(tally["empty"], tally["not_parallel"])
     reasons = {
         "untranslatable": empty + tally["untranslatable"],
+        "lacks_term": tally["lacks_term"],
         "not_parallel": tally["not_parallel"] - empty,
         "incomplete": tally["incomplete"] + tally["not_held"],
         "invalid": tally["invalid"],
@@ -50,16 +51,18 @@ def counts(tally: Counter[str], records: int) -> dict[str, int]:
 def of_report(path: Path | None) -> dict[str, Any]:
     """The `Quality` of each label; and how many sentences people have corrected or rewritten."""
     labels: dict[str, Quality] = {}
-    corrected = rewritten = 0
+    corrected = rewritten = agreed = 0
     for _, entry in report.read(str(path)) if path else ():
         if entry.get("written"):
             corrected += bool(entry.get("corrections") or entry.get("corrected"))
+            agreed += len(entry.get("agreed", ()))
             rewritten += "rewritten" in entry
             for label, quality in _phrases(entry):
                 labels[label] = labels.get(label, Quality()).plus(quality)
     return {
         "corrected": corrected,
         "edited": rewritten,
+        "agreed": agreed,
         "labels": {label: labels[label]._asdict() for label in sorted(labels)},
     }
 

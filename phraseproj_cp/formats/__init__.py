@@ -10,7 +10,7 @@ from phraseproj_cp.formats.brat.folder import Brat
 from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.conll.universal import Conllu
 from phraseproj_cp.formats.files.destination import is_stream
-from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.formats.files.source import Source, extension_of
 from phraseproj_cp.formats.jsonl.arrays import Dygie, JsonArray
 from phraseproj_cp.formats.jsonl.label_studio import LabelStudio
 from phraseproj_cp.formats.jsonl.lines import JsonLines
@@ -47,6 +47,16 @@ FORMATS: tuple[type[Format], ...] = (
     Bitext,
     Text,
 )
+# The format that an extension asks for, and then others whose files are called so.
+_BY_EXTENSION: dict[str, tuple[type[Format], ...]] = {
+    ".jsonl": (JsonLines, SpacyJson, Dygie),
+    ".json": (JsonArray, JsonLines, SpacyJson, Dygie, Squad, LabelStudio),
+    ".parquet": (Parquet,),
+    ".spacy": (DocBin,),
+    ".conll": (Conll, Conllu),
+    ".conllu": (Conllu,),
+    ".amr": (Jamr, Isi, UnalignedAmr),
+}
 
 
 def with_role(role: str) -> dict[str, type[Format]]:
@@ -69,7 +79,9 @@ def recognise(source: Source, name: str | None, options: Options) -> Format:
             if kind.is_text and not name:
                 unknown.refuse_lookalikes(source.head)
             if name or kind.claims(source, options):
-                return kind.for_file(source, options).with_whole_file(source.path)
+                if kind is Text and not name:
+                    unknown.refuse_table(source.head, options.tokens_only)
+                return kind.for_file(source, options).with_whole_file(source)
     except InputError as error:
         raise error.at(source.path, 1) from None
     raise unknown.of_text(source.head).at(source.path, 1)
@@ -85,8 +97,8 @@ def records_of(form: Format, source: Source) -> Iterator[tuple[int, Record]]:
         yield line, record
 
 
-def writer_for(reader: Format, name: str | None, path: str) -> Format:
-    """The format called `name`, or else the one that the path asks for, or else the reader's."""
+def writer_for(reader: Format, name: str | None, is_asked_for: bool = True) -> Format:
+    """The format called `name`, or else the reader's. One that is asked for has no dialect."""
     if not reader.payload:
         raise InputError(
             "plain text has no annotation to project. For links, use 'phraseproj align'"
@@ -94,10 +106,8 @@ def writer_for(reader: Format, name: str | None, path: str) -> Format:
     able = {
         kind.name: kind for kind in with_role("output").values() if reader.payload in kind.holds
     }
-    is_asked_for = name is not None
-    name = name or _name_asked_by(path, reader)
-    if not name:
-        name = reader.name if reader.name in able else Jamr.name  # unaligned AMR is only read
+    if name is None:  # unaligned AMR is only read
+        return able.get(reader.name, Jamr).for_output(reader)
     if name not in able:
         raise InputError(
             f"{reader.name} cannot be written as {name}. Use --output-format {' or '.join(able)}"
@@ -106,9 +116,9 @@ def writer_for(reader: Format, name: str | None, path: str) -> Format:
     return writer.plain() if is_asked_for else writer
 
 
-def _name_asked_by(path: str, reader: Format) -> str | None:
-    """The format that an output's suffix names. A stream cannot take a folder of shards."""
-    for kind in FORMATS:
-        if kind.suffix and path.lower().endswith(kind.suffix):
-            return kind.name
-    return Parquet.name if isinstance(reader, Shards) and is_stream(path) else None
+def format_named_by(path: str, reader: Format) -> str | None:
+    """The format that an output's extension asks for, unless it suits the reader's too."""
+    if isinstance(reader, Shards) and is_stream(path):  # which cannot take a folder
+        return Parquet.name
+    fitting = _BY_EXTENSION.get(extension_of(path), ())
+    return fitting[0].name if fitting and type(reader) not in fitting else None

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span, validate_annotation
 from phraseproj_cp.formats.files.source import Raw, Source, require_readable
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.record import Columns, Placement, Record
 
 
 class Options(NamedTuple):
@@ -64,13 +64,11 @@ class Format(ABC):
     phrases. A file can be written in any format that `holds` its payload."""
     holds: ClassVar[Sequence[str]] = ("labels",)
     """What it can write: `labels`, `graphs`, `overlaps`, `layers`, `pieces` (of a discontinuous
-    span), `relations`, `answers` (it keeps plausible ones apart), and `details` (spans' further
-    fields, and partial annotation)."""
+    span), `relations`, `answers` (it keeps plausible ones apart), `details` (spans' further
+    fields), and `columns` (tokens' further values)."""
     is_text: ClassVar[bool] = True
     extension: ClassVar[str] = ".txt"
     """Of the files that `transfer` names. A folder has none."""
-    suffix: ClassVar[str | None] = None
-    """An output's name that ends so asks for this format."""
     packs: ClassVar[str | None] = None
     """`file` or `folder`, if rendered records are lines that `pack` must put together."""
     counts: ClassVar[str | None] = None
@@ -91,7 +89,7 @@ class Format(ABC):
         """The format in the dialect that the file's start shows."""
         return cls(options)
 
-    def with_whole_file(self, path: str) -> Self:
+    def with_whole_file(self, source: Source) -> Self:
         """The format with what only the whole of its file can show."""
         return self
 
@@ -108,11 +106,6 @@ class Format(ABC):
     def for_output(cls, reader: "Format") -> Self:
         """A writer for the records of this reader."""
         return reader if isinstance(reader, cls) and type(reader) is cls else cls(reader.options)
-
-    @property
-    def keeps_overlaps(self) -> bool:
-        """Whether phrases that overlap are all placed, unless the settings say otherwise."""
-        return "overlaps" in self.holds
 
     @property
     def has_questions(self) -> bool:
@@ -186,6 +179,15 @@ class Format(ABC):
         """What else the record says that is true of its translation too."""
         return {}
 
+    def columns_of(self, record: Record) -> Columns:
+        """The further values of the record's words, such as their parts of speech."""
+        return {}
+
+    @property
+    def dialect(self) -> "Format":
+        """The format whose columns and separators an output is to have."""
+        return self
+
     def describe(self, record: Record) -> Sequence[str]:
         """What each phrase says, for people."""
         return [phrase.label for phrase in record.phrases]
@@ -202,6 +204,11 @@ class Format(ABC):
     def refuses(self) -> Sequence[str]:
         """What a person may not do to its records: make `added` spans, or `labels` of their own."""
         return () if "labels" in self.holds else ("added", "labels")
+
+    @property
+    def marks_missing(self) -> bool:
+        """Whether it can say of a record that some of its annotation is missing."""
+        return False
 
     def nests(self, layer: str) -> bool:
         """Whether it can write two spans of that layer on one word."""

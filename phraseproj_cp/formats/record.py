@@ -1,7 +1,9 @@
 """A record as read, in terms that every format shares, and where its phrases went."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from phraseproj_cp.data.relation import Relation
@@ -11,6 +13,10 @@ from phraseproj_cp.tokenizers import offsets
 PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer
 
 ANCHORS = "\0anchors"  # the layer of the words beside empty tags, which are no annotation
+
+# A list with a value for each token, by its name. Those of a parse are named as in `PARSE`.
+Columns = Mapping[str, Sequence[Any]]
+PARSE = ("lemmas", "upos", "xpos", "feats", "head", "deprel", "deps")  # in CoNLL-U's order
 
 
 @dataclass(slots=True)
@@ -64,10 +70,14 @@ class Record:
     """Why its sentence is not to be written, if it is not."""
     probabilities: Sequence[float] = ()
     """That each phrase is right, if a tagger has said so."""
+    agreed: Sequence[tuple[int, str | None]] = ()
+    """The phrases that agreement has changed, each with the tagger's label if it gave one."""
     tells_relations: bool = False
     """It has a place for relations, so that to have none says something."""
     removed: Collection[int] = ()
     """The relations that a person has taken away."""
+    columns: Columns | None = None
+    """The further values of its tokens, if it is a text that is written as it was read."""
 
     @property
     def written(self) -> str:
@@ -81,12 +91,20 @@ class Record:
         """The same text, in finer tokens."""
         if len(tokens) == len(self.tokens):
             return self
+        ends = [*accumulate(map(len, self.tokens))]
+        starts = accumulate(map(len, tokens[:-1]), initial=0)
+        columns = self.columns and _spread(self.columns, [bisect_right(ends, at) for at in starts])
+        cut = replace(self, tokens=tokens, columns=columns)
         try:
-            return replace(
-                self, tokens=tokens, text=self.written, places=offsets(tokens, self.written)
-            )
+            return replace(cut, text=self.written, places=offsets(tokens, self.written))
         except ValueError:  # the words of a contraction are not in the text
-            return replace(self, tokens=tokens, text=" ".join(self.tokens), places=None)
+            return replace(cut, text=" ".join(self.tokens), places=None)
+
+    def with_columns(self, columns: Columns) -> "Record":
+        """The record as a text that keeps these values of its words."""
+        return replace(
+            self, columns=_spread(columns, self.word_of_token) if self.word_of_token else columns
+        )
 
     def extended(self, more: Sequence[Phrase]) -> "Record":
         """The record with more phrases, which were not read."""
@@ -134,6 +152,11 @@ class Record:
         return lambda k: leaders[k] is not None if k >= 0 else ~k not in lost
 
 
+def _spread(columns: Columns, word_of_token: Sequence[int]) -> Columns:
+    """Each part of a word that was cut has the word's values."""
+    return {name: [values[word] for word in word_of_token] for name, values in columns.items()}
+
+
 class Placement(NamedTuple):
     """What is to be written for a record."""
 
@@ -155,3 +178,8 @@ class Placement(NamedTuple):
     @property
     def text(self) -> str:
         return self.translation.written
+
+    @property
+    def is_as_read(self) -> bool:
+        """Whether the text is a record's own, so that all that points into it still holds."""
+        return self.translation.columns is not None

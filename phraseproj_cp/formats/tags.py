@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Phrase, Span
+from phraseproj_cp.formats.files import tables
 from phraseproj_cp.formats.files.source import Source, require_utf8
 from phraseproj_cp.formats.record import ANCHORS, PLAUSIBLE
 
@@ -135,10 +136,11 @@ def read_names(path: str) -> tuple[str, ...]:
     """The names of numbered tags: in order, or each beside its number; as lines, or as JSON."""
     with Source(path) as source:
         source.require_content()
-        text = source.head
+        try:
+            rows = _name_rows(source)
+        except InputError as error:
+            raise error.at(path, 1) from None
     try:
-        require_utf8(text)
-        rows = _name_rows(text)
         pairs = [sorted(row, key=str.isdecimal) for row in rows if any(map(str.isdecimal, row))]
         if not pairs:
             names = [name for row in rows for name in row]
@@ -156,10 +158,14 @@ def read_names(path: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _name_rows(text: str) -> list[list[str]]:
+def _name_rows(source: Source) -> list[list[str]]:
     """The cells of each entry of a list of tags: a name, and perhaps its number."""
+    text = source.head
     if text.lstrip()[0] not in "[{":
-        return [row for line in text.split("\n") if (row := re.findall(r"[^\s,;:\"']+", line))]
+        separator, lines = tables.read(source, (": ", *tables.OF_SPREADSHEETS, " "))
+        rows = (tables.cells(line.strip(), separator.sign) for _, line in lines)
+        return [[name for cell in row if (name := cell.strip(" \t,;:\"'"))] for row in rows]
+    require_utf8(text)
     try:
         given = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.characters import cut_at
 from phraseproj_cp.formats.files.source import Raw, Source
@@ -30,13 +30,6 @@ class Text(Format):
         return options.tokens_only or options.may_be_text
 
     def records(self, source: Source) -> Iterator[Raw]:
-        lines = _first_lines(source)
-        tabs = {line.strip().count("\t") for line in lines}
-        if len(lines) > 1 and len(tabs) == 1 and any(tabs) and any(" " in x for x in lines):
-            log.warning(
-                f"{source.path} looks like a table, and all its columns are read as one sentence. "
-                "If one is an id or the other language, cut it out first"
-            )
         return source.lines()
 
     def parse(self, text: str) -> Record:
@@ -84,22 +77,11 @@ class Translated(Text):
     The translation is a text, a list of tokens, or an object with `text` and perhaps `tokens`.
     """
 
-    def records(self, source: Source) -> Iterator[Raw]:
-        return source.lines()
-
     @staticmethod
     def line(texts: Sequence[str], is_vouched_for: bool = False, left_out: str = "") -> str:
         """The line for a text and its questions."""
         first = {"text": texts[0], "vouched": is_vouched_for, "left_out": left_out}
         return json.dumps([first, *texts[1:]], ensure_ascii=False)
-
-    @staticmethod
-    def own_line(text: str | None, tokens: Sequence[str] | None, left_out: str) -> str:
-        """The line for a user's own text, which keeps its tokens if it has them."""
-        fields = {"text": text, "left_out": left_out} | (
-            {} if tokens is None else {"tokens": tokens}
-        )
-        return json.dumps([fields], ensure_ascii=False)
 
     def parse(self, text: str) -> Record:
         written, *questions = json.loads(text)

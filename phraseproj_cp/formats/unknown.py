@@ -12,6 +12,10 @@ RECIPE = 'To project it all the same, follow "Any other layout" in docs/api.md'
 
 _YAML_KEY = re.compile(r"^(\w[\w-]*):(?: |$)", re.MULTILINE)
 
+# In prose, a space follows these signs, unless they stand inside a number.
+_CELL_EDGES = [
+    re.compile(rf"(?<=\S)(?<!\d(?={sign}\d)){sign}(?=[\w\"¿¡])") for sign in (",", ";", r"\|")
+]
 _SEMEVAL_2010 = re.compile(r'(?m)^\d+\s+".*<e[12]>.*"\s*\n(?:Other|[\w-]+\(e[12], ?e[12]\))\s*$')
 
 
@@ -64,4 +68,21 @@ def refuse_lookalikes(head: str) -> None:
         raise InputError(
             "this is SemEval-2010's format, whose lines of relations are not read. Write it as "
             "TACRED's JSON, as docs/formats.md shows"
+        )
+
+
+def refuse_table(head: str, is_translation: bool) -> None:
+    """Refuse lines that have columns. Read as text, an id or another language would join them."""
+    lines = [line.strip() for line in head.split("\n", 100)[:100] if line.strip()]
+    tabbed = [line for line in lines if "\t" in line]
+    are_tokens = is_translation and not any(" " in line for line in tabbed)  # between tabs
+    has_tabs = 2 * len(tabbed) > len(lines) and not are_tokens
+    has_cells = len(lines) > 1 and any(
+        all(edge.search(line) for line in lines) for edge in _CELL_EDGES
+    )
+    if has_tabs or (has_cells and any(" " in line for line in lines)):
+        flag = "--translation-format" if is_translation else "--annotated-format"
+        raise InputError(
+            "this looks like a table, and not like a text to a line. Cut out the column that "
+            f"has the text. If each whole line is the text, pass {flag} text"
         )

@@ -96,7 +96,8 @@ class Learner(NamedTuple):
             block.add_corrected(phrase_pairs)
             start = model._replace(correction_weights=weights)
             model, counts = passes.learn(block, cosines, start, prior, self.threads)
-        _warn_if_weak(model, block, bool(entries))
+        _warn_if_small(model, block, bool(entries))
+        _judge_links(model, self.settings)
         return Fitted(model, add_counts(prior, counts)), cosines
 
     def from_later_block(
@@ -169,8 +170,7 @@ def _table_entries(tables: Sequence[Source], block: Block) -> list[dictionary.En
     return [entry for source in tables for entry in dictionary.read_table(source, *forms)]
 
 
-def _warn_if_weak(model: Model, block: Block, has_dictionary: bool) -> None:
-    """Warn of too little text, or of links that the corpus contradicts."""
+def _warn_if_small(model: Model, block: Block, has_dictionary: bool) -> None:
     size = sum(max(1, len(sentence.tokens) // _USUAL_SENTENCE) for sentence in block.all)
     if size < _ENOUGH_SENTENCES and not (model.agreement or model.scale or has_dictionary):
         log.warning(
@@ -178,11 +178,19 @@ def _warn_if_weak(model: Model, block: Block, has_dictionary: bool) -> None:
             "rest on spelling and word order. Add --aligner neural, --parallel-text, "
             "--dictionary or --links"
         )
+
+
+def _judge_links(model: Model, settings: Settings) -> None:
+    """Refuse links that the corpus contradicts, unless the spans are free to ignore them."""
     if model.agreement and min(model.agreement) < _POOR_AGREEMENT:
-        log.warning(
+        fault = (
             f"only {min(model.agreement):.0%} of the links agree with the corpus where it is "
             "clear. Check that they are not shifted by a line, swapped, or made on other tokens"
         )
+        links_decide = settings.objective == "links" or settings.recover is False
+        if links_decide and not settings.believes_files:
+            raise InputError(f"{fault}. If they are right, pass --min-parallel 0")
+        log.warning(fault)
     elif 0 in trust.weights(model.agreement, len(model.agreement)):
         log.info(
             f"links that agree only {min(model.agreement):.0%} with the corpus add nothing to its "

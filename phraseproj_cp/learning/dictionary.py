@@ -1,12 +1,10 @@
 """Tables of word translations: a plain dictionary, or fast_align's or Moses's probabilities."""
 
-import csv
 import heapq
 import html
 import math
 import re
 from collections.abc import Iterator, Sequence, Set
-from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -16,7 +14,8 @@ from phraseproj_cp.align.counts import PAIR_COUNT, Counts, no_counts
 from phraseproj_cp.align.words import form_of, tokens_of
 from phraseproj_cp.data.batch import link_keys
 from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.formats.files.source import Source, require_utf8
+from phraseproj_cp.formats.files import tables
+from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.kernels.arrays import table
 from phraseproj_cp.tokenizers import on_spaces
 
@@ -31,7 +30,7 @@ MAX_ENTRIES = 300_000  # past this, the likeliest are kept
 _ENTRY_LIFT = 300.0  # of an entry with probability 1
 _LEAST_PROBABILITY = 0.01
 _EMPTY_WORDS = {"<eps>", "NULL"}
-_SEPARATORS = (" ||| ", "\t", " @ ", " = ", ";", ",")
+_SEPARATORS = (" ||| ", " @ ", " = ", *tables.OF_SPREADSHEETS)
 _NUMBER = re.compile(r"[-+]?(?:[0-9]*[.,])?[0-9]+(e[-+]?[0-9]+)?|-inf", re.IGNORECASE)
 _LOGARITHM = re.compile(r"""[ \t,;"]-[0-9][0-9.,]{0,30}(e[-+]?[0-9]+)?[ \t,;"]*$""", re.MULTILINE)
 _ESCAPE = re.compile(r"&(?:apos|quot|amp|lt|gt|#124|#91|#93);")  # of Moses's tokeniser
@@ -81,32 +80,35 @@ def _word_entries(source: Source) -> Iterator[Entry]:
 
 
 class _Dialect(NamedTuple):
+    separator: str
+    """Empty if spaces separate the cells."""
     has_logarithms: bool
     is_numbered: bool
     """Whether the first column is the row's number, or else its score."""
 
 
-def _dialect(head: str) -> _Dialect:
-    rows = [_cells(text) for text in head.split("\n", 100)[:100] if text.strip(" \t,;")]
+def _dialect(head: str, found: tables.Separator) -> _Dialect:
+    separator = found.sign if found.share > 0.5 else ""  # or else it is a word
+    rows = [_cells(text, separator) for text in head.split("\n", 100)[:100] if text.strip(" \t,;")]
     numbered = [
         row for row in rows if len(row) > 2 and _is_number(row[0]) and not _is_number(row[1])
     ]
     is_numbered = 2 * len(numbered) > len(rows)
     first_cells = [row[0].strip() for row in rows if row and _is_number(row[0])]
     leads_with_logarithms = is_numbered and any(cell.startswith("-") for cell in first_cells)
-    return _Dialect(bool(_LOGARITHM.search(head)) or leads_with_logarithms, is_numbered)
+    return _Dialect(separator, bool(_LOGARITHM.search(head)) or leads_with_logarithms, is_numbered)
 
 
 def _rows(source: Source) -> Iterator[Entry]:
     """The table's rows. A title and a header may come first, whose errors are passed over."""
-    dialect = _dialect(source.head)
+    separator, rows = tables.read(source, _SEPARATORS)
+    dialect = _dialect(source.head, separator)
     heading_errors: list[InputError] = []
     has_begun = False
-    for line, text in source.lines():
-        if not text.strip(" \t,;") or text.startswith("# "):
+    for line, text in rows:
+        if text.startswith("# "):
             continue
         try:
-            require_utf8(text)
             entry = _entry(text.strip(" \t"), dialect)
         except InputError as error:
             if has_begun:
@@ -128,7 +130,7 @@ def _is_number(cell: str) -> bool:
 
 
 def _entry(text: str, dialect: _Dialect) -> Entry:
-    cells = _cells(_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text))
+    cells = _cells(_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text), dialect.separator)
     if dialect.is_numbered and len(cells) > 2:
         first, *cells = cells
         if _is_number(first) and not first.strip().isdecimal():
@@ -138,7 +140,7 @@ def _entry(text: str, dialect: _Dialect) -> Entry:
         (words for words in further if words and all(map(_NUMBER.fullmatch, words))), None
     )
     # Further columns of text are notes; but words between spaces may be a phrase of any length.
-    has_notes = further and any(separator in text for separator in _SEPARATORS)
+    has_notes = further and dialect.separator and dialect.separator in text
     if not scores and (len(cells) == 2 or has_notes):
         return Entry(cells[0], cells[1], 1.0)
     if scores:  # a phrase table has four; the third is the direct translation probability
@@ -153,18 +155,7 @@ def _entry(text: str, dialect: _Dialect) -> Entry:
     )
 
 
-def _cells(text: str) -> list[str]:
-    """A row's cells, by the first separator that it has, or else by spaces."""
-    cells = on_spaces(text)
-    separator = next((s for s in _SEPARATORS if s in text), None)
-    scored = len(cells) == 3 and _NUMBER.fullmatch(cells[2])  # its words may be , or ;
-    if separator is None or (scored and separator in ",;"):
-        return cells
-    cells = text.split(separator)
-    if '"' in text and len(separator) == 1:
-        with suppress(csv.Error):  # or else the quotation mark is a word
-            quoted = next(csv.reader([text], delimiter=separator, strict=True))
-            cells = quoted if len(quoted) > 1 else cells
-    while cells and not cells[-1].strip():
-        cells.pop()
-    return cells
+def _cells(text: str, separator: str) -> list[str]:
+    """A row's cells. Those of a row without the separator stand between spaces."""
+    has_separator = separator and separator in text
+    return tables.trimmed(tables.cells(text, separator)) if has_separator else on_spaces(text)

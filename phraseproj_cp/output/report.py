@@ -66,6 +66,7 @@ def entry(
         "relations": [
             _relation(index, edited, item.record) for index in range(len(edited.relations))
         ],
+        "agreed": [{"phrase": index, "was": label} for index, label in item.record.agreed],
         "questions": questions,
         "rewritten": correction
         and correction.rewritten

@@ -9,6 +9,16 @@ from phraseproj_cp.solvers.problem import Status
 from phraseproj_cp.version import __version__
 
 UNLABELLED_NOTE = "tasks were skipped or never labelled, and are left out"
+_LEFT_OUT = {
+    "not_parallel": "{:,} pairs are left out as not translations; --min-parallel 0 keeps them",
+    "untranslatable": "{:,} records have no translation, and are left out",
+    "lacks_term": "{:,} records lack a term, and are left out",
+    "unlabelled": "{:,} " + UNLABELLED_NOTE,
+    "rejected": "{:,} rejected sentences are left out",
+    "incomplete": "--min-coverage left out {:,} sentences",
+    "not_held": "{:,} records are left out, as their format cannot say that they lost an argument, "
+    "an answer or their words",
+}
 
 
 class Summary(NamedTuple):
@@ -65,22 +75,10 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
             f"note: {tally['nested']:,} phrases overlap a longer one, and were left out; "
             "--overlaps keep places them too"
         )
-    if tally["not_parallel"]:
-        lines.append(f"note: --min-parallel left out {tally['not_parallel']:,} pairs")
-    if tally["untranslatable"]:
+    lines += [f"note: {note}" for note in left_out_notes(tally)]
+    if tally["agreed"]:
         lines.append(
-            f"note: {tally['untranslatable']:,} records have no translation, and are left out"
-        )
-    if tally["unlabelled"]:
-        lines.append(f"note: {tally['unlabelled']:,} {UNLABELLED_NOTE}")
-    if tally["rejected"]:
-        lines.append(f"note: {tally['rejected']:,} rejected sentences are left out")
-    if tally["incomplete"]:
-        lines.append(f"note: --min-coverage left out {tally['incomplete']:,} sentences")
-    if tally["not_held"]:
-        lines.append(
-            f"note: {tally['not_held']:,} records are left out, as their format cannot say that "
-            "they lost an argument, an answer or their words"
+            f"note: agreement added or relabelled {tally['agreed']:,} spans, which the report marks"
         )
     if settings.verbatim:
         lines.append(f"note: --verbatim put the original words in {tally['verbatim']:,} spans")
@@ -92,6 +90,11 @@ def summary_lines(summary: Summary, settings: Settings) -> list[str]:
             "so another run may write other bytes"
         )
     return lines
+
+
+def left_out_notes(tally: Counter[str]) -> Iterator[str]:
+    """A note for each reason for which records are not written."""
+    return (note.format(tally[reason]) for reason, note in _LEFT_OUT.items() if tally[reason])
 
 
 def _shares(tally: Counter[str]) -> Iterator[str]:

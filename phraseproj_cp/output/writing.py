@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Link, Span
-from phraseproj_cp.formats import pharaoh, writer_for
+from phraseproj_cp.formats import format_named_by, pharaoh, writer_for
 from phraseproj_cp.formats.amr import training
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.destination import Destination, Packed, is_stream, require_writable
@@ -39,6 +39,8 @@ class Writing:
     """The report has each translation as it was written, for a person to rewrite."""
     is_own_text: bool = False
     """The translations are the user's own text, which nobody may rewrite."""
+    numbers_records: bool = False
+    """A record with no id gets its number as one, so that it says which it is."""
 
     @classmethod
     def of(
@@ -48,9 +50,13 @@ class Writing:
         report_path: str | None,
         settings: Settings,
         records_were_read: bool = True,
+        by_extension: bool = True,
     ) -> Self:
         """The files for an annotated output. A program's own sentences were read by no format."""
-        writer, paths = writer_for(reader, settings.output_format, output), [output]
+        name = settings.output_format or (format_named_by(output, reader) if by_extension else None)
+        writer, paths = writer_for(reader, name), [output]
+        if reader.payload == "graphs" and writer.name != "jamr":  # only JAMR needs spans apart
+            settings = replace(settings, overlaps=settings.overlaps or "keep")
         if settings.jamr_files:
             if writer.name != "jamr" or is_stream(output):
                 raise InputError("--jamr-files needs AMR, written to a file in the format jamr")
@@ -61,7 +67,10 @@ class Writing:
             paths.append(output + writer.companion)
         paths += [] if report_path is None else [report_path]
         converts = writer.family != reader.family or not records_were_read
-        return cls(paths, settings, reader, writer, report_path is not None, converts)
+        reports = report_path is not None
+        return cls(
+            paths, settings, reader, writer, reports, converts, numbers_records=settings.filters
+        )
 
     @property
     def _data_file_count(self) -> int:
@@ -167,8 +176,20 @@ class Writing:
             fields = self.reader.fields(record, item.translation) if record.rest else None
             spans = _spans_that_fit(record, placement.spans, self.writer)
             placement = placement._replace(fields=fields, spans=spans, id=record.id)
-        if record.id is None and self.settings.may_leave_out:
-            placement = placement._replace(id=item.number)  # so that it says which sentence it is
+            if "columns" not in self.writer.holds:
+                record.notes.update(
+                    f'{self.writer.name} holds no column "{name}"; --output-format jsonl keeps it'
+                    for name in item.translation.columns or ()
+                )
+        if record.id is None and self.numbers_records:
+            placement = placement._replace(id=item.number)
+        if record.questions and not (item.translation.questions or self.settings.believes_files):
+            raise InputError(
+                "the translation lacks this record's questions. Give each a line after its text, "
+                "as 'phraseproj text' writes them. To keep them untranslated, pass --min-parallel 0"
+            )
+        if record.partial and not self.writer.marks_missing:
+            _require_complete(record, self.reader, self.writer)
         if self.settings.verbatim:
             places = item.translation.token_places()
             links = [(i, places[j]) for i, j in (projection.links if projection else ())]
@@ -206,6 +227,15 @@ class Writing:
         return [compress(text.encode(), name) for name, text in zip(names, texts)]
 
 
+def _require_complete(record: Record, reader: Format, writer: Format) -> None:
+    """Refuse to write missing annotation as none. A file of span groups has no entities to miss."""
+    if "" in reader.layers:
+        raise InputError(
+            f"this record's annotation is marked as missing in places, and {writer.name} would "
+            "say that there is no entity there. Complete it, or use --output-format spacy or jsonl"
+        )
+
+
 def _spans_that_fit(
     record: Record, spans: Sequence[Span | None], writer: Format
 ) -> Sequence[Span | None]:
@@ -224,8 +254,6 @@ def _spans_that_fit(
     if "details" not in writer.holds:
         keys = {key for details in record.details for key in details} - {"id"}
         losses += [f'holds no "{key}" of a span' for key in keys]
-        if record.partial:
-            losses.append("cannot mark a token's annotation as missing, so it looks like O")
     for loss in losses:
         record.notes.add(f"{writer.name} {loss}; --output-format jsonl keeps that")
     return [

@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
+from phraseproj_cp.corrections.file import read_corrections
+from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.chunks import Chunk, in_chunks
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import validate_links
+from phraseproj_cp.data.sentence import Sentence, validate_links
 from phraseproj_cp.doubts import mismatch
 from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.conll.words import word_rows
 from phraseproj_cp.formats.files.source import Source, require_readable
 from phraseproj_cp.formats.old_lexicons import predates_script_cuts
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.text import Text, Translated
-from phraseproj_cp.pairing import cuts, ids, questions
+from phraseproj_cp.pairing import cuts, documents, ids, questions
+from phraseproj_cp.pairing.punctuation import clinging_excess
 from phraseproj_cp.pairing.records import Item, paired, tokenise
 from phraseproj_cp.pairing.rows import Row, measured, rows_in_step
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import looks_unsegmented, tokenizer
+from phraseproj_cp.tokenizers import looks_unsegmented, on_spaces, tokenizer
 
 
 class BadRecord(NamedTuple):
@@ -62,6 +66,23 @@ class Pairing:
     translation: Format | None
     keeps_addresses: bool = False
     """Whether an address that is one annotated token stays one in the translation."""
+    splits_punctuation: bool = False
+    """Whether raw translations are tokenised, though the settings name no language."""
+
+    def with_tokenizer_for(self, rows: Sequence[Row]) -> "Pairing":
+        """The pairing that tokenises raw translations like the annotated side of these rows.
+
+        Links and parses count the words between spaces, so those then stay.
+        """
+        settings = self.settings
+        if settings.tokenize or settings.parses or self.annotated.options.keeps_words:
+            return self
+        items = [item for item in self.skim(rows) if item.translation.raw]
+        if not items or any(item.record.links is not None for item in items):
+            return self
+        is_raw = clinging_excess(on_spaces(item.translation.written) for item in items) > 0
+        is_tokenised = clinging_excess(item.record.tokens for item in items) <= 0
+        return replace(self, splits_punctuation=is_raw and is_tokenised)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -81,7 +102,9 @@ class Pairing:
                 translation = self.translation.translation(texts[file])
             else:
                 translation = _inner_translation(record)
-            questions = tokenise(form, record, translation, settings, self.keeps_addresses)
+            questions = tokenise(
+                form, record, translation, settings, self.keeps_addresses, self.splits_punctuation
+            )
             sizes = cuts.word_count(record), len(translation.tokens)
             refuse_past(len(translation.tokens), MAX_TOKENS, "translation tokens")
             link_sets = []
@@ -119,7 +142,7 @@ class Pairing:
             except InputError as error:
                 if not self.settings.skip_invalid:
                     is_of_link = error.message.startswith("link ")
-                    hints = self.diagnose(chunk).values() if is_of_link else ()
+                    hints = self._hints_on_links(chunk) if is_of_link else ()
                     message = ". Note: ".join([error.message, *hints])
                     raise InputError(message, error.path, error.line) from None
                 _, text = row[0]
@@ -135,18 +158,44 @@ class Pairing:
                 items.append(self.item(0, row, check_links=False))
         return items
 
-    def diagnose(self, chunk: Chunk) -> dict[str, str]:
-        """What a chunk's bad records may have in common, as warnings by kind."""
+    def _with_any_links(self, chunk: Chunk) -> list[Sentence]:
+        """A chunk's sentences, also those whose links are out of range."""
         sentences = []
         for item in self.skim(chunk.rows):
             if item.record.word_of_token:  # links count the words as they were before any cut
                 sentences.append(item.sentence._replace(tokens=item.record.old_tokens))
             else:
                 sentences.append(item.sentence)
-        warnings = mismatch.suspicions(sentences, chunk.first, of_translation=True)
-        if fault := mismatch.link_fault(sentences):
-            warnings["links"] = fault
-        return warnings
+        return sentences
+
+    def _hints_on_links(self, chunk: Chunk) -> list[str]:
+        """What would explain a chunk's links that are out of range."""
+        sentences = self._with_any_links(chunk)
+        hint = (
+            mismatch.hidden_space(sentences)
+            or mismatch.link_fault(sentences)
+            or mismatch.shifted_links(sentences, chunk.first)
+        )
+        if not hint and mismatch.misplaced(sentences).any():
+            hint = "the translation looks shifted by a line"
+        return [hint] if hint else []
+
+    def require_sound_links(self, chunk: Chunk, parsed: Parsed) -> None:
+        """Refuse links that are wrong throughout, though some or all of them are in range."""
+        if parsed.skipped:
+            sentences = self._with_any_links(chunk)
+        else:
+            sentences = [item.sentence for item in parsed.items]
+        fault = mismatch.shifted_links(sentences, chunk.first)
+        if len(parsed.skipped) > 1:
+            fault = fault or mismatch.link_fault(sentences)
+        if fault:
+            raise InputError(
+                f"{fault}. Mend the links, or leave them out. If they are right, pass "
+                "--min-parallel 0",
+                self.inputs.links[0] if self.inputs.links else self.inputs.annotated,
+                parsed.items[0].line if parsed.items and not self.inputs.links else chunk.first,
+            )
 
 
 def _parse_rows(text: str, tokens: Sequence[str]) -> list[list[str]]:
@@ -189,6 +238,17 @@ def reader_options(settings: Settings) -> Options:
     )
 
 
+def corrections_in(settings: Settings) -> Corrections | None:
+    """Those of the files that the settings name."""
+    if not settings.corrections:
+        return None
+    options = reader_options(settings)
+    all_given = [
+        given for path in settings.correction_files for given in read_corrections(path, options)
+    ]
+    return Corrections(all_given, settings.tokenize)
+
+
 def open_corpus(
     inputs: Inputs,
     settings: Settings,
@@ -219,6 +279,10 @@ def open_corpus(
             streams = [iter(records), grouped or iter(lines)]
             if grouped:
                 translation = Translated(translation.options)
+        if isinstance(annotated, Conll) and type(translation) is Text:
+            streams[1] = documents.without_their_lines(
+                annotated, sources[0], sources[1], streams[1]
+            )
         streams = ids.in_one_order([annotated, translation], streams, inputs.paths, stack)
     streams += [links.lines() for links in sources[len(streams) :]]
     if settings.parses:
@@ -234,7 +298,7 @@ def open_corpus(
             "no sentence was found. Check the file and its format", inputs.annotated, 1
         )
     _require_segmented(pairing, first)
-    return pairing, chain([first], chunks)
+    return pairing.with_tokenizer_for(first.rows), chain([first], chunks)
 
 
 def _translation_key(settings: Settings) -> str | None:

@@ -52,17 +52,23 @@ def _pairs(
     formats: Sequence[Format], pairs: Iterator[Pair], paths: Sequence[str], stack: ExitStack
 ) -> Iterator[Pair]:
     """The records side by side: by position while their ids agree, and from then on by id."""
+    some_agree = False
     for pair in pairs:
         ours, theirs = map(_id, formats, pair)
         if ours != theirs and ours and theirs:
             spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            yield from _by_id(formats, chain([pair], pairs), paths, spool)
+            yield from _by_id(formats, chain([pair], pairs), paths, spool, some_agree)
             return
+        some_agree |= ours is not None and ours == theirs
         yield pair
 
 
 def _by_id(
-    formats: Sequence[Format], pairs: Iterator[Pair], paths: Sequence[str], spool: IO[bytes]
+    formats: Sequence[Format],
+    pairs: Iterator[Pair],
+    paths: Sequence[str],
+    spool: IO[bytes],
+    some_agree: bool,
 ) -> Iterator[Pair]:
     """Pair the records from the first ids that differ. They wait in a file, their ids in memory."""
     annotated: list[_Spooled] = []
@@ -96,10 +102,12 @@ def _by_id(
         for record in translations:
             waiting.setdefault(record.id, deque()).append(record)
         translations = [waiting[record.id].popleft() for record in annotated]
-    elif (annotated_ids.keys() & translation_ids.keys()) - {None}:
-        log.warning(
-            f"{translation_path}:{line}: {clash}. The files share only some ids, so sentences are "
-            "paired by position. Check that they belong together"
+    elif some_agree or (annotated_ids.keys() & translation_ids.keys()) - {None}:
+        raise InputError(
+            f"{clash}, and the files share only some of their ids. Give both the same records. "
+            "To pair them by position, give the translations as lines, by 'phraseproj text'",
+            translation_path,
+            line,
         )
     for record, translation in zip(annotated, translations):
         yield fetch(record), fetch(translation)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from phraseproj_cp.corrections.matching import Corrections
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.limits import MAX_LINKS, MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Context, Link, Sentence, validate_whole
+from phraseproj_cp.data.sentence import UNTRANSLATED, Context, Link, Sentence, validate_whole
+from phraseproj_cp.doubts import copies
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.characters import from_text, words_and_marks
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pairing import cuts
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import tokenized
+from phraseproj_cp.tokenizers import ANY_LANGUAGE, tokenized
 from phraseproj_cp.tokenizers.addresses import keeping_whole
 from phraseproj_cp.tokenizers.catalan import with_enclitics_apart
 
@@ -57,6 +58,7 @@ def tokenise(
     translation: Record,
     settings: Settings,
     keeps_addresses: bool = False,
+    splits_punctuation: bool = False,
 ) -> list[Sentence]:
     """Give a raw translation its tokens, in place. Gives the pairs of the record's questions."""
     counts_characters = record.raw and record.characters is not None
@@ -65,6 +67,8 @@ def tokenise(
     def tokens_of(text: str) -> list[str]:
         if counts_characters and not has_links and settings.tokenize is None:
             return list(words_and_marks(text))  # punctuation is split off, as on the other side
+        if splits_punctuation and not has_links:
+            return tokenized(text, ANY_LANGUAGE)
         tokens = tokenized(text, settings.tokenize)
         # Links and lexicons that were made for Moses's tokens keep their meaning.
         is_catalan = (settings.tokenize or "").lower().partition("-")[0] in ("ca", "cat")
@@ -82,7 +86,7 @@ def tokenise(
             questions.append(Sentence(tokens, (), tokens_of(translated)))
     if translation.raw:
         text = translation.text or ""
-        addresses = set(record.tokens) if keeps_addresses else set()
+        addresses = set(record.tokens) if keeps_addresses or splits_punctuation else set()
         translation.tokens = (
             keeping_whole(text, addresses, tokens_of) if addresses else tokens_of(text)
         )
@@ -112,9 +116,11 @@ def paired(
     sentence = Sentence(
         record.tokens, record.phrases, translation.tokens, links, link_sets[1:], id=record.id
     )
-    if record.graph or form.keeps_overlaps or record.old_tokens or questions:
-        sentence._context = Context(record.graph, form.keeps_overlaps, record.old_tokens, questions)
+    if record.graph or record.old_tokens or questions:
+        sentence._context = Context(record.graph, record.old_tokens, questions)
     left_out = record.left_out or translation.left_out
+    if record.questions and not (left_out or settings.believes_files):
+        left_out = "" if _has_sound_questions(record, translation) else UNTRANSLATED
     if translation.is_vouched_for or left_out or record.probabilities or record.questions:
         sentence._context = sentence._context._replace(
             is_vouched_for=translation.is_vouched_for,
@@ -125,3 +131,14 @@ def paired(
     scored = settings.needs_model(links is not None)
     validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
     return translation, sentence
+
+
+def _has_sound_questions(record: Record, translation: Record) -> bool:
+    """False if a question has come back empty, or as it was in a text that has not."""
+    if translation.is_vouched_for or record.written == translation.written:
+        return True
+    return not any(
+        copies.is_copied_prose(question, translated)
+        or (question.strip() and not translated.strip())
+        for question, translated in zip(record.questions, translation.questions)
+    )

@@ -49,7 +49,7 @@ class Outputs:
         self._journal_path = Path(f"{os.path.realpath(writing.paths[0])}.resume")
         self._journal_size = self._checksum = 0
         self._identity: dict[str, Any] | None = None
-        read = [*(inputs or ()), *settings.input_paths]
+        read = [*(inputs or ()), *settings.input_paths, *settings.model_folders]
         if inputs and not any(map(is_stream, [*writing.paths, *read])):
             self._identity = {
                 "format": JOURNAL_FORMAT,
@@ -164,7 +164,7 @@ class Outputs:
             elif self._identity and (self.chunks_done or not isinstance(error, InputError)):
                 error.add_note("Run the same command with --resume to continue")
                 return
-            self._clear()
+            self.clear()
         finally:
             self._leave_as_found()
 
@@ -173,10 +173,11 @@ class Outputs:
             for file in self._files:
                 file.prepare()
         except InputError:  # resuming would meet it again
-            self._clear()
+            self.clear()
             raise
 
-    def _clear(self) -> None:
+    def clear(self) -> None:
+        """Remove the partial files and the journal."""
         for file in self._files:
             file.discard()
         if self._journal:

@@ -15,7 +15,7 @@ from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import storage
 from phraseproj_cp.learning.block import Block, CosinesByPair, Pair, pair_of
 from phraseproj_cp.learning.corpus import Fitted, Learner
-from phraseproj_cp.pairing.files import reader_options
+from phraseproj_cp.pairing.files import corrections_in
 from phraseproj_cp.pipeline import plan
 from phraseproj_cp.pipeline.prepare import Prepared
 from phraseproj_cp.projection.batches import BatchProjector
@@ -76,8 +76,9 @@ def gather(
     """Read as much of the corpus as learning needs. `must_learn` asks for a model in any case."""
     settings = model.settings
     material = Material(model, chunks)
-    if settings.corrections and not model.corrections:
-        _find_corrected(material, prepare, stack, to_the_end=must_learn)
+    corrections = model.corrections or corrections_in(settings)
+    if corrections and not corrections.are_matched:
+        _find_corrected(material, corrections, prepare, stack, to_the_end=must_learn)
     if model.fitted or not (
         must_learn or settings.save_lexicon or _needs_model(material, prepare, stack)
     ):
@@ -93,12 +94,13 @@ def gather(
 
 
 def _find_corrected(
-    material: Material, prepare: PrepareAll, stack: ExitStack, to_the_end: bool
+    material: Material,
+    corrections: Corrections,
+    prepare: PrepareAll,
+    stack: ExitStack,
+    to_the_end: bool,
 ) -> None:
     settings = material.model.settings
-    corrections = Corrections(
-        settings.correction_files, reader_options(settings), settings.tokenize
-    )
     chunks = plan.Rewindable(material.chunks, stack)
     with closing(prepare(chunks)) as prepared:
         corrected = corrections.find(prepared, to_the_end)

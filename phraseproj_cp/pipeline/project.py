@@ -14,7 +14,7 @@ from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.data.chunks import CHUNK_SENTENCES, Chunk
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import NO_LINKS, Link, Sentence
-from phraseproj_cp.doubts import causes, mismatch
+from phraseproj_cp.doubts import causes
 from phraseproj_cp.kernels.arrays import slices_within
 from phraseproj_cp.learning.block import MAX_CELLS, CosinesByPair, estimated_cells, pair_of
 from phraseproj_cp.learning.corpus import Learner
@@ -109,18 +109,18 @@ class Project:
         sentences = [item.sentence for item in items]
         if not self.model.fitted:
             self._require_links(items)
+        if not self.model.settings.believes_files:
+            self.pairing.require_sound_links(chunk, parsed)
         result = Result(share_read=chunk.share_read)
         result.tally.update(sentences=len(chunk.rows), invalid=len(parsed.skipped))
         rows: list[Texts] = []
         doubted: dict[int, str] = {}
-        is_calibrated = False
         for part in parts_of(self.model, chunk, sentences, self.deadline):
             if self.keeps_counts:
                 result.counts = add_counts(result.counts, part.counts)
             if not self.writing.writer:
                 rows += self._link_rows(items[len(rows) :], part, result.tally)
                 continue
-            is_calibrated = bool(part.projector.calibration)
             for outcome in part.outcomes(self.deadline):
                 batch_items = items[len(rows) : len(rows) + len(outcome.batch)]
                 rows += self._annotation_rows(batch_items, outcome, result.tally)
@@ -135,12 +135,7 @@ class Project:
             result.doubted = causes.runs_of(doubted, {item.number: item.sentence for item in items})
         if parsed.skipped:
             first_error = parsed.skipped[min(parsed.skipped)].error
-            result.warnings = self.pairing.diagnose(chunk)
             result.warnings["invalid"] = f"the first bad record skipped: {first_error}"
-        else:
-            result.warnings = mismatch.suspicions(
-                sentences, chunk.first, of_translation=not is_calibrated
-            )
         return result
 
     def _parsed(self, chunk: Chunk, shelf: Shelf) -> Parsed:
@@ -176,7 +171,10 @@ class Project:
                 rows.append(self.writing.texts(item, placed, projection, counts))
             except InputError as error:
                 raise error.at(self.pairing.inputs.annotated, item.line) from None
+        counts["agreed"] += sum(len(item.record.agreed) for item in items)
         counts.update(tally.count(outcome), graph_nodes=sum(item.record.nodes for item in items))
+        if self.writing.is_own_text:  # where the placing of spans says little of their precision
+            del counts["right_per_myriad"]
         return rows
 
 

@@ -12,6 +12,7 @@ from phraseproj_cp.align.counts import Counts, add_counts
 from phraseproj_cp.data.chunks import Chunk
 from phraseproj_cp.doubts import causes
 from phraseproj_cp.learning.corpus import Fitted, Learner
+from phraseproj_cp.output.failures import too_many_failures
 from phraseproj_cp.output.progress import Progress
 from phraseproj_cp.output.summary import Summary
 from phraseproj_cp.output.writing import Writing
@@ -54,6 +55,7 @@ def run_files(
         else:
             report = outputs[1] if len(outputs) > 1 else None
             writing = Writing.of(pairing.annotated, outputs[0], report, settings)
+            settings = writing.settings
         job = Job(pairing, writing, CorpusModel(settings), keeps_counts=bool(settings.save_lexicon))
         summary, _ = run_job(job, chunks, started)
         return summary
@@ -78,6 +80,7 @@ def run_job(job: Job, chunks: Iterator[Chunk], started: float) -> tuple[Summary,
 
         project = Project(job.pairing, job.writing, model, job.keeps_counts, deadline)
         model = model.with_counts(_write(project, chunks, executor, outputs))
+        _require_few_failures(job, outputs)
         for path in lexicon_paths:
             model.save(path)
     return _summary(job, outputs, time() - started, resumed), model.fitted
@@ -118,10 +121,19 @@ def _write(
     return later_counts
 
 
+def _require_few_failures(job: Job, outputs: Outputs) -> None:
+    inputs = job.pairing.inputs
+    doubts = list(causes.told(outputs.doubted, outputs.tally, also_scattered=True))
+    path = inputs.translation or inputs.annotated
+    if error := too_many_failures(outputs.tally, doubts, job.model.settings.max_left_out, path):
+        outputs.clear()
+        raise error
+
+
 def _summary(job: Job, outputs: Outputs, seconds: float, resumed: int) -> Summary:
     pairing = job.pairing
     warnings = list(outputs.warnings.values())
-    warnings += causes.warnings(outputs.doubted, outputs.tally, job.model.settings.min_parallel > 0)
+    warnings += causes.told(outputs.doubted, outputs.tally)
     if job.writing.writer and not outputs.tally["phrases"]:
         path = pairing.inputs.annotated
         warnings.append(f"no phrase was found in {path}, read as {pairing.annotated}")

@@ -13,7 +13,7 @@ from phraseproj_cp.data.chunks import CHUNK_SENTENCES
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.segments import BATCH_TOKEN_PAIRS
 from phraseproj_cp.data.sentence import NO_LINKS, Link, Phrase, Sentence
-from phraseproj_cp.doubts import copies, parallel
+from phraseproj_cp.doubts import copies, mismatch, parallel
 from phraseproj_cp.kernels.arrays import slices_within
 from phraseproj_cp.projection.explanation import links_by_sentence
 from phraseproj_cp.projection.outcome import Outcome
@@ -51,6 +51,8 @@ class BatchProjector:
         if self.calibration and outcomes:
             sums = np.concatenate([outcome.posed.parallel_sums for outcome in outcomes])
             probabilities = parallel.probabilities(self.calibration, parallel.measures(sums))
+        elif not self._settings.believes_files:
+            probabilities[mismatch.misplaced(sentences)] = 0
         is_copy = copies.untranslated(sentences)
         probabilities[is_copy | copies.are_empty(sentences)] = 0
         for outcome, part in zip(outcomes, parts):

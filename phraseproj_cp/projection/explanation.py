@@ -124,6 +124,8 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
             alternatives=alternatives[phrases],
             _placed=placed if sentence._context.correction else None,
             _correction=sentence._context.correction,
+            _has_failed=bool(outcome.has_failed[number]),
+            _max_left_out=outcome.settings.max_left_out,
         )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.data.batch import Batch
+from phraseproj_cp.data.sentence import LACKS_TERM, UNTRANSLATED
 from phraseproj_cp.kernels.arrays import (
     Doubles,
     Flags,
@@ -177,7 +178,16 @@ class Outcome:
 
     @cached_property
     def is_parallel(self) -> Flags:
-        return self.translation_probability >= self.settings.min_parallel
+        return self.translation_probability >= self.settings.least_parallel
+
+    @cached_property
+    def has_failed(self) -> Flags:
+        """Whether it is left out for want of a sound translation, and not by the user's filter."""
+        reasons = [sentence._context.left_out for sentence in self.batch.sentences]
+        has_failed = np.array([own in (UNTRANSLATED, LACKS_TERM) for own in reasons], np.bool_)
+        if self.settings.min_parallel is None:
+            has_failed |= ~self.is_parallel & ~self.is_withheld
+        return has_failed
 
     @cached_property
     def is_usable(self) -> Flags:

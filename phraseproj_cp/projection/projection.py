@@ -45,7 +45,7 @@ class Projection:
     solver: str
     nodes: int
     accepted: bool
-    """False if the sentence has no answer or falls short of `min_coverage`."""
+    """False if it has no answer, is no translation, or falls short of `min_coverage`."""
     clock_fired: bool
     """Whether a clock cut the work short, so that another run may answer differently."""
     seconds: float
@@ -66,6 +66,9 @@ class Projection:
     _placed: "Placed | None" = field(default=None, repr=False, compare=False)
     """Of a corrected sentence, as it is written. There a relabelled span keeps its phrase."""
     _correction: Correction | None = field(default=None, repr=False, compare=False)
+    _has_failed: bool = field(default=False, repr=False, compare=False)
+    """Whether it counts towards `max_left_out`."""
+    _max_left_out: float = field(default=1.0, repr=False, compare=False)
 
 
 class Placed(NamedTuple):

@@ -4,7 +4,14 @@ from itertools import chain
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import COREFERENCE, REJECTED, UNLABELLED, UNTRANSLATED
+from phraseproj_cp.data.sentence import (
+    COREFERENCE,
+    FILTERED,
+    LACKS_TERM,
+    REJECTED,
+    UNLABELLED,
+    UNTRANSLATED,
+)
 from phraseproj_cp.kernels.arrays import Flags
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.solvers.batch import STATUSES
@@ -30,7 +37,11 @@ def count(outcome: Outcome) -> dict[str, int]:
         "aligned_nodes": _aligned_nodes(outcome, is_placed),
         "corrected": sum(sentence._context.correction is not None for sentence in batch.sentences),
         "not_parallel": (~outcome.is_parallel & ~outcome.is_withheld).sum(),
-        "untranslatable": sum(s._context.left_out == UNTRANSLATED for s in batch.sentences),
+        "untranslatable": sum(
+            s._context.left_out in (UNTRANSLATED, FILTERED) for s in batch.sentences
+        ),
+        "lacks_term": sum(s._context.left_out == LACKS_TERM for s in batch.sentences),
+        "failed": outcome.has_failed.sum(),
         "unlabelled": sum(s._context.left_out == UNLABELLED for s in batch.sentences),
         "rejected": sum(s._context.left_out == REJECTED for s in batch.sentences),
     }

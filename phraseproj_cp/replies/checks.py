@@ -13,6 +13,7 @@ from phraseproj_cp.translators.languages import base_language, english_name
 ECHO = Fault("an echo")
 REFUSAL = Fault("a refusal")
 OUT_OF_STEP = Fault("out of step")
+_OTHER_LANGUAGE = Fault("in another language")
 
 _LOOP = re.compile(r"(.{2,60}?)\1{3}")  # the same four times in a row
 _MOST_GROWTH, _SPARE = 6, 60  # of characters: English has about four for one of Chinese
@@ -29,7 +30,8 @@ _FEWEST_UNSPACED_LETTERS = 8
 class Checks:
     """The checks for one direction."""
 
-    def __init__(self, direction: Direction) -> None:
+    def __init__(self, direction: Direction, may_chat: bool = True) -> None:
+        self._may_chat = may_chat
         self._to, self._base = direction.to, base_language(direction.to)
         self._language_name = english_name(self._base)
         self._may_copy = base_language(direction.origin) == self._base
@@ -38,21 +40,29 @@ class Checks:
         """A reply's sound translations, unwrapped and each once; or else the first one's fault."""
         if isinstance(reply, Fault):
             return reply
-        translations = [unwrapped(text, own, self._language_name) for own in reply]
+        translations = [own.strip() for own in reply]
+        if self._may_chat:
+            translations = [unwrapped(text, own, self._language_name) for own in reply]
         faults = {own: self._fault(text, own) for own in translations}
         sound = [own for own, fault in faults.items() if not fault]
         first_fault = next(filter(None, faults.values()), Fault("empty"))
         return sound or first_fault
 
+    def fault_of_given(self, text: str, line: str) -> Fault | None:
+        """What is plainly wrong with a line of the user's own file. Its wording is believed."""
+        if _UNKNOWN.search(line) and not _UNKNOWN.search(text):
+            return Fault("spelt with unknown tokens")
+        return _OTHER_LANGUAGE if is_other_language(text, line, self._to) else None
+
     def _fault(self, text: str, translation: str) -> Fault | None:
-        if is_refusal(text, translation, self._base):
+        if self._may_chat and is_refusal(text, translation, self._base):
             return REFUSAL
         if reason := _damage(text, translation):
             return Fault(reason)
         if is_copy(text, translation) and _is_prose(text) and not self._may_copy:
             return ECHO
         if is_other_language(text, translation, self._to):
-            return Fault("in another language")
+            return _OTHER_LANGUAGE
         return None
 
 

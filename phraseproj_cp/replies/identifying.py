@@ -1,13 +1,20 @@
-"""Whether a reply is surely in another language than the one asked for."""
+"""Whether a text is surely in another language than the one asked for."""
 
 import re
+from collections.abc import Container, Sequence
 from functools import cache
 from typing import Any
 
 import regex
 
+from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.makers import spread
+from phraseproj_cp.translators.languages import base_language, english_name
+
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _FEWEST_BYTES = 20  # of the reply's own words; a short line could be any language
+_FEWEST_OF_FILE = 60  # bytes, to judge a whole file by
+_SAMPLES = 100  # texts of a file
 _MOST_LIKELY = 0.001  # that it is the right language, for it to be refused
 _LEAST_SURE = 0.5  # of the other language, with its close kin
 # The identifier takes these for each other, so it is not trusted to tell them apart.
@@ -52,27 +59,56 @@ def _with_kin(language: str) -> set[str]:
 
 
 def is_other_language(text: str, reply: str, to: str) -> bool:
-    """Judge the reply by its own words. Those that the text has too may be names or titles.
+    """Judge the reply by its own words. Those that the text has too may be names or titles."""
+    return bool(_other_language(_own_words(reply, set(_WORD.findall(text.lower()))), to))
 
-    `to` is a language's code. With a script, as in `sr-Latn`, the identifier may not know it.
+
+def require_language(texts: Sequence[str], code: str, path: str, flag: str) -> None:
+    """Refuse texts that are surely not in a language: all together, and most of them alone."""
+    samples = [_own_words(text[:1000]) for text in spread(texts, _SAMPLES)]
+    samples = [sample for sample in samples if len(sample.encode()) >= _FEWEST_BYTES]
+    whole = " ".join(samples)
+    other = _other_language(whole, code) if len(whole.encode()) >= _FEWEST_OF_FILE else None
+    if other and 2 * sum(bool(_other_language(own, code)) for own in samples) > len(samples):
+        raise InputError(
+            f"this is not in {english_name(code)}, as {flag} has it, and looks like "
+            f"{english_name(other)}. Give {flag} its language. If that is right already, pass "
+            "--min-parallel 0",
+            path,
+        )
+
+
+def _own_words(text: str, taken_over: Container[str] = ()) -> str:
+    """A text's words that are not likely to be names, in lower case."""
+    words = enumerate(_WORD.findall(text))
+    plain = [word.lower() for place, word in words if not (place and word.istitle())]
+    return " ".join(word for word in plain if word not in taken_over)
+
+
+def _other_language(sample: str, code: str) -> str | None:
+    """The language that a sample is in, if that is surely not the code's.
+
+    With a script in the code, as in `sr-Latn`, the identifier may not know the language.
     """
-    taken_over = set(_WORD.findall(text.lower()))
-    words = _WORD.findall(reply)
-    own = [
-        word
-        for place, word in enumerate(words)
-        if word.lower() not in taken_over and not (place and word.istitle())
-    ]
-    sample = " ".join(own).lower()
-    if len(sample.encode()) < _FEWEST_BYTES or re.search("[-_][A-Z][a-z]{3}", to):
-        return False
-    language = re.split("[-_]", to)[0]
-    language = _LABELS.get(language, language)
+    if len(sample.encode()) < _FEWEST_BYTES or re.search("[-_][A-Z][a-z]{3}", code):
+        return None
+    language = _label_of(code)
     if language not in _identifier().labels:
-        return False
+        return None
     ranked = _identifier().rank(sample)
 
-    def probability(code: str) -> float:
-        return float(sum(p for other, p in ranked if other in _with_kin(code)))
+    def probability(label: str) -> float:
+        return float(sum(p for other, p in ranked if other in _with_kin(label)))
 
-    return probability(language) < _MOST_LIKELY and probability(ranked[0][0]) > _LEAST_SURE
+    likeliest, _ = ranked[0]
+    is_sure = probability(language) < _MOST_LIKELY and probability(likeliest) > _LEAST_SURE
+    return likeliest if is_sure else None
+
+
+@cache
+def _label_of(code: str) -> str:
+    """The identifier's name for a language, which for `deu` is `de`."""
+    language = re.split("[-_]", code)[0].lower()
+    if language not in _identifier().labels:
+        language = base_language(language)
+    return _LABELS.get(language, language)

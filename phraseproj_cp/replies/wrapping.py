@@ -10,8 +10,12 @@ _TRANSLATE = re.compile(
 )
 _LEAD = re.compile(r"([^:：\n]{1,100})[:：](?:\*\*)?(?!\d|//)\s*(?=\S)")
 _CHATTY = re.compile(r"(?i)\W*(?:sure|certainly|of course|okay|here(?: is|['’]s| you go))\b")
-_NOTE = re.compile(r"(?is)(?:\n\s*\W{0,2}|\s[(\[])(?:translator['’]s )?(?:note|explanation)\b.*\Z")
+_NOTE = re.compile(
+    r"(?is)(?:\n\s*\W{0,2}|\s[(\[](?=[^:]{4,20}:))(?:translator['’]s )?(?:note|explanation)\b.*\Z"
+)
 _QUOTES = ('""', "“”", "„“", "„”", "«»", "»«", "「」", "''", "``", ("**", "**"))
+_NAME = re.compile(r"\b(?!Here|The|This|Sure)[A-ZÀ-ÞА-Я]\w{2,}")
+_LEAST_SHARE = 0.15  # of the text's characters; Chinese has about a quarter of English's
 _ANY_QUOTE = "\"“”„«»「」'‘’`*"
 
 
@@ -21,7 +25,8 @@ def unwrapped(text: str, reply: str, language_name: str) -> str:
         reply = _THOUGHTS.sub("", reply)
     reply = _without_preamble(text, reply.strip(), language_name)
     if not re.search("(?i)note|explanation|[(\\[]", text):
-        reply = _NOTE.sub("", reply).strip()
+        bare = _NOTE.sub("", reply).strip()
+        reply = bare if "\n" in reply or _is_beside(text, reply[len(bare) :], bare) else reply
     return re.sub(" {2,}", " ", _without_quotes(text, reply))
 
 
@@ -35,7 +40,15 @@ def _without_preamble(text: str, reply: str, language_name: str) -> str:
         or (_CHATTY.match(words) and not _CHATTY.match(text))
         or words.removeprefix("in ") == language_name.lower()
     )
-    return reply[lead.end() :] if is_preamble else reply
+    rest = reply[lead.end() :]
+    return rest if is_preamble and _is_beside(text, lead[1], rest) else reply
+
+
+def _is_beside(text: str, part: str, rest: str) -> bool:
+    """Whether a reply's translation is whole without a part: it loses no name, and no length."""
+    names = set(_NAME.findall(text))
+    loses_a_name = names.intersection(_NAME.findall(part)).difference(_NAME.findall(rest))
+    return not loses_a_name and len(rest) >= _LEAST_SHARE * len(text)
 
 
 def _colon_count(text: str) -> int:

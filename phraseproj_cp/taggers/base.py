@@ -1,8 +1,10 @@
 """What every tagger provides."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
+
+from phraseproj_cp.data.makers import Facts, Maker
 
 TaggerFunction = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
 
@@ -22,7 +24,7 @@ class Choice(NamedTuple):
     device: str = "auto"
 
 
-class Tagger(ABC):
+class Tagger(Maker):
     batch_size = 256
     """How many texts it is given at once. A kill loses no more work than that."""
 
@@ -33,15 +35,9 @@ class Tagger(ABC):
     @abstractmethod
     def claims(cls, choice: Choice) -> bool: ...
 
-    @property
     @abstractmethod
-    def name(self) -> str:
-        """For the store and the card, so it holds no secret and no path."""
-
-    @property
-    def identity(self) -> str:
-        """A hash that tells it from another of its name, if there can be one."""
-        return ""
+    def facts(self) -> Facts:
+        """What tells it from another of its name."""
 
     @abstractmethod
     def tag(self, texts: list[str]) -> list[Annotation]:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from phraseproj_cp.data import programs
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.facts import NamedFiles
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.files.source import Source
@@ -28,13 +30,21 @@ class Command(Tagger):
     def __init__(self, choice: Choice) -> None:
         self._words = programs.split_command(choice.command or "", "--tagger-command")
         programs.require_program(self._words[0])
+        self._files = NamedFiles(self._words)
 
     @property
     def name(self) -> str:
         return programs.command_name(self._words)
 
+    def facts(self) -> Facts:
+        return self._files.facts()
+
+    def is_unchanged_since(self, time: float) -> bool:
+        return self._files.are_older_than(time)
+
     def tag(self, texts: list[str]) -> list[Annotation]:
         records = self._records(programs.output_of(self._words, texts))
+        self._files.forget_written()
         for number, (text, (record, _)) in enumerate(zip(texts, records), 1):
             if _letters(text) not in map(_letters, (record.written, record.natural_text or "")):
                 raise InputError(
@@ -50,7 +60,7 @@ class Command(Tagger):
     def _records(self, output: bytes) -> list[tuple[Record, Annotation]]:
         if not output.strip():
             return []
-        options = Options(may_be_text=True, language=language.UNCHANGED, overlaps="keep")
+        options = Options(may_be_text=True, language=language.UNCHANGED)
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "output")
             path.write_bytes(output)

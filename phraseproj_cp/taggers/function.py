@@ -4,7 +4,9 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
+from phraseproj_cp.data import facts
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.data.programs import function_name
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, span
 
@@ -12,6 +14,8 @@ _ADVICE = "Let it give, for each text, a list of (start, end, label) over its ch
 
 
 class Function(Tagger):
+    facts_suffice = False
+
     @classmethod
     def claims(cls, choice: Choice) -> bool:
         return choice.function is not None
@@ -19,10 +23,14 @@ class Function(Tagger):
     def __init__(self, choice: Choice) -> None:
         assert choice.function
         self._function = choice.function
+        self._facts = facts.of_function(choice.function)
 
     @property
     def name(self) -> str:
         return function_name(self._function)
+
+    def facts(self) -> Facts:
+        return self._facts
 
     def tag(self, texts: list[str]) -> list[Annotation]:
         returned = self._function(list(texts))

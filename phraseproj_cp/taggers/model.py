@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data import hub
+from phraseproj_cp.data import facts, hub
 from phraseproj_cp.data.errors import InputError, import_extra
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.characters import words_and_marks
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, span
@@ -28,6 +29,8 @@ class _Guess(NamedTuple):
 
 
 class TokenClassifier(Tagger):
+    rounds_unevenly = True
+
     @classmethod
     def claims(cls, choice: Choice) -> bool:
         return True
@@ -50,6 +53,7 @@ class TokenClassifier(Tagger):
             self._tokenizer = self._library.AutoTokenizer.from_pretrained(
                 self._name, add_prefix_space=True, trust_remote_code=False
             )
+            self._facts = facts.of_model(self._name)
         if "O" not in map(str.upper, self._config.id2label.values()):
             raise InputError(
                 f"{self.name} has no tag O, so it would label every word. Give it the tags' names "
@@ -60,9 +64,11 @@ class TokenClassifier(Tagger):
     def name(self) -> str:
         return f"the model {hub.public_name(self._name)}"
 
-    @property
-    def identity(self) -> str:
-        return hub.fingerprint(self._name) if os.path.isdir(self._name) else ""
+    def facts(self) -> Facts:
+        return self._facts
+
+    def is_unchanged_since(self, time: float) -> bool:
+        return not os.path.isdir(self._name)
 
     @cached_property
     def _model(self) -> Any:

@@ -6,8 +6,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data import hub
+from phraseproj_cp.data import facts, hub
 from phraseproj_cp.data.errors import import_extra
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, span
 
 _PUBLISHED = re.compile(r"[a-z]{2,3}_(?:core|ent)_\w+")
@@ -29,15 +30,14 @@ class SpacyPipeline(Tagger):
         spacy = import_extra("spacy", "spacy", "tagging with spaCy")
         with hub.loading(self._name, _ADVICE):
             self._pipeline: Any = spacy.load(self._name)
+        self._facts = facts.of_model(str(self._pipeline.path))
 
     @property
     def name(self) -> str:
         return f"the spaCy pipeline {os.path.basename(os.path.abspath(self._name))}"
 
-    @property
-    def identity(self) -> str:
-        is_folder = os.path.isdir(self._name)
-        return hub.fingerprint(self._name) if is_folder else str(self._pipeline.meta["version"])
+    def facts(self) -> Facts:
+        return self._facts
 
     def tag(self, texts: list[str]) -> list[Annotation]:
         annotations = []

@@ -10,6 +10,7 @@ from phraseproj_cp.data.sentence import Span
 
 Tokenizer = Callable[[str], list[str]]
 
+ANY_LANGUAGE = "und"  # the standard code for an undetermined one
 # A language's function in `libraries`. Every other language is Moses's.
 SEGMENTERS = {
     "zh": "chinese",

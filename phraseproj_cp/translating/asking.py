@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from phraseproj_cp.data import makers
+from phraseproj_cp.doubts.order import out_of_step
 from phraseproj_cp.output.progress import Progress
 from phraseproj_cp.replies.checks import ECHO, OUT_OF_STEP, REFUSAL, Checks, is_copy
-from phraseproj_cp.replies.order import out_of_step
 from phraseproj_cp.replies.refusals import stock_replies
 from phraseproj_cp.translating.disguises import TRIES_WITH_TERMS, Disguise, disguised
 from phraseproj_cp.translating.passages import Passage
@@ -50,7 +51,7 @@ class Asker:
 
     def __init__(self, translator: Translator, direction: Direction, store: Store) -> None:
         self.translator, self.direction, self.store = translator, direction, store
-        self._checks = Checks(direction)
+        self._checks = Checks(direction, translator.may_chat)
         self._found: dict[Passage, Translation | None] = {}
         self._stock_replies = self._stock_replies_in_store()
         self.faults: dict[Passage, Fault] = {}
@@ -109,6 +110,7 @@ class Asker:
                 progress.add(len(batch))
                 if len(self.faults) >= min(_HOPELESS, len(missing)):
                     self._require_hope()
+        self.store.add([])  # which records a translator that has been found to be the store's
         if missing:
             self._drop_stock_replies()
 
@@ -195,6 +197,29 @@ class Asker:
             self._found[own.passage] = self._stored(own.passage)
             if not self._found[own.passage]:
                 self.faults[own.passage] = own.faults[0] if own.faults else _LOST_TERM
+
+
+def gives_the_stored(
+    translator: Translator, direction: Direction, passages: Iterable[Passage], store: Store
+) -> bool | None:
+    """Whether a translator gives a store's translations again, for a few of these passages."""
+    if all(line.is_edited for line in store):  # so that nothing in it can be stale
+        return True
+    reader = Asker(translator, direction, store)
+    stored = [own for own in dict.fromkeys(passages) if store.lines(own.text, own.steering)]
+    known = {own: reader.translation(own) for own in makers.spread(stored, 4 * makers.PROBES)}
+    made = {passage: own.choices for passage, own in known.items() if own and not own.is_edited}
+
+    def ask(asked: list[Passage]) -> list[Sequence[str]]:
+        asker = Asker(translator, direction, Store())
+        asker.fill(asked, 1)
+        return [own.choices if own else () for own in map(asker.translation, asked)]
+
+    def are_alike(first: Sequence[str], second: Sequence[str]) -> bool:
+        return first == second or not set(first).isdisjoint(second)
+
+    probes = {passage: made[passage] for passage in makers.spread(list(made))}
+    return makers.gives_the_same(translator, probes, ask, are_alike)
 
 
 def _restored(

@@ -1,7 +1,6 @@
-"""Translations that are given in a file, a line for each record, pass the same checks."""
+"""Translations that are given in a file. A line is written whole, or its record is left out."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,9 +12,8 @@ from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.text import Text, Translated
-from phraseproj_cp.replies.checks import ECHO, REFUSAL, Checks
-from phraseproj_cp.replies.refusals import stock_replies
-from phraseproj_cp.translating.asking import told
+from phraseproj_cp.replies.checks import Checks
+from phraseproj_cp.replies.identifying import require_language
 from phraseproj_cp.translating.originals import Original
 from phraseproj_cp.translating.prose import natural
 from phraseproj_cp.translators.base import Direction, Fault
@@ -24,39 +22,31 @@ from phraseproj_cp.translators.base import Direction, Fault
 class Screen:
     """Empties each faulty line, so that its record is left out and counted."""
 
-    def __init__(self, direction: Direction, path: str, corrected: Container[str] = ()) -> None:
-        """`corrected` has the `letters` of the translations that people have worked on."""
+    def __init__(
+        self, direction: Direction, path: str, flag: str, corrected: Container[str] = ()
+    ) -> None:
+        """`flag` gives the lines' language. `corrected` has the `letters` of checked lines."""
+        self._language, self._flag = direction.to, flag
         self._checks, self._path, self._corrected = Checks(direction), path, corrected
         self._faults: dict[int, Fault] = {}
 
     def lines(self, originals: Sequence[Original], lines: Sequence[tuple[int, str]]) -> list[str]:
         """The translation of each record, from the numbered lines of the file."""
         texts = [" ".join(own.texts[0].sentences) if own.texts else "" for own in originals]
-        stock = stock_replies((text, line) for text, (_, line) in zip(texts, lines))
+        require_language([line for _, line in lines], self._language, self._path, self._flag)
         screened = []
         for text, (number, line) in zip(texts, lines):
-            judged = self._judged(text, line, stock)
-            if isinstance(judged, Fault):
-                self._faults[number] = judged
-            screened.append("" if isinstance(judged, Fault) else judged)
+            is_believed = not text or letters(line) in self._corrected
+            if not is_believed and (fault := self._checks.fault_of_given(text, line)):
+                self._faults[number] = fault
+            screened.append("" if number in self._faults else line)
         if self._faults:
+            reasons = ", ".join(f"{n:,} {why}" for why, n in self.counts()["refused"].items())
             log.warning(
-                f"{self._path}: {len(self._faults):,} lines are not translations, and are left "
-                f"out: {told(self._faults.values())}. The first is line {min(self._faults):,}. "
-                "--min-parallel 0 keeps them"
+                f"{self._path}: lines that are left out: {reasons}. The first is line "
+                f"{min(self._faults):,}. --min-parallel 0 keeps them"
             )
         return screened + [line for _, line in lines[len(screened) :]]
-
-    def _judged(self, text: str, line: str, stock: Container[str]) -> str | Fault:
-        has_bad_bytes = re.search("[\ud800-\udfff]", line)  # which the reader will tell
-        if not (text and line.strip()) or has_bad_bytes or letters(line) in self._corrected:
-            return line
-        reply = REFUSAL if line in stock else self._checks.sound(text, [line])
-        if reply == ECHO:  # the test for pairs that are not translations counts those
-            return line
-        if isinstance(reply, Fault):
-            return reply
-        return line if letters(reply[0]) == letters(line) else reply[0]
 
     def chunks(
         self, originals: Sequence[Original], form: Format | None, chunks: Iterable[Chunk]

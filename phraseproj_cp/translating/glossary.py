@@ -1,19 +1,20 @@
 """`--glossary`: terms, each with its translation or with none, which keeps it as it is."""
 
-import csv
-import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import regex
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
-from phraseproj_cp.formats.files.source import Source, require_utf8
-from phraseproj_cp.translators.languages import base_language, english_name
+from phraseproj_cp.formats.files import tables
+from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.translators.languages import base_language, language_named
 
-# In the order in which they are looked for. A comma is the likeliest to be part of a term.
-_SEPARATORS = ("\t", "=>", "->", "→", "=", "|", ";", ",")
+_SEPARATORS = ("=>", "->", "→", *tables.OF_SPREADSHEETS, "=", "|")
+_HEADING_LINES = 3  # a title may stand above the headings
 _TERM_HEADINGS = {"term", "source", "original", "from"}
 _TRANSLATION_HEADINGS = {"translation", "target", "to"}
 _MOST_CHARACTERS = 200  # of a term
@@ -42,6 +43,7 @@ class Glossary:
         for term, translation in sorted(translations.items()):  # capitals sort first
             if key := _key(term):
                 self._entries.setdefault(key, []).append((term, translation))
+        self.terms = list(translations)
         self._starts = {key[:size] for key in self._entries for size in range(1, len(key) + 1)}
 
     def find(self, text: str) -> Iterator[tuple[Span, str]]:
@@ -61,6 +63,17 @@ class Glossary:
                     break
             first += 1
 
+    def matched(self, texts: Iterable[str]) -> tuple[int, int]:
+        """How many terms the texts have; and how many more they have only without a capital."""
+        caseless = Glossary(dict.fromkeys(term.lower() for term in self.terms))
+        written = {text[slice(*place)] for text in texts for place, _ in caseless.find(text)}
+        seen = {_key(words) for words in written}
+        found = {_key(words) for words in written if self._wanted(_key(words), words)}
+        return (
+            sum(len(self._entries[key]) for key in found),
+            sum(len(self._entries.get(key, ())) for key in seen - found),
+        )
+
     def _wanted(self, key: Key, written: str) -> str | None:
         for term, translation in self._entries.get(key, ()):
             if term == term.lower() or written != written.lower():
@@ -70,24 +83,21 @@ class Glossary:
 
 def read_glossary(path: str, languages: tuple[str, str]) -> Glossary:
     """A term to a line, and after a separator its translation. Headings may name the columns."""
-    rows = _rows(path)
-    origin, to = ({code.lower(), english_name(base_language(code)).lower()} for code in languages)
-    is_by_language = False
-    for index, (_, cells) in enumerate(rows[:3]):  # a title may stand above the headings
-        heads = [cell.lower() for cell in cells]
-        columns = [
-            _column(heads, origin, _TERM_HEADINGS),
-            _column(heads, to, _TRANSLATION_HEADINGS),
-        ]
-        if None not in columns:
-            is_by_language = not to.isdisjoint(heads)
-            rows = [
-                (number, [cell for k in columns for cell in own[k:][:1]])
-                for number, own in rows[index + 1 :]
-            ]
-            break
+    with Source(path) as source:
+        separator, lines = tables.read(source, _SEPARATORS)
+        rows = list(lines)
+    all_cells = [
+        [" ".join(cell.split()) for cell in tables.trimmed(tables.cells(text, separator.sign))]
+        for _, text in rows
+    ]
+    headings = _headings(rows, all_cells, languages, path)
+    if not (headings or separator.is_stated):
+        _require_plain_separator(rows, separator, path)
+    first = headings.row + 1 if headings else 0
     translations: dict[str, str | None] = {}
-    for number, cells in rows:
+    for (number, _), cells in zip(rows[first:], all_cells[first:]):
+        if headings:
+            cells = ["".join(cells[k : k + 1]) for k in (headings.term, headings.translation)]
         term, translation, *more = [*cells, "", ""]
         if fault := _fault(term, translation or None, more, translations):
             raise InputError(fault, path, number)
@@ -95,46 +105,75 @@ def read_glossary(path: str, languages: tuple[str, str]) -> Glossary:
     if not translations:
         raise InputError("this glossary has no term. Write one to a line", path, 1)
     glossary = Glossary(translations)
-    glossary.fits_any_language |= is_by_language
+    glossary.fits_any_language |= bool(headings and headings.name_languages)
     return glossary
 
 
-def _rows(path: str) -> list[tuple[int, list[str]]]:
-    """The cells of each line that has any, after its number."""
-    with Source(path) as source:
-        lines = [
-            (number, line)
-            for number, line in source.lines()
-            if line.strip(' \t;,"') and not line.startswith("```")
-        ]
-    for number, line in lines:
-        try:
-            require_utf8(line)
-        except InputError as error:
-            raise error.at(path, number) from None
-    if stated := re.fullmatch("sep=(.)", lines[0][1] if lines else ""):  # as Excel writes it
-        return [(number, _cells(line, stated[1])) for number, line in lines[1:]]
-    unquoted = "\n".join(re.sub('"[^"]*"', "", line) for _, line in lines)
-    separator = next((own for own in _SEPARATORS if own in unquoted), "\t")
-    return [(number, _cells(line, separator)) for number, line in lines]
+class _Headings(NamedTuple):
+    row: int
+    term: int
+    translation: int
+    name_languages: bool
 
 
-def _column(heads: list[str], of_language: set[str], general: set[str]) -> int | None:
-    """The column that is headed by its language, or else by a general word."""
-    found = (k for names in (of_language, general) for k, head in enumerate(heads) if head in names)
-    return next(found, None)
+def _headings(
+    rows: Sequence[tables.Row], all_cells: list[list[str]], languages: tuple[str, str], path: str
+) -> _Headings | None:
+    """The row that names the two columns, if there is one. Other languages' are refused."""
+    origin, to = languages
+    for index, cells in enumerate(all_cells[:_HEADING_LINES]):
+        of_origin, of_to = _language_column(cells, origin), _language_column(cells, to)
+        term = _word_column(cells, _TERM_HEADINGS) if of_origin is None else of_origin
+        translation = _word_column(cells, _TRANSLATION_HEADINGS) if of_to is None else of_to
+        if term is not None and translation is not None:
+            return _Headings(index, term, translation, of_to is not None)
+        named = [cell for cell in cells if language_named(cell)]
+        if named and (term, translation) != (None, None) and _are_headings(cells):
+            lacking = origin if term is None else to
+            raise InputError(
+                f"its columns are headed {', '.join(cells)}, and none is for '{lacking}'. Add "
+                "one, or give another glossary. If this line is a term, head the columns 'term' "
+                "and 'translation'",
+                path,
+                rows[index].line,
+            )
+    return None
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    """A line's cells, without the empty ones at its end."""
-    if len(separator) > 1 or len(line) > 4 * _MOST_CHARACTERS:
-        cells = line.split(separator)
-    else:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    cells = [" ".join(cell.split()) for cell in cells]
-    while len(cells) > 1 and not cells[-1]:
-        cells.pop()
-    return cells
+def _are_headings(cells: list[str]) -> bool:
+    words = _TERM_HEADINGS | _TRANSLATION_HEADINGS
+    return sum(cell.lower() in words or bool(language_named(cell)) for cell in cells) > 1
+
+
+def _language_column(cells: list[str], code: str) -> int | None:
+    """The column that has the very code; or else its language, with no other country."""
+    exact = (k for k, cell in enumerate(cells) if cell.lower().replace("_", "-") == code.lower())
+    named = {k: language_named(cell) for k, cell in enumerate(cells)}
+    general = (k for k, own in named.items() if own == base_language(code))
+    regional = (k for k, own in named.items() if own and own.startswith(f"{code}-"))
+    return next(chain(exact, general, regional), None)
+
+
+def _word_column(cells: list[str], words: set[str]) -> int | None:
+    return next((k for k, cell in enumerate(cells) if cell.lower() in words), None)
+
+
+def _require_plain_separator(
+    rows: Sequence[tables.Row], separator: tables.Separator, path: str
+) -> None:
+    """Refuse a sign that could as well be part of a name, as in "Acme, Inc."."""
+    sign = separator.sign
+    for number, text in rows:
+        is_divided = len(tables.trimmed(tables.cells(text, sign))) > 1
+        is_like_prose = sign == "," and tables.is_in_prose(sign, text)
+        if is_divided and (is_like_prose or separator.share < 0.5):
+            raise InputError(
+                f"'{text.strip()[:60]}' may be one term, or a term and its translation. For one "
+                "term, put it in double quotes. For two, put a tab between them, or "
+                f"head the columns term{sign}translation",
+                path,
+                number,
+            )
 
 
 def _fault(

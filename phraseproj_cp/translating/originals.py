@@ -4,6 +4,7 @@ from collections.abc import Collection, Container, Sequence
 from typing import NamedTuple, Self
 
 from phraseproj_cp.corrections.letters import letters
+from phraseproj_cp.data.sentence import LACKS_TERM, UNTRANSLATED
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.files.source import Raw
 from phraseproj_cp.formats.record import ANCHORS, Record
@@ -54,6 +55,12 @@ class Versions(NamedTuple):
     sentences: Sequence[Translation | None]
     """For each sentence of each text."""
     language: str
+    lacks_term: bool = False
+
+    @property
+    def left_out(self) -> str:
+        """Why the record is not to be written, if it is not."""
+        return UNTRANSLATED if not self.is_whole else LACKS_TERM if self.lacks_term else ""
 
     @property
     def is_whole(self) -> bool:

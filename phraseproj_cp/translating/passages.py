@@ -23,6 +23,7 @@ class Term(NamedTuple):
     wanted: str
     """How the translation must write it."""
     is_from_glossary: bool = False
+    is_verbatim: bool = False
 
 
 class Passage(NamedTuple):
@@ -97,7 +98,7 @@ class Steering:
         """The terms, of which an earlier one wins where two overlap."""
         if verbatim:
             for (start, end), _ in Glossary(dict.fromkeys(verbatim)).find(sentence):
-                yield Term(start, end, sentence[start:end])
+                yield Term(start, end, sentence[start:end], is_verbatim=True)
         for found in ADDRESS.finditer(sentence):
             yield Term(found.start(), found.end(), found[0])
         for (start, end), wanted in self.glossary.find(sentence) if self.glossary else ():

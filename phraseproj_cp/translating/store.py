@@ -1,17 +1,19 @@
 """The translations that have been made, a line for each sentence. Nothing is ever taken out."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.programs import folder_name, plain_folder_name
-from phraseproj_cp.formats.files.ledger import Ledger, check_of
+from phraseproj_cp.data.makers import Stored, new_place, stores_of
+from phraseproj_cp.data.programs import plain_folder_name
+from phraseproj_cp.formats.files.ledger import Json, Ledger, check_of
 from phraseproj_cp.formats.jsonl import values
-from phraseproj_cp.translators.base import Direction
+from phraseproj_cp.translators.base import Direction, Translator
 
-KIND, FORMAT = "phraseproj-translations", 2
+KIND, FORMAT = "phraseproj-translations", 3
 
 
 class Line(NamedTuple):
@@ -27,32 +29,26 @@ class Line(NamedTuple):
 
 
 class Store:
-    """The file of one translator and one direction."""
+    """The lines of one translator in one direction, and all hand edits for its languages.
+
+    Without a `ledger`, it is held in memory alone.
+    """
 
     def __init__(
-        self, folder: Path, translator: str, direction: Direction, identity: str = ""
+        self,
+        lines: Iterable[Line] = (),
+        ledger: Ledger | None = None,
+        heading: Callable[[], Json] = dict,
+        last_heading: Json | None = None,
     ) -> None:
-        """`identity` tells two translators apart that have one name."""
-        self._heading = {"kind": KIND, "format": FORMAT, "translator": translator}
-        if identity:
-            self._heading["identity"] = identity
-        names = plain_folder_name(translator), folder_name(translator, identity)
-        plain, hashed = (folder / "translations" / own / _file_name(direction) for own in names)
-        self._open(hashed if hashed.exists() else plain)
-        if any(self._is_of_another(heading) for heading in self._headings) and self.path == plain:
-            self._open(hashed)
-
-    def _open(self, path: Path) -> None:
-        self.path, self._ledger = path, Ledger(path)
-        self._headings, lines = _read(self._ledger)
+        self._ledger, self._heading, self._last_heading = ledger, heading, last_heading
+        self.path = ledger and ledger.path
         self._lines: dict[str, list[Line]] = {}
+        self._remember(lines)
+
+    def _remember(self, lines: Iterable[Line]) -> None:
         for line in lines:
             self._lines.setdefault(line.text, []).append(line)
-
-    def _is_of_another(self, heading: dict[str, Any]) -> bool:
-        return any(
-            heading.get(key, own) != own for key, own in self._heading.items() if key != "format"
-        )
 
     def __iter__(self) -> Iterator[Line]:
         return (line for lines in self._lines.values() for line in lines)
@@ -66,29 +62,58 @@ class Store:
         return max(reversed(edits), key=lambda line: line.steering == steering, default=None)
 
     def add(self, lines: Sequence[Line]) -> None:
-        if not lines:
-            return
-        headings = [] if self._heading in self._headings else [self._heading]
-        self._ledger.append([*headings, *map(_record, lines)])
-        self._headings += headings
-        for line in lines:
-            self._lines.setdefault(line.text, []).append(line)
+        """Append lines. A heading goes first, if the translator's facts are not those recorded."""
+        heading = self._heading()
+        is_due = heading != self._last_heading and (lines or (self.path and self.path.exists()))
+        if self._ledger and (lines or is_due):
+            self._ledger.append([*([heading] if is_due else []), *map(_record, lines)])
+            self._last_heading = heading
+        self._remember(lines)
 
-    def edits_elsewhere(self, texts: Iterable[str]) -> dict[Path, int]:
-        """For each other store of these languages, its edits of these texts that this one lacks."""
-        wanted = {text for text in texts if not self.edit(text)}
-        languages = _without_own_codes(self.path.name)
-        counts = {}
-        for path in sorted(self.path.parents[1].glob("*/*.jsonl")):
-            if path == self.path or _without_own_codes(path.name) != languages:
-                continue
-            try:
-                _, lines = _read(Ledger(path))
-            except InputError:  # which the run that uses that store will tell
-                continue
-            if count := len({line.text for line in lines if line.is_edited} & wanted):
-                counts[path] = count
-        return counts
+
+class _File(NamedTuple):
+    ledger: Ledger
+    headings: list[Json]
+    lines: list[Line]
+
+
+def open_store(
+    folder: Path,
+    translator: Translator,
+    direction: Direction,
+    probe: Callable[[Store], bool | None],
+) -> Store:
+    """The translator's store. `probe` asks again for a few of a store's texts."""
+    root, file_name = folder / "translations", _file_name(direction)
+    languages = _without_own_codes(file_name)
+    paths = [path for path in root.glob("*/*.jsonl") if _without_own_codes(path.name) == languages]
+    files = {path: _read(Ledger(path)) for path in sorted(paths, key=os.path.getmtime)}
+    namesakes = [
+        Stored(path, file.headings[-1].get("facts") if file.headings else None)
+        for path, file in files.items()
+        if path.name == file_name and _is_named(file, translator.name)
+    ]
+    facts = translator.facts(direction)
+    own = stores_of(translator, facts, namesakes, lambda path: probe(Store(files[path].lines)))
+    target = (
+        files[own[-1]] if own else _File(Ledger(new_place(root, translator, file_name)), [], [])
+    )
+    # Of two edits of one text, the later counts: that of its own store, or of the newer file.
+    others = [line for path in files if path not in own for line in files[path].lines]
+    lines = [line for line in others if line.is_edited]
+    lines += [line for path in own for line in files[path].lines]
+
+    def heading() -> Json:
+        fields = {"kind": KIND, "format": FORMAT, "translator": translator.name}
+        return fields | {"facts": translator.facts(direction)}
+
+    return Store(lines, target.ledger, heading, next(reversed(target.headings), None))
+
+
+def _is_named(file: _File, name: str) -> bool:
+    """Whether a translator of this name wrote it. With no heading, its folder tells."""
+    names = {heading.get("translator", name) for heading in file.headings}
+    return names == {name} if names else file.ledger.path.parent.name == plain_folder_name(name)
 
 
 def _file_name(direction: Direction) -> str:
@@ -105,8 +130,7 @@ def _without_own_codes(file_name: str) -> str:
     return re.sub(r"=\w+", "", file_name)
 
 
-def _read(ledger: Ledger) -> tuple[list[dict[str, Any]], list[Line]]:
-    """A store's headings and its lines."""
+def _read(ledger: Ledger) -> _File:
     headings, lines = [], []
     for number, record in ledger.records():
         try:
@@ -117,11 +141,13 @@ def _read(ledger: Ledger) -> tuple[list[dict[str, Any]], list[Line]]:
                 lines.append(_line(record))
         except InputError as error:
             raise error.at(str(ledger.path), number) from None
-    return headings, lines
+    return _File(ledger, headings, lines)
 
 
 def _require_known_format(heading: dict[str, Any]) -> None:
-    if heading.get("format") not in (1, FORMAT):
+    if not isinstance(heading.get("facts", {}), dict):
+        raise InputError('the "facts" of this heading are damaged. Remove the line')
+    if heading.get("format") not in range(1, FORMAT + 1):
         raise InputError(
             f"this store has format {heading.get('format')!r}, and this version reads up to "
             f"{FORMAT}. Upgrade phraseproj-cp"

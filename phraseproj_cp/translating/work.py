@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from phraseproj_cp.corrections.letters import letters
 from phraseproj_cp.data.errors import log
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.translating.asking import Asker, told
+from phraseproj_cp.translating.asking import Asker, Translation, told
 from phraseproj_cp.translating.originals import Original, Versions, worked_on
 from phraseproj_cp.translating.passages import Passage, Steering
 
@@ -28,6 +29,7 @@ class Work:
         `corrected` has the `letters` of those that they have corrected.
         """
         self._originals, self._asker, self._count = originals, asker, count
+        self._corrected = corrected
         self._passages = [original.passages(steering) for original in originals]
         self._settled: dict[int, Versions] = {}
         if form and (corrected or any(line.is_edited for line in asker.store)):
@@ -50,10 +52,17 @@ class Work:
         asker.fill(self._distinct, self._count)
         self._warn()
         return [
-            self._settled.get(index)
-            or Versions(original.texts, [*map(asker.translation, passages)], asker.direction.to)
+            self._settled.get(index) or self._versions(original, passages)
             for index, (original, passages) in enumerate(zip(self._originals, self._passages))
         ]
+
+    def _versions(self, original: Original, passages: Sequence[Passage]) -> Versions:
+        translations = [*map(self._asker.translation, passages)]
+        versions = Versions(original.texts, translations, self._asker.direction.to)
+        if not any(map(_lacked, passages, translations)):
+            return versions
+        is_checked = letters(versions.version(0)[0]) in self._corrected
+        return versions._replace(lacks_term=not is_checked)
 
     def counts(self) -> dict[str, Any]:
         """The sentences that were refused, by reason; and those that lack a term."""
@@ -65,7 +74,8 @@ class Work:
     def _missed_terms(self) -> list[str]:
         """For each sentence that lacks a term, the first such."""
         translations = map(self._asker.translation, self._distinct)
-        return [own.missed[0] for own in translations if own and own.missed]
+        lacking = (_lacked(*pair) for pair in zip(self._distinct, translations))
+        return [terms[0] for terms in lacking if terms]
 
     def _warn(self) -> None:
         asker, to = self._asker, self._asker.direction.to
@@ -76,11 +86,13 @@ class Work:
             )
         if missed := self._missed_terms():
             log.warning(
-                f"in {len(missed):,} sentences, the translation into {to} did not honour a term, "
-                f"such as '{missed[0]}'. They have \"missed\" in {asker.store.path}"
+                f"in {len(missed):,} sentences, the translation into {to} lacks a term, such as "
+                f"'{missed[0]}', so their records are left out. To keep one, mend its line in "
+                f'{asker.store.path}, where it has "missed"'
             )
-        for path, count in asker.store.edits_elsewhere(own.text for own in self._distinct).items():
-            log.warning(
-                f"{count:,} hand edits in {path} are not used, as that store is another "
-                f"translator's. To use them, copy their lines to the end of {asker.store.path}"
-            )
+
+
+def _lacked(passage: Passage, translation: Translation | None) -> list[str]:
+    """The terms that a translation lacks, but for those that `--verbatim` will put back."""
+    restored = {term.wanted for term in passage.terms if term.is_verbatim}
+    return [term for term in (translation.missed if translation else ()) if term not in restored]

@@ -1,8 +1,10 @@
 """What every translator provides."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from phraseproj_cp.data.makers import Facts, Maker
 
 TranslatorFunction = Callable[[list[str], str, str], Sequence[str]]
 
@@ -58,13 +60,15 @@ class Fault(NamedTuple):
 Reply = Sequence[str] | Fault
 
 
-class Translator(ABC):
+class Translator(Maker):
     batch_size = 32
     """How many texts it is given at once. A kill loses no more work than that."""
     varies = True
     """Whether it can give several translations of a text."""
     takes_terms = False
     """Whether it can be told how to translate a term."""
+    may_chat = True
+    """Whether it may put words of its own around a translation."""
     keeps_count = True
     """Whether a reply surely belongs to its text. A list of lines may be out of step."""
     failure: type[Exception] = ChildProcessError
@@ -79,17 +83,11 @@ class Translator(ABC):
     @abstractmethod
     def claims(cls, choice: Choice) -> bool: ...
 
-    @property
     @abstractmethod
-    def name(self) -> str:
-        """For the store and the card, so it holds no secret and no path."""
+    def facts(self, direction: Direction) -> Facts:
+        """What tells it from another of its name."""
 
-    @property
-    def identity(self) -> str:
-        """A hash that tells it from another of its name, if there can be one."""
-        return ""
-
-    def require(self, direction: Direction) -> None:  # noqa: B027
+    def require(self, direction: Direction) -> None:
         """Raises InputError if it is known to lack a language."""
 
     def can_spell(self, text: str) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from phraseproj_cp.data import programs
+from phraseproj_cp.data.facts import NamedFiles
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.translators.base import Choice, Direction
 from phraseproj_cp.translators.lines import LineTranslator
 
@@ -19,10 +21,17 @@ class Command(LineTranslator):
 
     def __init__(self, choice: Choice) -> None:
         self._words = programs.split_command(choice.command or "", "--translator-command")
+        self._files: dict[Direction, NamedFiles] = {}
 
     @property
     def name(self) -> str:
         return programs.command_name(self._words)
+
+    def facts(self, direction: Direction) -> Facts:
+        return self._files[direction].facts()
+
+    def is_unchanged_since(self, time: float) -> bool:
+        return all(files.are_older_than(time) for files in self._files.values())
 
     def _words_for(self, direction: Direction) -> list[str]:
         origin, to = direction.told
@@ -30,10 +39,13 @@ class Command(LineTranslator):
 
     def require(self, direction: Direction) -> None:
         programs.require_program(self._words_for(direction)[0])
+        self._files[direction] = NamedFiles(self._words_for(direction))
 
     def lines_for(self, texts: list[str], direction: Direction) -> Sequence[str]:
         sent = _with_gaps(texts)
         output = programs.output_of(self._words_for(direction), sent)
+        for files in self._files.values():
+            files.forget_written()
         lines = re.split("\r?\n", output.decode("utf-8-sig", "surrogateescape"))
         if not lines[-1]:
             lines.pop()

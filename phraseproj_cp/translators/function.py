@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from phraseproj_cp.data import facts
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.data.programs import function_name
 from phraseproj_cp.translators.base import Choice, Direction
 from phraseproj_cp.translators.lines import LineTranslator
@@ -12,6 +14,7 @@ from phraseproj_cp.translators.lines import LineTranslator
 class Function(LineTranslator):
     batch_size = 50  # as many as DeepL takes in a request
     failure = InputError
+    facts_suffice = False
 
     @classmethod
     def claims(cls, choice: Choice) -> bool:
@@ -20,10 +23,14 @@ class Function(LineTranslator):
     def __init__(self, choice: Choice) -> None:
         assert choice.function
         self._function = choice.function
+        self._facts = facts.of_function(choice.function)
 
     @property
     def name(self) -> str:
         return function_name(self._function)
+
+    def facts(self, direction: Direction) -> Facts:
+        return self._facts
 
     def lines_for(self, texts: list[str], direction: Direction) -> Sequence[str]:
         returned: Any = self._function(texts, *direction.told)

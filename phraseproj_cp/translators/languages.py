@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from phraseproj_cp.data.errors import InputError
@@ -40,6 +41,20 @@ def english_name(code: str) -> str:
     import langcodes
 
     return str(langcodes.get(code).display_name("en"))
+
+
+def language_named(words: str) -> str | None:
+    """The code of the language that a heading names, by a code or in English, if it names one."""
+    import langcodes
+
+    if is_code(words) and len(re.split("[-_]", words)[0]) == 2:
+        return str(langcodes.standardize_tag(words))
+    with suppress(LookupError):
+        code = str(langcodes.find(words, "en"))
+        if english_name(code).lower() == words.lower():
+            return code
+    # Most words of three letters are some small language's code.
+    return base_language(words) if is_code(words) and len(base_language(words)) == 2 else None
 
 
 def base_language(code: str) -> str:

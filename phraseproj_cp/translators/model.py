@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data import hub
+from phraseproj_cp.data import facts, hub
 from phraseproj_cp.data.errors import InputError, import_extra, log
+from phraseproj_cp.data.makers import Facts
 from phraseproj_cp.translators import converting
 from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Request, Translator
 from phraseproj_cp.translators.families import Steering, steering_for
@@ -25,6 +26,8 @@ _MOST_SUBWORDS = 512  # that every family takes
 
 class HubModel(Translator):
     options = ("beams",)
+    rounds_unevenly = True
+    may_chat = False
 
     @classmethod
     def claims(cls, choice: Choice) -> bool:
@@ -73,9 +76,15 @@ class HubModel(Translator):
     def name(self) -> str:
         return f"the model {hub.public_name(self._name)}"
 
-    @property
-    def identity(self) -> str:
-        return hub.fingerprint(self._name) if os.path.isdir(self._name) else ""
+    def facts(self, direction: Direction) -> Facts:
+        return self._facts
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return facts.of_model(self._name) | {"beams": str(self._choice.beams or "usual")}
+
+    def is_unchanged_since(self, time: float) -> bool:
+        return not os.path.isdir(self._name)
 
     def require(self, direction: Direction) -> None:
         try:

@@ -1,6 +1,5 @@
 """A chat server with OpenAI's interface, such as Ollama, vLLM or llama.cpp."""
 
-import hashlib
 import html
 import ipaddress
 import json
@@ -16,6 +15,8 @@ from typing import Any, NamedTuple
 import httpx
 
 from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.data.makers import Facts
+from phraseproj_cp.data.programs import short_hash
 from phraseproj_cp.kernels.threads import map_in_threads
 from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Request, Translator
 from phraseproj_cp.translators.languages import english_name, is_code
@@ -49,6 +50,7 @@ class ChatServer(Translator):
     """It follows no redirection, so text goes only to the address given."""
 
     takes_terms = True
+    rounds_unevenly = True
     options = ("model", "instruction", "request", "requests")
 
     @classmethod
@@ -107,10 +109,16 @@ class ChatServer(Translator):
         is_path = os.path.isabs(self._model)
         return f"the chat model {os.path.basename(self._model) if is_path else self._model}"
 
+    def facts(self, direction: Direction) -> Facts:
+        return {
+            "address": short_hash(str(self._url.copy_with(path=self._root, query=None))),
+            "model": short_hash(self._model),
+            "request": short_hash(json.dumps(self._choice.request or {}, sort_keys=True)),
+        }
+
     @property
-    def identity(self) -> str:
-        is_path = os.path.isabs(self._model)
-        return hashlib.sha256(self._model.encode()).hexdigest()[:8] if is_path else ""
+    def _root(self) -> str:
+        return self._url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
 
     def request_count(self, text_count: int, count: int) -> int:
         return text_count * count
@@ -222,8 +230,7 @@ class ChatServer(Translator):
         raise self._error(answer, "It stays busy, so run again later")
 
     def _exchange(self, path: str, body: dict[str, Any] | None) -> _Answer:
-        root = self._url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        url, content = self._url.copy_with(path=root + path), bytearray()
+        url, content = self._url.copy_with(path=self._root + path), bytearray()
         with self._client.stream("POST" if body else "GET", url, json=body) as response:
             for stretch in response.iter_bytes():
                 content += stretch

@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -54,11 +55,9 @@ def command(desk, script):
     )
 
 
-def test_the_text_stays_untouched_and_nothing_is_tagged_twice(desk):
+def test_the_text_stays_untouched(desk):
     desk.write("own.txt", "\n".join(TEXTS))
-    tagger = Capitals()
-    for _ in range(2):
-        annotate("own.txt", "es", "data", tagger=tagger, translator=translator)
+    annotate("own.txt", "es", "data", tagger=Capitals(), translator=translator)
     assert [(own["id"], own["text"]) for own in desk.records("data/es/own.jsonl")] == [
         (1, TEXTS[0]),
         (3, TEXTS[2]),
@@ -67,19 +66,23 @@ def test_the_text_stays_untouched_and_nothing_is_tagged_twice(desk):
         [("Lucía", "PER"), ("Quito", "LOC")],
         [("Pablo", "PER"), ("Lima", "LOC")],
     ]
-    assert len(tagger.asked) == 2
 
 
 def test_a_text_whose_translation_failed_is_left_out_whatever_the_settings(desk):
     desk.write("own.txt", "Esto falla hoy\nPablo vive en Lima")
     (counts,) = annotate(
-        "own.txt", "es", "data", Settings(min_parallel=0), tagger=Capitals(), translator=translator
+        "own.txt",
+        "es",
+        "data",
+        Settings(min_parallel=0, max_left_out=0.5),
+        tagger=Capitals(),
+        translator=translator,
     ).values()
     assert (counts["written"], counts["untranslatable"]) == (1, 1)
     assert desk.records("data/reports/es/own.jsonl")[0]["left_out"] == "no translation"
 
 
-def test_records_keep_their_tokens_ids_and_fields_but_not_their_annotation(desk, caplog):
+def test_records_keep_their_tokens_ids_and_fields_and_their_labels_go_only_on_request(desk):
     record = {
         "id": "r7",
         "tokens": ["Pablo", "vive en", "Lima"],
@@ -90,7 +93,12 @@ def test_records_keep_their_tokens_ids_and_fields_but_not_their_annotation(desk,
     desk.write("own.jsonl", [record])
     desk.write("own.conll", "# id = c1\n# intent = tell\nPablo O\nvive B-X\nen O\nLima O\n")
     for name in ("own.jsonl", "own.conll"):
-        annotate(name, "es", f"data-{name}", tagger=Capitals(), translator=translator)
+        job = partial(
+            annotate, name, "es", f"data-{name}", tagger=Capitals(), translator=translator
+        )
+        with pytest.raises(InputError, match=r"has labels already.*--replace-labels"):
+            job()
+        job(replace_labels=True)
     del record["ner_tags"]
     spans = [{"start": 0, "end": 1, "label": "PER"}, {"start": 2, "end": 3, "label": "LOC"}]
     assert desk.records("data-own.jsonl/es/own.jsonl") == [record | {"spans": spans}]
@@ -132,21 +140,27 @@ def test_the_taggers_probability_is_multiplied_in(desk):
     assert confidences[1] == pytest.approx([own / 2 for own in confidences[0]], abs=1e-3)
 
 
-def test_a_name_takes_its_commonest_label_also_where_it_was_missed(desk):
+@pytest.mark.parametrize(("score", "label"), [((0.6,), "LOC"), ((0.99,), "ORG"), ((), "ORG")])
+def test_a_name_takes_its_commonest_label_where_the_tagger_missed_it_or_was_unsure(
+    desk, score, label
+):
     desk.write(
         "own.txt",
         "".join(f"{who} vive en Quito\n" for who in ("ana", "eva", "luis", "raúl", "inés")),
     )
 
     def tagger(texts):
-        labels = ["LOC", "LOC", "LOC", "ORG", None]
+        labels = {"ana": "LOC", "eva": "LOC", "lui": "LOC", "raú": "ORG"}
         return [
-            [(len(text) - 5, len(text), label)] if label else []
-            for text, label in zip(texts, labels)
+            [(len(text) - 5, len(text), labels[text[:3]], *score)] if text[:3] in labels else []
+            for text in texts
         ]
 
     annotate("own.txt", "es", "data", tagger=tagger, translator=translator)
-    assert found(desk, "data/es/own.jsonl") == [[("Quito", "LOC")]] * 5
+    assert found(desk, "data/es/own.jsonl")[3:] == [[("Quito", label)], [("Quito", "LOC")]]
+    marks = [entry.get("agreed") for entry in desk.records("data/reports/es/own.jsonl")]
+    relabelled = [{"phrase": 0, "was": "ORG"}] if label == "LOC" else None
+    assert marks == [None, None, None, relabelled, [{"phrase": 0, "was": None}]]
     annotate("own.txt", "es", "data", tagger=tagger, translator=translator, agreement=False)
     assert found(desk, "data/es/own.jsonl")[3:] == [[("Quito", "ORG")], []]
 
@@ -197,8 +211,8 @@ def test_a_command_may_write_graphs_through_to_jamrs_files(desk):
     who, what = line.split()
     print(f"# ::id x ::snt {line}\\n# ::tok {line}\\n# ::alignments 1-2|0 0-1|0.0\\n(a / {what} :ARG0 (p / person))\\n")"""
     job = command(desk, script)
-    desk.write("own.en", "Lucía sings\nI'm sorry, I cannot help with that.\n")
-    desk.ok(*job, "--jamr-files")
+    desk.write("own.en", "Lucía sings\n\n")
+    desk.ok(*job, "--jamr-files", "--max-left-out", 0.5)
     written = desk.read("data/es/own.amr")
     assert "# ::id 1" in written and "# ::tok Lucía canta" in written and "Pablo" not in written
     assert Path("data/es/own.amr.snt.deps").exists()
@@ -274,3 +288,29 @@ def test_a_token_classifier_reads_a_long_text_to_its_end(desk):
     (annotation,) = tagger_for(Choice("model")).tag([text])
     assert [text[own["start"] : own["end"]] for own in annotation["spans"]] == ["Lima"] * 30
     assert all(0.5 < own["score"] < 1 for own in annotation["spans"])
+
+
+def test_nothing_is_called_precision_where_a_tagger_made_the_labels(desk):
+    said = desk.ok(*command(desk, "for line in lines: print(f'[X : {line}]')")).err
+    assert "precision" not in (said + desk.read("data/README.md")).lower()
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [
+        ("Pablo\tPROPN\nvive\tVERB\n\nLucía\tPROPN\nvive\tVERB\n", "Pablo\tPROPN\tB-PER\nvive\tVERB\tO\n\n"),
+        ("Pablo PROPN\nvive VERB\n\nLucía PROPN\nvive VERB\n", "Pablo\tPROPN\tB-PER\nvive\tVERB\tO\n\n"),
+        ("1 Pablo O NP\n2 vive O VM\n\n1 Lucía O NP\n2 vive O VM\n", "1\tPablo\tB-PER\tNP\n2\tvive\tO\tVM\n\n"),
+        ("id,word,pos,tag\n7,Pablo,NP,O\n7,vive,VM,O\n", "id,word,pos,tag\n7,Pablo,NP,B-PER\n7,vive,VM,O\n"),
+        (
+            "# sent_id = a\n# text = Pablo vive\n1\tPablo\tPablo\tPROPN\t_\t_\t2\tnsubj\t_\t_\n2\tvive\tvivir\tVERB\t_\t_\t0\troot\t_\t_\n",
+            "# sent_id = a\n# text = Pablo vive\n1\tPablo\tPablo\tPROPN\t_\t_\t2\tnsubj\t_\tNER=B-PER\n2\tvive\tvivir\tVERB\t_\t_\t0\troot\t_\tNER=O\n",
+        ),
+    ],
+)  # fmt: skip
+def test_the_columns_of_ones_own_file_stay(desk, given, written):
+    def into_english(texts, origin, to):
+        return [text.replace("vive", "lives") for text in texts]
+
+    annotate(desk.write("own", given), "es", "data", tagger=Capitals(), translator=into_english)
+    assert desk.read("data/es/own").startswith(written)

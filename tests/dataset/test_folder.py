@@ -1,6 +1,8 @@
 """A data set's folder, run after run."""
 
 import json
+import shutil
+import subprocess
 import threading
 from pathlib import Path
 
@@ -84,15 +86,6 @@ def test_a_run_says_how_it_differs_and_the_config_repeats_it(desk):
     assert desk.read("data/es/train.conll") == first
     said = desk.ok(*JOB).err
     assert "--min-confidence 0.1 is no longer given" in said
-    assert "had corrections of 1 sentences, and now has none" in said
-
-
-def test_edits_in_another_translators_store_are_named(desk):
-    job = "transfer", "train.conll", "--to", "es", "-o", "data", "--translator-command"
-    desk.ok(*job, "sed s/likes/ama/")
-    (store,) = Path("data/translations").glob("*/*")
-    store.write_text(store.read_text().replace("ama", "adora"))
-    assert f"1 hand edits in {store} are not used" in desk.ok(*job, "sed s/likes/quiere/").err
 
 
 def test_two_translators_whose_names_give_one_folder_do_not_share_a_store(desk):
@@ -133,7 +126,7 @@ def test_load_dataset_is_fresh_and_takes_splits_that_are_empty_or_have_no_span(d
             [f"en.{name}.jsonl" for name in spans],
             "es",
             "data",
-            Settings(output_format=form),
+            Settings(output_format=form, max_left_out=1),
             translations="{name}.{to}",
         )
         found = {name: (own[0]["text"], own[0]["spans"]) for name, own in loaded().items()}
@@ -151,7 +144,7 @@ def test_the_card_says_what_does_not_load_and_its_review_command_runs(desk, monk
     desk.ok(*JOB)
     card = desk.read("data/README.md")
     assert "does not load `es/train.conll`" in card and "`--output-format jsonl`" in card
-    assert "| `PER` | 1 | 100% |" in card and "not about the\ntranslation" in card
+    assert "| `PER` | 1 | 100% |" in card and "not about the translation" in card
     monkeypatch.chdir("data")
     desk.ok(*next(line for line in card.split("\n") if "phraseproj view" in line).split()[1:])
     assert Path("review.html").exists()
@@ -185,3 +178,79 @@ def test_a_manifest_cannot_name_a_file_outside_its_folder(desk):
     manifest["shared"]["../es.txt"] = None
     desk.write("data/transfer.json", json.dumps(manifest))
     assert "outside the folder" in desk.refused(*JOB)
+
+
+def download(number, tokens, translation, **more):
+    fields = {"id": str(number), "number": number, "tokens": tokens.split(), "phrases": []}
+    heading = {"kind": "phraseproj-corrections", "format": 3}
+    return heading | fields | {"translation": translation.split()} | more
+
+
+def test_corrections_are_kept_and_applied_until_they_are_dropped(desk):
+    desk.write("train.conll", TRAIN + "Ana B-PER\nsings O\n\nLuis B-PER\nruns O\n")
+    desk.write("es.txt", "Marta ama Quito\nAna canta\nLuis corre\n")
+    desk.write("fix", [download(1, "Marta likes Quito", "Marta ama Quito", rejected=True)])
+    desk.ok(*JOB, "--corrections", "fix")
+    # The next download takes the place of the first, and then goes too.
+    desk.write("fix", [download(2, "Ana sings", "Ana canta", rewritten={"text": "Ana cantó"})])
+    desk.ok(*JOB, "--corrections", "fix")
+    Path("fix").unlink()
+    corrected = ["Ana", "B-PER", "cantó", "O", "Luis", "B-PER", "corre", "O"]
+    desk.ok(*JOB)
+    assert desk.read("data/es/train.conll").split() == corrected
+    desk.ok("transfer", "--config", "data/transfer.yaml", "-o", "other")
+    assert desk.read("other/es/train.conll").split() == corrected
+    desk.ok("transfer", "--config", "data/transfer.yaml", "-o", "data", "--no-corrections")
+    desk.ok(*JOB)
+    assert desk.read("data/es/train.conll").split()[::2] == desk.read("es.txt").split()
+    assert len(list(Path("data/corrections/es/train").iterdir())) == 2, "nobody's work is deleted"
+
+
+def test_a_file_of_corrections_that_was_edited_replaces_what_it_said(desk):
+    for label in ("VERB", "ACT"):
+        desk.ok(*JOB, "--corrections", desk.write("fix", f"Marta B-PER\nama B-{label}\nQuito O\n"))
+        assert f"ama\tB-{label}" in desk.read("data/es/train.conll")
+
+
+def test_another_input_of_the_same_name_replaces_nothing_but_a_moved_one_does(desk):
+    Path("news").mkdir()
+    desk.write("news/train.conll", "Ana B-PER\nlikes O\nLima B-LOC\n")
+    transfer("train.conll", "es", "data", translator=shout)
+    with pytest.raises(InputError, match="made of another input of this name"):
+        transfer("news/train.conll", "es", "data", translator=shout)
+    assert "Marta" in desk.read("data/es/train.conll")
+    Path("train.conll").unlink()
+    with pytest.raises(InputError, match="made of another input of this name"):
+        transfer("news/train.conll", "es", "data", translator=shout)
+    desk.write("news/train.conll", TRAIN + "Ana B-PER\nlikes O\nLima B-LOC\n")
+    assert (
+        transfer("news/train.conll", "es", "data", translator=shout)["es/train.conll"]["written"]
+        == 2
+    )
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_git_takes_no_path_and_no_deleted_text(desk):
+    Path("client").mkdir()
+    Path("data").mkdir()
+    desk.write("data/.gitignore", "*.tmp")
+    for text in (TRAIN + "Secreto B-PER\nlikes O\n", TRAIN):
+        path = Path(desk.write("client/train.conll", text)).resolve()
+        transfer(path, "es", "data", translator=shout)
+    desk.write("data/mine.tmp", "Secreto")
+    subprocess.run(["git", "init", "-q", "data"], check=True)
+    listing = ["git", "-C", "data", "ls-files", "--others", "--exclude-standard"]
+    taken = subprocess.check_output(listing, text=True).split()
+    assert sorted(taken) == [".gitignore", "README.md", "es/train.conll", "labels.txt"]
+    assert not any(
+        word in desk.read(f"data/{name}") for name in taken for word in ("client", "Secreto")
+    )
+    assert "`translations/`" in desk.read("data/README.md").partition("What is published")[2]
+
+
+def test_a_run_that_names_no_translator_does_not_fall_back_on_the_default(desk):
+    job = "transfer", "train.conll", "--to", "es", "-o", "data"
+    desk.ok(*job, "--translator-command", "sed s/likes/ama/")
+    shutil.copy("data/transfer.yaml", "data/copy.yaml")
+    for again in (job, ("transfer", "--config", "data/copy.yaml", "-o", "new")):
+        assert "the earlier run used the command sed" in desk.refused(*again)

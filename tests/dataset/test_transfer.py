@@ -37,7 +37,7 @@ def data(desk):
     desk.write("backwards.py", BACKWARDS)
     desk.write("my-train.conll", conll("Anton sings well", "we vanish now", "call Berta today"))
     desk.write("dev.conll", conll("greet Carla warmly"))
-    return "transfer", "dev.conll", "my-train.conll", "-o", "data", "--to"
+    return "transfer", "dev.conll", "my-train.conll", "--max-left-out", 0.5, "-o", "data", "--to"
 
 
 def asked(desk):
@@ -80,18 +80,26 @@ def test_all_splits_and_languages_share_their_tags_and_load_as_one_data_set(desk
 def test_the_training_file_learns_nothing_from_the_others(desk, data):
     desk.ok(*data, "de", *COMMAND)
     together = desk.read("data/reports/de/my-train.jsonl")
-    desk.ok("transfer", "my-train.conll", "-o", "alone", "--to", "de", *COMMAND)
+    desk.ok(
+        "transfer", "my-train.conll", "--max-left-out", 0.5, "-o", "alone", "--to", "de", *COMMAND
+    )
     assert desk.read("alone/reports/de/my-train.jsonl") == together
 
 
 def test_given_translations_and_a_sentence_that_lost_a_phrase(desk):
-    desk.write("a.jsonl", [{"tokens": ["Ada", "Bob"], "spans": [[0, 1, "X"], [1, 2, "Y"]]}])
-    desk.write("a.de", "Ada\n")
-    for settings, written in ((None, 1), (Settings(min_coverage=1), 0)):
+    desk.write(
+        "a.jsonl",
+        [
+            {"tokens": ["Ada", "Bob"], "spans": [[0, 1, "X"], [1, 2, "Y"]]},
+            {"tokens": ["Eva"], "spans": []},
+        ],
+    )
+    desk.write("a.de", "Ada\nEva\n")
+    for settings, written in ((None, 2), (Settings(min_coverage=1), 1)):
         (counts,) = transfer(
             "a.jsonl", ["de"], "data", settings, translations="{name}.{to}"
         ).values()
-        assert (counts["written"], counts["incomplete"]) == (written, 1 - written)
+        assert (counts["written"], counts["incomplete"]) == (written, 2 - written)
 
 
 def test_a_run_that_can_write_no_record_fails_and_leaves_the_earlier_files(desk):
@@ -100,7 +108,7 @@ def test_a_run_that_can_write_no_record_fails_and_leaves_the_earlier_files(desk)
     desk.write("de", "Anna singt sehr gut\n")
     desk.ok(*job)
     desk.write("de", "Anna sings very well\n")
-    assert desk.run(*job).status == 1
+    assert "no record can be written in de" in desk.refused(*job, "--max-left-out", 1)
     assert desk.read("data/de/in") == conll("Anna singt sehr gut")
 
 
@@ -256,3 +264,49 @@ def test_a_killed_run_ends_with_the_same_bytes_and_repeats_no_stored_translation
         for top in ("killed", "whole")
     )
     assert killed == whole
+
+
+def test_a_translator_that_mostly_fails_leaves_the_earlier_output(desk):
+    names = ["Anna", "Bert", "Carl", "Dora", "Emil"]
+    desk.write("in", conll(*(f"{name} sings well" for name in names)))
+    job = "transfer", "in", "--to", "de", "-o", "data", "--translator-command"
+    desk.ok(*job, "sed s/sings/singt/")
+    before = desk.read("data/de/in")
+    assert "2 of 5 records would be left out" in desk.refused(
+        *job, "sed 's/^[AB].*//;s/sings/sang/'"
+    )
+    assert desk.read("data/de/in") == before
+    assert "4 written" in desk.ok(*job, "sed 's/^A.*//;s/sings/sang/'").err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Anna, die Übersetzerin, sagte: der Zug ist spät.",
+        "Anna lachte, hahahahaha, sehr laut.",
+        "Anna sagte: ich kann dabei nicht helfen.",
+        '"Anna gab die beste Bewertung (note zehn)"',
+        "Anna.",
+    ],
+)
+def test_a_line_of_the_users_own_file_is_written_whole(desk, line):
+    text = "Anna told all the others who were waiting there with her that she was rather happy about it"
+    desk.write("in.jsonl", [{"text": text, "spans": [[0, 4, "PER"]]}])
+    transfer("in.jsonl", "de", "data", translations=desk.write("de", f"{line}\n"))
+    assert [record["text"] for record in desk.records("data/de/in.jsonl")] == [line]
+
+
+GERMAN = [
+    "Anna wohnt seit dem letzten Winter in einer kleinen Stadt.",
+    "Bert hat heute seinen alten Wagen an einen Freund verkauft.",
+]
+
+
+def test_text_that_is_surely_not_in_the_stated_language_is_refused(desk):
+    desk.write("in.jsonl", [{"text": text, "spans": [[0, 4, "PER"]]} for text in GERMAN])
+    job = "transfer", "in.jsonl", "-o", "data", "--translator-command", "rev", "--to", "haw"
+    assert "not in English, as --from has it, and looks like German" in desk.refused(*job)
+    assert not Path("data").exists()
+    desk.ok(*job, "--from", "deu", "--dry-run")
+    desk.write("in.jsonl", [{"lang": "de", "text": "Anna singt", "spans": [[0, 4, "PER"]]}])
+    assert "says that its language is 'de'" in desk.refused(*job)

@@ -96,8 +96,8 @@ def test_a_bad_row_is_refused_with_its_line(desk):
     assert "annotated:6: 'Lee\tPER' is not a row" in desk.refused(*desk.command(annotated, *OTHERS))
 
 
-def test_an_empty_translation_keeps_the_files_in_step(desk):
-    desk.project(CLEAN, "\nRoma\n", "\n0-0\n")
+def test_an_empty_translation_that_is_believed_keeps_the_files_in_step(desk):
+    desk.project(CLEAN, "\nRoma\n", "\n0-0\n", "--min-parallel 0")
     assert '"sentences": 2' in desk.ok("evaluate", "out", "out", "--json").out
 
 

@@ -23,7 +23,7 @@ def german(texts, origin, to):
 def transferred(desk, name, content=None, **settings):
     if content is not None:
         desk.write(name, content)
-    transfer(name, "de", "data", Settings(**settings), translator=german)
+    transfer(name, "de", "data", Settings(max_left_out=1, **settings), translator=german)
     return Path("data/de", name)
 
 
@@ -133,7 +133,9 @@ def test_tacreds_ends_are_told_from_the_whole_file_or_by_the_user(desk):
         }
 
     desk.write("in", [record((0, 1), (3, 4))])
-    assert "does not show whether its ends are inclusive" in inline(desk, "in").err
+    assert "does not show whether its ends are inclusive" in desk.refused(
+        "convert", "in", "-o", "out"
+    )
     assert inline(desk, "in", "--fields", "ends=exclusive").out == "<S>a</S> b c <T>d</T> e\n"
     desk.write("in", [record((0, 1), (3, 4))] * 3000 + [record((0, 1), (4, 5))])
     done = inline(desk, "in")
@@ -290,7 +292,16 @@ def test_a_span_comes_back_whole_from_its_own_text_with_a_word_added(
 ):
     text = before + phrase
     given = {"text": text, "spans": [[len(before), len(text), "X"]], "translation": text + " OK"}
-    desk.ok("project", desk.write("given", [given]), "--tokenize", language, "-o", "out")
+    desk.ok(
+        "project",
+        desk.write("given", [given]),
+        "--tokenize",
+        language,
+        "--min-parallel",
+        0,
+        "-o",
+        "out",
+    )
     record = json.loads(desk.read("out"))
     assert record["text"][slice(*record["spans"][0][:2])] == phrase
 

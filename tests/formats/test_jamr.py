@@ -172,5 +172,5 @@ def test_the_little_prince_comes_out_as_valid_jamr(desk, corpora):
 
 @pytest.mark.parametrize("line", ["# ::zh ::date today", "# ::zh", "# ::date today ::zh "])
 def test_an_empty_metadata_value_is_an_empty_translation(desk, line):
-    desk.project(f"{line}\n{BLOCK}", None, "\n", "--translation-key zh")
+    desk.project(f"{line}\n{BLOCK}", None, "\n", "--translation-key zh --min-parallel 0")
     assert desk.records("report")[0]["translation"] == []

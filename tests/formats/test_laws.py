@@ -64,7 +64,16 @@ def project(desk, path, text, language, name, out):
     shutil.rmtree(out, ignore_errors=True)
     flags = ["--overlaps", "keep", "--output-format", name, "--translation-format", "text"]
     return desk.ok(
-        "project", path, desk.write("text", text), "--tokenize", language, *flags, "-o", out
+        "project",
+        path,
+        desk.write("text", text),
+        "--tokenize",
+        language,
+        "--min-parallel",
+        0,
+        *flags,
+        "-o",
+        out,
     )
 
 
@@ -116,7 +125,7 @@ def test_either_side_may_be_a_language_without_spaces(desk, name, data):
     Path("out").unlink(missing_ok=True)
     desk.ok(
         "project", path, desk.write("text", texts[1]), "--tokenize", ("en", "zh")[side],
-        "--dictionary", "words", "--output-format", "brackets", "-o", "out",
+        "--dictionary", "words", "--min-parallel=0", "--output-format", "brackets", "-o", "out",
     )  # fmt: skip
     assert f" : {chosen[k][1 - side]}]" in desk.read("out"), json.dumps(record)
 

@@ -41,14 +41,17 @@ LAYOUTS = {
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_a_layout_is_written_as_it_came_in_lines_or_in_an_indented_array(desk, name):
     given, expected = LAYOUTS[name]
-    assert json.loads(desk.project([given], SAID, LINKS)) == expected
-    assert json.loads(desk.project(json.dumps([given], indent=1), SAID, LINKS)) == [expected]
+    assert json.loads(desk.project([given], SAID, LINKS, "--min-parallel 0")) == expected
+    assert json.loads(
+        desk.project(json.dumps([given], indent=1), SAID, LINKS, "--min-parallel 0")
+    ) == [expected]
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_onto_its_own_text_and_through_another_format_a_layout_keeps_its_spans(desk, name):
     desk.ok(
         "project",
+        "--min-parallel=0",
         desk.write("in", [LAYOUTS[name][0]]),
         desk.write("same", f"{TEXT} too"),
         "-o",
@@ -60,7 +63,7 @@ def test_onto_its_own_text_and_through_another_format_a_layout_keeps_its_spans(d
     assert before == after
     desk.ok("convert", "in", "--output-format", "brat", "-o", "brat")
     assert evaluate("brat", "in")["f1"] == 1
-    desk.ok("project", "in", desk.write("same", TEXT), "-o", "out")
+    desk.ok("project", "--min-parallel=0", "in", desk.write("same", TEXT), "-o", "out")
     assert desk.records("out") == [LAYOUTS[name][0]]
 
 
@@ -74,6 +77,7 @@ def test_datasets_loads_a_layout_with_the_features_that_it_came_with(desk, name)
     rows.to_parquet("in")
     desk.ok(
         "project",
+        "--min-parallel=0",
         "in",
         desk.write("said", SAID),
         "--links",

@@ -17,7 +17,9 @@ GERMAN, LINKS = "Ida verkaufte Orlo Ben\n", "0-0 1-1 2-2 3-3\n"
 
 def run(desk, path, flags="", out="out", text=GERMAN, links=LINKS):
     words = path, desk.write("de", text), "--links", desk.write("links", links), "-o", out
-    return desk.ok("project", *words, "--objective", "links", *flags.split()).err
+    return desk.ok(
+        "project", *words, "--objective", "links", "--min-parallel=0", *flags.split()
+    ).err
 
 
 def brat(desk, lines, text="Ida sold Orlo Ben", name="in"):
@@ -187,9 +189,11 @@ def test_spacy_keeps_what_is_missing_and_the_data_of_spans(desk):
     (found,) = tokens.DocBin(store_user_data=True).from_disk("out").get_docs(Vocab())
     assert [token.ent_iob_ for token in found] == ["", "", "B", ""]
     assert (found.ents[0]._.doubt, found.spans["g"].attrs) == (3, {"round": 2})
-    said = run(desk, "in", "--output-format conll")
-    assert "looks like O" in said
-    assert 'holds no "kb_id"' in said
+    for name in ("conll", "brat", "inline", "spacy-json", "dygie"):
+        flags = "-o", "other", "--output-format", name
+        assert "is marked as missing" in desk.refused("convert", "in", *flags)
+    desk.ok("convert", "in", "-o", "between.jsonl")
+    assert "is marked as missing" in desk.refused("convert", "between.jsonl", "-o", "other.conll")
     assert '"key": removed' in run(
         desk, desk.write("in", [RECORD | {"key": 2**70}]), out="out.spacy"
     )

@@ -40,7 +40,9 @@ def test_names_take_their_spans_tokens_on_request(desk):
 
 
 def test_jamr_files_stay_in_step_when_a_translation_is_empty(desk):
-    out = desk.project(f"{BLOCK}\n{BLOCK}", f"\n{CHINESE}", f"\n{LINKS}", "--jamr-files")
+    out = desk.project(
+        f"{BLOCK}\n{BLOCK}", f"\n{CHINESE}", f"\n{LINKS}", "--jamr-files --min-parallel 0"
+    )
     assert (out.count("# ::tok "), desk.read("out.aligned")) == (1, out)
     assert desk.read("out.aligned.no_opN") == out.replace(":op1", ":op").replace(":op2", ":op")
     assert desk.read("out.snt") == desk.read("out.snt.tok") == CHINESE

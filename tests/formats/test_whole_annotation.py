@@ -70,6 +70,7 @@ def as_format(desk, record, name, path, copies=1):
     desk.write("start", [record | own | {"id": f"a{k}"} for k in range(copies)])
     desk.ok(
         "project",
+        "--min-parallel=0",
         "start",
         "-o",
         path,
@@ -89,7 +90,7 @@ def test_any_format_converts_to_any_other(desk, first, second):
     nests = not {first, second} & {"conll", "conllu"}
     as_format(desk, NESTED if nests else FLAT, first, "in")
     desk.ok(
-        "project", "in", desk.write("de", GERMAN), "--links", desk.write("links", LINKS), "-o", "out",
+        "project", "--min-parallel=0", "in", desk.write("de", GERMAN), "--links", desk.write("links", LINKS), "-o", "out",
         "--output-format", second, "--overlaps", "keep",
     )  # fmt: skip
     assert set(words_of("out")[0]) == {"Ada", "Bank von England", *["England"] * nests}
@@ -98,7 +99,7 @@ def test_any_format_converts_to_any_other(desk, first, second):
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_a_format_projected_onto_its_own_text_gives_back_its_annotation(desk, name):
     as_format(desk, FLAT if name in ("jsonl", "conll", "conllu") else NESTED, name, "in")
-    desk.ok("project", "in", "in", "-o", "out", "--report", "report")
+    desk.ok("project", "--min-parallel=0", "in", "in", "-o", "out", "--report", "report")
     scores = phraseproj_cp.evaluate("out", "in")
     assert (scores["f1"], scores["gold"] > 1) == (1, True)
     assert "as gold" in desk.ok("view", "report", "--id", 1, "--gold", "in").out
@@ -122,6 +123,7 @@ def test_a_packed_format_is_the_same_with_workers_and_after_resuming(desk, monke
         desk.write("links", LINKS * 600),
         "--objective",
         "links",
+        "--min-parallel=0",
     ]
     desk.ok(*job, "-o", "two", "--workers", 2)
     run = Project.__call__
@@ -145,22 +147,32 @@ def test_an_experiment_runs_on_a_new_format(desk, name):
     as_format(desk, NESTED, name, "in")
     desk.write(
         "config.yaml",
-        "version: 1\ndatasets:\n  - {name: own, annotated: in, translation: in, gold: in}\n",
+        "version: 1\nmin_parallel: 0\ndatasets:\n  - {name: own, annotated: in, translation: in, gold: in}\n",
     )
     assert "100.0" in desk.ok("run", "config.yaml", "-o", "results").out
 
 
 def test_brat_keeps_pieces_relations_events_and_notes(desk):
-    done = desk.ok("project", brat(desk, "in"), "in", "-o", "out")
+    done = desk.ok("project", "--min-parallel=0", brat(desk, "in"), "in", "-o", "out")
     assert (desk.read("out/doc.txt"), desk.read("out/doc.ann")) == (TEXT, ANN)
     assert "relations: 4 of 4 kept" in done.err
     assert phraseproj_cp.evaluate("out", "in")["relations"]["correct"] == 4
 
 
 def test_brat_survives_a_trip_through_json_lines(desk):
-    desk.ok("project", brat(desk, "in"), "in", "-o", "between", "--output-format", "jsonl")
     desk.ok(
         "project",
+        "--min-parallel=0",
+        brat(desk, "in"),
+        "in",
+        "-o",
+        "between",
+        "--output-format",
+        "jsonl",
+    )
+    desk.ok(
+        "project",
+        "--min-parallel=0",
         "between",
         "between",
         "-o",
@@ -177,7 +189,7 @@ def test_brat_survives_a_trip_through_json_lines(desk):
 def test_what_loses_an_argument_is_removed_counted_and_reported(desk):
     lines = "".join(line for line in ANN.splitlines(True) if "BODY" not in line)
     done = desk.ok(
-        "project", brat(desk, "in", TEXT[:36], lines), desk.write("de", "verließ die Bank von England\n"),
+        "project", "--min-parallel=0", brat(desk, "in", TEXT[:36], lines), desk.write("de", "verließ die Bank von England\n"),
         "--links", desk.write("links", "2-0 4-2 5-3 6-4\n"), "--objective", "links", "-o", "out", "--report", "report",
     )  # fmt: skip
     assert [line[:2] for line in desk.read("out/doc.ann").splitlines()] == ["T2", "T3", "T4", "#1"]
@@ -214,8 +226,15 @@ def test_an_output_that_cannot_hold_overlaps_says_so(desk):
     assert "cannot hold spans that overlap" in message
 
 
-def test_a_released_format_keeps_the_outermost_and_points_to_the_flag(desk):
-    assert "--overlaps keep places them too" in desk.ok(*desk.command([NESTED], GERMAN, LINKS)).err
+def test_nested_spans_are_kept_unless_the_user_asks_for_the_outermost(desk):
+    desk.project([NESTED], GERMAN, LINKS)
+    assert len(desk.records("out")[0]["spans"]) == len(NESTED["spans"]) == 3
+    to_tags = desk.command([NESTED], GERMAN, LINKS, "--output-format conll")
+    assert "Use --overlaps outermost" in desk.refused(*to_tags)
+    assert (
+        "--overlaps keep places them too"
+        in desk.ok(*desk.command([NESTED], GERMAN, LINKS, "--overlaps outermost")).err
+    )
     assert desk.records("out")[0]["spans"] == [[1, 4, "ORG"], [5, 6, "PER"]]
 
 
@@ -236,6 +255,7 @@ def test_datasets_reads_our_parquet_with_its_tag_names_and_other_columns(desk):
     )
     desk.ok(
         "project",
+        "--min-parallel=0",
         "in.parquet",
         desk.write("de", GERMAN),
         "--links",
@@ -302,6 +322,7 @@ def test_spacy_reads_our_entities_and_span_groups(desk, binary):
     desk.write("in", DocBin(docs=[doc]).to_bytes() if binary else [doc.to_json()])
     desk.ok(
         "project",
+        "--min-parallel=0",
         "in",
         desk.write("de", GERMAN),
         "--links",
@@ -347,7 +368,12 @@ def test_squad_gets_the_translations_questions_and_keeps_nested_answers(desk):
     )
     theirs = "Ada verließ die Bank von England.", ["Was?", "Wo?"]
     desk.ok(
-        "project", desk.write("en", ours), desk.write("de", squad(*theirs, [[], []])), "-o", "out"
+        "project",
+        "--min-parallel=0",
+        desk.write("en", ours),
+        desk.write("de", squad(*theirs, [[], []])),
+        "-o",
+        "out",
     )
     assert json.loads(desk.read("out")) == json.loads(
         squad(*theirs, [["Bank von England"], ["England"]])

@@ -138,13 +138,13 @@ def test_a_shifted_run_is_named_doubted_and_left_out_on_request(desk):
         (lambda own, texts: random.Random(0).sample(texts, 300), "in another order", 300),
         (lambda own, texts: [*texts[:150], *texts[:149:-1]], "sentences 151 to 300", 150),
         (lambda own, texts: [s.tokens for s in own], "untranslated sentences", 300),
-        (lambda own, texts: [own[0].tokens, *texts[1:]], "the annotated text: 1 (1)", 1),
+        (lambda own, texts: [own[0].tokens, *texts[1:]], "the original: 1 (at 1)", 1),
         (
             lambda own, texts: [[own[0].tokens[0], ",", *own[0].tokens[1:]], *texts[1:]],
-            "text: 1 (1)",
+            "original: 1 (at 1)",
             1,
         ),
-        (lambda own, texts: [*texts[:290], *[[]] * 10], "is empty: 10 (291 to 300)", 10),
+        (lambda own, texts: [*texts[:290], *[[]] * 10], "is empty: 10 (at 291 to 300)", 10),
     ],
 )
 def test_bad_pairs_are_left_out_however_many_and_their_cause_is_named(desk, change, cause, bad):

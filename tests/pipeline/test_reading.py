@@ -142,15 +142,10 @@ def uneven(shift):
     return annotated, "".join("v " * size + "\n" for size in shifted), shifted
 
 
-@pytest.mark.parametrize(
-    ("shift", "warning"), [(1, "looks shifted by a line"), (5, "seems not to match")]
-)
-def test_a_translation_that_does_not_match_gets_a_warning(desk, shift, warning):
-    annotated, translation, _ = uneven(shift)
-    assert (
-        f"warning: the translation {warning}"
-        in desk.ok(*desk.command(annotated, translation, "0-0\n" * 60)).err
-    )
+def test_a_shifted_translation_is_refused_even_where_its_links_fit(desk):
+    annotated, translation, _ = uneven(1)
+    command = desk.command(annotated, translation, "0-0\n" * 60)
+    assert "looks shifted from about sentence 1" in desk.refused(*command)
 
 
 def test_shifted_links_are_named_as_the_cause(desk):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from phraseproj_cp.doubts.order import out_of_step
 from phraseproj_cp.replies.checks import Checks
-from phraseproj_cp.replies.order import out_of_step
 from phraseproj_cp.replies.refusals import stock_replies
 from phraseproj_cp.translators.base import Direction, Fault
 
@@ -83,3 +83,14 @@ def test_lines_that_answer_their_neighbours_are_found():
     assert out_of_step(texts, replies) == set()
     suspects = out_of_step(texts, replies[:20] + replies[21:30] + replies[20:21] + replies[30:])
     assert set(range(20, 30)) <= suspects <= set(range(17, 33))
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("Ines, our interpreter, said that it rains.", "Ines, la traductora, dijo: llueve mucho."),
+        ("She gave it top marks, ten out of ten.", "Le dio lo máximo (note usted que es diez)."),
+    ],
+)
+def test_a_reply_that_only_looks_wrapped_stays_whole(text, reply):
+    assert Checks(Direction("en", "es")).sound(text, [reply]) == [reply]

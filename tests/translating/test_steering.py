@@ -1,12 +1,12 @@
 """Glossaries, protected terms and the store, with functions as translators."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from phraseproj_cp import InputError, Settings, transfer
+from phraseproj_cp.formats.files.ledger import check_of
 from phraseproj_cp.translating.disguises import disguised
 from phraseproj_cp.translating.glossary import read_glossary
 from phraseproj_cp.translating.passages import Steering
@@ -45,31 +45,29 @@ def test_terms_and_addresses_come_through_a_translator_that_would_change_them(de
     assert found == ["Säm äte Salat in Canada", "Säm mäiled ada@example.org #salad"]
 
 
-def test_a_term_that_no_try_brings_through_is_counted_and_not_asked_again(desk):
-    asked = []
-
+def test_a_term_that_no_try_brings_through_costs_its_record(desk):
     def forgetful(texts, origin, to):
-        asked.extend(texts)
         return ["Sam isst heute"] * len(texts)
 
     for _ in range(2):
-        asked.clear()
         counts, found = run(
-            desk, ["Sam eats salad today"], forgetful, glossary=desk.write("terms", "salad;Salat")
-        )
-        assert (counts["unhonoured"], found) == (1, ["Sam isst heute"])
-    assert asked == []
+            desk, ["Sam eats salad today", "Sam eats today"], forgetful,
+            settings=Settings(max_left_out=0.5), glossary=desk.write("terms", "salad;Salat"),
+        )  # fmt: skip
+        assert (counts["lacks_term"], found) == (1, ["Sam isst heute"])
+    assert desk.records("data/reports/de/in.jsonl")[0]["left_out"] == "lacks a term"
 
 
 def test_a_glossary_is_in_the_key_only_of_the_sentences_that_have_its_terms(desk):
     texts, translator = ["Sam ate salad", "Sam ran away"], Mangler()
     run(desk, texts, translator)
-    translator.asked.clear()
     assert (
         run(desk, texts, translator, glossary=desk.write("terms", "salad = Gemüse"))[1][0]
         == "Säm äte Gemüse"
     )
-    assert translator.asked == ["Sam ate Gemüse"]
+    (store,) = Path("data/translations").glob("*/*")
+    stored = [line["text"] for line in desk.records(store)[1:]]
+    assert stored == [*texts, "Sam ate salad"]
     assert run(desk, texts, translator)[1][0] == "Säm äte säläd"
 
 
@@ -150,19 +148,19 @@ def test_a_batch_that_is_out_of_step_is_asked_again_line_by_line(desk):
 
 
 def test_junk_in_the_store_is_asked_again_but_a_persons_words_are_believed(desk):
-    from phraseproj_cp.translating.store import Line, Store
-    from phraseproj_cp.translators.base import Direction
-
-    store = Store(Path("data"), "the function Mangler", Direction("en", "de"))
-    store.add([Line("Sam ran far away", ["I'm sorry, I can't help with that."])])
-    with store.path.open("a") as file:
-        file.write(
-            json.dumps({"text": "Sam sat all day", "translations": "Sam sat all day"}) + "\n"
-        )
+    run(desk, ["Sam stands here"], Mangler())
+    (store,) = Path("data/translations").glob("*/*")
+    junk = ["I'm sorry, I can't help with that."]
+    made = {"text": "Sam ran far away", "translations": junk, "check": check_of(junk)}
+    edited = {"text": "Sam sat all day", "translations": "Sam sat all day"}
+    desk.write(store, [*desk.records(store), made, edited])
     counts, found = run(
-        desk, ["Sam ran far away", "Sam sat all day"], Mangler(), settings=Settings()
+        desk,
+        ["Sam ran far away", "Sam sat all day", "Sam stands here"],
+        Mangler(),
+        settings=Settings(),
     )
-    assert (found, counts["edited"]) == (["Säm rän fär äwäy", "Sam sat all day"], 1)
+    assert (found[:2], counts["edited"]) == (["Säm rän fär äwäy", "Sam sat all day"], 1)
 
 
 def test_an_edit_holds_where_version_0_3_0_sent_the_text_in_another_form(desk):
@@ -189,7 +187,7 @@ def test_a_store_is_never_cut_silently(desk, caplog):
     store.write_text(json.dumps([json.loads(line) for line in edited.splitlines()], indent=1))
     assert run(desk, ["Sam ran away", "Sam sat"], Mangler())[1] == ["Sam lief weg", "Säm sät"]
     store.write_text(store.read_text() + '{"text": "a } b", "translations": ["mein')
-    run(desk, ["Sam ran away", "Sam stands"], Mangler())
+    run(desk, ["Sam ran away", "Sam sat", "Sam stands"], Mangler())
     assert "mein" in store.with_suffix(".cut.txt").read_text()
     assert "Sam lief weg" in store.read_text()
 
@@ -204,9 +202,10 @@ def test_a_data_set_in_memory_is_taken(desk):
     assert [own[0]["tokens"] for own in loaded.values()] == [["Säm", "rän", "äwäy"]] * 2
 
 
-def test_given_lines_that_are_refusals_are_left_out(desk):
+def test_given_lines_in_another_language_are_left_out(desk):
     desk.write("in", "Ana B-PER\nsings O\n\nLuis B-PER\nruns O\n")
     desk.write("es", "Ana canta\nI'm sorry, but I cannot do that.\n")
-    said = desk.ok("transfer", "in", "--to", "es", "--translations", "es", "-o", "data").err
-    assert re.search("a refusal for 1. The first is line 2", said)
+    job = "transfer", "in", "--to", "es", "--translations", "es", "-o", "data"
+    said = desk.ok(*job, "--max-left-out", 0.5).err
+    assert "1 in another language. The first is line 2" in said
     assert desk.read("data/es/in") == "Ana\tB-PER\ncanta\tO\n\n"

@@ -114,3 +114,13 @@ def test_a_proxy_is_used_except_for_this_machine(server, monkeypatch):
     ask(server.url)
     paths = [body["path"] for body in server.asked]
     assert paths == ["http://translator.invalid/v1/chat/completions", "/v1/chat/completions"]
+
+
+def test_a_store_is_of_one_address_and_one_request(desk, server):
+    desk.write("in", "Ana B-PER\nsings O\n")
+    job = "transfer", "in", "--to", "de", "-o", "data", "--translator-model", "m", "--translator"
+    others = ([f"{server.url}/other"], [server.url, "--request", '{"top_p": 1}'])
+    for number, way in enumerate([[server.url], *others, [f"{server.url}/v1/"]]):
+        server.answer = lambda body, number=number: said(f"Ana singt{number}")
+        desk.ok(*job, *way)
+        assert f"singt{number % 3}" in desk.read("data/de/in")

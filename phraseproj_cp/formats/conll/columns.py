@@ -1,6 +1,5 @@
 """Finding the separator, the token column and the tag columns of a CoNLL file."""
 
-import csv
 import re
 from collections import Counter
 from itertools import pairwise
@@ -10,6 +9,7 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.conll.words import UPOS_TAGS, Rows
+from phraseproj_cp.formats.files import tables
 from phraseproj_cp.formats.tags import TAG
 
 DOCSTART = "-DOCSTART-"
@@ -40,6 +40,8 @@ class Columns(NamedTuple):
     kind: str = "ner"
     """Of the tags, as `Format.tag_kind` says it."""
     headings: tuple[str, ...] = ()
+    filled: tuple[int, ...] = ()
+    """The columns that hold something at the file's start."""
 
     @property
     def is_table(self) -> bool:
@@ -90,16 +92,13 @@ def cells(line: str, separator: str) -> list[str]:
     """A line's cells. With no `separator`, they stand between tabs, or else between spaces."""
     line = line.rstrip(" \t")
     if separator:
-        try:
-            return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        except csv.Error as error:
-            raise InputError(f"cannot split this row: {error}. Use tabs between columns") from None
+        return [cell.lstrip(" ") for cell in tables.cells(line, separator)]
     if "\t" in line:
         row = line.split("\t")
         if " " in line:
             row = [cell.strip(" ") for cell in row]
         if line[0] == '"' and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row):
-            return [cell[1:-1].replace('""', '"') for cell in row]  # a spreadsheet's export
+            return tables.cells("\t".join(row), "\t")  # a spreadsheet's export
         return row
     return [cell for cell in line.split(" ") if cell]
 
@@ -118,23 +117,29 @@ def _column(rows: Rows, number: int) -> list[str]:
 
 
 def _table(head: str) -> tuple[str, Rows, list[int]]:
-    """The first separator that yields columns of tags, the rows, and those columns."""
+    """The separator, the rows, and the columns of tags."""
     lines = [line[:1000] for line in head.split("\n")[:_ROWS_SEEN] if line.strip(" \t")]
     lines = [line for line in lines if not line.startswith(DOCSTART)]
     lines = [line for line in lines if line[0] != "#"] or lines
-    tables = []
-    for separator in ("", ",", ";"):
-        rows = [cells(line, separator) for line in lines if line.strip(separator + " \t")]
-        tag_counts = Counter(
-            column
-            for row in rows
-            if len(row) > 1
-            for column, cell in enumerate(row)
-            if TAG.fullmatch(cell)
-        )
-        tag_columns = sorted(column for column in tag_counts if 2 * tag_counts[column] >= len(rows))
-        tables.append((separator, rows, tag_columns or _dense_labels(rows, tag_counts)))
-    return next((table for table in tables if table[2]), tables[0])
+    sign, share, is_stated = tables.separator_of(lines)
+    if sign in tables.OF_SPREADSHEETS and share > 0.5:
+        rows, tag_columns = _rows_and_tags(lines[is_stated:], sign)
+        if tag_columns:  # or else the signs are those of prose
+            return sign, rows, tag_columns
+    return "", *_rows_and_tags(lines, "")
+
+
+def _rows_and_tags(lines: list[str], separator: str) -> tuple[Rows, list[int]]:
+    rows = [cells(line, separator) for line in lines if line.strip(separator + " \t")]
+    tag_counts = Counter(
+        column
+        for row in rows
+        if len(row) > 1
+        for column, cell in enumerate(row)
+        if TAG.fullmatch(cell)
+    )
+    tag_columns = sorted(column for column in tag_counts if 2 * tag_counts[column] >= len(rows))
+    return rows, tag_columns or _dense_labels(rows, tag_counts)
 
 
 def _dense_labels(rows: Rows, tagged: Counter[int]) -> list[int]:
@@ -182,10 +187,22 @@ def looks_like_conll(head: str, options: Options) -> bool:
         return last > 0 and _share_tagged(rows, last) >= 0.9 and (len(rows) > 1 or "\t" in head)
     if len(rows) > 1 and "\t" in head and _is_numbering(rows, 0):
         return not all(" " in row[-1] for row in rows)  # or else they are numbered sentences
-    has_a_word_to_a_line = set(widths) == {1} and sum(len(row[0]) for row in rows) < 8 * len(rows)
     blocks = len(re.findall(r"\S[ \t]*\n[ \t]*\n", head[:10_000].rstrip())) + 1
-    words_per_block = len(head[:10_000].split()) / blocks
-    return has_a_word_to_a_line and blocks > 1 and 2 <= words_per_block < 200
+    rows_per_block = len(re.findall(r"(?m)^.*\S", head[:10_000])) / blocks
+    return _has_a_word_to_a_row(rows, "\t" in head) and blocks > 1 and 2 <= rows_per_block < 200
+
+
+def _has_a_word_to_a_row(rows: Rows, has_tabs: bool) -> bool:
+    """Whether each row is a word, alone or with codes such as its part of speech."""
+    if len(set(map(len, rows))) > 1 or not all(rows):
+        return False
+    if len(rows[0]) == 1:
+        return sum(len(row[0]) for row in rows) < 8 * len(rows)
+    if has_tabs:
+        return not any(" " in cell for row in rows for cell in row)
+    return all(row[-1].isascii() and row[-1] == row[-1].upper() for row in rows) and (
+        2 * sum(row[-1].isalpha() for row in rows) > len(rows)
+    )
 
 
 def find_columns(head: str, options: Options) -> Columns:
@@ -201,7 +218,7 @@ def find_columns(head: str, options: Options) -> Columns:
         if [options.tag_column - 1] != tag_columns[-1:]:
             kind = "tag"
         tag_columns = [options.tag_column - 1]
-    elif not (tag_columns or options.tokens_only):
+    elif not (tag_columns or options.tokens_only or options.may_be_text):
         raise InputError(
             "no column holds tags. Name the right one with --tag-column N (and --token-column N)"
         )
@@ -230,7 +247,12 @@ def find_columns(head: str, options: Options) -> Columns:
         ),
         kind=kind,
         headings=tuple(headings),
+        filled=filled_columns(rows, width),
     )
+
+
+def filled_columns(rows: Rows, width: int) -> tuple[int, ...]:
+    return tuple(k for k in range(width) if set(_column(rows, k)) - {"", "_"})
 
 
 def _layer_columns(rows: Rows, tag_like: list[int]) -> list[int]:

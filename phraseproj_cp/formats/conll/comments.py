@@ -73,7 +73,9 @@ class Carrier(NamedTuple):
             field = _FIELD.fullmatch(comment)
             key, value = field.groups() if field else ("", "")
             has_offsets = key not in self.verdicts.innocent and _offsets(key, value)
-            if has_offsets or key in self.verdicts.stale or _POINTERS.fullmatch(key):
+            if self.language == language.UNCHANGED:
+                yield comment, key, value
+            elif has_offsets or key in self.verdicts.stale or _POINTERS.fullmatch(key):
                 record.notes.add(
                     f"the comment '# {key}' points into the annotated sentence: removed"
                 )

@@ -39,3 +39,11 @@ def rows_for(
         for column, tags in zip(columns.tags, tag_lists):
             row[column] = tags[number]
     return rows
+
+
+def with_tags(cells: Sequence[str], tags: Sequence[str], columns: Columns) -> list[str]:
+    """A row with these tags in its last columns of tags, or after its cells if it has none."""
+    if not columns.tags:
+        return [*cells, *tags]
+    new = dict(zip(reversed(columns.tags), reversed(tags)))
+    return [new.get(k, cell) for k, cell in enumerate(cells)]

@@ -13,7 +13,7 @@ from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments, table
 from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
-from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, surface, word_rows
+from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, as_cell, surface, word_rows
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.record import Placement, Record
@@ -55,7 +55,7 @@ class Conll(Format):
     family = "conll"
     extension = ".conll"
 
-    holds: ClassVar[Sequence[str]] = ("labels", "layers")
+    holds: ClassVar[Sequence[str]] = ("labels", "layers", "columns")
 
     columns: Columns = field(default_factory=Columns)
     names: tuple[str, ...] = ("",)
@@ -103,11 +103,13 @@ class Conll(Format):
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
-        names = tuple(reader.layers)
-        if isinstance(reader, Conll):
-            shape = reader.has_comments, reader.has_blank_lines, reader.repeats_ids
-            is_table = reader.columns.is_table and cls is Conll
-            return cls(reader.options, reader.columns, names, reader.verdicts, *shape, is_table)
+        names, model = tuple(reader.layers), reader.dialect
+        if isinstance(model, Conll):
+            shape = model.has_comments, model.has_blank_lines, model.repeats_ids
+            is_table = model.columns.is_table and cls is Conll
+            schemes = (("IOB2",) * len(names) + model.columns.schemes)[-len(names) :]
+            columns = model.columns._replace(schemes=schemes)
+            return cls(reader.options, columns, names, model.verdicts, *shape, is_table)
         return cls(reader.options, Columns(schemes=("IOB2",) * len(names)), names)
 
     def plain(self) -> Self:
@@ -157,6 +159,9 @@ class Conll(Format):
             top = text.partition("\n")[0]
             if line == 1 and self.columns.is_title(text[:1000]):
                 continue
+            if first and top.strip() == f"sep={self.columns.separator}":
+                line, text = line + 1, text[len(top) + 1 :]
+                top = text.partition("\n")[0]
             if first and self.columns.is_header(top):
                 line, text = line + 1, text[len(top) + 1 :]
             first = False
@@ -245,13 +250,31 @@ class Conll(Format):
         columns = [[row[k] for row in rows] for k in self.columns.tags]
         return [*zip(columns, self.columns.schemes, self.names)]
 
-    def carried(self, record: Record) -> list[str]:
+    @property
+    def _further_columns(self) -> dict[int, str]:
+        """The name of each column that says something of a token, besides its tags."""
+        columns = self.columns
+        taken = {columns.token, *self.tag_columns, *(k for k, _ in columns.facts)}
+        taken |= {0} if columns.numbered else set()
+        names = dict(enumerate(columns.headings))
+        return {k: names.get(k) or f"column{k + 1}" for k in columns.filled if k not in taken}
+
+    def columns_of(self, record: Record) -> dict[str, list[Any]]:
+        rows = Lead.of(record).rows
+        return {
+            name: ["".join(row[k : k + 1]) for row in rows]
+            for k, name in self._further_columns.items()
+        }
+
+    def carried(self, record: Record, keeps_columns: bool = False) -> list[str]:
         """The record's comments, and those that its other columns become. The rest are noted."""
         lead, columns = Lead.of(record), self.columns
         lines, fact_names = list(lead.comments), dict(columns.facts)
         first_column = 1 if columns.numbered else 0
         for column in range(first_column, max(map(len, lead.rows), default=0)):
             if column == columns.token or column in self.tag_columns:
+                continue
+            if keeps_columns and column in self._further_columns:
                 continue
             values = _values_in(lead.rows, column)
             if not values or (self.writes_table and column in (columns.sentence, *fact_names)):
@@ -281,29 +304,74 @@ class Conll(Format):
         return table.lines(rows, self.columns).rstrip("\n")
 
     def fields(self, record: Record, translation: Record) -> dict[str, Any]:
-        return self.carrier.as_fields(self.carried(record), record)
+        return self.carrier.as_fields(self.carried(record, translation.columns is not None), record)
 
     def render_left_out(self, record: Record) -> str:
         return "" if self.writes_table else f"{DOCSTART}\tO\n\n" * Lead.of(record).documents
 
     def render(self, record: Record, placement: Placement) -> str:
-        carried, lines = self.carried(record), []
+        tags.require_known(record.phrases, self.names)
+        if self._has_its_rows(placement):
+            return self._with_new_tags(record, placement)
+        carried, lines = self.carried(record, placement.is_as_read), []
         if self.writes_comments:
             lines = self.carrier.rewritten(carried, record, placement)
-        tags.require_known(record.phrases, self.names)
         # An empty sentence is one empty token, which keeps the files in step.
         tokens = placement.translation.tokens or [""]
-        columns = [tokens, *self.encoded(record, placement, len(tokens))]
+        further = (placement.translation.columns or {}).values()
+        columns = [
+            tokens,
+            *([as_cell(value) for value in values or [None]] for values in further),
+            *self.encoded(record, placement, len(tokens)),
+        ]
         if not "".join(chain(*columns)).isprintable():
             columns = [[cell.translate(comments.ONE_CELL) for cell in column] for column in columns]
         if self.writes_table:
             rows = table.rows_for(
-                columns[0], columns[1:], Lead.of(record).rows, self.columns, self.repeats_ids
+                columns[0],
+                columns[1 + len(further) :],
+                Lead.of(record).rows,
+                self.columns,
+                self.repeats_ids,
             )
             ending = "\n" if self.has_blank_lines else ""
             return "".join(f"{line}\n" for line in lines) + table.lines(rows, self.columns) + ending
         lines += map("\t".join, zip(*columns))
         return self.render_left_out(record) + "\n".join(lines) + "\n\n"
+
+    def _has_its_rows(self, placement: Placement) -> bool:
+        """Whether the text is a sentence of a file like this one, with no word cut since."""
+        own = placement.translation
+        is_conllu = own.parsed and not self.columns.tags
+        if not (placement.is_as_read and isinstance(own.rest, Lead)) or is_conllu:
+            return False
+        return sum(map(self._is_token_row, own.rest.text.split("\n"))) == len(own.tokens)
+
+    def _is_token_row(self, line: str) -> bool:
+        is_range = self.columns.numbered and re.match(rf"{_MULTIWORD.pattern}\s", line)
+        return self._is_row(line) and not is_range
+
+    def _with_new_tags(self, record: Record, placement: Placement) -> str:
+        """The sentence's own lines. Only the tags change, or join them as a last column."""
+        lead, columns = Lead.of(placement.translation), self.columns
+        tag_rows = zip(*self.encoded(record, placement, len(placement.translation.tokens)))
+        shown = columns if self.writes_table else Columns()
+        is_numbered = placement.id is not None and not comments.id_among(lead.comments)
+        id_line = f"# id = {placement.id}\n" if is_numbered and self.writes_comments else ""
+        parts = []
+        for line in lead.text.split("\n"):
+            if line.startswith(DOCSTART):
+                cells = [*columns.cells(line), *([] if columns.tags else ["O"])]
+                parts.append(table.lines([cells], shown) + "\n")
+            elif self._is_row(line):
+                cells = columns.cells(line)
+                if self._is_token_row(line):
+                    cells = table.with_tags(cells, next(tag_rows), columns)
+                parts.append(id_line + table.lines([cells], shown))
+                id_line = ""
+            elif line.startswith("#") and self.options.comments is not False:
+                parts.append(line.rstrip() + "\n")
+        return "".join(parts) + ("\n" if self.has_blank_lines or not self.writes_table else "")
 
     def encoded(self, record: Record, placement: Placement, size: int) -> list[list[str]]:
         """The tags of each layer."""

@@ -6,17 +6,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
-from phraseproj_cp.formats.conll.columns import Columns
+from phraseproj_cp.formats.conll.columns import Columns, filled_columns
 from phraseproj_cp.formats.conll.tagged import Conll, Lead
-from phraseproj_cp.formats.conll.words import FORM, MISC, UPOS, WIDTH, Rows, word_rows
+from phraseproj_cp.formats.conll.words import (
+    FORM,
+    LEMMA,
+    MISC,
+    UPOS,
+    WIDTH,
+    Rows,
+    as_cell,
+    word_rows,
+)
 from phraseproj_cp.formats.files.source import Source
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.record import PARSE, Placement, Record
 
 _KEYS = {"ner": "NER", "tag": "Tag", "upos": "UPOS"}  # of a layer that has no name, by its kind
 
@@ -53,10 +62,13 @@ class Conllu(Conll):
     roles = ("annotated", "output")
 
     keys: tuple[str, ...] = (_KEYS["ner"],)
+    other_keys: tuple[str, ...] = ()
+    """Of the MISC column, whose values are no tags."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
-        return not options.tag_column and bool(_first_keys(source))
+        is_treebank = options.may_be_text and word_rows(source.head)
+        return not options.tag_column and bool(is_treebank or _first_keys(source))
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
@@ -66,10 +78,15 @@ class Conllu(Conll):
             tags.scheme_of([_items(row).get(key, "O") for row in rows] for rows in sentences)
             for key in keys
         )
-        columns = Columns(width=WIDTH, token=1, tags=(), schemes=schemes, numbered=True)
-        return cls(options, columns, keys if len(keys) > 1 else ("",), keys=keys).with_verdicts(
-            source
+        rows = [row for rows in sentences for row in rows]
+        filled = filled_columns(rows, WIDTH)
+        columns = Columns(
+            width=WIDTH, token=1, tags=(), schemes=schemes, numbered=True, filled=filled
         )
+        all_keys = dict.fromkeys(key for row in rows for key in _items(row))
+        other_keys = tuple(key for key in all_keys if key not in (*keys, "", "_", "SpaceAfter"))
+        names = keys if len(keys) > 1 else ("",)
+        return cls(options, columns, names, keys=keys, other_keys=other_keys).with_verdicts(source)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
@@ -77,7 +94,9 @@ class Conllu(Conll):
         if isinstance(reader, cls):
             return reader
         made = super().for_output(reader)
-        keys = tuple(_key(name) or _KEYS[reader.tag_kind] for name in made.names)
+        model = reader.dialect
+        usual_key = model.keys[-1] if isinstance(model, cls) else _KEYS[reader.tag_kind]
+        keys = tuple(_key(name) or usual_key for name in made.names)
         schemes = tuple(
             "IOB2" if scheme == "IO" and key != "UPOS" else scheme
             for scheme, key in zip(made.columns.schemes, keys)
@@ -104,6 +123,17 @@ class Conllu(Conll):
             for key, scheme, name in layers
         ]
 
+    @property
+    def _further_columns(self) -> dict[int, str]:
+        if self.columns.tags:  # it writes the records of plain CoNLL
+            return super()._further_columns
+        return {k: name for k, name in enumerate(PARSE, LEMMA) if k in self.columns.filled}
+
+    def columns_of(self, record: Record) -> dict[str, list[Any]]:
+        columns = super().columns_of(record)
+        all_items = [_items(row) for row in Lead.of(record).rows]
+        return columns | {key: [items.get(key) for items in all_items] for key in self.other_keys}
+
     def render_left_out(self, record: Record) -> str:
         return ""
 
@@ -129,7 +159,8 @@ class Conllu(Conll):
 
     def _comments(self, record: Record, placement: Placement) -> list[str]:
         """The comment lines. A parsed translation's own come first, and prevail."""
-        ours = self.carrier.rewritten(self.carried(record), record, placement._replace(id=None))
+        carried = self.carried(record, placement.is_as_read)
+        ours = self.carrier.rewritten(carried, record, placement._replace(id=None))
         theirs = Lead.of(placement.translation).comments if placement.translation.parsed else []
         name = "_".join(str(placement.number if record.id is None else record.id).split())
         text = " ".join(placement.text.split()) or "_"
@@ -142,7 +173,14 @@ class Conllu(Conll):
 def _translation_rows(translation: Record) -> Rows:
     """The rows of its own parse, if it has one; or else rows with nothing but its tokens."""
     if not translation.parsed:
-        return [line.split("\t") for line in _bare_rows(translation)]
+        rows = [line.split("\t") for line in _bare_rows(translation)]
+        for name, values in (translation.columns or {}).items():
+            for row, value in zip(rows, map(as_cell, values)):
+                if name in PARSE:
+                    row[LEMMA + PARSE.index(name)] = value
+                elif value != "_":
+                    _tag(row, {_key(name): value.replace("|", "%7C")})
+        return rows
     block = Lead.of(translation).text
     if [row[FORM].strip(" ") for row in word_rows(block)] != list(translation.tokens or ["_"]):
         raise InputError("a correction cuts a word of the CoNLL-U translation. Widen it")

@@ -11,7 +11,7 @@ from phraseproj_cp.tokenizers import offsets
 Rows = list[list[str]]
 
 WIDTH = 10
-FORM, UPOS, XPOS, HEAD, DEPREL, MISC = 1, 3, 4, 6, 7, 9  # columns
+FORM, LEMMA, UPOS, XPOS, HEAD, DEPREL, MISC = 1, 2, 3, 4, 6, 7, 9  # columns
 UPOS_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
@@ -26,6 +26,10 @@ class _Token(NamedTuple):
 def _rows(text: str) -> Rows:
     rows = (line.rstrip(" \t").split("\t") for line in text.split("\n"))
     return [row for row in rows if len(row) == WIDTH]
+
+
+def as_cell(value: object) -> str:
+    return "_" if value in (None, "") else " ".join(str(value).split()) or "_"
 
 
 def word_rows(text: str) -> Rows:

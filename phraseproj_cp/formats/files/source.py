@@ -38,6 +38,12 @@ def compress(data: bytes, path: str) -> bytes:
     return bytes(codec.compress(data)) if codec else data
 
 
+def extension_of(path: str) -> str:
+    """A path's last extension in lower case, but for that of its compression."""
+    stem, extension = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if extension in _CODECS else extension
+
+
 def digest(path: str) -> str:
     """The SHA-256 of a file, or of a folder's names and contents."""
     if os.path.isdir(path):

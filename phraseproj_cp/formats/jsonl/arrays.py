@@ -112,8 +112,8 @@ class Dygie(JsonLines):
         return cls(reader.options)
 
     @property
-    def keeps_overlaps(self) -> bool:
-        return True
+    def marks_missing(self) -> bool:
+        return False
 
     def records(self, source: Source) -> Iterator[Raw]:
         for number, (line, text) in enumerate(elements(source), 1):

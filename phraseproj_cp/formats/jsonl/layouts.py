@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
@@ -26,8 +26,6 @@ _ASIDE = "\0aside "
 
 @dataclass(frozen=True)
 class Layout:
-    nests: ClassVar[bool] = False
-
     def inward(self, record: Json) -> Json:
         """The record in the usual layout."""
         raise NotImplementedError
@@ -105,8 +103,6 @@ class Named(Layout):
 
 @dataclass(frozen=True)
 class Gliner(Named):
-    nests = True
-
     fields: Fields = Fields(tokens="tokenized_text", spans="ner", ends="inclusive")  # noqa: RUF009
 
 
@@ -174,8 +170,6 @@ class Numbered(Layout):
 class Answers(Layout):
     """A question to a row. Its answers have their text and their start, and no end or label."""
 
-    nests = True
-
     def inward(self, record: Json) -> Json:
         answers = record.get("answers") or []
         if not isinstance(answers, list) or not all(isinstance(answer, dict) for answer in answers):
@@ -208,8 +202,6 @@ class Answers(Layout):
 @dataclass(frozen=True)
 class Tacred(Layout):
     """One relation to a record, between two arguments."""
-
-    nests = True
 
     ends: str | None = None
     """`inclusive` as in the original, `exclusive` as in the Hub's copy, or None if not known."""

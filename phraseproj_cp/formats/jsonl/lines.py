@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from phraseproj_cp.data.errors import InputError, log, nearest
+from phraseproj_cp.data.errors import InputError, nearest
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import language, tags, unknown
 from phraseproj_cp.formats.base import Format, Options
@@ -59,6 +59,7 @@ class JsonLines(Format):
         "relations",
         "answers",
         "details",
+        "columns",
     )
 
     scheme: str = "IOB2"
@@ -74,6 +75,8 @@ class JsonLines(Format):
     """The field in which annotation from another format is written as tags, if it is."""
     layouts: tuple[Layout, ...] = ()
     more_tags: tuple[MoreTags, ...] = ()
+    token_fields: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """The other fields with a value for each token, each with the names of its numbers."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -127,28 +130,36 @@ class JsonLines(Format):
             tagged=tagged,
             layouts=file_layouts,
             more_tags=more_tags,
+            token_fields=tuple(
+                (key, tuple((classes or {}).get((key, ""), ())))
+                for key in parts.token_fields(usual)
+                if key not in (tagged, *(more.field for more in more_tags))
+            ),
         )
 
-    def with_whole_file(self, path: str) -> Self:
+    def with_whole_file(self, source: Source) -> Self:
         """TACRED's ends are inclusive or exclusive under the same names. One record may tell."""
         if layouts.Tacred() not in self.layouts:
             return self
-        ends = None
-        if not is_stream(path):
-            with Source(path) as source, suppress(InputError):  # reported when it is parsed
-                records = (values.load_object(text) for _, text in self.records(source))
-                ends = next(filter(None, map(layouts.tacred_ends, records)), None)
+        ends = next(filter(None, map(layouts.tacred_ends, self._all_objects(source))), None)
         if ends is None:
-            log.warning(
-                f"{path} does not show whether its ends are inclusive, as in TACRED, or exclusive, "
-                "as in the Hub's copy. They are read as inclusive. Say which with --fields "
-                "ends=inclusive or --fields ends=exclusive"
+            raise InputError(
+                "this file does not show whether its ends are inclusive, as in TACRED, or "
+                "exclusive, as in the Hub's copy. Pass --fields ends=inclusive or "
+                "--fields ends=exclusive"
             )
-        known = [
-            layouts.Tacred(ends or "inclusive") if own == layouts.Tacred() else own
-            for own in self.layouts
-        ]
+        known = [layouts.Tacred(ends) if own == layouts.Tacred() else own for own in self.layouts]
         return replace(self, layouts=tuple(known))
+
+    def _all_objects(self, source: Source) -> Iterator[Json]:
+        """The records that can be read, in a pass of their own. Of a pipe, only the first."""
+        if is_stream(source.path):
+            yield from first_objects(source)
+            return
+        with Source(source.path) as again:
+            for _, text in self.records(again):
+                with suppress(InputError):  # reported when the record is parsed
+                    yield values.load_object(text)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
@@ -166,10 +177,6 @@ class JsonLines(Format):
         return replace(made, numbered=None, layouts=named, more_tags=more)
 
     @property
-    def keeps_overlaps(self) -> bool:
-        return any(layout.nests for layout in self.layouts)
-
-    @property
     def has_questions(self) -> bool:
         return layouts.Answers() in self.layouts
 
@@ -180,6 +187,10 @@ class JsonLines(Format):
         if self.numbered or layouts.Numbered in kinds or any(more.names for more in self.more_tags):
             refused.append("labels")
         return refused
+
+    @property
+    def marks_missing(self) -> bool:
+        return True
 
     def nests(self, layer: str) -> bool:
         return not (self.as_tags or self.tagged)
@@ -249,7 +260,9 @@ class JsonLines(Format):
     def _still_true(self, record: Record, keep_opaque: bool = False) -> Json:
         """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
         where: Parts = record.rest
-        spent = ("links", "tokens", parts.DOCUMENT, self._translation_field(where.record))
+        is_unchanged = self.options.language == language.UNCHANGED
+        spent = ["links", "tokens", self._translation_field(where.record)]
+        spent = [parts.DOCUMENT] if is_unchanged else [*spent, parts.DOCUMENT]
         rewritten = self._rewritten_fields(where)
         token_count = None if record.raw else len(record.old_tokens or record.tokens)
         kept = {}
@@ -258,7 +271,9 @@ class JsonLines(Format):
                 continue
             if key == parts.OPAQUE and not keep_opaque:
                 record.notes.add("columns of bytes, dates and the like are kept only in Parquet")
-            elif key not in rewritten and self._is_stale(key, value, token_count):
+            elif key in rewritten or (is_unchanged and parts.DOCUMENT not in where.record):
+                kept[key] = value
+            elif self._is_stale(key, value, token_count):
                 record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
             else:
                 kept[key] = value
@@ -275,7 +290,7 @@ class JsonLines(Format):
         return self.verdicts.condemn(key, value, token_count) or bool(value and is_annotation)
 
     def fields(self, record: Record, translation: Record) -> Json:
-        rewritten = self._rewritten_fields(record.rest)
+        rewritten = self._rewritten_fields(record.rest) | {"tokens", *(translation.columns or ())}
         facts = {
             key: value for key, value in self._still_true(record).items() if key not in rewritten
         }
@@ -287,6 +302,15 @@ class JsonLines(Format):
                 question["is_impossible"] = True
             facts["questions"] = [question]
         return facts
+
+    def columns_of(self, record: Record) -> dict[str, list[Any]]:
+        given, columns = record.rest.record, {}
+        for key, names in self.token_fields:
+            is_there = parts.is_per_token(given.get(key), given)
+            listed = given[key] if is_there else [None] * len(given.get("tokens") or ())
+            name_of: dict[Any, str] = dict(enumerate(names))
+            columns[key] = [name_of.get(value, value) for value in listed]
+        return columns
 
     def render(self, record: Record, placement: Placement) -> str:
         written = self.as_object(record, placement)
@@ -307,17 +331,27 @@ class JsonLines(Format):
             plain = {key: placement.text for key in (parts.UTTERANCE, "text") if key in written}
             return written | plain | {parts.BRACKETED: brackets.bracketed(record, placement)}
 
+        columns = placement.translation.columns or {}
+        if columns and not where:  # they need tokens, which offsets then count
+            record = replace(record, characters=None)
         counts_characters = record.characters is not None
         has_untouched_text = not where and placement.translation.text is not None
         if counts_characters or has_untouched_text or "text" in written:
             written["text"] = placement.text
         if not counts_characters or (where and not record.raw):
             written["tokens"] = list(placement.translation.tokens)
+        for name, listed in columns.items():
+            keeps_its_numbers = where and not self.is_text
+            if not keeps_its_numbers and any(value is not None for value in listed):
+                written[name] = listed
         tag_field = where.tag_field if where else self.as_tags
         if tag_field:
             written[tag_field] = self._tags(record, placement, where, tag_field)
         for more in self.more_tags:
-            written[more.field] = more.written(record, placement)
+            if not where or where.record.get(more.field):  # a layer that it lacks is not all O
+                written[more.field] = more.written(record, placement)
+        if record.partial:
+            written[parts.PARTIAL] = True
         has_spans = (
             (where.span_field or (record.added and not tag_field)) if where else not tag_field
         )
@@ -360,7 +394,7 @@ def _fields_of(records: Sequence[Json], options: Options) -> Fields:
     keys = {key for record in records for key in record}
     lacking = [name for name in fields.of_record.values() if name not in keys]
     if options.only_checked and (lacking or not fields.of_record):
-        return Fields()
+        return Fields(ends=fields.ends if "subj_start" in keys else None)
     if lacking and records:
         raise InputError(
             f"--fields names '{lacking[0]}', which no record has. "

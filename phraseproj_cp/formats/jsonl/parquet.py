@@ -124,7 +124,6 @@ class Parquet(JsonLines):
     name = "parquet"
     extension = ".parquet"
     is_text = False
-    suffix = ".parquet"
     packs = "file"
     counts = "row"
 
@@ -135,10 +134,6 @@ class Parquet(JsonLines):
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
         return source.magic == b"PAR1" or bool(_shards(source))
-
-    @property
-    def keeps_overlaps(self) -> bool:
-        return True
 
     @classmethod
     def for_file(cls, source: Source, options: Options) -> Self:
@@ -270,7 +265,6 @@ class Shards(Parquet):
 
     name = "parquet-shards"
     extension = ""
-    suffix = ""
     packs = "folder"
 
     files: tuple[str, ...] = ("data-00000-of-00001.parquet",)

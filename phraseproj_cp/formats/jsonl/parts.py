@@ -82,6 +82,22 @@ def more_tags(records: Sequence[Json], first_field: str, classes: Classes) -> tu
     return tuple(layers)
 
 
+def token_fields(records: Sequence[Json]) -> list[str]:
+    """The fields that have a plain value for each token, in all of these records that fill them."""
+    fits: dict[str, bool] = {}
+    for record in records:
+        for key, value in record.items():
+            if value and key not in ("tokens", "translation"):
+                fits[key] = fits.get(key, True) and is_per_token(value, record)
+    return [key for key, always in fits.items() if always]
+
+
+def is_per_token(value: Any, record: Json) -> bool:
+    tokens = record.get("tokens")
+    is_as_long = is_strings(tokens) and isinstance(value, list) and len(value) == len(tokens or ())
+    return is_as_long and not any(isinstance(item, list | dict) for item in value)
+
+
 def numbered_labels(records: Sequence[Json]) -> set[tuple[str, str]]:
     """The fields of spans whose labels are numbers, each with the key of those."""
     fields = set()
@@ -208,7 +224,8 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
                 "Give one each"
             )
         parts = Parts(record, None, field_of_tags, 0, Relations({}, []))
-        return Record(tokens, tags.decode(named, scheme), rest=parts)
+        is_partial = record.get(PARTIAL) is True
+        return Record(tokens, tags.decode(named, scheme), rest=parts, partial=is_partial)
     listed = len(items)
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]

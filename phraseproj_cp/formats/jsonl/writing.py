@@ -41,10 +41,14 @@ def spans_and_relations(
             item = dict(zip(("start", "end", "label"), item))
         if parts and label != spans.phrase_of(items[k], "spans").label:
             item = spans.relabelled(item, label)
+        if parts and placement.is_as_read and spans.phrase_of(item, "spans").place == span:
+            return item
         return spans.moved(item, span, text, record.tokens[start:end], record.notes)
 
     items = _items(record, parts)
-    order = sorted(filter(places.__getitem__, listed(record, parts)), key=lambda k: places[k] or ())
+    order = [k for k in listed(record, parts) if places[k]]
+    if not (parts and placement.is_as_read):  # where other fields may count on their order
+        order.sort(key=lambda k: places[k] or ())
     written: Json = {(parts and parts.span_field) or "spans": [moved(k, items[k]) for k in order]}
     if not record.relations:
         return written

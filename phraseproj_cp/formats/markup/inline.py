@@ -133,8 +133,6 @@ class Inline(Format):
     def render(self, record: Record, placement: Placement) -> str:
         if placement.fields:
             record.notes.add("inline markup holds nothing but the text and its spans")
-        if record.partial:
-            record.notes.add("inline markup cannot mark annotation as missing, so it looks like O")
         text, places = _NOT_XML.sub(" ", placement.text), character_spans(record, placement)
         shown = [None if p.layer == ANCHORS else at for p, at in zip(record.phrases, places)]
         signs: list[tuple[int, float, str]] = []

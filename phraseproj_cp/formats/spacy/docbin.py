@@ -31,7 +31,6 @@ class DocBin(SpacyJson):
     name = "spacy"
     extension = ".spacy"
     is_text = False
-    suffix = ".spacy"
     packs = "file"
     counts = "document"
 
@@ -102,7 +101,7 @@ def as_json(doc: Any) -> Json:
     document = {
         "cats": doc.cats,
         "text": doc.text,
-        "tokens": [{"start": token.idx, "end": token.idx + len(token)} for token in doc],
+        "tokens": _tokens_of(doc),
         "ents": [*map(item, doc.ents)],
         "spans": {name: [*map(item, group)] for name, group in doc.spans.items()},
         _ATTRS: {
@@ -122,9 +121,20 @@ def as_json(doc: Any) -> Json:
     notes = [
         f"the user data {name!r} is of tokens, or is not plain data: removed" for name in names
     ]
-    if any(map(doc.has_annotation, ("TAG", "POS", "MORPH", "LEMMA", "DEP"))):
-        notes.append("the tokens' tags, lemmas and parses are not projected")
+    if len(doc) > 1 and doc.has_annotation("SENT_START"):
+        document["sents"] = [{"start": own.start_char, "end": own.end_char} for own in doc.sents]
     return facts | document | {NOTES: notes}
+
+
+def _tokens_of(doc: Any) -> list[Json]:
+    """Each token's place and attributes, as `Doc.to_json()` has them."""
+    tokens: list[Json] = [{"start": token.idx, "end": token.idx + len(token)} for token in doc]
+    for key in ("lemma", "pos", "tag", "morph", "dep"):
+        if len(doc) and doc.has_annotation(key.upper()):
+            for fields, token in zip(tokens, doc):
+                fields[key] = str(token.morph) if key == "morph" else getattr(token, f"{key}_")
+                fields |= {"head": token.head.i} if key == "dep" else {}
+    return tokens
 
 
 def _survives(value: Any) -> bool:
@@ -140,10 +150,25 @@ def as_doc(document: Json, vocabulary: Any) -> Any:
     """The `Doc` of a rendered document, which is used up."""
     text, tokens = document.pop("text"), document.pop("tokens")
     starts = [token["start"] for token in tokens[1:]] + [len(text)]
+
+    def attribute(key: str) -> list[Any] | None:
+        is_there = any(key in token for token in tokens)
+        blank = None if key == "head" else ""
+        return [token.get(key, blank) for token in tokens] if is_there else None
+
+    sentence_starts = {own["start"] for own in document.pop("sents", ())}
+    has_sentences = sentence_starts and not attribute("dep")  # a parse has its own
     doc = _spacy().tokens.Doc(
         vocabulary,
         words=[text[token["start"] : token["end"]] for token in tokens],
         spaces=[token["end"] < start for token, start in zip(tokens, starts)],
+        lemmas=attribute("lemma"),
+        pos=attribute("pos"),
+        tags=attribute("tag"),
+        morphs=attribute("morph"),
+        heads=attribute("head") if attribute("dep") else None,
+        deps=attribute("dep"),
+        sent_starts=[own["start"] in sentence_starts for own in tokens] if has_sentences else None,
     )
 
     def placed(item: Json) -> Any:

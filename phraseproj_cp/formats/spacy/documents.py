@@ -11,24 +11,33 @@ from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.sentence import Span
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.conll.words import UPOS_TAGS
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import arrays, spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
 from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.record import PARSE, Columns, Placement, Record
 
 _SIGNS = re.compile(r'"ents"\s*:\s*\[|"spans"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*\[)')
 _PARALLEL = re.compile(r'"(?:start|end)"\s*:\s*\[')  # spans as `datasets` stores them
 _BARE = re.compile(r'"tokens"\s*:\s*\[\s*\{\s*"id"\s*:\s*0\s*,\s*"start"')
 NOTES = "\0notes"  # what was lost in making JSON of a DocBin
-_OWN = ("text", "tokens", "ents", "spans", "sents", "id", NOTES)
+_OWN = ("text", "tokens", "ents", "spans", "sents", "id", NOTES, PARTIAL)
+# spaCy's name for each column of a parse. Its heads count from 0, and a root is its own head.
+ATTRIBUTES = dict(zip(PARSE, ("lemma", "pos", "tag", "morph", "head", "dep")))
+_UPOS = UPOS_TAGS | {"SPACE", "CONJ", "None", "_", ""}
 _GROUP = "sc"  # where spaCy's span categoriser looks
 
 
 class _Read(NamedTuple):
     document: Json
+
+
+def _tokens(document: Json) -> list[Json]:
+    listed = document.get("tokens")
+    return [own for own in listed if isinstance(own, dict)] if isinstance(listed, list) else []
 
 
 def _groups(document: Json) -> dict[str, list[Json]]:
@@ -47,11 +56,20 @@ class SpacyJson(Format):
     name = "spacy-json"
     family = "spacy"
     extension = ".jsonl"
-    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "layers", "answers", "details")
+    holds: ClassVar[Sequence[str]] = (
+        "labels",
+        "overlaps",
+        "layers",
+        "answers",
+        "details",
+        "columns",
+    )
     names: tuple[str, ...] = ("",)
     verdicts: stale.Verdicts = stale.Verdicts()  # noqa: RUF009
     grouped: bool = False
     """Whether phrases with no layer may overlap, so that entities alone cannot hold them."""
+    attributes: tuple[str, ...] = ()
+    """The columns of a parse that the tokens at its start have."""
 
     @classmethod
     def claims(cls, source: Source, options: Options) -> bool:
@@ -69,13 +87,14 @@ class SpacyJson(Format):
             with suppress(InputError):  # reported when the record is parsed
                 documents.append(values.load_object(text))
                 names |= {key for key, items in _groups(documents[-1]).items() if items}
-        return cls(options, tuple(sorted(names)) or ("",), stale.verdicts(documents))
+        keys = {key for own in documents for token in _tokens(own) for key in token if token[key]}
+        attributes = tuple(name for name, key in ATTRIBUTES.items() if key in keys)
+        layers = tuple(sorted(names)) or ("",)
+        return cls(options, layers, stale.verdicts(documents), attributes=attributes)
 
     @classmethod
     def for_output(cls, reader: Format) -> Self:
-        keeps = (
-            reader.options.overlaps == "keep" if reader.options.overlaps else reader.keeps_overlaps
-        )
+        keeps = reader.options.overlaps != "outermost"
         nests = keeps and "overlaps" in reader.holds and not isinstance(reader, SpacyJson)
         verdicts = reader.verdicts if isinstance(reader, SpacyJson) else stale.Verdicts()
         return cls(reader.options, verdicts=verdicts, grouped=nests)
@@ -83,6 +102,10 @@ class SpacyJson(Format):
     @property
     def layers(self) -> Sequence[str]:
         return self.names
+
+    @property
+    def marks_missing(self) -> bool:
+        return True
 
     def nests(self, layer: str) -> bool:
         return bool(layer) or self.grouped
@@ -123,19 +146,35 @@ class SpacyJson(Format):
             spans.details(item, [written[own.start : own.end]])
             for (item, _), own in zip(items, marked)
         ]
-        record.partial = document.get(PARTIAL) is True
+        record.partial = document.get(PARTIAL) is True or "ents" not in document
         record.notes.update(document.get(NOTES, ()))
         record.translation = document.get(self.options.translation_key or "translation")
         if not (isinstance(record.translation, str) or values.is_strings(record.translation)):
             record.translation = None
         return record
 
+    def columns_of(self, record: Record) -> Columns:
+        tokens = _tokens(record.rest.document)
+        if not tokens:
+            return {}
+        columns = {name: [own.get(ATTRIBUTES[name]) for own in tokens] for name in self.attributes}
+        if "head" in columns:
+            columns["head"] = [
+                None if type(head) is not int else 0 if head == index else head + 1
+                for index, head in enumerate(columns["head"])
+            ]
+        return columns
+
     def fields(self, record: Record, translation: Record) -> Json:
-        kept = {}
-        for key, value in record.rest.document.items():
+        document, kept = record.rest.document, {}
+        is_as_read = translation.columns is not None
+        is_parsed = any(own.get(key) for own in _tokens(document) for key in ATTRIBUTES.values())
+        if is_parsed and not is_as_read:
+            record.notes.add("the tokens' tags, lemmas and parses are not projected")
+        for key, value in document.items():
             if key in (*_OWN, self.options.translation_key or "translation"):
                 continue
-            if self.verdicts.condemn(key, value):
+            if not is_as_read and self.verdicts.condemn(key, value):
                 record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
             elif value != {}:
                 kept[key] = value
@@ -160,15 +199,40 @@ class SpacyJson(Format):
         if any(first["end"] > second["start"] for first, second in pairwise(entities)):
             raise InputError("spaCy's entities cannot overlap. Use --overlaps outermost")
         tokens = _with_spaces(characters.cut_tokens(placement, places), text)
-        written = {"text": text, "ents": entities, "spans": groups}
-        if was_spacy and "ents" not in document and not entities:  # to spaCy, an empty list says O
-            del written["ents"]
+        written: Json = {"text": text, "ents": entities, "spans": groups}
+        if record.partial and self.is_text and entities:
+            raise InputError(
+                "this record's annotation is marked as missing in places, which spaCy's JSON "
+                "cannot say. Complete it, or use --output-format spacy or jsonl"
+            )
         if record.partial and self.is_text:
-            record.notes.add("spaCy's JSON cannot mark an entity as missing; a DocBin can")
+            del written["ents"]  # to spaCy, an empty list says O
+        elif record.partial:
+            written[PARTIAL] = True
         listed = [{"id": k, "start": start, "end": end} for k, (start, end) in enumerate(tokens)]
+        written |= _with_columns(listed, placement)
+        if placement.is_as_read and isinstance(placement.translation.rest, _Read):
+            own = placement.translation.rest.document
+            written |= {"sents": own["sents"]} if "sents" in own else {}
         return values.dump(
             ({} if name is None else {"id": name}) | facts | written | {"tokens": listed}
         )
+
+
+def _with_columns(tokens: list[Json], placement: Placement) -> Json:
+    """Give the tokens their attributes. Gives the columns for which spaCy has no name."""
+    columns = dict(placement.translation.columns or {})
+    by_start = {token["start"]: token for token in tokens}
+    words = [by_start.get(start, {}) for start, _ in placement.translation.token_places()]
+    if not all(str(tag) in _UPOS for tag in columns.get("upos", ())):  # which spaCy would refuse
+        columns["upos_tags"] = columns.pop("upos")
+    for name in [name for name in ATTRIBUTES if name in columns]:
+        for word, value in zip(words, columns.pop(name)):
+            if name != "head":
+                word |= {} if value in (None, "_") else {ATTRIBUTES[name]: str(value)}
+            elif str(value).isdecimal() and int(value) <= len(words):
+                word["head"] = (words[int(value) - 1] if int(value) else word).get("id", 0)
+    return {name: list(listed) for name, listed in columns.items()}
 
 
 def _edges_only(tokens: list[Any]) -> Iterator[Any]:

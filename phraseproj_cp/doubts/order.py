@@ -2,7 +2,6 @@
 
 import math
 import re
-import statistics
 from collections.abc import Iterator, Sequence
 
 _SHIFTS = (-2, -1, 1, 2)
@@ -15,14 +14,27 @@ _ANCHOR = re.compile(r"\w{4,}|\d+")
 
 
 def out_of_step(texts: Sequence[str], replies: Sequence[str]) -> set[int]:
-    """The indexes of the replies that fit other texts far better, by lengths and shared words."""
-    if len(texts) < 2:
-        return set()
-    text_sizes, reply_sizes = (
-        [math.log(len(x) + _PADDING) for x in side] for side in (texts, replies)
-    )
-    growth = statistics.fmean(reply_sizes) - statistics.fmean(text_sizes)
-    text_words, reply_words = ([set(_ANCHOR.findall(x)) for x in side] for side in (texts, replies))
+    """The indexes of the replies that are shifted, or have changed places with a neighbour."""
+    gains = _gains(texts, replies)
+    suspects = _in_stretches(gains)
+    for k in range(len(texts) - 1):
+        if gains[1][k] + gains[-1][k + 1] >= _PROOF / 2:
+            suspects.update((k, k + 1))
+    return suspects
+
+
+def shifted(texts: Sequence[str], replies: Sequence[str]) -> set[int]:
+    """The indexes of the replies that stand a line or two from their texts, several in a row."""
+    return _in_stretches(_gains(texts, replies))
+
+
+def _gains(texts: Sequence[str], replies: Sequence[str]) -> dict[int, list[float]]:
+    """For each shift, how much better each reply fits that text, by lengths and shared words."""
+    text_sizes = [math.log(len(text) + _PADDING) for text in texts]
+    reply_sizes = [math.log(len(reply) + _PADDING) for reply in replies]
+    growth = (sum(reply_sizes) - sum(text_sizes)) / max(len(texts), 1)
+    text_words = [set(_ANCHOR.findall(text)) for text in texts]
+    reply_words = [set(_ANCHOR.findall(reply)) for reply in replies]
 
     def fit(reply: int, text: int) -> float:
         surprise = ((reply_sizes[reply] - text_sizes[text] - growth) / _SPREAD) ** 2 / 2
@@ -30,17 +42,18 @@ def out_of_step(texts: Sequence[str], replies: Sequence[str]) -> set[int]:
         return _PER_SHARED_WORD * shared - min(surprise, _WORST_FIT)
 
     places = range(len(texts))
-    gains = {
+    return {
         shift: [fit(k, k + shift) - fit(k, k) if k + shift in places else 0.0 for k in places]
         for shift in _SHIFTS
     }
+
+
+def _in_stretches(gains: dict[int, list[float]]) -> set[int]:
+    """The indexes in or beside a stretch that proves a shift. Its edges are vague."""
     suspects: set[int] = set()
     for of_shift in gains.values():
         for start, end in _stretches(of_shift):
-            suspects.update(range(max(start - 2, 0), min(end + 2, len(texts))))  # edges are vague
-    for k in places[:-1]:
-        if gains[1][k] + gains[-1][k + 1] >= _PROOF / 2:  # two lines have changed places
-            suspects.update((k, k + 1))
+            suspects.update(range(max(start - 2, 0), min(end + 2, len(of_shift))))
     return suspects
 
 

@@ -38,7 +38,7 @@ WAYS = {
     "`transfer`, four translations": ({}, 4),
     "`transfer`": ({}, 1),
     "`transfer --min-coverage 1`": ({"min_coverage": 1}, 1),
-    "`project`": ({"min_parallel": 0}, 1),
+    "`transfer --min-parallel 0`": ({"min_parallel": 0}, 1),
     "the paper's rule": ({"objective": "links", "on_infeasible": "skip", "min_parallel": 0}, 1),
 }
 

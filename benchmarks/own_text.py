@@ -80,6 +80,7 @@ def training_sets(language: str, folder: Path, seed: int) -> dict[str, Tagged]:
             tagger=tagger,
             translations=translations,
             agreement=agreement,
+            replace_labels=True,
         )
         labelled[agreement] = tagged(data / language / "own.conll")
     translated = tagged(data / language / "translated.conll")

@@ -99,7 +99,7 @@ class Builder:
                 message = "this output is also an input. Choose another folder"
                 raise InputError(message, str(self.folder.path / path))
         Writing.of(
-            reader, part.path(reader), None, part.settings, by_extension=False
+            reader, part.path(reader), None, part.settings, input_path=part.names.file
         )  # which refuses what it cannot
         return part
 
@@ -238,7 +238,7 @@ def _writing(part: Part, reader: Format, staging: Path, tag_names: Sequence[str]
     data, report = staging / part.path(reader), staging / part.report
     for path in (data, report):
         path.parent.mkdir(parents=True, exist_ok=True)
-    writing = Writing.of(reader, str(data), str(report), part.settings, by_extension=False)
+    writing = Writing.of(reader, str(data), str(report), part.settings, input_path=part.names.file)
     return replace(writing, writer=numbering.with_numbers(part.writer(reader), reader, tag_names))
 
 

@@ -60,7 +60,7 @@ def convert(path: str, output: str, settings: Settings) -> None:
     notes, tally, number = set[str](), Counter[str](), 0
     with ExitStack() as stack:
         form, chunks = _opened(path, settings, stack)
-        writing = Writing.of(form, output, None, settings)
+        writing = Writing.of(form, output, None, settings, input_path=path)
         writing.require_writable([], [path, *settings.input_paths])
         outputs = stack.enter_context(Outputs(writing, None, settings))
         for chunk in chunks:

@@ -53,7 +53,7 @@ _BY_EXTENSION: dict[str, tuple[type[Format], ...]] = {
     ".json": (JsonArray, JsonLines, SpacyJson, Dygie, Squad, LabelStudio),
     ".parquet": (Parquet,),
     ".spacy": (DocBin,),
-    ".conll": (Conll, Conllu),
+    ".conll": (Conll,),
     ".conllu": (Conllu,),
     ".amr": (Jamr, Isi, UnalignedAmr),
 }
@@ -116,9 +116,10 @@ def writer_for(reader: Format, name: str | None, is_asked_for: bool = True) -> F
     return writer.plain() if is_asked_for else writer
 
 
-def format_named_by(path: str, reader: Format) -> str | None:
-    """The format that an output's extension asks for, unless it suits the reader's too."""
+def format_named_by(path: str, reader: Format, input_path: str) -> str | None:
+    """The format that an output's extension asks for, unless it suits the input too."""
     if isinstance(reader, Shards) and is_stream(path):  # which cannot take a folder
         return Parquet.name
-    fitting = _BY_EXTENSION.get(extension_of(path), ())
+    extension = extension_of(path)
+    fitting = () if extension == extension_of(input_path) else _BY_EXTENSION.get(extension, ())
     return fitting[0].name if fitting and type(reader) not in fitting else None

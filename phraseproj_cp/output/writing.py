@@ -50,10 +50,10 @@ class Writing:
         report_path: str | None,
         settings: Settings,
         records_were_read: bool = True,
-        by_extension: bool = True,
+        input_path: str = "",
     ) -> Self:
         """The files for an annotated output. A program's own sentences were read by no format."""
-        name = settings.output_format or (format_named_by(output, reader) if by_extension else None)
+        name = settings.output_format or format_named_by(output, reader, input_path)
         writer, paths = writer_for(reader, name), [output]
         if reader.payload == "graphs" and writer.name != "jamr":  # only JAMR needs spans apart
             settings = replace(settings, overlaps=settings.overlaps or "keep")

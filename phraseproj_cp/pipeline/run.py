@@ -54,7 +54,9 @@ def run_files(
             writing = Writing(outputs, settings, pairing.annotated)
         else:
             report = outputs[1] if len(outputs) > 1 else None
-            writing = Writing.of(pairing.annotated, outputs[0], report, settings)
+            writing = Writing.of(
+                pairing.annotated, outputs[0], report, settings, input_path=inputs.annotated
+            )
             settings = writing.settings
         job = Job(pairing, writing, CorpusModel(settings), keeps_counts=bool(settings.save_lexicon))
         summary, _ = run_job(job, chunks, started)

@@ -25,7 +25,7 @@ def show(desk, browser):
     def open_page(records, *flags, settings=""):
         """Without records, it shows the report that is there."""
         if records:
-            desk.project(records, flags=f"--workers 1 {settings}")
+            desk.project(records, flags=f"--workers 1 --min-parallel 0 {settings}")
         desk.ok("view", "report", "-o", "page.html", *flags)
         page.goto("about:blank")
         page.goto(Path("page.html").resolve().as_uri())

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from phraseproj_cp import Settings
+
 pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 
 
@@ -102,7 +104,7 @@ def test_a_correction_whose_translation_was_edited_is_named_and_the_run_goes_on(
 
 
 def test_transfer_takes_a_rewriting_and_annotate_offers_only_rejection(desk, show):
-    from phraseproj_cp import Settings, annotate, transfer
+    from phraseproj_cp import annotate, transfer
 
     desk.write("in.conll", "Ana B-PER\nsings O\nwell O\n\nLuis B-PER\nruns O\n")
     job = {
@@ -110,6 +112,7 @@ def test_transfer_takes_a_rewriting_and_annotate_offers_only_rejection(desk, sho
         "to": "es",
         "folder": "data",
         "translations": desk.write("es", "\nLuis corre\n"),
+        "settings": Settings(max_left_out=0.5),
     }
     transfer(**job)
     desk.write("report", desk.read("data/reports/es/in.jsonl"))
@@ -118,7 +121,7 @@ def test_transfer_takes_a_rewriting_and_annotate_offers_only_rejection(desk, sho
     page.fill("textarea", "Ana canta bien")
     press(page, "Enter", "j", "X")
     downloaded(page, "fixes")
-    (counts,) = transfer(**job, settings=Settings(corrections="fixes")).values()
+    (counts,) = transfer(**job | {"settings": Settings(corrections="fixes")}).values()
     assert desk.read("data/es/in.conll") == "Ana\tB-PER\ncanta\tO\nbien\tO\n\n"
     assert (counts["edited"], counts["rejected"]) == (1, 1)
     annotate(
@@ -297,12 +300,17 @@ def test_two_questions_may_share_an_answer(desk, show):
     squad = json.dumps(
         {"data": [{"title": "t", "paragraphs": [{"context": "Ana in Quito", "qas": qas}]}]}
     )
-    desk.project(squad, "Ana en Quito\n", "0-0 1-1 2-2\n")
+    desk.project(squad, "Ana en Quito\n", "0-0 1-1 2-2\n", "--min-parallel 0")
     page = show(None)
     press(page, "j", "ArrowDown")
     page.locator(".translation .token").first.click(modifiers=["Alt"])
     found = json.loads(
-        desk.project(squad, "Ana en Quito\n", "0-0 1-1 2-2\n", downloaded(page, "fixes"))
+        desk.project(
+            squad,
+            "Ana en Quito\n",
+            "0-0 1-1 2-2\n",
+            downloaded(page, "fixes") + " --min-parallel 0",
+        )
     )
     assert [qa["answers"][0]["text"] for qa in found["data"][0]["paragraphs"][0]["qas"]] == [
         "Ana",

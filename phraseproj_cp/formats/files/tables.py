@@ -12,7 +12,7 @@ from phraseproj_cp.formats.files.source import Source, require_utf8
 
 OF_SPREADSHEETS = (";", ",")
 _STATED = re.compile("sep=(.)")  # a first line that names the separator, as Excel reads it
-_NO_SEPARATOR = re.compile(r'(?<![^\t,;])\s*"(?:[^"]|"")*"(?=\s*(?:[,;]|$))|(?<=\d),(?=\d)')
+_NO_SEPARATOR = re.compile(r'(?<![^\t,;]) *"(?:[^"]|"")*"(?= *(?:[,;]|$))|(?<=\d),(?=\d)')
 _LINES_SEEN = 5000
 _LONGEST_QUOTED = 100_000  # characters; `csv` refuses a longer cell
 
@@ -38,9 +38,9 @@ def separator_of(lines: Sequence[str], signs: Iterable[str] = OF_SPREADSHEETS) -
     """
     if lines and (stated := _STATED.fullmatch(lines[0].strip())):
         return Separator(stated[1], is_stated=True)
-    if any("\t" in line.strip(" \t") for line in lines):
+    bare = [_NO_SEPARATOR.sub("x", line) if '"' in line or "," in line else line for line in lines]
+    if any("\t" in line.strip(" \t") for line in bare):
         return Separator("\t")
-    bare = [_NO_SEPARATOR.sub("", line) for line in lines]
 
     def evidence(sign: str) -> tuple[int, int]:
         divided = [line for line in bare if sign in line]
@@ -53,7 +53,7 @@ def separator_of(lines: Sequence[str], signs: Iterable[str] = OF_SPREADSHEETS) -
 
 def is_in_prose(sign: str, line: str) -> bool:
     """Whether a comma or a semicolon has a space after it, as one inside a name or a phrase has."""
-    return sign in OF_SPREADSHEETS and f"{sign} " in _NO_SEPARATOR.sub("", line).rstrip()
+    return sign in OF_SPREADSHEETS and f"{sign} " in _NO_SEPARATOR.sub("x", line).rstrip()
 
 
 def cells(line: str, sign: str) -> list[str]:

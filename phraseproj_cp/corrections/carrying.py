@@ -1,10 +1,11 @@
 """Carrying a sentence and its corrections over to a changed translation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from phraseproj_cp.corrections import rounds
-from phraseproj_cp.corrections.file import Given
+from phraseproj_cp.corrections.given import Given
 from phraseproj_cp.corrections.letters import edges, letters
 from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.data.sentence import Sentence, Span, overlap
@@ -119,7 +120,8 @@ def carried(given: Given, sentence: Sentence) -> Given:
         if place := change.moved(mark.place):
             added[index] = mark._replace(start=place[0], end=place[1]), inherited
             kept.append(index)
-    moved = given.changed(
+    moved = replace(
+        given,
         text=text,
         fixes=[fix for fix in fixes if fix.span],
         added=added,

@@ -11,7 +11,7 @@ from itertools import combinations, product
 from typing import Any, NamedTuple, TypeVar
 
 from phraseproj_cp.corrections import carrying, letters, rounds
-from phraseproj_cp.corrections.file import Fix, Given
+from phraseproj_cp.corrections.given import Fix, Given
 from phraseproj_cp.data.addresses import is_connected
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.relation import Relation

@@ -1,15 +1,14 @@
 """Reading corrections: annotated translations in any format, or the page's download."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
+from phraseproj_cp.corrections.fingerprint import with_fingerprint
+from phraseproj_cp.corrections.given import Fix, Given, Review, Rewriting
 from phraseproj_cp.corrections.letters import edges, letters
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Edit, Phrase, Span
+from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats import is_binary, recognise, records_of
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.files.source import Source, require_readable
@@ -20,101 +19,6 @@ KIND = "phraseproj-corrections"
 FORMAT = 3
 
 
-class Fix(NamedTuple):
-    """Of one phrase of the annotated sentence."""
-
-    phrase: Phrase
-    span: Span | None
-    label: str | None = None
-    """A new one."""
-    twin: int | None = None
-    """Which it is, of the phrases that have the same tokens and label. None is all of them."""
-    inherited: bool = False
-    """The page showed it as corrected already, and the person left it so."""
-
-
-class Rewriting(NamedTuple):
-    """A person's own translation of a sentence."""
-
-    text: str
-    replaces: str
-    """The `letters` of the translation that the files have."""
-    inherited: bool = False
-
-
-class Review(NamedTuple):
-    """What a download of format 3 says beyond spans and relations."""
-
-    rewriting: Rewriting | None = None
-    rejected: bool = False
-    rejection_inherited: bool = False
-    relabelled: Sequence[Fix] = ()
-    """Phrases with a new label whose spans are not checked."""
-    inherited_relations: Sequence[Relation] = ()
-    """Those of `rewired` that the page showed already."""
-    draft: str = ""
-    """Shared by the downloads of one person's work on one sentence."""
-    serial: int = 0
-    """Of a draft's downloads, that with the highest counts."""
-
-
-@dataclass(frozen=True)
-class Given:
-    """What one file says of one translation. Spans count the `letters` of its text."""
-
-    path: str
-    line: int
-    id: str | None
-    text: str
-    whole: list[Phrase] | None = None
-    whole_relations: Sequence[Relation] | None = None
-    fixes: Sequence[Fix] = ()
-    added: Sequence[tuple[Phrase, bool]] = ()
-    """Each, and whether it is inherited."""
-    edits: Sequence[tuple[int, Edit, bool]] = ()
-    rewired: Sequence[Relation] = ()
-    """Arguments count the sentence's phrases, and then `added`."""
-    tokens: Sequence[str] | None = None
-    """The annotated tokens that `fixes` count. In format 1 they are version 0.2.0's."""
-    number: int | None = None
-    supersedes: Sequence[str] = ()
-    review: Review = field(default=Review(), repr=False)
-    known_as: str = field(default="", repr=False)
-    """The fingerprint of the correction as it was read, if this is a changed copy."""
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A hash of what it says, so that a file may be renamed or joined with another.
-
-        Downloads hold these, so the names of this class, of its fields and of theirs must stay.
-        """
-        content = ascii(replace(self, path="", line=0))
-        if self.review != Review():
-            content += ascii(self.review)
-        return self.known_as or hashlib.sha256(content.encode()).hexdigest()[:12]
-
-    def changed(self, **changes: Any) -> "Given":
-        return replace(self, known_as=self.fingerprint, **changes)
-
-    @property
-    def text_in_files(self) -> str:
-        """The `letters` of the translation that its sentence had before any person rewrote it."""
-        return self.review.rewriting.replaces if self.review.rewriting else self.text
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}:{self.line}"
-
-    def labelled_phrases(self) -> list[Phrase]:
-        """The phrases that it gives or relabels, each with the label that it is to have."""
-        relabelled = [
-            fix.phrase._replace(label=fix.label)
-            for fix in (*self.fixes, *self.review.relabelled)
-            if fix.label
-        ]
-        return [*(self.whole or ()), *(phrase for phrase, _ in self.added), *relabelled]
-
-
 def read_corrections(path: str, options: Options) -> list[Given]:
     """A file's corrections. Of the annotated file's `options`, only the names hold here."""
     options = Options(
@@ -122,14 +26,13 @@ def read_corrections(path: str, options: Options) -> list[Given]:
     )
     with Source(path) as source:
         if not is_binary(source) and f'"{KIND}"' in source.head[:1000]:
-            return list(_downloaded(source))
+            return list(map(with_fingerprint, _downloaded(source)))
         records = list(records_of(recognise(source, None, options), source))
     if not records:
         log.warning(f"{path} has no correction. Label Studio's tasks count once submitted")
     has_relations = any(record.relations for _, record in records)
-    return [
-        _whole(path, line, record, has_relations) for line, record in records if any(record.tokens)
-    ]
+    filled = [(line, record) for line, record in records if any(record.tokens)]
+    return [with_fingerprint(_whole(path, *numbered, has_relations)) for numbered in filled]
 
 
 def _whole(path: str, line: int, record: Record, file_has_relations: bool) -> Given:

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from phraseproj_cp.corrections import carrying
 from phraseproj_cp.corrections.combining import combined, phrases_of_fix
-from phraseproj_cp.corrections.file import Given
+from phraseproj_cp.corrections.given import Given
 from phraseproj_cp.corrections.letters import letters
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.data.sentence import Sentence

@@ -5,8 +5,9 @@ anyone who has seen the same statement, and has changed it or taken it back.
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
-from phraseproj_cp.corrections.file import Given
+from phraseproj_cp.corrections.given import Given
 from phraseproj_cp.data.errors import InputError
 from phraseproj_cp.data.relation import Relation
 
@@ -117,7 +118,8 @@ def without(given: Given, dropped: set[Hashable], phrase_count: int) -> Given:
     relabelled = [
         fix for fix in given.review.relabelled if fix._replace(inherited=False) not in dropped
     ]
-    trimmed = given.changed(
+    trimmed = replace(
+        given,
         fixes=[fix for fix in given.fixes if fix._replace(inherited=False) not in dropped],
         edits=[edit for edit in given.edits if ("edit", *edit[:2]) not in dropped],
         rewired=rewired,
@@ -138,7 +140,8 @@ def with_added(given: Given, kept: Sequence[int], phrase_count: int) -> Given:
             if all(index in numbers for _, index in own.arguments)
         ]
 
-    return given.changed(
+    return replace(
+        given,
         added=[given.added[index] for index in kept],
         rewired=renumbered(given.rewired),
         review=given.review._replace(

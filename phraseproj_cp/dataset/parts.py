@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from phraseproj_cp.corrections.file import Given
+from phraseproj_cp.corrections.given import Given
 from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.dataset.names import Names, filled, require_placeholders
 from phraseproj_cp.folder.manifest import Copy

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.corpora import ALIGNERS, prince_files, read, remember_cosines
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.data.sentence import COREFERENCE, Sentence
+from phraseproj_cp.core.sentence import COREFERENCE, Sentence
 
 TRAINING = slice(145, 1419)
 LONGEST, LEAST = 4, 0.2

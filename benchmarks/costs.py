@@ -16,8 +16,8 @@ from benchmarks import untuned
 from benchmarks.corpora import prince_files, read
 from benchmarks.untuned import uniform
 from phraseproj_cp import Projector
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.units import Units
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.units import Units
 from phraseproj_cp.solvers import backend, bfs, costs, cpsat, greedy, matching, packing, search
 from phraseproj_cp.solvers.batch import Problems
 from phraseproj_cp.solvers.effort import Effort

@@ -9,11 +9,11 @@ from benchmarks.conditions import Condition
 from benchmarks.corpora import ALIGNERS, Labelled, more_text, word_links
 from phraseproj_cp import Sentence, Settings
 from phraseproj_cp.align import linking
+from phraseproj_cp.core.batch import Batch, link_keys
+from phraseproj_cp.core.kernels import network
+from phraseproj_cp.core.kernels.arrays import among
+from phraseproj_cp.core.sentence import Correction
 from phraseproj_cp.corrections import fitting
-from phraseproj_cp.data.batch import Batch, link_keys
-from phraseproj_cp.data.sentence import Correction
-from phraseproj_cp.kernels import network
-from phraseproj_cp.kernels.arrays import among
 from phraseproj_cp.learning.block import Block, pair_of
 from phraseproj_cp.learning.corpus import Learner
 from phraseproj_cp.spans.model import SpanModel

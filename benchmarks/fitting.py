@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.examples import BOUNDARY_SIGNALS, Examples
-from phraseproj_cp.kernels.network import HIDDEN, Weights
+from phraseproj_cp.core.kernels.network import HIDDEN, Weights
 
 MEMBERS = 6
 STEPS, RATE = 2000, 0.015

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.corpora import path
 from phraseproj_cp import Settings, read, transfer
-from phraseproj_cp.corrections.letters import letters
+from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.translating.prose import Prose, natural
 

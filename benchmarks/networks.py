@@ -6,7 +6,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.corpora import GOLD, Labelled, labelled, remember_cosines
-from phraseproj_cp.kernels import network
+from phraseproj_cp.core.kernels import network
 from phraseproj_cp.spans.probabilities import span_weights
 
 LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, word_links
 from benchmarks.networks import each_left_out
 from phraseproj_cp import Projector, Settings, project_stream
-from phraseproj_cp.data.chunks import Chunk
+from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.pipeline.project import parts_of
 
 Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is right

@@ -24,7 +24,7 @@ from benchmarks.examples import (
 )
 from benchmarks.fitting import fit
 from benchmarks.networks import LANGUAGES, SHIPPED, left_out_file, use
-from phraseproj_cp.kernels.network import HIDDEN, Weights
+from phraseproj_cp.core.kernels.network import HIDDEN, Weights
 
 SPAN_NETWORKS = {  # and the aligners whose examples each is fitted to
     "spans": ("statistical", "encoder"),

@@ -8,8 +8,8 @@ from phraseproj_cp.version import __version__
 if TYPE_CHECKING:
     from phraseproj_cp.api.files import evaluate, read, write
     from phraseproj_cp.api.projector import Projector, project, project_stream
-    from phraseproj_cp.data.errors import InputError
-    from phraseproj_cp.data.sentence import Phrase, Sentence
+    from phraseproj_cp.core.errors import InputError
+    from phraseproj_cp.core.sentence import Phrase, Sentence
     from phraseproj_cp.dataset.annotate import annotate
     from phraseproj_cp.dataset.transfer import transfer
     from phraseproj_cp.projection.projection import Projection
@@ -34,8 +34,8 @@ __all__ = [
 
 # A name is imported when it is first used, as the kernels take most of a second to load.
 _HOMES = (
-    "data.errors",
-    "data.sentence",
+    "core.errors",
+    "core.sentence",
     "settings",
     "api.projector",
     "api.files",

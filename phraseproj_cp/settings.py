@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from phraseproj_cp.data.errors import InputError, nearest
+from phraseproj_cp.core.errors import InputError, nearest
 from phraseproj_cp.formats import with_role
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.solvers import SOLVERS

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phraseproj_cp import InputError, Phrase, Sentence, Settings, project, project_stream
-from phraseproj_cp.data.addresses import is_connected
+from phraseproj_cp.core.addresses import is_connected
 
 CROSSED = Sentence(
     list("abc"), [Phrase(0, 2, "X"), Phrase(2, 3, "Y")], list("pqr"), [(0, 0), (1, 2), (2, 1)]

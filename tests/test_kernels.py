@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from phraseproj_cp import Settings
-from phraseproj_cp.kernels.compiled import kernels_of
+from phraseproj_cp.core.kernels.compiled import kernels_of
 from phraseproj_cp.pipeline.warming import kernel_modules
 
 

@@ -10,10 +10,10 @@ from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.lexicon import HashedLexicon, Lexicon
 from phraseproj_cp.align.spelling import spelling_likeness
 from phraseproj_cp.align.words import Sides, Tokens, stem_key, tokens_of
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.concepts import lemmas
-from phraseproj_cp.data.segments import Segments
-from phraseproj_cp.kernels.arrays import Flags, Floats
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.concepts import lemmas
+from phraseproj_cp.core.kernels.arrays import Flags, Floats
+from phraseproj_cp.core.segments import Segments
 
 
 class Alignment(NamedTuple):

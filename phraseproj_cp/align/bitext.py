@@ -18,9 +18,8 @@ from phraseproj_cp.align.counts import (
 )
 from phraseproj_cp.align.hmm import initial_jumps
 from phraseproj_cp.align.words import NUMBER, Sides, Tokens
-from phraseproj_cp.data.batch import link_keys
-from phraseproj_cp.data.segments import BATCH_TOKEN_PAIRS, Segments, cell_count, cell_counts
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.batch import link_keys
+from phraseproj_cp.core.kernels.arrays import (
     Doubles,
     Floats,
     Ids,
@@ -31,8 +30,9 @@ from phraseproj_cp.kernels.arrays import (
     slices_within,
     table,
 )
-from phraseproj_cp.kernels.hashing import positions_in
-from phraseproj_cp.kernels.threads import call_in_threads, map_in_threads
+from phraseproj_cp.core.kernels.hashing import positions_in
+from phraseproj_cp.core.kernels.threads import call_in_threads, map_in_threads
+from phraseproj_cp.core.segments import BATCH_TOKEN_PAIRS, Segments, cell_count, cell_counts
 
 # Word order joins only in the last round: earlier, it teaches small corpora a false monotony.
 _ROUNDS = 7

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.hmm import initial_jumps
-from phraseproj_cp.kernels.arrays import Doubles, Ids, Table, field_names, table
-from phraseproj_cp.kernels.hashing import hashed, keyed, look_up
+from phraseproj_cp.core.kernels.arrays import Doubles, Ids, Table, field_names, table
+from phraseproj_cp.core.kernels.hashing import hashed, keyed, look_up
 
 # How often a form or a stem occurs, and how often it is expected to have a link, or none.
 WORD_COUNT = keyed("seen", "aligned", "unaligned")

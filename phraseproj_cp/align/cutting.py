@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.words import Sides, Tokens, sentence_ends
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import (
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Floats, Ids, Matrix, offsets, sizes
+from phraseproj_cp.core.kernels.compiled import kernel
+from phraseproj_cp.core.segments import (
     SEGMENT,
     Segment,
     Segments,
@@ -22,9 +24,7 @@ from phraseproj_cp.data.segments import (
     whole_sentences,
     with_cells_renumbered,
 )
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Floats, Ids, Matrix, offsets, sizes
-from phraseproj_cp.kernels.compiled import kernel
+from phraseproj_cp.core.sentence import Sentence
 
 LONG = 50  # annotated tokens
 _SHORTEST_STRETCH = 3  # tokens

@@ -8,8 +8,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.hmm import EMPTY, to_posteriors
-from phraseproj_cp.data.segments import Segments, cell_at, matrix
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.kernels.arrays import (
     ArrayOf,
     Doubles,
     Floats,
@@ -19,8 +18,9 @@ from phraseproj_cp.kernels.arrays import (
     floats,
     record_type,
 )
-from phraseproj_cp.kernels.compiled import kernel
-from phraseproj_cp.kernels.hashing import home_slot
+from phraseproj_cp.core.kernels.compiled import kernel
+from phraseproj_cp.core.kernels.hashing import home_slot
+from phraseproj_cp.core.segments import Segments, cell_at, matrix
 
 # A word pair's two rows in the tables of words.
 PAIR_WORDS = record_type(("annotated", "i4"), ("translation", "i4"))

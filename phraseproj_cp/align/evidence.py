@@ -7,8 +7,10 @@ import numpy as np
 
 from phraseproj_cp.align.spelling import spelling_likeness
 from phraseproj_cp.align.words import Sides
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import (
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import Flags, Floats, Matrix
+from phraseproj_cp.core.kernels.compiled import kernel
+from phraseproj_cp.core.segments import (
     Segments,
     cell_count,
     cell_counts,
@@ -17,8 +19,6 @@ from phraseproj_cp.data.segments import (
     matrices,
     matrix,
 )
-from phraseproj_cp.kernels.arrays import Flags, Floats, Matrix
-from phraseproj_cp.kernels.compiled import kernel
 
 Cosines = Sequence[Matrix | None]  # for each sentence, of its token pairs, if the encoder saw it
 

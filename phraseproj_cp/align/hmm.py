@@ -8,8 +8,8 @@ sentence's cost linear in its token pairs.
 
 import numpy as np
 
-from phraseproj_cp.kernels.arrays import Doubles, Floats, Matrix
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.core.kernels.arrays import Doubles, Floats, Matrix
+from phraseproj_cp.core.kernels.compiled import inlined, kernel
 
 REACH = 5
 EMPTY = 0.2

@@ -7,11 +7,11 @@ import numpy as np
 from phraseproj_cp.align.em import Jumps
 from phraseproj_cp.align.hmm import to_posteriors
 from phraseproj_cp.align.words import NUMBER, Sides, Tokens
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import Segments, cell_at, matrix
-from phraseproj_cp.kernels.arrays import ArrayOf, Doubles, Floats, Ids, Table
-from phraseproj_cp.kernels.compiled import kernel
-from phraseproj_cp.kernels.hashing import find, hashed, keyed
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import ArrayOf, Doubles, Floats, Ids, Table
+from phraseproj_cp.core.kernels.compiled import kernel
+from phraseproj_cp.core.kernels.hashing import find, hashed, keyed
+from phraseproj_cp.core.segments import Segments, cell_at, matrix
 
 # The names of these fields are keys of the saved lexicon. `words.TOKEN` defines most of them.
 WORD = keyed(

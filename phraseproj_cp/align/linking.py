@@ -11,9 +11,8 @@ import numpy as np
 
 from phraseproj_cp.align import symmetrize
 from phraseproj_cp.align.aligner import Alignment
-from phraseproj_cp.data.segments import Segments, cell_at, cell_count, cell_counts
-from phraseproj_cp.kernels import network
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.kernels import network
+from phraseproj_cp.core.kernels.arrays import (
     ArrayOf,
     Flags,
     Ids,
@@ -23,7 +22,8 @@ from phraseproj_cp.kernels.arrays import (
     record_type,
     slices_within,
 )
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.core.kernels.compiled import inlined, kernel
+from phraseproj_cp.core.segments import Segments, cell_at, cell_count, cell_counts
 
 # fmt: off
 OF_CELL = record_type(*floats(

@@ -9,9 +9,9 @@ import numpy as np
 
 from phraseproj_cp.align.sounds import CLASS_BITS, CLASS_MASK, VOWEL
 from phraseproj_cp.align.words import Tokens
-from phraseproj_cp.data.segments import Segments, cell_at
-from phraseproj_cp.kernels.arrays import Floats, Ids
-from phraseproj_cp.kernels.compiled import inner, kernel
+from phraseproj_cp.core.kernels.arrays import Floats, Ids
+from phraseproj_cp.core.kernels.compiled import inner, kernel
+from phraseproj_cp.core.segments import Segments, cell_at
 
 _MOST_SYLLABLES = 6
 _CHANCE = 0.65  # unrelated runs are often this much alike

@@ -8,9 +8,9 @@ from phraseproj_cp.align import em
 from phraseproj_cp.align.counts import Counts, SideCounts, rows_at
 from phraseproj_cp.align.hmm import EMPTY, initial_jumps
 from phraseproj_cp.align.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
-from phraseproj_cp.data.batch import link_ends
-from phraseproj_cp.kernels.arrays import Doubles, Floats, Ids, distinct, table
-from phraseproj_cp.kernels.hashing import positions_in
+from phraseproj_cp.core.batch import link_ends
+from phraseproj_cp.core.kernels.arrays import Doubles, Floats, Ids, distinct, table
+from phraseproj_cp.core.kernels.hashing import positions_in
 
 _DISCOUNT = 0.4  # a count c is believed as c * c / (c + this), so that one sighting proves little
 _UNSEEN_MASS = 0.7  # the links that each word is taken to have with words never seen beside it

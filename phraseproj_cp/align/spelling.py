@@ -7,9 +7,9 @@ import numpy as np
 from phraseproj_cp.align.names import mark_names
 from phraseproj_cp.align.sounds import CLASS_MASK
 from phraseproj_cp.align.words import FULL_SPELLING_WEIGHT, Tokens
-from phraseproj_cp.data.segments import Segments, cell_at, cell_count
-from phraseproj_cp.kernels.arrays import Floats, Ids
-from phraseproj_cp.kernels.compiled import inlined, inner, kernel
+from phraseproj_cp.core.kernels.arrays import Floats, Ids
+from phraseproj_cp.core.kernels.compiled import inlined, inner, kernel
+from phraseproj_cp.core.segments import Segments, cell_at, cell_count
 
 _PART_OF_NUMBER = 0.7  # the likeness of 20 to 5/20
 _CHANCE = 0.45  # unrelated words are often this much alike

@@ -5,9 +5,9 @@ Within a segment, a link is held as `row << 32 | column`.
 
 import numpy as np
 
-from phraseproj_cp.data.segments import Segments, matrix
-from phraseproj_cp.kernels.arrays import Floats, Ids, Matrix
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.core.kernels.arrays import Floats, Ids, Matrix
+from phraseproj_cp.core.kernels.compiled import inlined, kernel
+from phraseproj_cp.core.segments import Segments, matrix
 
 _NEIGHBOURS = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 _COLUMN_BITS = 0xFFFFFFFF

@@ -6,9 +6,9 @@ from itertools import chain, islice, repeat
 
 import numpy as np
 
-from phraseproj_cp.data.batch import Batch, link_ends, link_keys
-from phraseproj_cp.data.segments import Segments, segment_at
-from phraseproj_cp.kernels.arrays import Flags, Floats, Ids, among
+from phraseproj_cp.core.batch import Batch, link_ends, link_keys
+from phraseproj_cp.core.kernels.arrays import Flags, Floats, Ids, among
+from phraseproj_cp.core.segments import Segments, segment_at
 
 _PRIOR_AGREEMENT = 0.9  # of given links, until the corpus shows otherwise; it is also the most
 _PRIOR_LINKS = 30  # how many links that prior counts as

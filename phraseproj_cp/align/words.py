@@ -13,7 +13,7 @@ import regex
 from anyascii import anyascii
 
 from phraseproj_cp.align.sounds import sound_of
-from phraseproj_cp.kernels.arrays import ArrayOf, Table, floats, integers, record_type
+from phraseproj_cp.core.kernels.arrays import ArrayOf, Table, floats, integers, record_type
 
 _SPELLING_LETTERS = 46  # that are compared; each is one bit of a machine word
 FULL_SPELLING_WEIGHT = 6

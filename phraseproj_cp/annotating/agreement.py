@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from phraseproj_cp.annotating.drafts import Draft
-from phraseproj_cp.data.sentence import Span, overlap
+from phraseproj_cp.core.sentence import Span, overlap
 from phraseproj_cp.taggers.base import Annotation, span
 
 Name = tuple[str, ...]

@@ -10,11 +10,11 @@ from phraseproj_cp.annotating.agreement import AGREED, Names, best_of
 from phraseproj_cp.annotating.drafts import drafts
 from phraseproj_cp.annotating.tagged import RichlyTagged, Tagged
 from phraseproj_cp.annotating.texts import OwnFile, OwnText, OwnWords
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import UNTRANSLATED
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import UNTRANSLATED
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.pairing.files import Inputs, Pairing, reader_options
 from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.settings import Settings

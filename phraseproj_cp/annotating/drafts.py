@@ -8,9 +8,9 @@ from pathlib import Path
 from time import time
 from typing import NamedTuple
 
-from phraseproj_cp.data.chunks import in_chunks
-from phraseproj_cp.data.errors import log
-from phraseproj_cp.data.sentence import Link, Span
+from phraseproj_cp.core.chunks import in_chunks
+from phraseproj_cp.core.errors import log
+from phraseproj_cp.core.sentence import Link, Span
 from phraseproj_cp.output import report
 from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Pairing

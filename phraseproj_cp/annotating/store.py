@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from phraseproj_cp.data import makers
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.makers import Stored
-from phraseproj_cp.formats.files.ledger import Json, Ledger, check_of
-from phraseproj_cp.output.progress import Progress
+from phraseproj_cp.core import makers
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.ledger import Json, Ledger, check_of
+from phraseproj_cp.core.makers import Stored
+from phraseproj_cp.core.progress import Progress
 from phraseproj_cp.taggers.base import Annotation, Tagger
 
 KIND, FORMAT = "phraseproj-annotations", 2

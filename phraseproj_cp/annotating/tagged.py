@@ -7,8 +7,8 @@ from typing import Any
 
 from phraseproj_cp.annotating.agreement import AGREED
 from phraseproj_cp.annotating.texts import OwnText
+from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.taggers.base import Annotation

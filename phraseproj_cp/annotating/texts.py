@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.brat.folder import Brat
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.jsonl import parts
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record

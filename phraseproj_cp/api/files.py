@@ -9,13 +9,13 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from phraseproj_cp.data.chunks import CHUNK_SENTENCES
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.core.chunks import CHUNK_SENTENCES
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.destination import is_stream
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.evaluation import scores
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.characters import squeezed
-from phraseproj_cp.formats.files.destination import is_stream
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.output.failures import too_many_failures

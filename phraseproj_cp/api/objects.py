@@ -13,8 +13,8 @@ from dataclasses import replace
 from time import time
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError, log, nearest
-from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.core.errors import InputError, log, nearest
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, is_strings

@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from phraseproj_cp.align.counts import add_counts
 from phraseproj_cp.api import objects
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.learning import storage
 from phraseproj_cp.learning.corpus import Fitted, Learner
 from phraseproj_cp.pairing.files import corrections_in

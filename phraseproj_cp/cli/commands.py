@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phraseproj_cp.cli.arguments import TRANSLATING
-from phraseproj_cp.data.errors import InputError, printable, say
-from phraseproj_cp.formats.files.destination import is_stream, require_writable, write_whole
+from phraseproj_cp.core.errors import InputError, printable, say
+from phraseproj_cp.core.files.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from phraseproj_cp.core.letters import edges, letters
+from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.core.sentence import Sentence, Span, overlap
 from phraseproj_cp.corrections import rounds
 from phraseproj_cp.corrections.given import Given
-from phraseproj_cp.corrections.letters import edges, letters
-from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Sentence, Span, overlap
 from phraseproj_cp.formats.characters import words_and_marks
 from phraseproj_cp.tokenizers import tokenized
 from phraseproj_cp.tokenizers.addresses import keeping_whole

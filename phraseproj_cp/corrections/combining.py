@@ -10,12 +10,13 @@ from functools import partial
 from itertools import combinations, product
 from typing import Any, NamedTuple, TypeVar
 
-from phraseproj_cp.corrections import carrying, letters, rounds
+from phraseproj_cp.core import letters
+from phraseproj_cp.core.addresses import is_connected
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import REJECTED, Correction, Edit, Phrase, Sentence, Span, overlap
+from phraseproj_cp.corrections import carrying, rounds
 from phraseproj_cp.corrections.given import Fix, Given
-from phraseproj_cp.data.addresses import is_connected
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import REJECTED, Correction, Edit, Phrase, Sentence, Span, overlap
 
 
 class _PhraseChange(NamedTuple):

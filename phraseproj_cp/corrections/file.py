@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.source import Source, require_readable
+from phraseproj_cp.core.letters import edges, letters
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.corrections.fingerprint import with_fingerprint
 from phraseproj_cp.corrections.given import Fix, Given, Review, Rewriting
-from phraseproj_cp.corrections.letters import edges, letters
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Phrase, Span
 from phraseproj_cp.formats import is_binary, recognise, records_of
 from phraseproj_cp.formats.base import Options
-from phraseproj_cp.formats.files.source import Source, require_readable
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import ANCHORS, Record
 

@@ -8,9 +8,9 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.corrections.given import Fix, Given, Review
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Phrase
 
 
 def with_fingerprint(given: Given) -> Given:

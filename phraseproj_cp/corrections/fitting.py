@@ -8,12 +8,8 @@ import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.corrections.phrases import corrected_spans
-from phraseproj_cp.data.batch import Batch, link_keys
-from phraseproj_cp.data.segments import BATCH_TOKEN_PAIRS, links_within
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.data.units import Units
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.batch import Batch, link_keys
+from phraseproj_cp.core.kernels.arrays import (
     Doubles,
     Flags,
     IdMatrix,
@@ -25,6 +21,10 @@ from phraseproj_cp.kernels.arrays import (
     slices_within,
     table,
 )
+from phraseproj_cp.core.segments import BATCH_TOKEN_PAIRS, links_within
+from phraseproj_cp.core.sentence import Sentence
+from phraseproj_cp.core.units import Units
+from phraseproj_cp.corrections.phrases import corrected_spans
 from phraseproj_cp.solvers.batch import Places
 from phraseproj_cp.spans.correction_weights import CUE, CorrectionWeights, cue_keys
 from phraseproj_cp.spans.model import SpanModel

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Edit, Phrase, Span
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Edit, Phrase, Span
 
 
 class Fix(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.letters import letters
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corrections import carrying
 from phraseproj_cp.corrections.combining import combined, phrases_of_fix
 from phraseproj_cp.corrections.given import Given
-from phraseproj_cp.corrections.letters import letters
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.sentence import Sentence
 
 Numbered = tuple[int, Sentence]
 

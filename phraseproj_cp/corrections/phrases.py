@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import each_segment, matrices
-from phraseproj_cp.data.sentence import Phrase, Sentence, Span
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags
+from phraseproj_cp.core.segments import each_segment, matrices
+from phraseproj_cp.core.sentence import Phrase, Sentence, Span
 from phraseproj_cp.formats.record import ANCHORS
-from phraseproj_cp.kernels.arrays import Doubles, Flags
 from phraseproj_cp.solvers.batch import PLACE, Places
 
 # Of a mark's fit with a phrase, which is about 1 where each word has its link.

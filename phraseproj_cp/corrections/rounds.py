@@ -7,9 +7,9 @@ anyone who has seen the same statement, and has changed it or taken it back.
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.corrections.given import Given
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.relation import Relation
 
 Statements = dict[Hashable, bool]  # each, and whether it is inherited
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from phraseproj_cp.annotating import corpus
 from phraseproj_cp.annotating.store import TagStore
 from phraseproj_cp.annotating.texts import OwnFile, read_own_file
-from phraseproj_cp.data.chunks import in_chunks
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import FILTERED, UNTRANSLATED
+from phraseproj_cp.core.chunks import in_chunks
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import FILTERED, UNTRANSLATED
 from phraseproj_cp.dataset import numbering, repeating
 from phraseproj_cp.dataset.building import Builder, Corpus, Run
 from phraseproj_cp.dataset.kept import KeptCorrections

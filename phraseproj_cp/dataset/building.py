@@ -8,10 +8,10 @@ from pathlib import Path
 from time import time
 from typing import Any, NamedTuple
 
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.hub import public_name
 from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.hub import public_name
 from phraseproj_cp.dataset import kept, numbering, repeating, sameness
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.folder import features, statistics

@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
+from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.corrections.file import read_corrections
 from phraseproj_cp.corrections.given import Given
-from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.folder.manifest import (

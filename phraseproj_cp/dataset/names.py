@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.destination import is_stream
 from phraseproj_cp.folder.features import split_name
-from phraseproj_cp.formats.files.destination import is_stream
 
 _EXTENSION = re.compile(r"(?i)(?<=.)(?:\.\w+)?(?:\.(?:gz|bz2|xz|zst))?$")
 _SHARD = re.compile(r"-\d+-of-\d+.*")

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.corrections.given import Given
-from phraseproj_cp.data.errors import InputError, log
 from phraseproj_cp.dataset.names import Names, filled, require_placeholders
 from phraseproj_cp.folder.manifest import Copy
 from phraseproj_cp.formats import writer_for

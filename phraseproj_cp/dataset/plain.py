@@ -7,14 +7,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.chunks import CHUNK_SENTENCES
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.sentence import Sentence, Span
-from phraseproj_cp.data.units import posed_phrases
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.chunks import CHUNK_SENTENCES
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import Sentence, Span
+from phraseproj_cp.core.units import posed_phrases
 from phraseproj_cp.formats import language, recognise, records_of
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.output.summary import UNLABELLED_NOTE
 from phraseproj_cp.output.writing import Writing

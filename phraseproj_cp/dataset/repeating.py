@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.folder.manifest import Manifest, relative_to
 from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
 from phraseproj_cp.translators.model import DEFAULT_TRANSLATOR

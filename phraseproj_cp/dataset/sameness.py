@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.folder.manifest import Entry, hash_of_input, relative_to
 from phraseproj_cp.output import report
 from phraseproj_cp.translating.originals import Original

@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import overlap
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import overlap
 from phraseproj_cp.dataset.names import Names, names_of
 from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import ANCHORS, Record
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.replies.identifying import require_language

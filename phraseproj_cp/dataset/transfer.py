@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data.chunks import in_chunks
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.chunks import in_chunks
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.dataset import numbering, repeating
 from phraseproj_cp.dataset.building import Builder, Corpus, Run
 from phraseproj_cp.dataset.kept import KeptCorrections
@@ -31,7 +32,6 @@ from phraseproj_cp.dataset.translation import (
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.text import Translated
 from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
 from phraseproj_cp.pairing.rows import Row

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.dataset.names import filled
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.base import Format

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.doubts import mismatch
 
 

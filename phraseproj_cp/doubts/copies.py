@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.kernels.arrays import Flags
+from phraseproj_cp.core.kernels.arrays import Flags
+from phraseproj_cp.core.sentence import Sentence
 
 _SIGNS = re.compile(r"\W")
 _CODE = re.compile(r"[\d/]")

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import Link, Sentence, stray_link
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Ids, Table
+from phraseproj_cp.core.sentence import Link, Sentence, stray_link
 from phraseproj_cp.doubts import order
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Table
 
 _FEWEST = 20  # sentences, below which lengths tell nothing
 _SMALL = 30  # sentences

@@ -10,8 +10,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.words import Tokens
-from phraseproj_cp.data.segments import Segments, cell_at
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.kernels.arrays import (
     ArrayOf,
     Doubles,
     Floats,
@@ -20,7 +19,8 @@ from phraseproj_cp.kernels.arrays import (
     record_type,
     table,
 )
-from phraseproj_cp.kernels.compiled import kernel
+from phraseproj_cp.core.kernels.compiled import kernel
+from phraseproj_cp.core.segments import Segments, cell_at
 
 # Over the tokens of both sides of a segment, or of a sentence.
 SUMS = record_type(

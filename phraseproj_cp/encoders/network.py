@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.words import sentence_ends
-from phraseproj_cp.data import hub
-from phraseproj_cp.data.errors import InputError, import_extra
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.kernels.arrays import Matrix
+from phraseproj_cp.core import hub
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.kernels.arrays import Matrix
+from phraseproj_cp.core.sentence import Sentence
 
 _LABSE = ("bert", 501_153)  # its kind and vocabulary, by which it is known under any name
 _LABSE_LAYER = 6

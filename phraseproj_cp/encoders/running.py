@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from time import time
 from typing import NamedTuple
 
-from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.core.kernels.arrays import Matrix, slices_within
+from phraseproj_cp.core.kernels.threads import map_in_threads
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.encoders.network import encoder
 from phraseproj_cp.encoders.vectors import Centres, word_vectors
-from phraseproj_cp.kernels.arrays import Matrix, slices_within
-from phraseproj_cp.kernels.threads import map_in_threads
 from phraseproj_cp.settings import Settings
 
 _TOKENS_AT_ONCE = 3_000  # between two looks at the clock

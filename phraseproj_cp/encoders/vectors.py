@@ -8,10 +8,10 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from phraseproj_cp.data import hub
-from phraseproj_cp.data.errors import InputError, import_extra
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.kernels.arrays import Matrix, offsets_of
+from phraseproj_cp.core import hub
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.kernels.arrays import Matrix, offsets_of
+from phraseproj_cp.core.sentence import Sentence
 
 Centres = Sequence[Sequence[float]]  # the mean vector of each language's words
 

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.relation import Relation, side_of
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.relation import Relation, side_of
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.characters import squeezed_record
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import ANCHORS, Record
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings

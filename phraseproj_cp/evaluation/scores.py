@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.evaluation.marks import Mark, Marked, comparable, paired, read_marked
 from phraseproj_cp.settings import Settings
 

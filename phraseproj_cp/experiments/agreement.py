@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from phraseproj_cp.core.files.destination import write_whole
 from phraseproj_cp.experiments.cells import Finished
-from phraseproj_cp.formats.files.destination import write_whole
 from phraseproj_cp.output import report
 
 _SEARCH_ONLY = ("solver", "time_limit", "max_nodes", "list_solutions")

@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import log
+from phraseproj_cp.core.errors import log
+from phraseproj_cp.core.files.destination import write_whole
+from phraseproj_cp.core.files.source import digest
 from phraseproj_cp.evaluation.scores import evaluate
 from phraseproj_cp.experiments.config import Dataset, Values
-from phraseproj_cp.formats.files.destination import write_whole
-from phraseproj_cp.formats.files.source import digest
 from phraseproj_cp.output import report
 from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.pipeline.run import run_files

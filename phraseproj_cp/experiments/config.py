@@ -6,8 +6,8 @@ import re
 from itertools import product
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
 from phraseproj_cp.experiments.generator import Recipe
 from phraseproj_cp.experiments.yaml_tree import Entry
 from phraseproj_cp.formats.jsonl.fields import Fields

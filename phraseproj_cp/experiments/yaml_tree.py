@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import yaml
 
-from phraseproj_cp.data.errors import InputError, nearest
-from phraseproj_cp.formats.files.source import Source, require_utf8
+from phraseproj_cp.core.errors import InputError, nearest
+from phraseproj_cp.core.files.source import Source, require_utf8
 
 _MAX_CHARS = 200_000
 _MAX_MERGES = 20

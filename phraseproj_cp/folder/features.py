@@ -11,10 +11,10 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.folder.manifest import files_at
 from phraseproj_cp.formats.base import Options
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.jsonl.arrays import JsonArray
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.parquet import class_names, schema_of

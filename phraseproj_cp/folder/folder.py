@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.folder import card, keeping, loading, publishing
 from phraseproj_cp.folder.features import loader_of
 from phraseproj_cp.folder.manifest import Copy, Entry, Manifest, hash_of

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from phraseproj_cp.data.errors import log
+from phraseproj_cp.core.errors import log
 from phraseproj_cp.folder.manifest import Hashes, hash_of_file
 from phraseproj_cp.folder.seals import is_sealed
 

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.files.destination import write_whole
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.destination import write_whole
 
 KIND, FORMAT = "phraseproj-transfer", 3
 NAME = "transfer.json"

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.folder import card, features, manifest, statistics
 from phraseproj_cp.folder.manifest import Entry, Hashes, Manifest
 from phraseproj_cp.formats import tags

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.destination import is_stream
+from phraseproj_cp.core.files.source import Source, extension_of
 from phraseproj_cp.formats import unknown
 from phraseproj_cp.formats.amr.jamr import Isi, Jamr, UnalignedAmr
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.brat.folder import Brat
 from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.conll.universal import Conllu
-from phraseproj_cp.formats.files.destination import is_stream
-from phraseproj_cp.formats.files.source import Source, extension_of
 from phraseproj_cp.formats.jsonl.arrays import Dygie, JsonArray
 from phraseproj_cp.formats.jsonl.label_studio import LabelStudio
 from phraseproj_cp.formats.jsonl.lines import JsonLines

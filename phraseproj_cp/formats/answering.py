@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import characters
 
 Json = dict[str, Any]

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span, validate_annotation
-from phraseproj_cp.formats.files.source import Raw, Source, require_readable
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source, require_readable
+from phraseproj_cp.core.sentence import Span, validate_annotation
 from phraseproj_cp.formats.record import Columns, Placement, Record
 
 

@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise, product
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase, Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.tokenizers import offsets, script_cuts, tokenized

@@ -6,7 +6,7 @@ A span follows its original. It has the same signs at its edges, and no half of 
 import re
 import unicodedata
 
-from phraseproj_cp.data.sentence import Span, holds, overlap
+from phraseproj_cp.core.sentence import Span, holds, overlap
 from phraseproj_cp.formats.characters import is_padding
 from phraseproj_cp.formats.record import Placement, Record
 

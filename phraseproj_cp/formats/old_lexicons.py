@@ -3,7 +3,7 @@
 import os
 import re
 
-from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.core.files.source import Source
 
 LEXICON_KIND = "phraseproj-lexicon"
 

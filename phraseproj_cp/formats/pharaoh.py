@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Link
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Link
 
 _LINK = re.compile(r"([0-9]{1,9})[-?pP]([0-9]{1,9})")
 

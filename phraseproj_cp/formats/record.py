@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Graph, Link, Phrase, Span
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Graph, Link, Phrase, Span
 from phraseproj_cp.tokenizers import offsets
 
 PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer

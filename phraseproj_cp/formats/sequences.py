@@ -8,10 +8,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import Placement, Record
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import count, groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import answering, characters, language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record

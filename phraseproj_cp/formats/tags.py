@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase, Span
-from phraseproj_cp.formats.files import tables
-from phraseproj_cp.formats.files.source import Source, require_utf8
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files import tables
+from phraseproj_cp.core.files.source import Source, require_utf8
+from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats.record import ANCHORS, PLAUSIBLE
 
 TAG = re.compile(r"O|[BIESLUM]-.+|(?-i:[BI])", re.IGNORECASE)

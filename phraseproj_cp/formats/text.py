@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.characters import cut_at
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.tokenizers import offsets, on_spaces, script_cuts, tokenized
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.formats.conll.words import MISC, word_rows
 from phraseproj_cp.formats.jsonl.fields import EXAMPLE
 

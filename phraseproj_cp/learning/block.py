@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from phraseproj_cp.align.cutting import LONG
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.kernels.arrays import Matrix
+from phraseproj_cp.core.kernels.arrays import Matrix
+from phraseproj_cp.core.sentence import Sentence
 
 MAX_CELLS = 6_000_000  # token pairs in a block; this is what bounds the memory of learning
 

@@ -10,13 +10,13 @@ from phraseproj_cp.align.counts import Counts, add_counts
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.rates import lexicon_of
 from phraseproj_cp.align.words import form_of
+from phraseproj_cp.core.concepts import with_unaligned_nodes
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corrections.fitting import fit_corrections
-from phraseproj_cp.data.concepts import with_unaligned_nodes
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.sentence import Sentence
 from phraseproj_cp.encoders import running
 from phraseproj_cp.encoders.running import EncoderName
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import dictionary, passes, storage
 from phraseproj_cp.learning.block import Block, CosinesByPair, pair_of
 from phraseproj_cp.learning.first_projection import most_doubtful

@@ -12,11 +12,11 @@ import numpy as np
 
 from phraseproj_cp.align.counts import PAIR_COUNT, Counts, no_counts
 from phraseproj_cp.align.words import form_of, tokens_of
-from phraseproj_cp.data.batch import link_keys
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.formats.files import tables
-from phraseproj_cp.formats.files.source import Source
-from phraseproj_cp.kernels.arrays import table
+from phraseproj_cp.core.batch import link_keys
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files import tables
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.kernels.arrays import table
 from phraseproj_cp.tokenizers import on_spaces
 
 

@@ -10,12 +10,12 @@ import numpy as np
 from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.counts import BOUNDARY_COUNT, summed_by_key
 from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import BATCH_TOKEN_PAIRS, MAX_SEGMENT_CELLS, links_within
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.data.units import Units
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Table, slices_within
-from phraseproj_cp.kernels.threads import map_in_threads
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Ids, Table, slices_within
+from phraseproj_cp.core.kernels.threads import map_in_threads
+from phraseproj_cp.core.segments import BATCH_TOKEN_PAIRS, MAX_SEGMENT_CELLS, links_within
+from phraseproj_cp.core.sentence import Sentence
+from phraseproj_cp.core.units import Units
 from phraseproj_cp.spans import boundaries
 from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.scoring import Scorer

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.words import word_key
-from phraseproj_cp.data.batch import link_keys
+from phraseproj_cp.core.batch import link_keys
+from phraseproj_cp.core.kernels.arrays import Doubles, Ids
+from phraseproj_cp.core.kernels.hashing import joint_keys
 from phraseproj_cp.encoders.network import encoder
-from phraseproj_cp.kernels.arrays import Doubles, Ids
-from phraseproj_cp.kernels.hashing import joint_keys
 from phraseproj_cp.settings import DEFAULT_ENCODER
 from phraseproj_cp.spans.boundaries import CLOSES, OPENS
 

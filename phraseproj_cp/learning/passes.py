@@ -12,8 +12,10 @@ from phraseproj_cp.align.counts import Counts, add_tables, no_counts
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.rates import lexicon_of
 from phraseproj_cp.align.words import Sides
-from phraseproj_cp.data.batch import Batch, link_keys
-from phraseproj_cp.data.segments import (
+from phraseproj_cp.core.batch import Batch, link_keys
+from phraseproj_cp.core.kernels.arrays import Doubles, Floats, among, distinct, slices_within
+from phraseproj_cp.core.kernels.threads import map_in_threads
+from phraseproj_cp.core.segments import (
     BATCH_TOKEN_PAIRS,
     MAX_SEGMENT_CELLS,
     Segments,
@@ -22,8 +24,6 @@ from phraseproj_cp.data.segments import (
 )
 from phraseproj_cp.doubts import copies, parallel
 from phraseproj_cp.doubts.parallel import Calibration
-from phraseproj_cp.kernels.arrays import Doubles, Floats, among, distinct, slices_within
-from phraseproj_cp.kernels.threads import map_in_threads
 from phraseproj_cp.learning.block import Block, CosinesByPair, pair_of
 from phraseproj_cp.learning.first_projection import count_boundaries
 from phraseproj_cp.spans import boundaries

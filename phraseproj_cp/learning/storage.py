@@ -13,13 +13,13 @@ from phraseproj_cp.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.align.hmm import initial_jumps
 from phraseproj_cp.align.lexicon import BIGRAM, PAIR, WORD, Lexicon, Side
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.destination import write_whole
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.kernels.arrays import Table, field_names, table
 from phraseproj_cp.doubts.parallel import Calibration, Spread
 from phraseproj_cp.encoders.running import EncoderName
-from phraseproj_cp.formats.files.destination import write_whole
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.old_lexicons import LEXICON_KIND
-from phraseproj_cp.kernels.arrays import Table, field_names, table
 from phraseproj_cp.learning import migration
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.spans.correction_weights import CUE, CorrectionWeights

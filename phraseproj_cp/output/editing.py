@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Correction, Edit, Phrase, Span, holds, overlap
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Correction, Edit, Phrase, Span, holds, overlap
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.pairing.cuts import closed
 from phraseproj_cp.pairing.records import Item

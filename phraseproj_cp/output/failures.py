@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 
 _OF_TRANSLATOR = {
     "untranslatable": "records with a text or a question that has no sound translation",

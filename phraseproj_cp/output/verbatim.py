@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span, holds, overlap
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Span, holds, overlap
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.record import Placement, Record

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.data.sentence import Link, Span
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.destination import Destination, Packed, is_stream, require_writable
+from phraseproj_cp.core.files.source import compress
+from phraseproj_cp.core.sentence import Link, Span
 from phraseproj_cp.formats import format_named_by, pharaoh, writer_for
 from phraseproj_cp.formats.amr import training
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.destination import Destination, Packed, is_stream, require_writable
-from phraseproj_cp.formats.files.source import compress
 from phraseproj_cp.formats.record import ANCHORS, PLAUSIBLE, Placement, Record
 from phraseproj_cp.output import report
 from phraseproj_cp.output.editing import edited

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from phraseproj_cp.data.sentence import Link, Span
+from phraseproj_cp.core.sentence import Link, Span
 from phraseproj_cp.formats.characters import cut_at, is_padding
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.tokenizers import unspaced_script

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import compress
 
+from phraseproj_cp.core.files.destination import is_stream
+from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.conll.columns import DOCSTART
 from phraseproj_cp.formats.conll.tagged import Conll
-from phraseproj_cp.formats.files.destination import is_stream
-from phraseproj_cp.formats.files.source import Raw, Source
 
 
 def without_their_lines(

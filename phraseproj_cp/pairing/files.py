@@ -7,18 +7,18 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
+from phraseproj_cp.core.chunks import Chunk, in_chunks
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source, require_readable
+from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.core.sentence import Sentence, validate_links
 from phraseproj_cp.corrections.file import read_corrections
 from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.data.chunks import Chunk, in_chunks
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Sentence, validate_links
 from phraseproj_cp.doubts import mismatch
 from phraseproj_cp.formats import pharaoh, recognise, tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.tagged import Conll
 from phraseproj_cp.formats.conll.words import word_rows
-from phraseproj_cp.formats.files.source import Source, require_readable
 from phraseproj_cp.formats.old_lexicons import predates_script_cuts
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.text import Text, Translated

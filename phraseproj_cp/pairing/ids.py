@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from itertools import chain, islice, tee, zip_longest
 from typing import IO, NamedTuple
 
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.source import Raw
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.source import Raw
 
 Pair = tuple[Raw | None, ...]
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.source import Raw
 
 
 def grouped(form: Format, records: list[Raw], lines: list[Raw], path: str) -> Iterator[Raw] | None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.limits import MAX_LINKS, MAX_TOKENS, refuse_past
+from phraseproj_cp.core.sentence import UNTRANSLATED, Context, Link, Sentence, validate_whole
 from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_LINKS, MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import UNTRANSLATED, Context, Link, Sentence, validate_whole
 from phraseproj_cp.doubts import copies
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.characters import from_text, words_and_marks

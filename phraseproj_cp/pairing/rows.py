@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.files.source import Raw, Source
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
 
 Row = Sequence[Raw]  # one record of each input file
 

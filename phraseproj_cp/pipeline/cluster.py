@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from typing import Any
 
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.errors import InputError, import_extra, log
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.errors import InputError, import_extra, log
 from phraseproj_cp.pipeline.executors import Executor, R, Stage
 from phraseproj_cp.version import __version__
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from phraseproj_cp.data.chunks import Chunk
+from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.pipeline.prepare import Shelf
 from phraseproj_cp.settings import Settings
 

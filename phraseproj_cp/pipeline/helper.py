@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from phraseproj_cp.data.chunks import Chunk
+from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.pipeline.prepare import Shelf
 
 _shelf: Shelf = {}

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from typing import Any
 
 from phraseproj_cp.align.counts import Counts
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.learning import storage
 from phraseproj_cp.learning.block import Block, CosinesByPair, Pair, pair_of
 from phraseproj_cp.learning.corpus import Fitted, Learner

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from itertools import islice
 from typing import IO
 
-from phraseproj_cp.data.chunks import CHUNK_SENTENCES, Chunk
+from phraseproj_cp.core.chunks import CHUNK_SENTENCES, Chunk
 from phraseproj_cp.settings import Settings
 
 # Records of the first block, repeats included. No output is written until it is learned from.

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.kernels.arrays import Ids, Lists, offsets_of
+from phraseproj_cp.core.sentence import Context, Phrase, Sentence
 from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.sentence import Context, Phrase, Sentence
-from phraseproj_cp.kernels.arrays import Ids, Lists, offsets_of
 from phraseproj_cp.pairing.files import Pairing, Parsed
 
 Shelf = dict[int, Parsed]  # the chunks that a worker keeps parsed, by their first number

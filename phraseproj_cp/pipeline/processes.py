@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from phraseproj_cp.data.chunks import Chunk
+from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.pipeline import warming
 from phraseproj_cp.pipeline.executors import Executor, R, Stage
 from phraseproj_cp.pipeline.helper import ping, run_stage, set_stage

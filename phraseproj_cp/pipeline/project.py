@@ -11,11 +11,11 @@ import numpy as np
 
 from phraseproj_cp.align.counts import Counts, add_counts
 from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.data.chunks import CHUNK_SENTENCES, Chunk
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import NO_LINKS, Link, Sentence
+from phraseproj_cp.core.chunks import CHUNK_SENTENCES, Chunk
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.kernels.arrays import slices_within
+from phraseproj_cp.core.sentence import NO_LINKS, Link, Sentence
 from phraseproj_cp.doubts import causes
-from phraseproj_cp.kernels.arrays import slices_within
 from phraseproj_cp.learning.block import MAX_CELLS, CosinesByPair, estimated_cells, pair_of
 from phraseproj_cp.learning.corpus import Learner
 from phraseproj_cp.output.writing import Texts, Writing

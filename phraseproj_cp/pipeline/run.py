@@ -9,11 +9,11 @@ from itertools import islice
 from time import time
 
 from phraseproj_cp.align.counts import Counts, add_counts
-from phraseproj_cp.data.chunks import Chunk
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.progress import Progress
 from phraseproj_cp.doubts import causes
 from phraseproj_cp.learning.corpus import Fitted, Learner
 from phraseproj_cp.output.failures import too_many_failures
-from phraseproj_cp.output.progress import Progress
 from phraseproj_cp.output.summary import Summary
 from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus

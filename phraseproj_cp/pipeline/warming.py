@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phraseproj_cp.kernels.compiled import announce_compiling, kernels_of
+from phraseproj_cp.core.kernels.compiled import announce_compiling, kernels_of
 from phraseproj_cp.settings import Settings
 
 
@@ -10,11 +10,17 @@ def kernel_modules(settings: Settings, has_links: bool) -> list[str]:
     """The modules whose kernels a run is sure to call, in the order in which it first does."""
     modules = []
     if settings.needs_model(has_links):
-        modules += ["kernels.hashing", "align.spelling", "align.em", "align.hmm", "align.lexicon"]
+        modules += [
+            "core.kernels.hashing",
+            "align.spelling",
+            "align.em",
+            "align.hmm",
+            "align.lexicon",
+        ]
         modules += ["doubts.parallel", "spans.signals", "spans.probabilities"]
     if not has_links:
         is_learned = settings.symmetrization == "learned"
-        modules += ["align.linking", "kernels.network"] if is_learned else ["align.symmetrize"]
+        modules += ["align.linking", "core.kernels.network"] if is_learned else ["align.symmetrize"]
     if settings.objective == "logprob":
         modules.append("spans.scoring")
     if settings.solver == "auto":

@@ -8,13 +8,13 @@ import numpy as np
 
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.linking import hard_links
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.chunks import CHUNK_SENTENCES
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.segments import BATCH_TOKEN_PAIRS
-from phraseproj_cp.data.sentence import NO_LINKS, Link, Phrase, Sentence
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.chunks import CHUNK_SENTENCES
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.kernels.arrays import slices_within
+from phraseproj_cp.core.segments import BATCH_TOKEN_PAIRS
+from phraseproj_cp.core.sentence import NO_LINKS, Link, Phrase, Sentence
 from phraseproj_cp.doubts import copies, mismatch, parallel
-from phraseproj_cp.kernels.arrays import slices_within
 from phraseproj_cp.projection.explanation import links_by_sentence
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.posing import pose

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.data.batch import Batch, link_ends
-from phraseproj_cp.data.sentence import Link, Span
-from phraseproj_cp.kernels.arrays import Ids, Lists, offsets
+from phraseproj_cp.core.batch import Batch, link_ends
+from phraseproj_cp.core.kernels.arrays import Ids, Lists, offsets
+from phraseproj_cp.core.sentence import Link, Span
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.projection import Added, Placed, Projection
 from phraseproj_cp.solvers.batch import OPTIMAL, STATUSES, TIMEOUT, as_spans

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.sentence import LACKS_TERM, UNTRANSLATED
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import (
     Doubles,
     Flags,
     Ids,
@@ -20,6 +19,7 @@ from phraseproj_cp.kernels.arrays import (
     sizes,
     totals,
 )
+from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
 from phraseproj_cp.projection.posing import Posed
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers.batch import FEASIBLE, PLACE, TIMEOUT, Answers, Places

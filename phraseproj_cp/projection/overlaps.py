@@ -3,10 +3,10 @@
 import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
-from phraseproj_cp.data.batch import link_keys
-from phraseproj_cp.data.segments import Segment, segment_at
-from phraseproj_cp.data.units import Units
-from phraseproj_cp.kernels.arrays import Ids, among
+from phraseproj_cp.core.batch import link_keys
+from phraseproj_cp.core.kernels.arrays import Ids, among
+from phraseproj_cp.core.segments import Segment, segment_at
+from phraseproj_cp.core.units import Units
 from phraseproj_cp.spans.scoring import Scores
 
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.align.linking import hard_links
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Ids, Lists, distinct
+from phraseproj_cp.core.segments import cells_of
+from phraseproj_cp.core.units import Units, posed_phrases
 from phraseproj_cp.corrections.phrases import Corrected, corrected_spans
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import cells_of
-from phraseproj_cp.data.units import Units, posed_phrases
 from phraseproj_cp.doubts import parallel
-from phraseproj_cp.kernels.arrays import Doubles, Flags, Ids, Lists, distinct
 from phraseproj_cp.projection import merging
 from phraseproj_cp.projection.overlaps import shared_proposals
 from phraseproj_cp.projection.problems import Choices, problems_of

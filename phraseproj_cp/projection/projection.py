@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from phraseproj_cp.data.sentence import Correction, Link, Span
+from phraseproj_cp.core.sentence import Correction, Link, Span
 from phraseproj_cp.solvers.problem import Status
 
 

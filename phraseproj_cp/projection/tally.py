@@ -4,7 +4,8 @@ from itertools import chain
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import (
+from phraseproj_cp.core.kernels.arrays import Flags
+from phraseproj_cp.core.sentence import (
     COREFERENCE,
     FILTERED,
     LACKS_TERM,
@@ -12,7 +13,6 @@ from phraseproj_cp.data.sentence import (
     UNLABELLED,
     UNTRANSLATED,
 )
-from phraseproj_cp.kernels.arrays import Flags
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.solvers.batch import STATUSES
 

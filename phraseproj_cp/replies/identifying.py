@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.makers import spread
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.makers import spread
 from phraseproj_cp.translators.languages import base_language, english_name
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.solvers import cpsat, packing, search
 from phraseproj_cp.solvers.batch import Problems
 from phraseproj_cp.solvers.effort import Effort

@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import Span
-from phraseproj_cp.kernels.arrays import ArrayOf, Table, integers, record_type, table
+from phraseproj_cp.core.kernels.arrays import ArrayOf, Table, integers, record_type, table
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.solvers.problem import Answer, Demand, Fixed, Problem, Status
 
 MAX_PARTS = 4

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import combinations_with_replacement
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.solvers import costs, greedy
 from phraseproj_cp.solvers.candidates import answer_for
 from phraseproj_cp.solvers.effort import Effort

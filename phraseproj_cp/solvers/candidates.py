@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, Spans
 
 Candidate = tuple[int, Span | None]  # its gain, and its span

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from phraseproj_cp.kernels.arrays import Flags, Table
-from phraseproj_cp.kernels.compiled import inlined, kernel
+from phraseproj_cp.core.kernels.arrays import Flags, Table
+from phraseproj_cp.core.kernels.compiled import inlined, kernel
 from phraseproj_cp.solvers.batch import (
     FEASIBLE,
     OPTIMAL,

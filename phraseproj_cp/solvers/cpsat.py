@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.solvers import backend, costs, greedy
 from phraseproj_cp.solvers.candidates import answer_for, kept_links
 from phraseproj_cp.solvers.effort import Effort

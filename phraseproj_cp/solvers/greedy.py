@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phraseproj_cp.data.sentence import Span, overlap
+from phraseproj_cp.core.sentence import Span, overlap
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.candidates import answer_for, best_gain, gain
 from phraseproj_cp.solvers.effort import Effort

@@ -8,8 +8,8 @@ from itertools import pairwise
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from phraseproj_cp.data.limits import MAX_LINKS
-from phraseproj_cp.data.sentence import Link, Span, overlap
+from phraseproj_cp.core.limits import MAX_LINKS
+from phraseproj_cp.core.sentence import Link, Span, overlap
 
 Objective = Literal["links", "logprob"]
 Status = Literal["optimal", "feasible", "infeasible", "timeout", "invalid"]

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from phraseproj_cp.kernels.arrays import Doubles, Flags, IdMatrix, Ids, Table
-from phraseproj_cp.kernels.compiled import allocating, inlined, inner, kernel
-from phraseproj_cp.kernels.sorting import sort
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags, IdMatrix, Ids, Table
+from phraseproj_cp.core.kernels.compiled import allocating, inlined, inner, kernel
+from phraseproj_cp.core.kernels.sorting import sort
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import (
     CANDIDATE,

@@ -8,10 +8,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.counts import BOUNDARY_COUNT, summed_by_key
-from phraseproj_cp.data.segments import Segments
-from phraseproj_cp.kernels.arrays import ArrayOf, Ids, Table
-from phraseproj_cp.kernels.compiled import inlined
-from phraseproj_cp.kernels.hashing import find, joint_key, joint_keys
+from phraseproj_cp.core.kernels.arrays import ArrayOf, Ids, Table
+from phraseproj_cp.core.kernels.compiled import inlined
+from phraseproj_cp.core.kernels.hashing import find, joint_key, joint_keys
+from phraseproj_cp.core.segments import Segments
 
 Boundaries = Annotated[Table, ArrayOf(BOUNDARY_COUNT)]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
-from phraseproj_cp.kernels.arrays import Doubles, Floats, IdMatrix, Ids, Matrix, Table
-from phraseproj_cp.kernels.hashing import joint_keys, keyed, look_up
+from phraseproj_cp.core.kernels.arrays import Doubles, Floats, IdMatrix, Ids, Matrix, Table
+from phraseproj_cp.core.kernels.hashing import joint_keys, keyed, look_up
 from phraseproj_cp.spans.boundaries import EdgeWords, edge_words
 from phraseproj_cp.spans.signal_types import ROLES
 from phraseproj_cp.spans.signals import Signals

@@ -8,10 +8,10 @@ from phraseproj_cp.align.aligner import Aligner
 from phraseproj_cp.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.align.lexicon import Lexicon
+from phraseproj_cp.core.kernels.arrays import Table
+from phraseproj_cp.core.kernels.hashing import hashed
 from phraseproj_cp.doubts.parallel import Calibration
 from phraseproj_cp.encoders.running import EncoderName
-from phraseproj_cp.kernels.arrays import Table
-from phraseproj_cp.kernels.hashing import hashed
 from phraseproj_cp.spans.correction_weights import CUE, CorrectionWeights
 
 

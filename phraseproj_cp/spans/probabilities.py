@@ -6,10 +6,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phraseproj_cp.kernels import network
-from phraseproj_cp.kernels.arrays import ArrayOf, Doubles, Floats, Matrix
-from phraseproj_cp.kernels.compiled import fastmath_kernel, kernel
-from phraseproj_cp.kernels.network import HIDDEN, add_signals, output_of
+from phraseproj_cp.core.kernels import network
+from phraseproj_cp.core.kernels.arrays import ArrayOf, Doubles, Floats, Matrix
+from phraseproj_cp.core.kernels.compiled import fastmath_kernel, kernel
+from phraseproj_cp.core.kernels.network import HIDDEN, add_signals, output_of
 from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES, SpanRows
 
 MatrixByRole = Annotated[NDArray[np.float32], ArrayOf(np.float32, 3)]

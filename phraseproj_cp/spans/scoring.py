@@ -9,10 +9,8 @@ import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.words import word_key
-from phraseproj_cp.data.segments import field_at, matrix, segment_at
-from phraseproj_cp.data.units import Units
-from phraseproj_cp.kernels import network
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.kernels import network
+from phraseproj_cp.core.kernels.arrays import (
     Doubles,
     Ids,
     Lists,
@@ -22,8 +20,10 @@ from phraseproj_cp.kernels.arrays import (
     slices_within,
     table,
 )
-from phraseproj_cp.kernels.compiled import inner, kernel
-from phraseproj_cp.kernels.sorting import sort
+from phraseproj_cp.core.kernels.compiled import inner, kernel
+from phraseproj_cp.core.kernels.sorting import sort
+from phraseproj_cp.core.segments import field_at, matrix, segment_at
+from phraseproj_cp.core.units import Units
 from phraseproj_cp.solvers.batch import CANDIDATE, Candidates
 from phraseproj_cp.spans.correction_weights import CorrectionWeights, adjusted
 from phraseproj_cp.spans.model import SpanModel

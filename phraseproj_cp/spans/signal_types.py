@@ -7,7 +7,7 @@ of a token. To add a signal, name it here, set it in `signals.py`, and fit the n
 
 from typing import Annotated
 
-from phraseproj_cp.kernels.arrays import ArrayOf, Table, floats, integers, record_type
+from phraseproj_cp.core.kernels.arrays import ArrayOf, Table, floats, integers, record_type
 
 # A span has four tokens with signals: two at its edges, and two just beyond them.
 ROLES = ("before", "first", "last", "after")

@@ -9,10 +9,18 @@ import numpy as np
 
 from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.align.words import Tokens
-from phraseproj_cp.data.segments import cell_at
-from phraseproj_cp.kernels.arrays import Doubles, Ids, Matrix, SmallIds, Table, floats, record_type
-from phraseproj_cp.kernels.compiled import inlined, inner, kernel
-from phraseproj_cp.kernels.hashing import joint_key
+from phraseproj_cp.core.kernels.arrays import (
+    Doubles,
+    Ids,
+    Matrix,
+    SmallIds,
+    Table,
+    floats,
+    record_type,
+)
+from phraseproj_cp.core.kernels.compiled import inlined, inner, kernel
+from phraseproj_cp.core.kernels.hashing import joint_key
+from phraseproj_cp.core.segments import cell_at
 from phraseproj_cp.spans.boundaries import CLOSES, OPENS, Boundaries, edge_odds
 from phraseproj_cp.spans.signal_types import (
     OF_TOKEN,

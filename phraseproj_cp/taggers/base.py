@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.makers import Facts, Maker
+from phraseproj_cp.core.makers import Facts, Maker
 
 TaggerFunction = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
 

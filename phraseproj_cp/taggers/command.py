@@ -5,13 +5,13 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from phraseproj_cp.data import programs
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.facts import NamedFiles
-from phraseproj_cp.data.makers import Facts
+from phraseproj_cp.core import programs
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.facts import NamedFiles
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.jsonl import writing
 from phraseproj_cp.formats.record import ANCHORS, Placement, Record
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger

@@ -4,10 +4,10 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
-from phraseproj_cp.data import facts
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.makers import Facts
-from phraseproj_cp.data.programs import function_name
+from phraseproj_cp.core import facts
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.makers import Facts
+from phraseproj_cp.core.programs import function_name
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, span
 
 _ADVICE = "Let it give, for each text, a list of (start, end, label) over its characters"

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data import facts, hub
-from phraseproj_cp.data.errors import InputError, import_extra
-from phraseproj_cp.data.makers import Facts
+from phraseproj_cp.core import facts, hub
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.characters import words_and_marks
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, span

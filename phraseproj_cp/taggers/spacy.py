@@ -6,9 +6,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data import facts, hub
-from phraseproj_cp.data.errors import import_extra
-from phraseproj_cp.data.makers import Facts
+from phraseproj_cp.core import facts, hub
+from phraseproj_cp.core.errors import import_extra
+from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, span
 
 _PUBLISHED = re.compile(r"[a-z]{2,3}_(?:core|ent)_\w+")

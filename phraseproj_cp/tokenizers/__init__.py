@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.core.sentence import Span
 
 Tokenizer = Callable[[str], list[str]]
 

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import regex
 
-from phraseproj_cp.data.errors import import_extra
+from phraseproj_cp.core.errors import import_extra
 from phraseproj_cp.tokenizers.clusters import guarded
 
 _PLAIN_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-žА-яЁё]+")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from phraseproj_cp.data import makers
+from phraseproj_cp.core import makers
+from phraseproj_cp.core.progress import Progress
 from phraseproj_cp.doubts.order import out_of_step
-from phraseproj_cp.output.progress import Progress
 from phraseproj_cp.replies.checks import ECHO, OUT_OF_STEP, REFUSAL, Checks, is_copy
 from phraseproj_cp.replies.refusals import stock_replies
 from phraseproj_cp.translating.disguises import TRIES_WITH_TERMS, Disguise, disguised

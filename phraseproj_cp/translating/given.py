@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from phraseproj_cp.corrections.letters import letters
-from phraseproj_cp.data.chunks import Chunk
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.text import Text, Translated
 from phraseproj_cp.replies.checks import Checks
 from phraseproj_cp.replies.identifying import require_language

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import regex
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
-from phraseproj_cp.formats.files import tables
-from phraseproj_cp.formats.files.source import Source
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files import tables
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.translators.languages import base_language, language_named
 
 _SEPARATORS = ("=>", "->", "→", *tables.OF_SPREADSHEETS, "=", "|")

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Container, Sequence
 from typing import NamedTuple, Self
 
-from phraseproj_cp.corrections.letters import letters
-from phraseproj_cp.data.sentence import LACKS_TERM, UNTRANSLATED
+from phraseproj_cp.core.files.source import Raw
+from phraseproj_cp.core.letters import letters
+from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.files.source import Raw
 from phraseproj_cp.formats.record import ANCHORS, Record
 from phraseproj_cp.translating.asking import Asker, Translation
 from phraseproj_cp.translating.old_prose import old_texts

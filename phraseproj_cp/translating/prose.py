@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import regex
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.tokenizers.addresses import ADDRESS
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.makers import Stored, new_place, stores_of
-from phraseproj_cp.data.programs import plain_folder_name
-from phraseproj_cp.formats.files.ledger import Json, Ledger, check_of
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.ledger import Json, Ledger, check_of
+from phraseproj_cp.core.makers import Stored, new_place, stores_of
+from phraseproj_cp.core.programs import plain_folder_name
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.translators.base import Direction, Translator
 

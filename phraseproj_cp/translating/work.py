@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from phraseproj_cp.corrections.letters import letters
-from phraseproj_cp.data.errors import log
+from phraseproj_cp.core.errors import log
+from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.translating.asking import Asker, Translation, told
 from phraseproj_cp.translating.originals import Original, Versions, worked_on

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.translators.base import Choice, Translator
 from phraseproj_cp.translators.command import Command
 from phraseproj_cp.translators.function import Function

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.makers import Facts, Maker
+from phraseproj_cp.core.makers import Facts, Maker
 
 TranslatorFunction = Callable[[list[str], str, str], Sequence[str]]
 

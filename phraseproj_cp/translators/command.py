@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from phraseproj_cp.data import programs
-from phraseproj_cp.data.facts import NamedFiles
-from phraseproj_cp.data.makers import Facts
+from phraseproj_cp.core import programs
+from phraseproj_cp.core.facts import NamedFiles
+from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.translators.base import Choice, Direction
 from phraseproj_cp.translators.lines import LineTranslator
 

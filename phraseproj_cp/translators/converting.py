@@ -10,8 +10,8 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from phraseproj_cp.data import hub
-from phraseproj_cp.data.errors import import_extra, log
+from phraseproj_cp.core import hub
+from phraseproj_cp.core.errors import import_extra, log
 
 ORIGINAL_CONFIG = "original-config.json"  # CTranslate2 has a config.json of its own
 

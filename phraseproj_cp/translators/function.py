@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from phraseproj_cp.data import facts
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.makers import Facts
-from phraseproj_cp.data.programs import function_name
+from phraseproj_cp.core import facts
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.makers import Facts
+from phraseproj_cp.core.programs import function_name
 from phraseproj_cp.translators.base import Choice, Direction
 from phraseproj_cp.translators.lines import LineTranslator
 

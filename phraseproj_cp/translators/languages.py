@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 
 _CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,2}")
 # What models call a language, where the standard's own aliases do not lead there.

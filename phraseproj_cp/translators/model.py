@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from phraseproj_cp.data import facts, hub
-from phraseproj_cp.data.errors import InputError, import_extra, log
-from phraseproj_cp.data.makers import Facts
+from phraseproj_cp.core import facts, hub
+from phraseproj_cp.core.errors import InputError, import_extra, log
+from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.translators import converting
 from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Request, Translator
 from phraseproj_cp.translators.families import Steering, steering_for

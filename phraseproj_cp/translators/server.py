@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.makers import Facts
-from phraseproj_cp.data.programs import short_hash
-from phraseproj_cp.kernels.threads import map_in_threads
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.kernels.threads import map_in_threads
+from phraseproj_cp.core.makers import Facts
+from phraseproj_cp.core.programs import short_hash
 from phraseproj_cp.translators.base import Choice, Direction, Fault, Reply, Request, Translator
 from phraseproj_cp.translators.languages import english_name, is_code
 

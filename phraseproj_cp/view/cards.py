@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import REJECTED, UNTRANSLATED, Link, Span, stray_link
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import REJECTED, UNTRANSLATED, Link, Span, stray_link
 from phraseproj_cp.formats.record import ANCHORS
 from phraseproj_cp.output import report
 

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.evaluation.marks import Marked, comparable, paired, read_marked
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.formats.record import Record

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 
-from phraseproj_cp.data.errors import InputError, log, nearest
+from phraseproj_cp.core.errors import InputError, log, nearest
 from phraseproj_cp.view.cards import Card
 
 MAX_SENTENCES = 20_000

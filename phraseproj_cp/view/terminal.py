@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from wcwidth import wcswidth
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.view.cards import Card, Shown
 from phraseproj_cp.view.gold import cards_of
 

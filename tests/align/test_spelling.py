@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from phraseproj_cp.align.spelling import spelling_likeness
 from phraseproj_cp.align.words import tokens_of
-from phraseproj_cp.data.segments import SEGMENT
+from phraseproj_cp.core.segments import SEGMENT
 
 
 @cache

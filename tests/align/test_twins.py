@@ -9,8 +9,8 @@ from phraseproj_cp import Projector, Sentence
 from phraseproj_cp.align import em, hmm, linking
 from phraseproj_cp.align.spelling import spelling_likeness
 from phraseproj_cp.align.words import tokens_of
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import SEGMENT
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.segments import SEGMENT
 from phraseproj_cp.doubts import parallel
 from phraseproj_cp.spans.model import SpanModel
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from phraseproj_cp.formats.files.destination import Destination
+from phraseproj_cp.core.files.destination import Destination
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses locks, devices and a shell")
 

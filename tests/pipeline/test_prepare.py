@@ -3,7 +3,7 @@
 import pickle
 
 from phraseproj_cp import Phrase, Sentence
-from phraseproj_cp.data.sentence import Graph
+from phraseproj_cp.core.sentence import Graph
 from phraseproj_cp.pipeline.prepare import Prepared
 
 

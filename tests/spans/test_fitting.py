@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import networks
 from benchmarks.examples import Examples
-from phraseproj_cp.kernels import network
+from phraseproj_cp.core.kernels import network
 
 NAMES = ["a", "b", "c", "unused"]
 

@@ -8,11 +8,11 @@ import pytest
 
 from phraseproj_cp import Phrase, Projector, Sentence
 from phraseproj_cp.align.evidence import Scale
-from phraseproj_cp.data.batch import Batch
-from phraseproj_cp.data.segments import matrices
-from phraseproj_cp.data.units import Units
-from phraseproj_cp.kernels import network
-from phraseproj_cp.kernels.hashing import joint_keys
+from phraseproj_cp.core.batch import Batch
+from phraseproj_cp.core.kernels import network
+from phraseproj_cp.core.kernels.hashing import joint_keys
+from phraseproj_cp.core.segments import matrices
+from phraseproj_cp.core.units import Units
 from phraseproj_cp.spans.boundaries import CLOSES, OPENS
 from phraseproj_cp.spans.model import SpanModel
 from phraseproj_cp.spans.scoring import Scorer

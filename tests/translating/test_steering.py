@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import InputError, Settings, transfer
-from phraseproj_cp.formats.files.ledger import check_of
+from phraseproj_cp.core.files.ledger import check_of
 from phraseproj_cp.translating.disguises import disguised
 from phraseproj_cp.translating.glossary import read_glossary
 from phraseproj_cp.translating.passages import Steering

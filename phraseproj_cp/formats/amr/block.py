@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 
 GRAPH_START = re.compile(r"^[ \t]*\(", re.MULTILINE)
 

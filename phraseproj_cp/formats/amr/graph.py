@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_GRAPH_DEPTH
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.limits import MAX_GRAPH_DEPTH
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _STRINGS = re.compile(_STRING)

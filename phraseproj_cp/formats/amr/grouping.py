@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from phraseproj_cp.data.addresses import parent
-from phraseproj_cp.data.sentence import Span, holds
+from phraseproj_cp.core.addresses import parent
+from phraseproj_cp.core.sentence import Span, holds
 from phraseproj_cp.formats.amr.graph import Node
 
 _WIDEST_GAP = 2  # tokens with no node, such as "of" in a date

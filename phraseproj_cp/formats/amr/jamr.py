@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.data.sentence import Graph, Phrase
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source, require_utf8
+from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
+from phraseproj_cp.core.sentence import Graph, Phrase
 from phraseproj_cp.formats.amr import graph as amr_graph
 from phraseproj_cp.formats.amr import names, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
@@ -21,7 +22,6 @@ from phraseproj_cp.formats.amr.writing import (
 )
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.columns import is_tagged
-from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.tokenizers import on_spaces, tokenizer
 

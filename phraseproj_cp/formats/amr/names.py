@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from phraseproj_cp.data.addresses import parent
-from phraseproj_cp.data.sentence import COREFERENCE, Phrase
+from phraseproj_cp.core.addresses import parent
+from phraseproj_cp.core.sentence import COREFERENCE, Phrase
 from phraseproj_cp.formats.amr.block import Block
 from phraseproj_cp.formats.amr.graph import Place, places
 from phraseproj_cp.formats.amr.writing import sentence_lines

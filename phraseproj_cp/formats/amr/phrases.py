@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from phraseproj_cp.data.addresses import connected_parts, is_connected
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import COREFERENCE, Phrase, Span
+from phraseproj_cp.core.addresses import connected_parts, is_connected
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Span
 from phraseproj_cp.formats.amr.graph import Node
 from phraseproj_cp.formats.amr.grouping import grouped
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from types import ModuleType
 
-from phraseproj_cp.data.errors import InputError, import_extra
-from phraseproj_cp.data.sentence import Phrase
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats.amr.graph import Node
 from phraseproj_cp.formats.amr.grouping import grouped
 from phraseproj_cp.formats.amr.phrases import from_node_spans

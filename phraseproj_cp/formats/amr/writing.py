@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import repeat
 
-from phraseproj_cp.data.sentence import COREFERENCE, Phrase, Span
+from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Span
 from phraseproj_cp.formats.amr.block import Block
 from phraseproj_cp.formats.amr.graph import places
 from phraseproj_cp.formats.record import Placement

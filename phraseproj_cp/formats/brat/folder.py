@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_RECORD_CHARS
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source, require_utf8
+from phraseproj_cp.core.limits import MAX_RECORD_CHARS
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.brat import standoff, writing
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.record import Placement, Record
 

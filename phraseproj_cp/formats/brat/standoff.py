@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Phrase, Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.record import Record

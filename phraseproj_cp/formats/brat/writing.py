@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from phraseproj_cp.data.relation import Relation
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.relation import Relation
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.brat.standoff import FORMS, Standoff
 from phraseproj_cp.formats.record import Record
 

@@ -5,11 +5,11 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files import tables
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.conll.words import UPOS_TAGS, Rows
-from phraseproj_cp.formats.files import tables
 from phraseproj_cp.formats.tags import TAG
 
 DOCSTART = "-DOCSTART-"

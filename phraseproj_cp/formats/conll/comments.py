@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.formats import language
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.jsonl.values import load_object

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_RECORD_CHARS
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.limits import MAX_RECORD_CHARS
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments, table
 from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
 from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, as_cell, surface, word_rows
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.record import Placement, Record
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
@@ -24,7 +25,6 @@ from phraseproj_cp.formats.conll.words import (
     as_cell,
     word_rows,
 )
-from phraseproj_cp.formats.files.source import Source
 from phraseproj_cp.formats.record import PARSE, Placement, Record
 
 _KEYS = {"ner": "NER", "tag": "Tag", "upos": "UPOS"}  # of a layer that has no name, by its kind

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.characters import squeezed
 from phraseproj_cp.tokenizers import offsets
 

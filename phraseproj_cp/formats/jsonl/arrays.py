@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import accumulate, groupby, islice
 from typing import Any, Self
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import stale, values
 from phraseproj_cp.formats.jsonl.lines import JsonLines, starts_as_json
 from phraseproj_cp.formats.jsonl.parts import DOCUMENT, Parts

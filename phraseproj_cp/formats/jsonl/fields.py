@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from phraseproj_cp.data.errors import InputError, nearest
+from phraseproj_cp.core.errors import InputError, nearest
 
 EXAMPLE = "--fields text=body,spans=found,start=from,end=to,label=kind"
 _ENDS = ("exclusive", "inclusive")

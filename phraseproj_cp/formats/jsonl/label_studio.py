@@ -8,12 +8,12 @@ from statistics import fmean
 from typing import Any
 from xml.etree import ElementTree
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import UNLABELLED, Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.sentence import UNLABELLED, Span
 from phraseproj_cp.formats import language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import arrays, parts, values
 from phraseproj_cp.formats.jsonl.lines import starts_as_json
 from phraseproj_cp.formats.jsonl.values import Json

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import answering
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.fields import Fields

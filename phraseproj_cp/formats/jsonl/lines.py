@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from phraseproj_cp.data.errors import InputError, nearest
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError, nearest
+from phraseproj_cp.core.files.destination import is_stream
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import language, tags, unknown
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.destination import is_stream
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import (
     layouts,
     masks,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 
 _MASK = re.compile(r"\[[^\[\]]{1,80}\]|\{\{?[^{}]{1,80}\}\}?|<[^<>]{1,80}>|\*{2,}")
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
-from phraseproj_cp.data.errors import InputError, import_extra
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import parts
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, objects_in

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import characters, tags
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.jsonl import spans

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.relation import Relation, side_of
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.relation import Relation, side_of
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.spans import Item
 from phraseproj_cp.formats.jsonl.stale import points

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase, Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats.jsonl.stale import points
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
 

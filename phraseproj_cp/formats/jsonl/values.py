@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Link
-from phraseproj_cp.formats.files.source import Source, require_utf8
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source, require_utf8
+from phraseproj_cp.core.sentence import Link
 
 Json = dict[str, Any]
 

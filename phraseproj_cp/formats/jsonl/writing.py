@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.jsonl import relations, spans
 from phraseproj_cp.formats.jsonl.parts import Parts
 from phraseproj_cp.formats.jsonl.values import Json

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.markup import top
 from phraseproj_cp.formats.record import Placement, Record
 

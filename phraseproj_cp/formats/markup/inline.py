@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase, Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.markup import nesting
 from phraseproj_cp.formats.record import ANCHORS, Placement, Record
 

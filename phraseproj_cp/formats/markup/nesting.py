@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Span
 
 
 def signs(places: Sequence[Span | None], name: str) -> Iterator[tuple[int, int, bool]]:

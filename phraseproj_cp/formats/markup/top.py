@@ -2,8 +2,8 @@
 
 import re
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Phrase
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats.markup import nesting
 from phraseproj_cp.formats.record import Placement, Record
 from phraseproj_cp.tokenizers import on_spaces

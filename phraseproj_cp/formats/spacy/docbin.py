@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import orjson
 
-from phraseproj_cp.data.errors import InputError, import_extra
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json, objects_in

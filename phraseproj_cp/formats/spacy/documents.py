@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.sentence import Span
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.words import UPOS_TAGS
 from phraseproj_cp.formats.edges import character_spans
-from phraseproj_cp.formats.files.source import Raw, Source
 from phraseproj_cp.formats.jsonl import arrays, spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
 from phraseproj_cp.formats.jsonl.parts import PARTIAL

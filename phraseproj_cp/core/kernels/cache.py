@@ -19,7 +19,7 @@ import numpy as np
 import platformdirs
 from numba.core import caching
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from phraseproj_cp\.([\w.]+) import (?:\(([^)]*)\)|(.*))", re.MULTILINE)
 _VERSIONS = (sys.version_info[:2], numba.__version__, llvmlite.__version__, np.__version__)
 

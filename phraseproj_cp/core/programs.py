@@ -11,7 +11,7 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 
 _PATIENCE = 3600  # seconds for a batch, which may have to load a model
 

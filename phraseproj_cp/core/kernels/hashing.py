@@ -7,8 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from phraseproj_cp.kernels.arrays import IdMatrix, Ids, Table, floats, integers, record_type, table
-from phraseproj_cp.kernels.compiled import inlined, inner, kernel
+from phraseproj_cp.core.kernels.arrays import (
+    IdMatrix,
+    Ids,
+    Table,
+    floats,
+    integers,
+    record_type,
+    table,
+)
+from phraseproj_cp.core.kernels.compiled import inlined, inner, kernel
 
 _SCATTER = 0x1E3779B97F4A7C15  # the golden ratio's bits, which spread neighbouring keys apart
 _POSITION = record_type(*integers("key", "position"))

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from phraseproj_cp.kernels.compiled import inner
+from phraseproj_cp.core.kernels.compiled import inner
 
 
 @inner

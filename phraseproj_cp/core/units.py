@@ -6,10 +6,10 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from phraseproj_cp.data.addresses import parent
-from phraseproj_cp.data.batch import Batch, link_keys
-from phraseproj_cp.data.sentence import COREFERENCE, Phrase, Sentence
-from phraseproj_cp.kernels.arrays import Flags, Ids, Lists, distinct, offsets_of, owners, sizes
+from phraseproj_cp.core.addresses import parent
+from phraseproj_cp.core.batch import Batch, link_keys
+from phraseproj_cp.core.kernels.arrays import Flags, Ids, Lists, distinct, offsets_of, owners, sizes
+from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Sentence
 
 Group = tuple[int, ...]
 

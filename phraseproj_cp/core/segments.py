@@ -10,8 +10,8 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.data.batch import Batch, link_ends
-from phraseproj_cp.kernels.arrays import (
+from phraseproj_cp.core.batch import Batch, link_ends
+from phraseproj_cp.core.kernels.arrays import (
     ArrayOf,
     Flags,
     Floats,
@@ -24,7 +24,7 @@ from phraseproj_cp.kernels.arrays import (
     sizes,
     table,
 )
-from phraseproj_cp.kernels.compiled import inlined
+from phraseproj_cp.core.kernels.compiled import inlined
 
 BATCH_TOKEN_PAIRS = 100_000  # a batch's matrices are all in memory at once
 

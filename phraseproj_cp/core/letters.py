@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from phraseproj_cp.data.sentence import Sentence
+from phraseproj_cp.core.sentence import Sentence
 
 
 def letters(text: str) -> str:

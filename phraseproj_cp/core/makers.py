@@ -10,8 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from phraseproj_cp.data.errors import log
-from phraseproj_cp.data.programs import plain_folder_name
+from phraseproj_cp.core.errors import log
+from phraseproj_cp.core.programs import plain_folder_name
 
 Facts = dict[str, str]
 HINT = "hint"  # a fact that may change by itself, so counts only where asking again cannot tell

@@ -13,9 +13,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from phraseproj_cp.data import hub
-from phraseproj_cp.data.makers import HINT, Facts
-from phraseproj_cp.data.programs import content_of, short_hash
+from phraseproj_cp.core import hub
+from phraseproj_cp.core.makers import HINT, Facts
+from phraseproj_cp.core.programs import content_of, short_hash
 
 _MOST_FILES = 10_000  # in a folder that a command names; more is a part of the system
 _IN_A_WORD = re.compile(r"""[^\s=,;|&<>'"]+""")  # a path, as in --model=x or sh -c "python x.py"

@@ -5,8 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.files.source import digest
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import digest
 
 _LISTING = ".phraseproj-files"
 _FORMAT = 2  # format 1 had only the names, one to a line

@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.files.folders import replace_folder, require_replaceable
-from phraseproj_cp.formats.files.source import compress
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.folders import replace_folder, require_replaceable
+from phraseproj_cp.core.files.source import compress
 
 _OURS = ".phraseproj"  # marks a scratch folder, so that the next run may clear it
 _DESCRIPTORS = {"-": 1, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}

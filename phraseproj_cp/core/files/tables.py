@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.formats.files.source import Source, require_utf8
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.source import Source, require_utf8
 
 OF_SPREADSHEETS = (";", ",")
 _STATED = re.compile("sep=(.)")  # a first line that names the separator, as Excel reads it

@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
-from phraseproj_cp.kernels.arrays import JIT_IS_OFF
-from phraseproj_cp.kernels.cache import ContentCache, folder_for
+from phraseproj_cp.core.kernels.arrays import JIT_IS_OFF
+from phraseproj_cp.core.kernels.cache import ContentCache, folder_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from phraseproj_cp.data.errors import InputError, log
-from phraseproj_cp.formats.files.destination import naming, write_whole
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.destination import naming, write_whole
 
 Json = dict[str, Any]
 

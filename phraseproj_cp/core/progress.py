@@ -4,7 +4,7 @@ import sys
 from time import monotonic
 from typing import Any, Self
 
-from phraseproj_cp.data.errors import log
+from phraseproj_cp.core.errors import log
 
 _LOG_EVERY = 60
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from phraseproj_cp.data.limits import MAX_PHRASES, MAX_TOKENS
-from phraseproj_cp.data.sentence import Phrase, Sentence
+from phraseproj_cp.core.limits import MAX_PHRASES, MAX_TOKENS
+from phraseproj_cp.core.sentence import Phrase, Sentence
 
 _SENSE = re.compile(r"-[0-9]+$")
 _NOTATION = {"-": "not", "+": "please", "amr-unknown": "what"}

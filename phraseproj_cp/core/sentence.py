@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import (
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.limits import (
     MAX_LINKS,
     MAX_OVERLAPS,
     MAX_PHRASES,
@@ -13,7 +13,7 @@ from phraseproj_cp.data.limits import (
     MAX_TOKENS,
     refuse_past,
 )
-from phraseproj_cp.data.relation import Relation
+from phraseproj_cp.core.relation import Relation
 
 Span = tuple[int, int]
 Link = tuple[int, int]

@@ -17,8 +17,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self
 
-from phraseproj_cp.data.errors import InputError
-from phraseproj_cp.data.limits import MAX_RECORD_CHARS
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.limits import MAX_RECORD_CHARS
 
 Raw = tuple[int, str]  # a record: the number of its first line, and its text
 

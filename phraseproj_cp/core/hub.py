@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from phraseproj_cp.data.errors import InputError, log
+from phraseproj_cp.core.errors import InputError, log
 
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 

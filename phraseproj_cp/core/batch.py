@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from phraseproj_cp.data.sentence import Sentence
-from phraseproj_cp.kernels.arrays import Flags, Ids, distinct, offsets_of, owners, sizes
+from phraseproj_cp.core.kernels.arrays import Flags, Ids, distinct, offsets_of, owners, sizes
+from phraseproj_cp.core.sentence import Sentence
 
 
 def link_keys(tokens: Any, positions: Any) -> Ids:

@@ -1,6 +1,6 @@
 """The sizes past which input is refused. All are well above real documents."""
 
-from phraseproj_cp.data.errors import InputError
+from phraseproj_cp.core.errors import InputError
 
 MAX_TOKENS = 5_000  # on each side of a sentence
 MAX_TOKEN_PAIRS = 10_000_000  # annotated tokens times translation tokens, where pairs are scored

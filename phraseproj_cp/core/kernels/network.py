@@ -15,8 +15,8 @@ from llvmlite import ir
 from numba.core.cgutils import alloca_once_value, for_range
 from numba.extending import intrinsic
 
-from phraseproj_cp.kernels.arrays import JIT_IS_OFF, Floats, Matrix, Table, field_names
-from phraseproj_cp.kernels.compiled import fastmath_kernel, inlined
+from phraseproj_cp.core.kernels.arrays import JIT_IS_OFF, Floats, Matrix, Table, field_names
+from phraseproj_cp.core.kernels.compiled import fastmath_kernel, inlined
 
 HIDDEN = 32  # units
 

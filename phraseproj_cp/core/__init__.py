@@ -1,0 +1,1 @@
+"""What every step shares: sentences, files, errors, kernels, and running programs and models."""

@@ -1,1 +1,0 @@
-"""What every step shares: sentences, batches, limits and errors."""

@@ -24,13 +24,13 @@ from benchmarks.networks import each_left_out
 from phraseproj_cp import Phrase, Settings, read, transfer
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.tokenizers import tokenizer
-from phraseproj_cp.translating.asking import Asker
-from phraseproj_cp.translating.passages import Passage
-from phraseproj_cp.translating.prose import natural
-from phraseproj_cp.translating.store import Store
-from phraseproj_cp.translators import translator_for
-from phraseproj_cp.translators.base import Choice, Direction
+from phraseproj_cp.formats.tokenizers import tokenizer
+from phraseproj_cp.translation.asking import Asker
+from phraseproj_cp.translation.passages import Passage
+from phraseproj_cp.translation.prose import natural
+from phraseproj_cp.translation.store import Store
+from phraseproj_cp.translation.translators import translator_for
+from phraseproj_cp.translation.translators.base import Choice, Direction
 
 SAMPLES = 3
 TRANSLATORS = {"de": Choice("google-t5/t5-small"), "es": Choice(command="apertium -u eng-spa")}

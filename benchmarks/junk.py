@@ -17,7 +17,7 @@ from benchmarks.corpora import path
 from phraseproj_cp import Settings, read, transfer
 from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.translating.prose import Prose, natural
+from phraseproj_cp.translation.prose import Prose, natural
 
 # The original, its translation, and text in a third language.
 CORPORA = {

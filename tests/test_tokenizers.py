@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phraseproj_cp import InputError
-from phraseproj_cp.tokenizers import libraries, looks_unsegmented, offsets, tokenizer
+from phraseproj_cp.formats.tokenizers import libraries, looks_unsegmented, offsets, tokenizer
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from phraseproj_cp.annotating.drafts import Draft
 from phraseproj_cp.core.sentence import Span, overlap
-from phraseproj_cp.taggers.base import Annotation, span
+from phraseproj_cp.tagging.base import Annotation, span
 
 Name = tuple[str, ...]
 

@@ -18,7 +18,7 @@ from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.pairing.files import Inputs, Pairing, reader_options
 from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.taggers.base import Annotation
+from phraseproj_cp.tagging.base import Annotation
 
 _ID = re.compile(r"[ \t]*::id[ \t]+\S+")
 _NO_GRAPH = "# ::snt -\n# ::tok -\n# ::alignments\n(a / amr-empty)"

@@ -11,7 +11,7 @@ from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.taggers.base import Annotation
+from phraseproj_cp.tagging.base import Annotation
 
 
 @dataclass(frozen=True)

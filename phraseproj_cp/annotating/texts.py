@@ -14,7 +14,7 @@ from phraseproj_cp.formats.jsonl import parts
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.text import Text
-from phraseproj_cp.translating.originals import Original
+from phraseproj_cp.translation.originals import Original
 
 _REWRITTEN = ("id", "text", "spans", parts.OPAQUE, parts.PARTIAL)
 

@@ -20,6 +20,7 @@ from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, is_strings
 from phraseproj_cp.formats.spacy import docbin
 from phraseproj_cp.formats.text import Translated
+from phraseproj_cp.formats.tokenizers import unspaced_script
 from phraseproj_cp.output.summary import summary_lines
 from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
@@ -27,7 +28,6 @@ from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import unspaced_script
 
 Stream = Callable[[Iterable[Sentence]], Iterator[Projection]]
 

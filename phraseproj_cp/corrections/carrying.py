@@ -10,8 +10,8 @@ from phraseproj_cp.core.sentence import Sentence, Span, overlap
 from phraseproj_cp.corrections import rounds
 from phraseproj_cp.corrections.given import Given
 from phraseproj_cp.formats.characters import words_and_marks
-from phraseproj_cp.tokenizers import tokenized
-from phraseproj_cp.tokenizers.addresses import keeping_whole
+from phraseproj_cp.formats.tokenizers import tokenized
+from phraseproj_cp.formats.tokenizers.addresses import keeping_whole
 
 _LONGEST_COMPARED = 2000  # letters that differ; comparing takes the square of that
 

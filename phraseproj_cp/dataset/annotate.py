@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseproj_cp.annotating import corpus
-from phraseproj_cp.annotating.store import TagStore
 from phraseproj_cp.annotating.texts import OwnFile, read_own_file
 from phraseproj_cp.core.chunks import in_chunks
 from phraseproj_cp.core.errors import InputError
@@ -29,14 +28,15 @@ from phraseproj_cp.dataset.translation import (
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import with_role
 from phraseproj_cp.formats.language import UNCHANGED
+from phraseproj_cp.formats.tokenizers import tokenizer
 from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.taggers import tagger_for
-from phraseproj_cp.taggers.base import Annotation, Choice, Tagger, TaggerFunction
-from phraseproj_cp.tokenizers import tokenizer
-from phraseproj_cp.translating.given import Screen, read_translations
-from phraseproj_cp.translating.work import Work
-from phraseproj_cp.translators.base import Direction, TranslatorFunction
+from phraseproj_cp.tagging import tagger_for
+from phraseproj_cp.tagging.base import Annotation, Choice, Tagger, TaggerFunction
+from phraseproj_cp.tagging.store import TagStore
+from phraseproj_cp.translation.given import Screen, read_translations
+from phraseproj_cp.translation.translators.base import Direction, TranslatorFunction
+from phraseproj_cp.translation.work import Work
 
 _PARQUET = ("parquet", "parquet-shards")
 

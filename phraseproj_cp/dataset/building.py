@@ -32,7 +32,7 @@ from phraseproj_cp.pairing.files import Pairing
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.translating.originals import Original
+from phraseproj_cp.translation.originals import Original
 
 _SUFFIXES = {"transfer": "_translated", "annotate": "_own"}  # where the other has taken a name
 

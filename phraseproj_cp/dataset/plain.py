@@ -23,7 +23,7 @@ from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.translating.prose import natural
+from phraseproj_cp.translation.prose import natural
 
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 

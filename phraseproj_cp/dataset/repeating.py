@@ -10,7 +10,7 @@ import yaml
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.folder.manifest import Manifest, relative_to
 from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
-from phraseproj_cp.translators.model import DEFAULT_TRANSLATOR
+from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR
 
 Options = dict[str, Any]
 

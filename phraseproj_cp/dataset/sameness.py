@@ -6,7 +6,7 @@ from pathlib import Path
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.folder.manifest import Entry, hash_of_input, relative_to
 from phraseproj_cp.output import report
-from phraseproj_cp.translating.originals import Original
+from phraseproj_cp.translation.originals import Original
 
 
 def require(

@@ -16,10 +16,10 @@ from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.record import ANCHORS, Record
 from phraseproj_cp.pairing.files import reader_options
-from phraseproj_cp.replies.identifying import require_language
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.translating.originals import Original
-from phraseproj_cp.translators.languages import base_language, is_code
+from phraseproj_cp.translation.checks.identifying import require_language
+from phraseproj_cp.translation.originals import Original
+from phraseproj_cp.translation.translators.languages import base_language, is_code
 
 
 class Split(NamedTuple):

@@ -33,14 +33,14 @@ from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.text import Translated
+from phraseproj_cp.formats.tokenizers import tokenizer
 from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
 from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import tokenizer
-from phraseproj_cp.translating.given import Screen
-from phraseproj_cp.translating.originals import Original, Versions
-from phraseproj_cp.translating.work import Work
-from phraseproj_cp.translators.base import Direction, TranslatorFunction
+from phraseproj_cp.translation.given import Screen
+from phraseproj_cp.translation.originals import Original, Versions
+from phraseproj_cp.translation.translators.base import Direction, TranslatorFunction
+from phraseproj_cp.translation.work import Work
 
 
 def transfer(

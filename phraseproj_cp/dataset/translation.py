@@ -13,16 +13,21 @@ from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.pipeline.executors import worker_count
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.translating.asking import Asker, gives_the_stored
-from phraseproj_cp.translating.glossary import Glossary, read_glossary
-from phraseproj_cp.translating.originals import Original
-from phraseproj_cp.translating.passages import Steering
-from phraseproj_cp.translating.store import Store, open_store
-from phraseproj_cp.translating.work import Work
-from phraseproj_cp.translators import require_options, translator_for
-from phraseproj_cp.translators.base import Choice, Direction, Translator, TranslatorFunction
-from phraseproj_cp.translators.languages import require_code
-from phraseproj_cp.translators.model import DEFAULT_TRANSLATOR, HubModel
+from phraseproj_cp.translation.asking import Asker, gives_the_stored
+from phraseproj_cp.translation.glossary import Glossary, read_glossary
+from phraseproj_cp.translation.originals import Original
+from phraseproj_cp.translation.passages import Steering
+from phraseproj_cp.translation.store import Store, open_store
+from phraseproj_cp.translation.translators import require_options, translator_for
+from phraseproj_cp.translation.translators.base import (
+    Choice,
+    Direction,
+    Translator,
+    TranslatorFunction,
+)
+from phraseproj_cp.translation.translators.languages import require_code
+from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR, HubModel
+from phraseproj_cp.translation.work import Work
 
 PathLike = str | os.PathLike[str]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Ids, Table
 from phraseproj_cp.core.sentence import Link, Sentence, stray_link
-from phraseproj_cp.doubts import order
+from phraseproj_cp.translation.checks import order
 
 _FEWEST = 20  # sentences, below which lengths tell nothing
 _SMALL = 30  # sentences

@@ -10,7 +10,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.tokenizers import offsets, script_cuts, tokenized
+from phraseproj_cp.formats.tokenizers import offsets, script_cuts, tokenized
 
 _WORD = re.compile(r"[^ \t\r\n]+")
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Graph, Link, Phrase, Span
-from phraseproj_cp.tokenizers import offsets
+from phraseproj_cp.formats.tokenizers import offsets
 
 PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer
 

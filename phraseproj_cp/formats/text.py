@@ -9,7 +9,7 @@ from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.characters import cut_at
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.tokenizers import offsets, on_spaces, script_cuts, tokenized
+from phraseproj_cp.formats.tokenizers import offsets, on_spaces, script_cuts, tokenized
 
 _BARS = re.compile(r"(?:^|[ \t])\|\|\|(?:[ \t]|$)")
 

@@ -17,7 +17,7 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files import tables
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.kernels.arrays import table
-from phraseproj_cp.tokenizers import on_spaces
+from phraseproj_cp.formats.tokenizers import on_spaces
 
 
 class Entry(NamedTuple):

@@ -8,7 +8,7 @@ from phraseproj_cp.core.sentence import Span, holds, overlap
 from phraseproj_cp.formats import characters
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.tokenizers import offsets
+from phraseproj_cp.formats.tokenizers import offsets
 
 CharacterLink = tuple[int, Span]  # an annotated token, and the characters of a translated one
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from phraseproj_cp.core.sentence import Link, Span
 from phraseproj_cp.formats.characters import cut_at, is_padding
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.tokenizers import unspaced_script
+from phraseproj_cp.formats.tokenizers import unspaced_script
 
 _TO_SPACE = re.compile(r"\S{0,8}")  # enough of a word to tell whether it is only punctuation
 _MOST_LINKS = 100  # that one link between words may become

@@ -22,12 +22,12 @@ from phraseproj_cp.formats.conll.words import word_rows
 from phraseproj_cp.formats.old_lexicons import predates_script_cuts
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.text import Text, Translated
+from phraseproj_cp.formats.tokenizers import looks_unsegmented, on_spaces, tokenizer
 from phraseproj_cp.pairing import cuts, documents, ids, questions
 from phraseproj_cp.pairing.punctuation import clinging_excess
 from phraseproj_cp.pairing.records import Item, paired, tokenise
 from phraseproj_cp.pairing.rows import Row, measured, rows_in_step
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import looks_unsegmented, on_spaces, tokenizer
 
 
 class BadRecord(NamedTuple):

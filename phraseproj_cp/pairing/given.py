@@ -6,8 +6,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from phraseproj_cp.core.chunks import Chunk, in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase, Sentence, validate
+from phraseproj_cp.formats.tokenizers import tokenized
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import tokenized
 
 
 class Reread(Iterator[Sentence]):

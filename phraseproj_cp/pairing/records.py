@@ -11,11 +11,11 @@ from phraseproj_cp.doubts import copies
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.characters import from_text, words_and_marks
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.tokenizers import ANY_LANGUAGE, tokenized
+from phraseproj_cp.formats.tokenizers.addresses import keeping_whole
+from phraseproj_cp.formats.tokenizers.catalan import with_enclitics_apart
 from phraseproj_cp.pairing import cuts
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tokenizers import ANY_LANGUAGE, tokenized
-from phraseproj_cp.tokenizers.addresses import keeping_whole
-from phraseproj_cp.tokenizers.catalan import with_enclitics_apart
 
 
 @dataclass(slots=True)

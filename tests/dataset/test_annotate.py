@@ -259,8 +259,8 @@ def test_a_token_classifier_reads_a_long_text_to_its_end(desk):
     transformers = pytest.importorskip("transformers", reason="needs the neural extra")
     import torch
 
-    from phraseproj_cp.taggers import tagger_for
-    from phraseproj_cp.taggers.base import Choice
+    from phraseproj_cp.tagging import tagger_for
+    from phraseproj_cp.tagging.base import Choice
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "we", "li", "##ma"]
     transformers.BertTokenizer(vocab={word: k for k, word in enumerate(words)}).save_pretrained(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import Settings, transfer
-from phraseproj_cp.tokenizers.catalan import with_enclitics_apart
+from phraseproj_cp.formats.tokenizers.catalan import with_enclitics_apart
 
 WORDS = {"visits": "besucht heute", "Rome": "Rom", "Greece": "Griechenland"}
 

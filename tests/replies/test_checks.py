@@ -2,10 +2,10 @@
 
 import pytest
 
-from phraseproj_cp.doubts.order import out_of_step
-from phraseproj_cp.replies.checks import Checks
-from phraseproj_cp.replies.refusals import stock_replies
-from phraseproj_cp.translators.base import Direction, Fault
+from phraseproj_cp.translation.checks.order import out_of_step
+from phraseproj_cp.translation.checks.refusals import stock_replies
+from phraseproj_cp.translation.checks.replies import Checks
+from phraseproj_cp.translation.translators.base import Direction, Fault
 
 TEXT, GOOD = "The baker opens her shop early.", "La panadera abre su tienda temprano."
 

@@ -3,7 +3,7 @@
 import pytest
 
 from phraseproj_cp import InputError
-from phraseproj_cp.translating.glossary import read_glossary
+from phraseproj_cp.translation.glossary import read_glossary
 
 TEXT = "Orlo, Ltd. sells a day pass in Rome"
 

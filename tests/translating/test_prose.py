@@ -2,8 +2,8 @@
 
 import pytest
 
-from phraseproj_cp.translating.passages import Steering
-from phraseproj_cp.translating.prose import Prose, detokenized
+from phraseproj_cp.translation.passages import Steering
+from phraseproj_cp.translation.prose import Prose, detokenized
 
 
 @pytest.mark.parametrize(

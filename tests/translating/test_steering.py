@@ -7,11 +7,11 @@ import pytest
 
 from phraseproj_cp import InputError, Settings, transfer
 from phraseproj_cp.core.files.ledger import check_of
-from phraseproj_cp.translating.disguises import disguised
-from phraseproj_cp.translating.glossary import read_glossary
-from phraseproj_cp.translating.passages import Steering
-from phraseproj_cp.translators import translator_for
-from phraseproj_cp.translators.base import Choice
+from phraseproj_cp.translation.disguises import disguised
+from phraseproj_cp.translation.glossary import read_glossary
+from phraseproj_cp.translation.passages import Steering
+from phraseproj_cp.translation.translators import translator_for
+from phraseproj_cp.translation.translators.base import Choice
 
 
 class Mangler:

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import InputError
-from phraseproj_cp.translators import converting, translator_for
-from phraseproj_cp.translators.base import Choice, Direction, Fault, Request
-from phraseproj_cp.translators.families import steering_for
-from phraseproj_cp.translators.languages import among
+from phraseproj_cp.translation.translators import converting, translator_for
+from phraseproj_cp.translation.translators.base import Choice, Direction, Fault, Request
+from phraseproj_cp.translation.translators.families import steering_for
+from phraseproj_cp.translation.translators.languages import among
 
 transformers = pytest.importorskip("transformers", reason="needs the translate extra")
 sentencepiece = pytest.importorskip("sentencepiece", reason="needs the translate extra")

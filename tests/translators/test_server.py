@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from phraseproj_cp.translators import translator_for
-from phraseproj_cp.translators.base import Choice, Direction, Fault, Request
+from phraseproj_cp.translation.translators import translator_for
+from phraseproj_cp.translation.translators.base import Choice, Direction, Fault, Request
 
 
 class Handler(BaseHTTPRequestHandler):

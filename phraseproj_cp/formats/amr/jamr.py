@@ -23,7 +23,7 @@ from phraseproj_cp.formats.amr.writing import (
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll.columns import is_tagged
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.tokenizers import on_spaces, tokenizer
+from phraseproj_cp.formats.tokenizers import on_spaces, tokenizer
 
 _GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/<>\[\]]+\s*/", re.MULTILINE)
 _ALIGNED = re.compile(r"::alignments|^# ::node\s.*\s[0-9]+-[0-9]+\s*$", re.MULTILINE)

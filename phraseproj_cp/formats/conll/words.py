@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.characters import squeezed
-from phraseproj_cp.tokenizers import offsets
+from phraseproj_cp.formats.tokenizers import offsets
 
 Rows = list[list[str]]
 

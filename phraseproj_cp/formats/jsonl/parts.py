@@ -13,7 +13,7 @@ from phraseproj_cp.formats.jsonl.relations import Relations
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings, strings
 from phraseproj_cp.formats.markup import brackets
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.tokenizers import offsets
+from phraseproj_cp.formats.tokenizers import offsets
 
 _SURE_SPAN_FIELDS = ("spans", "entities")  # these names mean spans even if a record has none
 SPAN_FIELDS = (*_SURE_SPAN_FIELDS, "entity_mentions", "label", "labels")

@@ -6,7 +6,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats.markup import nesting
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.tokenizers import on_spaces
+from phraseproj_cp.formats.tokenizers import on_spaces
 
 _OPENING = re.compile(r"\[((?:IN|SL):[^\s\]]+)", re.IGNORECASE)
 _CLOSING = re.compile(r"(?<=[^\s\\])\]")  # as people type it, with no space before

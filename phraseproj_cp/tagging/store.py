@@ -1,0 +1,133 @@
+"""What a tagger has found, a line for each text, so that nothing is tagged twice."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from phraseproj_cp.core import makers
+from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.ledger import Json, Ledger, check_of
+from phraseproj_cp.core.makers import Stored
+from phraseproj_cp.core.progress import Progress
+from phraseproj_cp.tagging.base import Annotation, Tagger
+
+KIND, FORMAT = "phraseproj-annotations", 2
+_SCORE_SLACK = 0.02  # by which a model's probability may differ from one batch to another
+
+
+class _File(NamedTuple):
+    ledger: Ledger
+    heading: Json
+    """The last one."""
+    made: dict[str, Annotation]
+    edited: dict[str, Annotation]
+
+
+class TagStore:
+    """What one tagger has found in the translations out of one language."""
+
+    def __init__(self, folder: Path, tagger: Tagger, language: str, texts: Sequence[str]) -> None:
+        """Some of the `texts` may be tagged again, to tell whose a store is."""
+        self._tagger, root, file_name = tagger, folder / "tagged", f"{language}.jsonl"
+        paths = sorted(root.glob(f"*/{file_name}"), key=os.path.getmtime)
+        files = {path: _read(Ledger(path)) for path in paths}
+        files = {
+            path: own for path, own in files.items() if own.heading.get("tagger") == tagger.name
+        }
+        namesakes = [Stored(path, file.heading.get("facts")) for path, file in files.items()]
+        own = makers.stores_of(
+            tagger, tagger.facts(), namesakes, lambda path: self._gives(files[path].made, texts)
+        )
+        self._annotations = {
+            text: found for path in own for text, found in files[path].made.items()
+        }
+        for file in files.values():
+            self._annotations |= file.edited
+        self._ledger = (
+            files[own[-1]].ledger if own else Ledger(makers.new_place(root, tagger, file_name))
+        )
+        self._last_heading = files[own[-1]].heading if own else None
+        if own:
+            self._add({})
+
+    def _gives(self, stored: Mapping[str, Annotation], texts: Sequence[str]) -> bool | None:
+        """Whether the tagger finds the same again. Texts with spans tell the most."""
+        known = [text for text in dict.fromkeys(texts) if text in stored]
+        with_spans = makers.spread([text for text in known if stored[text].get("spans")])
+        probes = [*dict.fromkeys([*with_spans, *makers.spread(known)])][: makers.PROBES]
+        expected = {text: stored[text] for text in probes}
+        return makers.gives_the_same(self._tagger, expected, self._tagger.tag, _are_alike)
+
+    def annotations(self, texts: Iterable[str]) -> dict[str, Annotation]:
+        """The annotation of each text. Those that the store lacks are tagged now."""
+        wanted, size = [*dict.fromkeys(texts)], self._tagger.batch_size
+        missing = [text for text in wanted if text not in self._annotations]
+        with Progress("texts tagged", 0, len(missing)) as progress:
+            for start in range(0, len(missing), size):
+                batch = missing[start : start + size]
+                self._add(dict(zip(batch, self._tagger.tag(batch), strict=True)))
+                progress.add(len(batch))
+        return {text: self._annotations[text] for text in wanted}
+
+    def _add(self, annotations: dict[str, Annotation]) -> None:
+        tagger = self._tagger
+        heading = {"kind": KIND, "format": FORMAT, "tagger": tagger.name, "facts": tagger.facts()}
+        records: list[Json] = [] if heading == self._last_heading else [heading]
+        records += [
+            {"text": text, "found": found, "check": check_of(found)}
+            for text, found in annotations.items()
+        ]
+        if records:
+            self._ledger.append(records)
+        self._last_heading = heading
+        self._annotations |= annotations
+
+
+def _read(ledger: Ledger) -> _File:
+    file = _File(ledger, {}, {}, {})
+    for line, record in ledger.records():
+        is_known = record.get("format") in (1, FORMAT) and isinstance(record.get("facts", {}), dict)
+        if record.get("kind") == KIND and is_known:
+            file = file._replace(heading=record)
+        elif isinstance(record.get("text"), str) and _is_annotation(record.get("found")):
+            is_edited = record.get("check") != check_of(record["found"])
+            (file.edited if is_edited else file.made)[record["text"]] = record["found"]
+        else:
+            message = f"this is no line of a tagger's store of format 1 to {FORMAT}. Remove it"
+            raise InputError(message, str(ledger.path), line)
+    return file
+
+
+def _are_alike(first: Annotation, second: Annotation) -> bool:
+    """Whether two annotations are the same, but for the rounding of their scores."""
+
+    def without_scores(annotation: Annotation) -> Annotation:
+        return annotation | {"spans": [own | {"score": 0} for own in annotation.get("spans", ())]}
+
+    pairs = zip(first.get("spans", ()), second.get("spans", ()))
+    return without_scores(first) == without_scores(second) and all(
+        abs(_score(one) - _score(other)) <= _SCORE_SLACK for one, other in pairs
+    )
+
+
+def _score(span: Json) -> float:
+    return span["score"] if isinstance(span.get("score"), float) else 1.0
+
+
+def _is_annotation(found: object) -> bool:
+    if not isinstance(found, dict):
+        return False
+    if "amr" in found:
+        return isinstance(found["amr"], str)
+    types = {"start": int, "end": int, "label": str}
+    spans = found.get("spans")
+    return (
+        isinstance(found.get("text"), str)
+        and isinstance(spans, list)
+        and all(
+            isinstance(own, dict) and isinstance(own.get(key), kind)
+            for own in spans
+            for key, kind in types.items()
+        )
+    )

@@ -1,1 +1,0 @@
-"""From records to stored translations: sentences, protected terms, the store, and the asking."""

@@ -1,0 +1,1 @@
+"""From records to stored translations: sentences, terms, translators, checks and the store."""

@@ -1,0 +1,83 @@
+"""Translations that are given in a file. A line is written whole, or its record is left out."""
+
+import json
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from phraseproj_cp.core.chunks import Chunk
+from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.letters import letters
+from phraseproj_cp.formats import recognise
+from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.text import Text, Translated
+from phraseproj_cp.translation.checks.identifying import require_language
+from phraseproj_cp.translation.checks.replies import Checks
+from phraseproj_cp.translation.originals import Original
+from phraseproj_cp.translation.prose import natural
+from phraseproj_cp.translation.translators.base import Direction, Fault
+
+
+class Screen:
+    """Empties each faulty line, so that its record is left out and counted."""
+
+    def __init__(
+        self, direction: Direction, path: str, flag: str, corrected: Container[str] = ()
+    ) -> None:
+        """`flag` gives the lines' language. `corrected` has the `letters` of checked lines."""
+        self._language, self._flag = direction.to, flag
+        self._checks, self._path, self._corrected = Checks(direction), path, corrected
+        self._faults: dict[int, Fault] = {}
+
+    def lines(self, originals: Sequence[Original], lines: Sequence[tuple[int, str]]) -> list[str]:
+        """The translation of each record, from the numbered lines of the file."""
+        texts = [" ".join(own.texts[0].sentences) if own.texts else "" for own in originals]
+        require_language([line for _, line in lines], self._language, self._path, self._flag)
+        screened = []
+        for text, (number, line) in zip(texts, lines):
+            is_believed = not text or letters(line) in self._corrected
+            if not is_believed and (fault := self._checks.fault_of_given(text, line)):
+                self._faults[number] = fault
+            screened.append("" if number in self._faults else line)
+        if self._faults:
+            reasons = ", ".join(f"{n:,} {why}" for why, n in self.counts()["refused"].items())
+            log.warning(
+                f"{self._path}: lines that are left out: {reasons}. The first is line "
+                f"{min(self._faults):,}. --min-parallel 0 keeps them"
+            )
+        return screened + [line for _, line in lines[len(screened) :]]
+
+    def chunks(
+        self, originals: Sequence[Original], form: Format | None, chunks: Iterable[Chunk]
+    ) -> Iterator[Chunk]:
+        """A corpus with its translations screened, if they are plain lines."""
+        if type(form) not in (Text, Translated):
+            yield from chunks
+            return
+        held = list(chunks)
+        raws = [row[1] for chunk in held for row in chunk.rows]
+        texts = [json.loads(line) if type(form) is Translated else [line] for _, line in raws]
+        lines = self.lines(originals, [(number, own[0]) for (number, _), own in zip(raws, texts)])
+        if type(form) is Translated:
+            lines = [json.dumps([line, *own[1:]]) for line, own in zip(lines, texts)]
+        new_lines = iter(lines)
+        for chunk in held:
+            rows = [(row[0], (row[1][0], next(new_lines)), *row[2:]) for row in chunk.rows]
+            yield replace(chunk, rows=rows)
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        reasons = Counter(fault.reason for fault in self._faults.values())
+        return {"refused": dict(sorted(reasons.items()))}
+
+
+def read_translations(path: str, format_name: str | None, language: str) -> list[tuple[int, str]]:
+    """Each record of a file of translations as natural text, after the number of its line."""
+    with Source(path) as source:
+        form, texts = recognise(source, format_name, Options(tokens_only=True)), []
+        for line, raw in form.records(source):
+            try:
+                texts.append((line, natural(form.translation(raw), language)))
+            except InputError as error:
+                raise error.at(path, line) from None
+    return texts

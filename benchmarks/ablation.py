@@ -20,7 +20,7 @@ from benchmarks.examples import SPAN_SIGNALS, Examples
 from benchmarks.networks import use
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.core.kernels import network
-from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.model.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 GROUPS = {
     "nothing": "",

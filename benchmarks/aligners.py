@@ -10,9 +10,9 @@ import systran_align
 from benchmarks.corpora import f1
 from benchmarks.networks import each_gold_corpus
 from phraseproj_cp import Sentence, Settings, project_stream
-from phraseproj_cp.align.symmetrize import grow_diag_final_and
-from phraseproj_cp.align.words import form_of
 from phraseproj_cp.formats import pharaoh
+from phraseproj_cp.model.align.symmetrize import grow_diag_final_and
+from phraseproj_cp.model.align.words import form_of
 
 Links = list[list[tuple[int, int]]]
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import phraseproj_cp
 from phraseproj_cp import Phrase, Projection, Sentence, Settings
-from phraseproj_cp.encoders.network import Encoder
+from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.formats import characters, pharaoh
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.tokenizers import offsets, tokenizer
-from phraseproj_cp.learning.block import pair_of
-from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.model.encoders.network import Encoder
+from phraseproj_cp.model.learning.block import pair_of
 
 DATA = Path(
     os.environ.get("PHRASEPROJ_CORPORA", Path(__file__).resolve().parents[2] / "shared" / "data")

@@ -18,12 +18,12 @@ from benchmarks.untuned import uniform
 from phraseproj_cp import Projector
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.units import Units
+from phraseproj_cp.model.spans.model import SpanModel
+from phraseproj_cp.model.spans.scoring import Scorer
 from phraseproj_cp.solvers import backend, bfs, costs, cpsat, greedy, matching, packing, search
 from phraseproj_cp.solvers.batch import Problems
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.problem import Demand
-from phraseproj_cp.spans.model import SpanModel
-from phraseproj_cp.spans.scoring import Scorer
 
 PRICES = {name: price for name, price in vars(costs).items() if name.isupper()}
 PLENTY = 1e12

@@ -8,16 +8,16 @@ import numpy as np
 from benchmarks.conditions import Condition
 from benchmarks.corpora import ALIGNERS, Labelled, more_text, word_links
 from phraseproj_cp import Sentence, Settings
-from phraseproj_cp.align import linking
 from phraseproj_cp.core.batch import Batch, link_keys
 from phraseproj_cp.core.kernels import network
 from phraseproj_cp.core.kernels.arrays import among
 from phraseproj_cp.core.sentence import Correction
-from phraseproj_cp.corrections import fitting
-from phraseproj_cp.learning.block import Block, pair_of
-from phraseproj_cp.learning.corpus import Learner
-from phraseproj_cp.spans.model import SpanModel
-from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.model.align import linking
+from phraseproj_cp.model.learning import from_corrections as fitting
+from phraseproj_cp.model.learning.block import Block, pair_of
+from phraseproj_cp.model.learning.corpus import Learner
+from phraseproj_cp.model.spans.model import SpanModel
+from phraseproj_cp.model.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 SPAN_SIGNALS = [*OF_SPAN.names, *OF_TOKEN.names * len(ROLES), *OF_PHRASE.names]
 LINK_SIGNALS = [*linking.OF_CELL.names]

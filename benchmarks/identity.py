@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks.corpora import path
 from phraseproj_cp import Settings
-from phraseproj_cp.evaluation.marks import read_marked
-from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.corpus.evaluation.marks import read_marked
+from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.pipeline.run import run_files
 
 CORPORA = {

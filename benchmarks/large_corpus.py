@@ -15,7 +15,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from benchmarks.corpora import path, prince_files, read
-from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.corpus.files import Inputs
 
 _SPAN = re.compile(r"(?<=[ \t])([0-9]+)-([0-9]+)(?=\||$)", re.MULTILINE)
 

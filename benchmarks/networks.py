@@ -7,7 +7,7 @@ import orjson
 
 from benchmarks.corpora import GOLD, Labelled, labelled, remember_cosines
 from phraseproj_cp.core.kernels import network
-from phraseproj_cp.spans.probabilities import span_weights
+from phraseproj_cp.model.spans.probabilities import span_weights
 
 LANGUAGES = ("es", "ru", "de", "zh", "da", "tr", "th", "hu")
 SHIPPED = Path(network.__file__).with_name("networks.json")

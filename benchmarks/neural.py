@@ -8,7 +8,7 @@ from benchmarks.corpora import GOLD, f1, path
 from benchmarks.networks import each_gold_corpus
 from benchmarks.timing import command, timed
 from phraseproj_cp import Settings, project_stream
-from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.corpus.files import Inputs
 
 WAYS = {
     "statistical": {},

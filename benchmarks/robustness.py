@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from benchmarks.corpora import GOLD, Labelled, f1, labelled, path, prince_files, questions, read
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
+from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.formats.tokenizers import tokenizer
-from phraseproj_cp.pairing.files import Inputs
 
 FAULTS = ("30 shifted", "shifted", "shuffled", "half shuffled", "half scattered", "untranslated")
 

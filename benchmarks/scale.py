@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.corpora import prince_files
 from benchmarks.large_corpus import build
 from benchmarks.timing import command, timed
-from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.corpus.files import Inputs
 
 
 def vocabulary(inputs: Inputs) -> int:

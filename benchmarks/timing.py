@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
-from phraseproj_cp.pairing.files import Inputs
+from phraseproj_cp.corpus.files import Inputs
 
 
 class Cost(NamedTuple):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from phraseproj_cp.corrections.file import read_corrections
+from phraseproj_cp.corpus.corrections.file import read_corrections
 from phraseproj_cp.formats.base import Options
 
 KIND = {"kind": "phraseproj-corrections"}

@@ -13,10 +13,10 @@ from phraseproj_cp.annotating.texts import OwnFile, OwnText, OwnWords
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import UNTRANSLATED
+from phraseproj_cp.corpus.files import Inputs, Pairing, reader_options
+from phraseproj_cp.corpus.rows import Row
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.pairing.files import Inputs, Pairing, reader_options
-from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tagging.base import Annotation
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from phraseproj_cp.core.chunks import in_chunks
 from phraseproj_cp.core.errors import log
 from phraseproj_cp.core.sentence import Link, Span
+from phraseproj_cp.corpus.files import Pairing
+from phraseproj_cp.corpus.rows import Row
 from phraseproj_cp.formats.tokenizers import offsets
 from phraseproj_cp.output import report
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import Pairing
-from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.tagging.base import Annotation

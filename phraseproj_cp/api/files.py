@@ -13,16 +13,16 @@ from phraseproj_cp.core.chunks import CHUNK_SENTENCES
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import is_stream
 from phraseproj_cp.core.sentence import Sentence
-from phraseproj_cp.evaluation import scores
+from phraseproj_cp.corpus.evaluation import scores
+from phraseproj_cp.corpus.files import Inputs, open_corpus
+from phraseproj_cp.corpus.given import Reread, fresh_pass
+from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.characters import squeezed
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.output.failures import too_many_failures
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import Inputs, open_corpus
-from phraseproj_cp.pairing.given import Reread, fresh_pass
-from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import DEFAULTS, Settings

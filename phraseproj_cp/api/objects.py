@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log, nearest
 from phraseproj_cp.core.sentence import Sentence
+from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus, reader_options
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.jsonl.values import Json, is_strings
@@ -23,7 +24,6 @@ from phraseproj_cp.formats.text import Translated
 from phraseproj_cp.formats.tokenizers import unspaced_script
 from phraseproj_cp.output.summary import summary_lines
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.projection.projection import Placed, Projection

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Self
 
-from phraseproj_cp.align.counts import add_counts
 from phraseproj_cp.api import objects
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import Sentence
-from phraseproj_cp.learning import storage
-from phraseproj_cp.learning.corpus import Fitted, Learner
-from phraseproj_cp.pairing.files import corrections_in
-from phraseproj_cp.pairing.given import checked_chunks
+from phraseproj_cp.corpus.files import corrections_in
+from phraseproj_cp.corpus.given import checked_chunks
+from phraseproj_cp.model.align.counts import add_counts
+from phraseproj_cp.model.learning import storage
+from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
 from phraseproj_cp.pipeline.prepare import Prepared
 from phraseproj_cp.pipeline.project import Part, parts_of

@@ -38,7 +38,7 @@ def _settings(arguments: Namespace) -> Settings:
 
 
 def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> "Summary":
-    from phraseproj_cp.pairing.files import Inputs
+    from phraseproj_cp.corpus.files import Inputs
     from phraseproj_cp.pipeline.run import run_files
 
     inputs = Inputs(arguments.annotated, arguments.translation, getattr(arguments, "links", ()))
@@ -134,7 +134,7 @@ def _align(arguments: Namespace) -> int:
 
 
 def _evaluate(arguments: Namespace) -> int:
-    from phraseproj_cp.evaluation.scores import evaluate
+    from phraseproj_cp.corpus.evaluation.scores import evaluate
 
     result = evaluate(arguments.predicted, arguments.gold, _settings(arguments))
     _show(json.dumps(result.as_json(), indent=2) if arguments.json else result.as_table())

@@ -12,6 +12,7 @@ from phraseproj_cp.annotating.texts import OwnFile, read_own_file
 from phraseproj_cp.core.chunks import in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import FILTERED, UNTRANSLATED
+from phraseproj_cp.corpus.files import reader_options
 from phraseproj_cp.dataset import numbering, repeating
 from phraseproj_cp.dataset.building import Builder, Corpus, Run
 from phraseproj_cp.dataset.kept import KeptCorrections
@@ -29,7 +30,6 @@ from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import with_role
 from phraseproj_cp.formats.language import UNCHANGED
 from phraseproj_cp.formats.tokenizers import tokenizer
-from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tagging import tagger_for
 from phraseproj_cp.tagging.base import Annotation, Choice, Tagger, TaggerFunction

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.hub import public_name
-from phraseproj_cp.corrections.matching import Corrections
+from phraseproj_cp.corpus.corrections.matching import Corrections
+from phraseproj_cp.corpus.files import Pairing
 from phraseproj_cp.dataset import kept, numbering, repeating, sameness
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.folder import features, statistics
@@ -25,10 +26,9 @@ from phraseproj_cp.folder.manifest import (
     relative_to,
 )
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.learning.corpus import Fitted
+from phraseproj_cp.model.learning.corpus import Fitted
 from phraseproj_cp.output.summary import Summary, left_out_notes, signature, summary_lines
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import Pairing
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.settings import Settings

@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 from phraseproj_cp.core.errors import InputError, log
-from phraseproj_cp.corrections.file import read_corrections
-from phraseproj_cp.corrections.given import Given
+from phraseproj_cp.corpus.corrections.file import read_corrections
+from phraseproj_cp.corpus.corrections.given import Given
+from phraseproj_cp.corpus.files import reader_options
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.folder.manifest import (
@@ -16,7 +17,6 @@ from phraseproj_cp.folder.manifest import (
     hash_of_input,
     relative_to,
 )
-from phraseproj_cp.pairing.files import reader_options
 
 FOLDER = "corrections"
 

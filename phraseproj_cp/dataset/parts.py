@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log
-from phraseproj_cp.corrections.given import Given
+from phraseproj_cp.corpus.corrections.given import Given
 from phraseproj_cp.dataset.names import Names, filled, require_placeholders
 from phraseproj_cp.folder.manifest import Copy
 from phraseproj_cp.formats import writer_for

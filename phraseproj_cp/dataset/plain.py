@@ -13,13 +13,13 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import Sentence, Span
 from phraseproj_cp.core.units import posed_phrases
+from phraseproj_cp.corpus.files import reader_options
+from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats import language, recognise, records_of
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.output.summary import UNLABELLED_NOTE
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import reader_options
-from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.projection.projection import Placed
 from phraseproj_cp.settings import Settings

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import overlap
+from phraseproj_cp.corpus.files import reader_options
 from phraseproj_cp.dataset.names import Names, names_of
 from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.record import ANCHORS, Record
-from phraseproj_cp.pairing.files import reader_options
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.translation.checks.identifying import require_language
 from phraseproj_cp.translation.originals import Original

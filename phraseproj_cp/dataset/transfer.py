@@ -10,6 +10,8 @@ from typing import Any
 from phraseproj_cp.core.chunks import in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus, reader_options
+from phraseproj_cp.corpus.rows import Row
 from phraseproj_cp.dataset import numbering, repeating
 from phraseproj_cp.dataset.building import Builder, Corpus, Run
 from phraseproj_cp.dataset.kept import KeptCorrections
@@ -34,8 +36,6 @@ from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.text import Translated
 from phraseproj_cp.formats.tokenizers import tokenizer
-from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus, reader_options
-from phraseproj_cp.pairing.rows import Row
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.translation.given import Screen
 from phraseproj_cp.translation.originals import Original, Versions

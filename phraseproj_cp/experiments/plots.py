@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from phraseproj_cp.evaluation.scores import scores
+from phraseproj_cp.corpus.evaluation.scores import scores
 from phraseproj_cp.experiments.cells import Finished
 from phraseproj_cp.experiments.generator import Recipe
 

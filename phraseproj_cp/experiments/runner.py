@@ -15,12 +15,12 @@ import yaml
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import require_writable, write_whole
 from phraseproj_cp.core.files.source import digest
+from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments import plots, tables
 from phraseproj_cp.experiments.agreement import save_disagreement
 from phraseproj_cp.experiments.cells import FORMAT, Cell, finish, folder_name
 from phraseproj_cp.experiments.config import VERSION, Dataset, Experiment, read_experiment
 from phraseproj_cp.experiments.generator import generate
-from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.settings import Settings
 
 _LIBRARIES = ("phraseproj-cp", "ortools", "numpy", "numba", "torch", "transformers")

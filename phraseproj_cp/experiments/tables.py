@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from phraseproj_cp.core.errors import printable
-from phraseproj_cp.evaluation.scores import scores
+from phraseproj_cp.corpus.evaluation.scores import scores
 from phraseproj_cp.experiments.cells import Finished
 
 Row = dict[str, Any]

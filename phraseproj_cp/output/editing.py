@@ -6,9 +6,9 @@ from dataclasses import replace
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Correction, Edit, Phrase, Span, holds, overlap
+from phraseproj_cp.corpus.cuts import closed
+from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.pairing.cuts import closed
-from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.projection.projection import Placed
 
 

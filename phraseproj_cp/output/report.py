@@ -8,9 +8,9 @@ import orjson
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source, require_utf8
 from phraseproj_cp.core.sentence import Correction, Phrase, Sentence
+from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats.jsonl.values import load_object
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.projection.projection import Added, Placed, Projection
 
 FORMAT = 1

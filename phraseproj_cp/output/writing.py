@@ -9,6 +9,7 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import Destination, Packed, is_stream, require_writable
 from phraseproj_cp.core.files.source import compress
 from phraseproj_cp.core.sentence import Link, Span
+from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats import format_named_by, pharaoh, writer_for
 from phraseproj_cp.formats.amr import training
 from phraseproj_cp.formats.base import Format
@@ -16,7 +17,6 @@ from phraseproj_cp.formats.record import ANCHORS, PLAUSIBLE, Placement, Record
 from phraseproj_cp.output import report
 from phraseproj_cp.output.editing import edited
 from phraseproj_cp.output.verbatim import verbatim
-from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import Settings
 

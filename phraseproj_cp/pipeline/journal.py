@@ -18,7 +18,7 @@ from zlib import crc32
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.destination import Destination, is_stream, naming
 from phraseproj_cp.core.files.source import digest
-from phraseproj_cp.doubts import causes
+from phraseproj_cp.corpus import causes
 from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pipeline.project import Result
 from phraseproj_cp.settings import Settings

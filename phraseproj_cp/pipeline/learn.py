@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from phraseproj_cp.align.counts import Counts
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import Sentence
-from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.learning import storage
-from phraseproj_cp.learning.block import Block, CosinesByPair, Pair, pair_of
-from phraseproj_cp.learning.corpus import Fitted, Learner
-from phraseproj_cp.pairing.files import corrections_in
+from phraseproj_cp.corpus.corrections.matching import Corrections
+from phraseproj_cp.corpus.files import corrections_in
+from phraseproj_cp.model.align.counts import Counts
+from phraseproj_cp.model.learning import storage
+from phraseproj_cp.model.learning.block import Block, CosinesByPair, Pair, pair_of
+from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.pipeline import plan
 from phraseproj_cp.pipeline.prepare import Prepared
 from phraseproj_cp.projection.batches import BatchProjector

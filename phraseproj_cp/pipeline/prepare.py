@@ -10,8 +10,8 @@ import numpy as np
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.kernels.arrays import Ids, Lists, offsets_of
 from phraseproj_cp.core.sentence import Context, Phrase, Sentence
-from phraseproj_cp.corrections.matching import Corrections
-from phraseproj_cp.pairing.files import Pairing, Parsed
+from phraseproj_cp.corpus.corrections.matching import Corrections
+from phraseproj_cp.corpus.files import Pairing, Parsed
 
 Shelf = dict[int, Parsed]  # the chunks that a worker keeps parsed, by their first number
 

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.align.counts import Counts, add_counts
-from phraseproj_cp.align.evidence import Cosines
 from phraseproj_cp.core.chunks import CHUNK_SENTENCES, Chunk
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.kernels.arrays import slices_within
 from phraseproj_cp.core.sentence import NO_LINKS, Link, Sentence
-from phraseproj_cp.doubts import causes
-from phraseproj_cp.learning.block import MAX_CELLS, CosinesByPair, estimated_cells, pair_of
-from phraseproj_cp.learning.corpus import Learner
+from phraseproj_cp.corpus import causes
+from phraseproj_cp.corpus.files import Pairing, Parsed
+from phraseproj_cp.corpus.records import Item
+from phraseproj_cp.model.align.counts import Counts, add_counts
+from phraseproj_cp.model.align.evidence import Cosines
+from phraseproj_cp.model.learning.block import MAX_CELLS, CosinesByPair, estimated_cells, pair_of
+from phraseproj_cp.model.learning.corpus import Learner
 from phraseproj_cp.output.writing import Texts, Writing
-from phraseproj_cp.pairing.files import Pairing, Parsed
-from phraseproj_cp.pairing.records import Item
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.prepare import Shelf
 from phraseproj_cp.projection import tally

@@ -8,15 +8,15 @@ from functools import partial
 from itertools import islice
 from time import time
 
-from phraseproj_cp.align.counts import Counts, add_counts
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.progress import Progress
-from phraseproj_cp.doubts import causes
-from phraseproj_cp.learning.corpus import Fitted, Learner
+from phraseproj_cp.corpus import causes
+from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus
+from phraseproj_cp.model.align.counts import Counts, add_counts
+from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.output.failures import too_many_failures
 from phraseproj_cp.output.summary import Summary
 from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pairing.files import Inputs, Pairing, open_corpus
 from phraseproj_cp.pipeline.cluster import Cluster
 from phraseproj_cp.pipeline.executors import Executor, Threads, worker_count
 from phraseproj_cp.pipeline.journal import Outputs

@@ -12,17 +12,21 @@ def kernel_modules(settings: Settings, has_links: bool) -> list[str]:
     if settings.needs_model(has_links):
         modules += [
             "core.kernels.hashing",
-            "align.spelling",
-            "align.em",
-            "align.hmm",
-            "align.lexicon",
+            "model.align.spelling",
+            "model.align.em",
+            "model.align.hmm",
+            "model.align.lexicon",
         ]
-        modules += ["doubts.parallel", "spans.signals", "spans.probabilities"]
+        modules += ["model.parallel", "model.spans.signals", "model.spans.probabilities"]
     if not has_links:
         is_learned = settings.symmetrization == "learned"
-        modules += ["align.linking", "core.kernels.network"] if is_learned else ["align.symmetrize"]
+        modules += (
+            ["model.align.linking", "core.kernels.network"]
+            if is_learned
+            else ["model.align.symmetrize"]
+        )
     if settings.objective == "logprob":
-        modules.append("spans.scoring")
+        modules.append("model.spans.scoring")
     if settings.solver == "auto":
         modules.append("solvers.search")
     return [*modules, "solvers.checker"]

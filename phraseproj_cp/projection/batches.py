@@ -6,15 +6,17 @@ from time import perf_counter, time
 
 import numpy as np
 
-from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.align.linking import hard_links
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.chunks import CHUNK_SENTENCES
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.kernels.arrays import slices_within
 from phraseproj_cp.core.segments import BATCH_TOKEN_PAIRS
 from phraseproj_cp.core.sentence import NO_LINKS, Link, Phrase, Sentence
-from phraseproj_cp.doubts import copies, mismatch, parallel
+from phraseproj_cp.corpus import copies, mismatch
+from phraseproj_cp.model import parallel
+from phraseproj_cp.model.align.evidence import Cosines
+from phraseproj_cp.model.align.linking import hard_links
+from phraseproj_cp.model.spans.model import Model, SpanModel
 from phraseproj_cp.projection.explanation import links_by_sentence
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.posing import pose
@@ -22,7 +24,6 @@ from phraseproj_cp.projection.solving import solve
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import backend
 from phraseproj_cp.solvers.effort import Effort
-from phraseproj_cp.spans.model import Model, SpanModel
 
 _MOST_SENTENCES = 2 * CHUNK_SENTENCES  # in a batch
 

@@ -10,13 +10,13 @@ import numpy as np
 from phraseproj_cp.core.batch import Batch, link_ends
 from phraseproj_cp.core.kernels.arrays import Ids, Lists, offsets
 from phraseproj_cp.core.sentence import Link, Span
+from phraseproj_cp.model.spans.scoring import SCORE_UNITS
 from phraseproj_cp.projection.outcome import Outcome
 from phraseproj_cp.projection.projection import Added, Placed, Projection
 from phraseproj_cp.solvers.batch import OPTIMAL, STATUSES, TIMEOUT, as_spans
 from phraseproj_cp.solvers.effort import Effort
 from phraseproj_cp.solvers.matching import match_apart
 from phraseproj_cp.solvers.problem import PHRASE_WORTH
-from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 _ALTERNATIVES = 4  # for each phrase
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.core.addresses import is_connected
 from phraseproj_cp.core.batch import Batch, link_ends, link_keys
 from phraseproj_cp.core.kernels.arrays import Ids, Lists, among, distinct, offsets, owners, sizes
 from phraseproj_cp.core.segments import cells_of
 from phraseproj_cp.core.units import Group, Units, mergeable_groups
+from phraseproj_cp.model.align.aligner import Alignment
+from phraseproj_cp.model.spans.scoring import SCORE_UNITS
 from phraseproj_cp.projection.problems import Choices
 from phraseproj_cp.solvers.batch import CANDIDATE, MAX_PARTS
-from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 # Phrases that want one token lower each other's P. Joining gives that back to neighbours,
 # such as the parts of a compound, as far as other sentences show each of them with the token.

@@ -20,11 +20,11 @@ from phraseproj_cp.core.kernels.arrays import (
     totals,
 )
 from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
+from phraseproj_cp.model.spans.scoring import SCORE_UNITS
 from phraseproj_cp.projection.posing import Posed
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers.batch import FEASIBLE, PLACE, TIMEOUT, Answers, Places
 from phraseproj_cp.solvers.problem import Spans
-from phraseproj_cp.spans.scoring import SCORE_UNITS
 
 
 class LinkFates(NamedTuple):

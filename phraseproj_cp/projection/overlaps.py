@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from phraseproj_cp.align.aligner import Alignment
 from phraseproj_cp.core.batch import link_keys
 from phraseproj_cp.core.kernels.arrays import Ids, among
 from phraseproj_cp.core.segments import Segment, segment_at
 from phraseproj_cp.core.units import Units
-from phraseproj_cp.spans.scoring import Scores
+from phraseproj_cp.model.align.aligner import Alignment
+from phraseproj_cp.model.spans.scoring import Scores
 
 
 def shared_proposals(units: Units, scores: Scores, alignment: Alignment, links: Ids) -> Ids:

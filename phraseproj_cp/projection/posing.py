@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phraseproj_cp.align.aligner import Alignment
-from phraseproj_cp.align.evidence import Cosines
-from phraseproj_cp.align.linking import hard_links
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Ids, Lists, distinct
 from phraseproj_cp.core.segments import cells_of
 from phraseproj_cp.core.units import Units, posed_phrases
-from phraseproj_cp.corrections.phrases import Corrected, corrected_spans
-from phraseproj_cp.doubts import parallel
+from phraseproj_cp.model import parallel
+from phraseproj_cp.model.align.aligner import Alignment
+from phraseproj_cp.model.align.evidence import Cosines
+from phraseproj_cp.model.align.linking import hard_links
+from phraseproj_cp.model.corrected import Corrected, corrected_spans
+from phraseproj_cp.model.spans.model import SpanModel
+from phraseproj_cp.model.spans.scoring import Scorer, Scores
 from phraseproj_cp.projection import merging
 from phraseproj_cp.projection.overlaps import shared_proposals
 from phraseproj_cp.projection.problems import Choices, problems_of
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, Problems
-from phraseproj_cp.spans.model import SpanModel
-from phraseproj_cp.spans.scoring import Scorer, Scores
 
 # In nats, on top of -log P(no span). A label with no span is a false O, which is as bad as a wrong
 # span, so the model guesses. An AMR node pays nothing: a parser learns more from a hole.

@@ -7,7 +7,7 @@ import numpy as np
 from phraseproj_cp.core.batch import Batch, link_ends, link_keys
 from phraseproj_cp.core.kernels.arrays import Flags, IdMatrix, Ids, Lists, owners, table
 from phraseproj_cp.core.units import Units
-from phraseproj_cp.corrections.phrases import Corrected
+from phraseproj_cp.model.corrected import Corrected
 from phraseproj_cp.solvers.batch import (
     FIXED,
     LINK,

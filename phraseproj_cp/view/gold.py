@@ -6,7 +6,7 @@ from itertools import chain
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Span
-from phraseproj_cp.evaluation.marks import Marked, comparable, paired, read_marked
+from phraseproj_cp.corpus.evaluation.marks import Marked, comparable, paired, read_marked
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.settings import Settings

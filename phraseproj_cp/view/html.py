@@ -9,7 +9,7 @@ from string import Template
 
 import orjson
 
-from phraseproj_cp.corrections import file
+from phraseproj_cp.corpus.corrections import file
 from phraseproj_cp.view.cards import PLAINLY, Card
 
 _SCRIPTS = (

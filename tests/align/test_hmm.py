@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from phraseproj_cp.align.hmm import EMPTY, REACH, initial_jumps, to_posteriors
-from phraseproj_cp.align.symmetrize import grow_diag_final_and
+from phraseproj_cp.model.align.hmm import EMPTY, REACH, initial_jumps, to_posteriors
+from phraseproj_cp.model.align.symmetrize import grow_diag_final_and
 
 
 def by_enumeration(emit, empty, jumps):

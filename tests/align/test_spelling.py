@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phraseproj_cp.align.spelling import spelling_likeness
-from phraseproj_cp.align.words import tokens_of
 from phraseproj_cp.core.segments import SEGMENT
+from phraseproj_cp.model.align.spelling import spelling_likeness
+from phraseproj_cp.model.align.words import tokens_of
 
 
 @cache

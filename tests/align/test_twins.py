@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from phraseproj_cp import Projector, Sentence
-from phraseproj_cp.align import em, hmm, linking
-from phraseproj_cp.align.spelling import spelling_likeness
-from phraseproj_cp.align.words import tokens_of
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.segments import SEGMENT
-from phraseproj_cp.doubts import parallel
-from phraseproj_cp.spans.model import SpanModel
+from phraseproj_cp.model import parallel
+from phraseproj_cp.model.align import em, hmm, linking
+from phraseproj_cp.model.align.spelling import spelling_likeness
+from phraseproj_cp.model.align.words import tokens_of
+from phraseproj_cp.model.spans.model import SpanModel
 
 N, M = 3, 4
 SEGMENTS = np.array([(0, 0, N, 0, M, 0)], SEGMENT)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from phraseproj_cp import InputError, Phrase, Sentence, Settings, project_stream
-from phraseproj_cp.encoders.network import encoder
+from phraseproj_cp.model.encoders.network import encoder
 
 transformers = pytest.importorskip("transformers", reason="needs the neural extra")
 torch = pytest.importorskip("torch", reason="needs the neural extra")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from phraseproj_cp import Phrase, Projector, Sentence, Settings
-from phraseproj_cp.encoders.vectors import WordVectors, word_vectors
+from phraseproj_cp.model.encoders.vectors import WordVectors, word_vectors
 
 tokenizers = pytest.importorskip("tokenizers", reason="needs the vectors extra")
 safetensors = pytest.importorskip("safetensors.numpy", reason="needs the neural extra")

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from phraseproj_cp import Settings
-from phraseproj_cp.evaluation.marks import read_marked
+from phraseproj_cp.corpus.evaluation.marks import read_marked
 from phraseproj_cp.formats import FORMATS
 
 WRITABLE = {

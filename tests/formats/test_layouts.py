@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from phraseproj_cp import Settings, evaluate
-from phraseproj_cp.evaluation.marks import read_marked
+from phraseproj_cp.corpus.evaluation.marks import read_marked
 
 WORDS, BACK = ["Ida", "met", "Bo", "Lund"], ["Lund", "Bo", "traf", "Ida"]
 TEXT, SAID, LINKS = " ".join(WORDS), " ".join(BACK), "0-3 1-2 2-1 3-0\n"

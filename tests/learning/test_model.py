@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.corpora import prince_files, read
 from phraseproj_cp import Phrase, Projector, Sentence, Settings, project, project_stream
-from phraseproj_cp.align import trust
+from phraseproj_cp.model.align import trust
 
 WORDS = [a + b + c for a in "bcd" for b in "aei" for c in "fgh"]
 MEANING = dict(zip(WORDS, (a + b + c for a in "нпр" for b in "оуы" for c in "стц")))

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from phraseproj_cp import Phrase, Projector, Sentence, Settings, project_stream
-from phraseproj_cp.align import counts
+from phraseproj_cp.model.align import counts
 
 
 def invented(size, first_letter="b", seed=0):

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import Settings
+from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.pairing.files import Inputs
 from phraseproj_cp.pipeline import processes
 from phraseproj_cp.pipeline.project import Project
 from phraseproj_cp.pipeline.run import run_files

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 from phraseproj_cp import Phrase, Projector, Sentence
-from phraseproj_cp.align.evidence import Scale
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.kernels import network
 from phraseproj_cp.core.kernels.hashing import joint_keys
 from phraseproj_cp.core.segments import matrices
 from phraseproj_cp.core.units import Units
-from phraseproj_cp.spans.boundaries import CLOSES, OPENS
-from phraseproj_cp.spans.model import SpanModel
-from phraseproj_cp.spans.scoring import Scorer
-from phraseproj_cp.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
+from phraseproj_cp.model.align.evidence import Scale
+from phraseproj_cp.model.spans.boundaries import CLOSES, OPENS
+from phraseproj_cp.model.spans.model import SpanModel
+from phraseproj_cp.model.spans.scoring import Scorer
+from phraseproj_cp.model.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES
 
 FIELDS = {"held": "held_out", "spelt": "spelling"}  # of the alignment, by the name of the signal
 PAIRS = [

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from phraseproj_cp import Settings
-from phraseproj_cp.evaluation.marks import read_marked
+from phraseproj_cp.corpus.evaluation.marks import read_marked
 
 KEYS = [*"axur12[]{}", "ArrowDown", "ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"]  # fmt: skip
 JOBS = {

@@ -1,0 +1,1 @@
+"""Records beside their translations: pairing files, corrections, and scores against gold."""

@@ -1,1 +1,0 @@
-"""Noticing pairs that are not translations, and naming the cause."""

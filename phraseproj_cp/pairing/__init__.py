@@ -1,1 +1,0 @@
-"""From files, or a program's objects, to sentences beside their translations."""

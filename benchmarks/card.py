@@ -8,8 +8,8 @@ from statistics import fmean
 
 from benchmarks.corpora import GOLD, path
 from phraseproj_cp import Settings, read, transfer
-from phraseproj_cp.folder.statistics import Quality
-from phraseproj_cp.output import report
+from phraseproj_cp.dataset.folder.statistics import Quality
+from phraseproj_cp.pipeline.output import report
 
 FEWEST_SPANS = 20
 

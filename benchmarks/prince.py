@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.corpora import path, prince_files
 from benchmarks.timing import command, timed
 from phraseproj_cp.corpus.files import Inputs
-from phraseproj_cp.output import report
+from phraseproj_cp.pipeline.output import report
 
 LABELS = Path(__file__).with_name("prince_labels.json")
 SAMPLE = 200

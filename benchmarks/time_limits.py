@@ -4,7 +4,7 @@ from itertools import product
 
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.pipeline.worker import collect_garbage_rarely
+from phraseproj_cp.pipeline.workers.worker import collect_garbage_rarely
 
 
 def hard_sentences() -> list[Sentence]:

@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 from benchmarks.corpora import prince_files, read
 from phraseproj_cp import Phrase, Sentence, Settings, project, project_stream
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.projection.batches import BatchProjector
+from phraseproj_cp.pipeline.projection.batches import BatchProjector
 from phraseproj_cp.solvers.problem import PHRASE_WORTH, Problem
 
 LINKS = Settings(objective="links", on_infeasible="drop")

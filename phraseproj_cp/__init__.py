@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from phraseproj_cp.core.sentence import Phrase, Sentence
     from phraseproj_cp.dataset.annotate import annotate
     from phraseproj_cp.dataset.transfer import transfer
-    from phraseproj_cp.projection.projection import Projection
+    from phraseproj_cp.pipeline.projection.projection import Projection
     from phraseproj_cp.settings import Settings
 
 __all__ = [

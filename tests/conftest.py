@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from phraseproj_cp.cli.main import main
 from phraseproj_cp.experiments.generator import Recipe, generate
-from phraseproj_cp.pipeline import processes
+from phraseproj_cp.pipeline.workers import processes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -7,7 +7,7 @@ import sys
 
 from phraseproj_cp import Settings
 from phraseproj_cp.core.kernels.compiled import kernels_of
-from phraseproj_cp.pipeline.warming import kernel_modules
+from phraseproj_cp.pipeline.workers.warming import kernel_modules
 
 
 def run_apart(*words, **environment):

@@ -21,10 +21,10 @@ from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.characters import squeezed
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.output.failures import too_many_failures
-from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pipeline.journal import Outputs
-from phraseproj_cp.projection.projection import Placed, Projection
+from phraseproj_cp.pipeline.output.failures import too_many_failures
+from phraseproj_cp.pipeline.output.journal import Outputs
+from phraseproj_cp.pipeline.output.writing import Writing
+from phraseproj_cp.pipeline.projection.projection import Placed, Projection
 from phraseproj_cp.settings import DEFAULTS, Settings
 
 Path = str | os.PathLike[str]

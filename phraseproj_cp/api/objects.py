@@ -22,11 +22,11 @@ from phraseproj_cp.formats.jsonl.values import Json, is_strings
 from phraseproj_cp.formats.spacy import docbin
 from phraseproj_cp.formats.text import Translated
 from phraseproj_cp.formats.tokenizers import unspaced_script
-from phraseproj_cp.output.summary import summary_lines
-from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pipeline.learn import CorpusModel
+from phraseproj_cp.pipeline.output.summary import summary_lines
+from phraseproj_cp.pipeline.output.writing import Writing
+from phraseproj_cp.pipeline.projection.projection import Placed, Projection
 from phraseproj_cp.pipeline.run import Job, run_job
-from phraseproj_cp.projection.projection import Placed, Projection
 from phraseproj_cp.settings import Settings
 
 Stream = Callable[[Iterable[Sentence]], Iterator[Projection]]

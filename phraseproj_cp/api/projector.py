@@ -19,8 +19,8 @@ from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
 from phraseproj_cp.pipeline.prepare import Prepared
 from phraseproj_cp.pipeline.project import Part, parts_of
-from phraseproj_cp.projection.explanation import explain
-from phraseproj_cp.projection.projection import Projection
+from phraseproj_cp.pipeline.projection.explanation import explain
+from phraseproj_cp.pipeline.projection.projection import Projection
 from phraseproj_cp.settings import Settings
 
 

@@ -13,7 +13,7 @@ from phraseproj_cp.core.files.destination import is_stream, require_writable, wr
 from phraseproj_cp.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
-    from phraseproj_cp.output.summary import Summary
+    from phraseproj_cp.pipeline.output.summary import Summary
 
 _TRANSLATORS = {"translator", "translator_command", "translations"}
 
@@ -52,7 +52,7 @@ def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> 
 
 
 def _project(arguments: Namespace) -> int:
-    from phraseproj_cp.output.summary import summary_lines
+    from phraseproj_cp.pipeline.output.summary import summary_lines
 
     settings = _settings(arguments)
     summary = _run_files(arguments, arguments.report, settings)
@@ -89,7 +89,7 @@ def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[s
 def _require_default_translator(arguments: Namespace, earlier: str | None) -> None:
     """A config of 0.4.0 does not say what translated. The manifest beside it does."""
     from phraseproj_cp.dataset import repeating
-    from phraseproj_cp.folder.opening import read_manifest
+    from phraseproj_cp.dataset.folder.opening import read_manifest
 
     if earlier:
         raise repeating.unnamed_translator(earlier)
@@ -142,7 +142,7 @@ def _evaluate(arguments: Namespace) -> int:
 
 
 def _view(arguments: Namespace) -> int:
-    from phraseproj_cp.view import gold, html, sample, suggesting, terminal
+    from phraseproj_cp.review import gold, html, sample, suggesting, terminal
 
     report, output, count = arguments.report, arguments.output, arguments.suggest
     if (arguments.id is None) == (output is None and count is None):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from phraseproj_cp.cli.arguments import parser
 from phraseproj_cp.cli.commands import COMMANDS
 from phraseproj_cp.core.errors import InputError, print_messages, say
-from phraseproj_cp.pipeline.worker import collect_garbage_rarely
+from phraseproj_cp.pipeline.workers.worker import collect_garbage_rarely
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,14 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phraseproj_cp.annotating import corpus
-from phraseproj_cp.annotating.texts import OwnFile, read_own_file
 from phraseproj_cp.core.chunks import in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import FILTERED, UNTRANSLATED
 from phraseproj_cp.corpus.files import reader_options
 from phraseproj_cp.dataset import numbering, repeating
+from phraseproj_cp.dataset.annotating import corpus
+from phraseproj_cp.dataset.annotating.texts import OwnFile, read_own_file
 from phraseproj_cp.dataset.building import Builder, Corpus, Run
+from phraseproj_cp.dataset.folder.folder import Folder
 from phraseproj_cp.dataset.kept import KeptCorrections
 from phraseproj_cp.dataset.names import filled, names_of, require_placeholders
 from phraseproj_cp.dataset.parts import Part, parts_for, require_files
@@ -26,7 +27,6 @@ from phraseproj_cp.dataset.translation import (
     count_missing,
     language_codes,
 )
-from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import with_role
 from phraseproj_cp.formats.language import UNCHANGED
 from phraseproj_cp.formats.tokenizers import tokenizer

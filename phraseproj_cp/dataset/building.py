@@ -14,10 +14,9 @@ from phraseproj_cp.core.hub import public_name
 from phraseproj_cp.corpus.corrections.matching import Corrections
 from phraseproj_cp.corpus.files import Pairing
 from phraseproj_cp.dataset import kept, numbering, repeating, sameness
-from phraseproj_cp.dataset.parts import Part
-from phraseproj_cp.folder import features, statistics
-from phraseproj_cp.folder.folder import Folder
-from phraseproj_cp.folder.manifest import (
+from phraseproj_cp.dataset.folder import features, statistics
+from phraseproj_cp.dataset.folder.folder import Folder
+from phraseproj_cp.dataset.folder.manifest import (
     Entry,
     Manifest,
     files_at,
@@ -25,11 +24,12 @@ from phraseproj_cp.folder.manifest import (
     hash_of_input,
     relative_to,
 )
+from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.model.learning.corpus import Fitted
-from phraseproj_cp.output.summary import Summary, left_out_notes, signature, summary_lines
-from phraseproj_cp.output.writing import Writing
 from phraseproj_cp.pipeline.learn import CorpusModel
+from phraseproj_cp.pipeline.output.summary import Summary, left_out_notes, signature, summary_lines
+from phraseproj_cp.pipeline.output.writing import Writing
 from phraseproj_cp.pipeline.run import Job, run_job
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.translation.originals import Original

@@ -8,15 +8,15 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.corpus.corrections.file import read_corrections
 from phraseproj_cp.corpus.corrections.given import Given
 from phraseproj_cp.corpus.files import reader_options
-from phraseproj_cp.dataset.parts import Part
-from phraseproj_cp.folder.folder import Folder
-from phraseproj_cp.folder.manifest import (
+from phraseproj_cp.dataset.folder.folder import Folder
+from phraseproj_cp.dataset.folder.manifest import (
     Copy,
     Manifest,
     corrections_key,
     hash_of_input,
     relative_to,
 )
+from phraseproj_cp.dataset.parts import Part
 
 FOLDER = "corrections"
 

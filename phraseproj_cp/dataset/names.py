@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.destination import is_stream
-from phraseproj_cp.folder.features import split_name
+from phraseproj_cp.dataset.folder.features import split_name
 
 _EXTENSION = re.compile(r"(?i)(?<=.)(?:\.\w+)?(?:\.(?:gz|bz2|xz|zst))?$")
 _SHARD = re.compile(r"-\d+-of-\d+.*")

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.corpus.corrections.given import Given
+from phraseproj_cp.dataset.folder.manifest import Copy
 from phraseproj_cp.dataset.names import Names, filled, require_placeholders
-from phraseproj_cp.folder.manifest import Copy
 from phraseproj_cp.formats import writer_for
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.settings import OPTIONS, Settings

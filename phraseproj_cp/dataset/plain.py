@@ -18,10 +18,10 @@ from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats import language, recognise, records_of
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.output.summary import UNLABELLED_NOTE
-from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pipeline.journal import Outputs
-from phraseproj_cp.projection.projection import Placed
+from phraseproj_cp.pipeline.output.journal import Outputs
+from phraseproj_cp.pipeline.output.summary import UNLABELLED_NOTE
+from phraseproj_cp.pipeline.output.writing import Writing
+from phraseproj_cp.pipeline.projection.projection import Placed
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.translation.prose import natural
 

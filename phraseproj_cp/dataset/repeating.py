@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.folder.manifest import Manifest, relative_to
+from phraseproj_cp.dataset.folder.manifest import Manifest, relative_to
 from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
 from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR
 

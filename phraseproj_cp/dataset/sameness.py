@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.folder.manifest import Entry, hash_of_input, relative_to
-from phraseproj_cp.output import report
+from phraseproj_cp.dataset.folder.manifest import Entry, hash_of_input, relative_to
+from phraseproj_cp.pipeline.output import report
 from phraseproj_cp.translation.originals import Original
 
 

@@ -14,6 +14,7 @@ from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus, reader_opti
 from phraseproj_cp.corpus.rows import Row
 from phraseproj_cp.dataset import numbering, repeating
 from phraseproj_cp.dataset.building import Builder, Corpus, Run
+from phraseproj_cp.dataset.folder.folder import Folder
 from phraseproj_cp.dataset.kept import KeptCorrections
 from phraseproj_cp.dataset.names import filled, require_placeholders
 from phraseproj_cp.dataset.parts import Part, parts_for, require_files
@@ -31,7 +32,6 @@ from phraseproj_cp.dataset.translation import (
     count_missing,
     language_codes,
 )
-from phraseproj_cp.folder.folder import Folder
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.text import Translated

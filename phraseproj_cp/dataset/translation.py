@@ -11,7 +11,7 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.dataset.names import filled
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.pipeline.executors import worker_count
+from phraseproj_cp.pipeline.workers.executors import worker_count
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.translation.asking import Asker, gives_the_stored
 from phraseproj_cp.translation.glossary import Glossary, read_glossary

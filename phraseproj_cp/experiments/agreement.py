@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phraseproj_cp.core.files.destination import write_whole
 from phraseproj_cp.experiments.cells import Finished
-from phraseproj_cp.output import report
+from phraseproj_cp.pipeline.output import report
 
 _SEARCH_ONLY = ("solver", "time_limit", "max_nodes", "list_solutions")
 

@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.yaml_tree import Entry
 from phraseproj_cp.core.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.generator import Recipe
-from phraseproj_cp.experiments.yaml_tree import Entry
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.settings import OPTIONS, checked
 

@@ -18,7 +18,7 @@ from phraseproj_cp.model.learning.block import Block, CosinesByPair, Pair, pair_
 from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.pipeline import plan
 from phraseproj_cp.pipeline.prepare import Prepared
-from phraseproj_cp.projection.batches import BatchProjector
+from phraseproj_cp.pipeline.projection.batches import BatchProjector
 from phraseproj_cp.settings import Settings
 
 # Runs the stage before this one on some chunks, and gives its results in order.

@@ -20,13 +20,13 @@ from phraseproj_cp.model.align.counts import Counts, add_counts
 from phraseproj_cp.model.align.evidence import Cosines
 from phraseproj_cp.model.learning.block import MAX_CELLS, CosinesByPair, estimated_cells, pair_of
 from phraseproj_cp.model.learning.corpus import Learner
-from phraseproj_cp.output.writing import Texts, Writing
 from phraseproj_cp.pipeline.learn import CorpusModel
+from phraseproj_cp.pipeline.output.writing import Texts, Writing
 from phraseproj_cp.pipeline.prepare import Shelf
-from phraseproj_cp.projection import tally
-from phraseproj_cp.projection.batches import BatchProjector
-from phraseproj_cp.projection.explanation import explain, placements
-from phraseproj_cp.projection.outcome import Outcome
+from phraseproj_cp.pipeline.projection import tally
+from phraseproj_cp.pipeline.projection.batches import BatchProjector
+from phraseproj_cp.pipeline.projection.explanation import explain, placements
+from phraseproj_cp.pipeline.projection.outcome import Outcome
 
 
 class Part(NamedTuple):

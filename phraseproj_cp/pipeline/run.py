@@ -14,17 +14,17 @@ from phraseproj_cp.corpus import causes
 from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus
 from phraseproj_cp.model.align.counts import Counts, add_counts
 from phraseproj_cp.model.learning.corpus import Fitted, Learner
-from phraseproj_cp.output.failures import too_many_failures
-from phraseproj_cp.output.summary import Summary
-from phraseproj_cp.output.writing import Writing
-from phraseproj_cp.pipeline.cluster import Cluster
-from phraseproj_cp.pipeline.executors import Executor, Threads, worker_count
-from phraseproj_cp.pipeline.journal import Outputs
 from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
+from phraseproj_cp.pipeline.output.failures import too_many_failures
+from phraseproj_cp.pipeline.output.journal import Outputs
+from phraseproj_cp.pipeline.output.summary import Summary
+from phraseproj_cp.pipeline.output.writing import Writing
 from phraseproj_cp.pipeline.prepare import Prepare
-from phraseproj_cp.pipeline.processes import Processes
 from phraseproj_cp.pipeline.project import Project
-from phraseproj_cp.pipeline.warming import kernel_modules
+from phraseproj_cp.pipeline.workers.cluster import Cluster
+from phraseproj_cp.pipeline.workers.executors import Executor, Threads, worker_count
+from phraseproj_cp.pipeline.workers.processes import Processes
+from phraseproj_cp.pipeline.workers.warming import kernel_modules
 from phraseproj_cp.settings import Settings
 
 

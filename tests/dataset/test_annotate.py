@@ -166,8 +166,8 @@ def test_a_name_takes_its_commonest_label_where_the_tagger_missed_it_or_was_unsu
 
 
 def test_of_several_translations_the_one_that_the_others_bear_out_is_taken():
-    from phraseproj_cp.annotating.agreement import best_of
-    from phraseproj_cp.annotating.drafts import Draft, Found
+    from phraseproj_cp.dataset.annotating.agreement import best_of
+    from phraseproj_cp.dataset.annotating.drafts import Draft, Found
 
     versions = [
         Draft({"text": label}, ["Quito"], [Found(0, (0, 1), label, 0.9)])

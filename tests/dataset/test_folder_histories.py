@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from phraseproj_cp import Settings, read, transfer
-from phraseproj_cp.folder.manifest import hash_of_file
+from phraseproj_cp.dataset.folder.manifest import hash_of_file
 
 pytest.importorskip("pyarrow", reason="needs the parquet extra")
 

@@ -1,0 +1,1 @@
+"""Where a stage runs: in this process and its helpers, in threads, or on a cluster."""

@@ -1,1 +1,1 @@
-"""Benchmarks. Run each from the top of the clone, as `python -m benchmarks.NAME`."""
+"""Benchmarks. Run each from the top of the clone, as `python -m benchmarks.QUESTION.NAME`."""

@@ -1,4 +1,4 @@
-"""What work costs, in seconds. `python -m benchmarks.costs` measures each of these.
+"""What work costs, in seconds. `python -m benchmarks.speed.costs` measures each of these.
 
 Time limits are spent in these estimates, so that a run stops at the same point every time. Each is
 a few times what was measured, for slower and busier machines.

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks import networks
-from benchmarks.examples import Examples
+from benchmarks.weights import networks
+from benchmarks.weights.examples import Examples
 from phraseproj_cp.core.kernels import network
 
 NAMES = ["a", "b", "c", "unused"]
@@ -15,7 +15,7 @@ NAMES = ["a", "b", "c", "unused"]
 @pytest.mark.parametrize("of_spans", [False, True])
 def test_the_merged_network_gives_its_members_mean_score(of_spans):
     torch = pytest.importorskip("torch")
-    from benchmarks import fitting
+    from benchmarks.weights import fitting
 
     rng = np.random.default_rng(0)
     torch.manual_seed(0)

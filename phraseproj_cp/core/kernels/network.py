@@ -1,4 +1,4 @@
-"""The small networks, for spans and for links. `python -m benchmarks.weights` fits them.
+"""The small networks, for spans and for links. `python -m benchmarks.weights.fit` fits them.
 
 Each signal has a row of weights, which it adds to the hidden units. The score is the first unit as
 it is, plus a weighted sum of the positive parts of all units.

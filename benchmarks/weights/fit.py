@@ -1,7 +1,7 @@
 """Fit the networks on the development corpora.
 
-Those that ship go to kernels/networks.json. For the benchmarks, they are also fitted without each
-language in turn, and written to benchmarks/left_out. It all takes most of an hour.
+Those that ship go to core/kernels/networks.json. For the benchmarks, they are also fitted without each
+language in turn, and written to benchmarks/weights/left_out. It all takes most of an hour.
 
 Boundaries are counted on a first projection. In use that is of a language that the network has not
 seen, so here too it is made by a network fitted without the language, and without such counts.
@@ -12,9 +12,9 @@ from pathlib import Path
 
 import orjson
 
-from benchmarks.conditions import conditions
 from benchmarks.corpora import remember_cosines
-from benchmarks.examples import (
+from benchmarks.weights.conditions import conditions
+from benchmarks.weights.examples import (
     BOUNDARY_SIGNALS,
     LINK_SIGNALS,
     SPAN_SIGNALS,
@@ -22,8 +22,8 @@ from benchmarks.examples import (
     link_examples,
     span_examples,
 )
-from benchmarks.fitting import fit
-from benchmarks.networks import LANGUAGES, SHIPPED, left_out_file, use
+from benchmarks.weights.fitting import fit
+from benchmarks.weights.networks import LANGUAGES, SHIPPED, left_out_file, use
 from phraseproj_cp.core.kernels.network import HIDDEN, Weights
 
 SPAN_NETWORKS = {  # and the aligners whose examples each is fitted to

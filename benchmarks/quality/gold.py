@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, word_links
-from benchmarks.networks import each_left_out
+from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Projector, Settings, project_stream
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.pipeline.project import parts_of

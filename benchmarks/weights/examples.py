@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.conditions import Condition
 from benchmarks.corpora import ALIGNERS, Labelled, more_text, word_links
+from benchmarks.weights.conditions import Condition
 from phraseproj_cp import Sentence, Settings
 from phraseproj_cp.core.batch import Batch, link_keys
 from phraseproj_cp.core.kernels import network

@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpora import path
-from benchmarks.downstream import Tagged, f1, tagged, tags_of
-from benchmarks.junk import lines
+from benchmarks.teaching.downstream import Tagged, f1, tagged, tags_of
+from benchmarks.translating.junk import lines
 from phraseproj_cp import Settings, annotate, transfer
 from phraseproj_cp.cli.main import main as phraseproj
 
@@ -101,7 +101,7 @@ def main(folder: Path, seeds: int, with_encoder: bool) -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     tests = [corpus(f"{language}.test") for language in LANGUAGES]
     if with_encoder:
-        from benchmarks.encoder_tagger import EncoderTagger
+        from benchmarks.teaching.encoder_tagger import EncoderTagger
 
         encoder = EncoderTagger()
     for seed in range(seeds):

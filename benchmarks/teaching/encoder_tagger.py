@@ -11,7 +11,7 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from benchmarks.downstream import Tagged, tags_of
+from benchmarks.teaching.downstream import Tagged, tags_of
 from phraseproj_cp.formats import tags
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

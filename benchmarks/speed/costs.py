@@ -12,9 +12,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks import untuned
 from benchmarks.corpora import prince_files, read
-from benchmarks.untuned import uniform
+from benchmarks.speed import untuned
+from benchmarks.speed.untuned import uniform
 from phraseproj_cp import Projector
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.units import Units

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.corpora import path
-from benchmarks.translator_speed import captions
+from benchmarks.translating.speed import captions
 from phraseproj_cp import annotate, evaluate
 
 TAGGER = "dslim/bert-base-NER"

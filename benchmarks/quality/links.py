@@ -1,8 +1,8 @@
 """F1 on the opinion targets from given links, each language left out of the fit."""
 
-from benchmarks.conditions import pieces
 from benchmarks.corpora import f1, labelled
-from benchmarks.networks import each_left_out
+from benchmarks.weights.conditions import pieces
+from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Settings, project_stream
 
 PUBLISHED = ("awesome", "simalign", "mgiza", "fast_align")

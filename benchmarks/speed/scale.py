@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.corpora import prince_files
-from benchmarks.large_corpus import build
+from benchmarks.speed.large_corpus import build
 from benchmarks.timing import command, timed
 from phraseproj_cp.corpus.files import Inputs
 

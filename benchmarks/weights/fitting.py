@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.examples import BOUNDARY_SIGNALS, Examples
+from benchmarks.weights.examples import BOUNDARY_SIGNALS, Examples
 from phraseproj_cp.core.kernels.network import HIDDEN, Weights
 
 MEMBERS = 6

@@ -5,8 +5,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpora import GOLD, f1, path
-from benchmarks.networks import each_gold_corpus
 from benchmarks.timing import command, timed
+from benchmarks.weights.networks import each_gold_corpus
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.corpus.files import Inputs
 

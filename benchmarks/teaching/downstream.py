@@ -20,7 +20,7 @@ import pycrfsuite
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.corpora import GOLD, path
-from benchmarks.networks import each_left_out
+from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Phrase, Settings, read, transfer
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.record import Record

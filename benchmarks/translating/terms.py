@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.junk import lines
+from benchmarks.translating.junk import lines
 from phraseproj_cp import Settings, transfer
 
 COUNT = 200

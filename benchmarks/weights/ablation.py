@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from benchmarks import fitting, weights
 from benchmarks.corpora import ALIGNERS, Labelled, f1, labelled, questions, remember_cosines
-from benchmarks.examples import SPAN_SIGNALS, Examples
-from benchmarks.networks import use
+from benchmarks.weights import fit as weights
+from benchmarks.weights import fitting
+from benchmarks.weights.examples import SPAN_SIGNALS, Examples
+from benchmarks.weights.networks import use
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.core.kernels import network
 from phraseproj_cp.model.spans.signal_types import OF_PHRASE, OF_SPAN, OF_TOKEN, ROLES

@@ -15,11 +15,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import large_corpus
 from benchmarks.corpora import prince_files
+from benchmarks.speed import large_corpus
 from benchmarks.timing import Cost, command, timed
 
-HERE = Path(__file__).resolve().parents[1]
+HERE = Path(__file__).resolve().parents[2]
 
 FAST_ALIGN = """import sys, systran_align
 systran_align.generate_alignment_probabilities(

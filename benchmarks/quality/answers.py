@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.corpora import ALIGNERS, path
-from benchmarks.networks import each_left_out
+from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Settings, evaluate
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.pipeline.run import run_files

@@ -8,7 +8,7 @@ import numpy as np
 import systran_align
 
 from benchmarks.corpora import f1
-from benchmarks.networks import each_gold_corpus
+from benchmarks.weights.networks import each_gold_corpus
 from phraseproj_cp import Sentence, Settings, project_stream
 from phraseproj_cp.formats import pharaoh
 from phraseproj_cp.model.align.symmetrize import grow_diag_final_and

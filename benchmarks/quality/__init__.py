@@ -1,0 +1,1 @@
+"""How right are the spans and the links?"""

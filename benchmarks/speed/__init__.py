@@ -1,0 +1,1 @@
+"""How much time and memory do the solvers and the command take?"""

@@ -1,0 +1,1 @@
+"""What does the output teach a model?"""

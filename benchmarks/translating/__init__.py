@@ -1,0 +1,1 @@
+"""How sound and how fast is translating?"""

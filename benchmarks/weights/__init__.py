@@ -1,0 +1,1 @@
+"""No benchmark: fitting the networks that ship, and those that have not seen a language."""

@@ -8,20 +8,16 @@ PACKAGE = Path(__file__).resolve().parents[1] / "phraseproj_cp"
 
 # From the bottom. Those on one line know nothing of each other.
 LAYERS = [
-    "version kernels",
-    "data",
-    "tokenizers solvers",
-    "formats translators align",
-    "settings doubts replies taggers",
-    "encoders",
-    "spans",
-    "corrections",
-    "pairing projection",
-    "learning evaluation",
-    "output",
-    "pipeline translating folder",
-    "api annotating",
-    "experiments view dataset",
+    "version core",
+    "formats solvers",
+    "translation tagging",
+    "settings",
+    "corpus",
+    "model",
+    "pipeline",
+    "api",
+    "dataset",
+    "experiments review",
     "cli",
     "__init__ __main__",
 ]
@@ -44,7 +40,7 @@ def imports(module):
 
 def test_no_import_runs_upward_or_sideways():
     pairs = {(m.partition(".")[0], i.partition(".")[0]) for m in MODULES for i in imports(m)}
-    assert len(pairs) > 50
+    assert len(pairs) > 30
     assert [(a, b) for a, b in pairs if a != b and RANK[a] <= RANK[b]] == []
 
 

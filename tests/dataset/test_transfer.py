@@ -199,7 +199,7 @@ class Chat(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("PHRASEPROJ_API_KEY", "sesame")
-    monkeypatch.setattr("phraseproj_cp.translators.server._PATIENCE", 1)
+    monkeypatch.setattr("phraseproj_cp.translation.translators.server._PATIENCE", 1)
     with ThreadingHTTPServer(("127.0.0.1", 0), Chat) as running:
         running.asked = []
         running.job = (

@@ -97,7 +97,7 @@ def test_no_file_is_removed_or_renamed_while_it_is_open(desk, folder, monkeypatc
 
         return checked
 
-    where = "phraseproj_cp.formats.files.destination.Destination._release_on_windows"
+    where = "phraseproj_cp.core.files.destination.Destination._release_on_windows"
     monkeypatch.setattr(where, lambda own: own._file.close())
     for action in ("remove", "unlink", "rename", "replace"):
         monkeypatch.setattr(os, action, guarded(getattr(os, action)))

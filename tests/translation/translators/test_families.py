@@ -83,7 +83,8 @@ SAID = {"de": "you good", "fr": "to day"}
 @pytest.fixture(autouse=True)
 def own_cache(desk, monkeypatch):
     monkeypatch.setattr(
-        "phraseproj_cp.translators.converting.user_cache_path", lambda name: Path("cache").resolve()
+        "phraseproj_cp.translation.translators.converting.user_cache_path",
+        lambda name: Path("cache").resolve(),
     )
 
 
@@ -142,8 +143,8 @@ def test_a_model_is_converted_once_whatever_a_kill_left_and_then_needs_no_pytorc
     assert (place / "model.bin").stat().st_mtime_ns == made
     (place / converting.ORIGINAL_CONFIG).unlink()  # as others convert it
     script = f"""import sys; sys.modules["torch"] = None
-from phraseproj_cp.translators import translator_for
-from phraseproj_cp.translators.base import *
+from phraseproj_cp.translation.translators import translator_for
+from phraseproj_cp.translation.translators.base import *
 model, direction = translator_for(Choice({str(place)!r})), Direction("en", "fr")
 model.require(direction)
 print(model.translate([Request("good day")], direction, 1, 0))"""

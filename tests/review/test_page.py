@@ -71,7 +71,7 @@ def test_gold_is_compared(desk, show):
 
 
 def test_a_large_report_is_sampled_and_paged_from_the_keyboard(show, monkeypatch):
-    monkeypatch.setattr("phraseproj_cp.view.sample.MAX_SENTENCES", 10_000)
+    monkeypatch.setattr("phraseproj_cp.review.sample.MAX_SENTENCES", 10_000)
     page = show([RECORDS[1] | {"id": k} for k in range(10_500)])
     assert page.inner_text(".count") == "1–20 of 10,000 (from a random 10,000 of 10,500)"
     page.keyboard.press("n")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import phraseproj_cp
 from phraseproj_cp import Phrase, Projection, Sentence, Settings
+from phraseproj_cp.core.sentence import with_context
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.formats import characters, pharaoh
 from phraseproj_cp.formats.base import Options
@@ -86,7 +87,7 @@ def questions(language: str) -> Labelled:
         gold = characters.from_text(
             text, answers(theirs), Options(for_links=True), offsets(tokens, text)
         )
-        corpus.append((sentence._knowing(questions=asides), list(gold.phrases)))
+        corpus.append((with_context(sentence, questions=asides), list(gold.phrases)))
     return corpus
 
 
@@ -120,6 +121,6 @@ def f1(corpus: Labelled, projections: Iterable[Projection]) -> float:
         marks = {(*span, p.label) for p, span in zip(sentence.phrases, found.spans) if span}
         marks |= {(*added.span, added.label) for added in found.added}
         marks = marks if found.accepted else set()
-        correct += len(marks.intersection(mark[:3] for mark in gold))
+        correct += len(marks.intersection((*mark.place, mark.label) for mark in gold))
         total += len(marks) + len(gold)
     return 200 * correct / total

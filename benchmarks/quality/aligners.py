@@ -1,6 +1,7 @@
 """Our statistical aligner against the libraries. Needs `pip install systran-align eflomal`."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import eflomal
@@ -69,6 +70,6 @@ if __name__ == "__main__":
             made = [align(sentences, Path(scratch)) for align in (fast_align, eflomal_links)]
         cells = []
         for links in (*made, [None] * len(sentences)):
-            linked = [sentence._replace(links=own) for sentence, own in zip(sentences, links)]
+            linked = [replace(sentence, links=own) for sentence, own in zip(sentences, links)]
             cells.append(f"{f1(corpus, project_stream(linked, Settings(objective='links'))):.1f}")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

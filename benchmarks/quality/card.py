@@ -17,7 +17,10 @@ FEWEST_SPANS = 20
 def differences(language: str) -> dict[str, float]:
     """For each label with enough spans: the estimate less the real precision, in points."""
     english, gold = map(path, GOLD[f"xsid-{language}"])
-    golds = [{phrase[:3] for phrase in sentence.phrases} for sentence in read(gold, gold)]
+    golds = [
+        {(*phrase.place, phrase.label) for phrase in sentence.phrases}
+        for sentence in read(gold, gold)
+    ]
     right = Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         (entry,) = transfer(

@@ -6,6 +6,7 @@ Each language is left out of the networks' fit, unless --shipped is given.
 import argparse
 import json
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -34,17 +35,17 @@ def projected(corpus: Labelled, chosen: list[int], folder: Path) -> list[Project
     with (folder / "corrections").open("w") as file:
         for k in chosen:
             sentence, gold = corpus[k]
-            spans = [list(mark[:3]) for mark in gold]
+            spans = [(*mark.place, mark.label) for mark in gold]
             print(json.dumps({"id": k, "tokens": sentence.translation, "spans": spans}), file=file)
     settings = Settings(corrections=folder / "corrections" if chosen else None)
-    return list(project_stream((s._replace(id=k) for k, (s, _) in enumerate(corpus)), settings))
+    return list(project_stream((replace(s, id=k) for k, (s, _) in enumerate(corpus)), settings))
 
 
 def curve(corpus: Labelled, shares: tuple[float, ...] = SHARES) -> tuple[float, list[Point]]:
     with tempfile.TemporaryDirectory() as scratch:
         folder, points = Path(scratch), []
         first = projected(corpus, [], folder)
-        sentences = [sentence._replace(id=None) for sentence, _ in corpus]
+        sentences = [replace(sentence, id=None) for sentence, _ in corpus]
         write(folder / "out", sentences, first, Settings(output_format="jsonl"), folder / "report")
         cards = list(read_cards(str(folder / "report")))
         unsure = sorted(

@@ -31,7 +31,7 @@ def figures(language: str, aligner: str, judged: Judged) -> Iterator[tuple[str, 
             project_stream((sentence for sentence, _ in corpus), Settings(**ALIGNERS[aligner]))
         )
         judged += [
-            (sure, (*span, phrase.label) in {mark[:3] for mark in gold})
+            (sure, (*span, phrase.label) in {(*mark.place, mark.label) for mark in gold})
             for (sentence, gold), own in zip(corpus, found)
             for phrase, span, sure in zip(sentence.phrases, own.spans, own.confidence)
             if span

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 
 from benchmarks.corpora import GOLD, Labelled, f1, labelled, path, prince_files, questions, read
@@ -73,7 +74,7 @@ def spoilt(sentences: list[Sentence], fault: str) -> tuple[list[Sentence], list[
     moved = rng.sample(run, len(run)) if "shuffled" in fault else [*run[1:], run[0]]
     for k, text in zip(places, [s.tokens for s in sentences] if fault == "untranslated" else moved):
         texts[k] = text
-    changed = [s._replace(translation=text) for s, text in zip(sentences, texts)]
+    changed = [replace(s, translation=text) for s, text in zip(sentences, texts)]
     return changed, [a.translation != b.translation for a, b in zip(sentences, changed)]
 
 

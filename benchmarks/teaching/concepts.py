@@ -33,7 +33,7 @@ class Example(NamedTuple):
 def examples(sentences: Sequence[Sentence], settings: Settings) -> Iterator[Example]:
     """The aligner learns from these sentences and no others."""
     for sentence, found in zip(sentences, project_stream(sentences, settings)):
-        concepts, items = sentence._context.graph.concepts, defaultdict(list)
+        concepts, items = sentence.context.graph.concepts, defaultdict(list)
         spans = [
             (s, p.nodes) for p, s in zip(sentence.phrases, found.spans) if p.label != COREFERENCE
         ]
@@ -45,7 +45,7 @@ def examples(sentences: Sequence[Sentence], settings: Settings) -> Iterator[Exam
 
 def bare(sentence: Sentence) -> Example:
     tokens = tuple(token.lower() for token in sentence.translation)
-    return Example(tokens, None, Counter(sentence._context.graph.concepts.values()))
+    return Example(tokens, None, Counter(sentence.context.graph.concepts.values()))
 
 
 def counts(training: Sequence[Example], test: Sequence[Example]) -> tuple[int, int]:

@@ -50,7 +50,7 @@ def tagged(name: str | Path) -> Tagged:
 
 
 def tags_of(tokens: Sequence[str], phrases: Sequence[Phrase]) -> list[str]:
-    return tags.encode([(p[:2], p.label) for p in phrases], len(tokens), "IOB2", set())
+    return tags.encode([(p.place, p.label) for p in phrases], len(tokens), "IOB2", set())
 
 
 def features(tokens: Sequence[str]) -> list[list[str]]:
@@ -83,7 +83,7 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
 
     def marked(tokens: Sequence[str], phrases: Sequence[Phrase]) -> str:
         words = list(tokens)
-        for start, end, _, _ in phrases:
+        for start, end in (phrase.place for phrase in phrases):
             words[start], words[end - 1] = (
                 (f"[{words[start]}]",) * 2
                 if end == start + 1
@@ -108,7 +108,9 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
         ]
         _, order = linear_sum_assignment(np.reshape(alike, (len(alone), len(alone))), maximize=True)
         edges = np.cumsum([*map(len, cut)]).tolist()
-        spans = [Phrase(*edges[2 * k : 2 * k + 2], phrases[j].label) for k, j in enumerate(order)]
+        spans = [
+            Phrase(edges[2 * k], edges[2 * k + 1], phrases[j].label) for k, j in enumerate(order)
+        ]
         found.append(([token for part in cut for token in part], spans))
     return found
 

@@ -7,6 +7,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ def changed(corpus: Labelled, change: Change, rate: float) -> Labelled:
     rng, result = random.Random(0), []
     for sentence, gold in corpus:
         parts = [[token] for token in sentence.translation]
-        for start, end, _, _ in gold:
+        for start, end in (phrase.place for phrase in gold):
             if rng.random() < rate:
                 parts[start:end] = change(list(sentence.translation[start:end]), rng)
         result += rebuilt(sentence, gold, parts)
@@ -42,7 +43,7 @@ def rebuilt(sentence: Sentence, gold: list[Phrase], parts: list[list[str]]) -> L
     place = list(accumulate(map(len, parts), initial=0))
     links = sentence.links and [(i, place[j]) for i, j in sentence.links if parts[j]]
     marks = [Phrase(place[m.start], place[m.end], m.label) for m in gold]
-    new = sentence._replace(translation=[token for part in parts for token in part], links=links)
+    new = replace(sentence, translation=[token for part in parts for token in part], links=links)
     return [(new, [mark for mark in marks if mark.start < mark.end])] if new.translation else []
 
 
@@ -133,12 +134,12 @@ def reordered(corpus: Labelled) -> Labelled:
     result = []
     for sentence, gold in corpus:
         size = len(sentence.translation)
-        cuts = {*range(0, size, 2), size, *(edge for mark in gold for edge in mark[:2])}
+        cuts = {*range(0, size, 2), size, *(edge for mark in gold for edge in mark.place)}
         cuts -= {k for mark in gold for k in range(mark.start + 1, mark.end)}
         order = [j for a, b in [*pairwise(sorted(cuts))][::-1] for j in range(a, b)]
         marks = [Phrase(order.index(m.start), order.index(m.end - 1) + 1, m.label) for m in gold]
         result.append(
-            (sentence._replace(translation=[sentence.translation[j] for j in order]), marks)
+            (replace(sentence, translation=[sentence.translation[j] for j in order]), marks)
         )
     return result
 
@@ -173,7 +174,7 @@ def from_links(language: str, seed: int) -> Labelled:
                 phrases.append(Phrase(start, end, label))
                 gold += [Phrase(min(own), max(own) + 1, label)] if own else []
             start = end
-        corpus.append((sentence._replace(phrases=phrases), gold))
+        corpus.append((replace(sentence, phrases=phrases), gold))
     return corpus
 
 

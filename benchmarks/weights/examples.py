@@ -1,6 +1,7 @@
 """What the networks are fitted to: the signals of right spans and links, and of their rivals."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from phraseproj_cp import Sentence, Settings
 from phraseproj_cp.core.batch import Batch, link_keys
 from phraseproj_cp.core.kernels import network
 from phraseproj_cp.core.kernels.arrays import among
-from phraseproj_cp.core.sentence import Correction
+from phraseproj_cp.core.sentence import Correction, with_context
 from phraseproj_cp.model.align import linking
 from phraseproj_cp.model.learning import from_corrections as fitting
 from phraseproj_cp.model.learning.block import Block, pair_of
@@ -49,10 +50,10 @@ def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
     for sentence, gold in corpus:
         marked = Correction({}, gold)
         if sentence.phrases and sentence.phrases[0].label.isdigit():
-            spans = {mark.label: mark[:2] for mark in gold}
+            spans = {mark.label: mark.place for mark in gold}
             marked = Correction({k: spans.get(p.label) for k, p in enumerate(sentence.phrases)})
-            sentence = sentence._replace(phrases=[p._replace(label="") for p in sentence.phrases])
-        sentences.append(sentence._knowing(correction=marked))
+            sentence = replace(sentence, phrases=[replace(p, label="") for p in sentence.phrases])
+        sentences.append(with_context(sentence, correction=marked))
     reader, cosines = read_by(sentences, aligner)
     rng = np.random.default_rng(0)
     batches = fitting.known_phrases(reader, sentences, cosines)

@@ -1,7 +1,8 @@
 """Fit the networks on the development corpora.
 
-Those that ship go to core/kernels/networks.json. For the benchmarks, they are also fitted without each
-language in turn, and written to benchmarks/weights/left_out. It all takes most of an hour.
+Those that ship go to core/kernels/networks.json. For the benchmarks, they are also fitted
+without each language in turn, and written to benchmarks/weights/left_out.
+It all takes most of an hour.
 
 Boundaries are counted on a first projection. In use that is of a language that the network has not
 seen, so here too it is made by a network fitted without the language, and without such counts.

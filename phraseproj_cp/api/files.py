@@ -12,7 +12,7 @@ from typing import Any
 from phraseproj_cp.core.chunks import CHUNK_SENTENCES
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import is_stream
-from phraseproj_cp.core.sentence import Sentence
+from phraseproj_cp.core.sentence import Sentence, with_context
 from phraseproj_cp.corpus.evaluation import scores
 from phraseproj_cp.corpus.files import Inputs, open_corpus
 from phraseproj_cp.corpus.given import Reread, fresh_pass
@@ -52,7 +52,7 @@ def _sentences(inputs: Inputs, settings: Settings) -> Generator[Sentence, None, 
             for _, error in skipped.values():
                 log.warning(f"skipped: {error}")
             for item in items:
-                yield item.sentence._knowing(origin=(pairing.annotated, item))
+                yield with_context(item.sentence, origin=(pairing.annotated, item))
 
 
 def write(
@@ -71,7 +71,7 @@ def write(
         raise InputError("there is no sentence to write. An iterator of them may be used up")
     _, (_, first_projection) = pending[0]
     max_left_out = settings.max_left_out if given_limit else first_projection._max_left_out
-    origin = next((sentence._context.origin for _, (sentence, _) in pending), None)
+    origin = next((sentence.context.origin for _, (sentence, _) in pending), None)
     reader = origin[0] if origin else JsonLines(Options())
     second = None if report is None else os.fspath(report)
     writing = Writing.of(reader, os.fspath(path), second, settings, records_were_read=bool(origin))
@@ -104,9 +104,9 @@ def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
     same_text = squeezed("".join(sentence.translation)) == squeezed(projected_text)
     if len(projection.spans) != len(sentence.phrases) or not same_text:
         raise InputError(f"sentence {number}: this is not its projection. Keep the two in step")
-    projected = sentence._knowing(correction=correction)._replace(translation=tokens)
-    if sentence._context.origin:
-        _, item = sentence._context.origin
+    projected = replace(with_context(sentence, correction=correction), translation=tokens)
+    if sentence.context.origin:
+        _, item = sentence.context.origin
         as_read = item.sentence
         same_annotation = (as_read.tokens, as_read.phrases) == (sentence.tokens, sentence.phrases)
         if same_annotation and as_read.translation == tokens and not correction:

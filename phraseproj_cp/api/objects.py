@@ -14,7 +14,7 @@ from time import time
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log, nearest
-from phraseproj_cp.core.sentence import Sentence
+from phraseproj_cp.core.sentence import Sentence, with_context
 from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus, reader_options
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl.lines import JsonLines
@@ -64,7 +64,7 @@ def _projected(
         row = [(0, text) for text in texts]
         item = pairing.with_tokenizer_for([row]).item(1, row)
         projection = next(stream([item.sentence]))
-        sentence = item.sentence._knowing(correction=projection._correction)
+        sentence = with_context(item.sentence, correction=projection._correction)
         item = replace(
             item, sentence=sentence, translation=item.translation.cut_into(projection.translation)
         )

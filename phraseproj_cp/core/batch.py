@@ -70,7 +70,7 @@ class Batch:
     @cached_property
     def added(self) -> Ids:
         """How many of each sentence's last tokens, and phrases, stand for unaligned nodes."""
-        return np.array([sentence._context.added for sentence in self.sentences], np.int64)
+        return np.array([sentence.context.added for sentence in self.sentences], np.int64)
 
     @cached_property
     def text_ends(self) -> Ids:

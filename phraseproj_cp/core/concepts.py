@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from phraseproj_cp.core.limits import MAX_PHRASES, MAX_TOKENS
@@ -20,7 +21,7 @@ def as_word(concept: str) -> str:
 
 def with_unaligned_nodes(sentence: Sentence) -> Sentence:
     """The sentence with a token after its last, and a phrase, for each unaligned node."""
-    graph, size = sentence._context.graph, len(sentence.tokens)
+    graph, size = sentence.context.graph, len(sentence.tokens)
     if graph is None:
         return sentence
     room = min(MAX_TOKENS - size, MAX_PHRASES - len(sentence.phrases), _MOST_ADDED)
@@ -29,21 +30,17 @@ def with_unaligned_nodes(sentence: Sentence) -> Sentence:
         return sentence
     words = [as_word(graph.concepts[node]) for node in nodes]
     phrases = [Phrase(token, token + 1, "", (node,)) for token, node in enumerate(nodes, size)]
-    longer = Sentence(
-        [*sentence.tokens, *words],
-        [*sentence.phrases, *phrases],
-        sentence.translation,
-        sentence.links,
-        sentence.more_links,
-        id=sentence.id,
+    return replace(
+        sentence,
+        tokens=[*sentence.tokens, *words],
+        phrases=[*sentence.phrases, *phrases],
+        context=replace(sentence.context, added=len(nodes)),
     )
-    longer._context = sentence._context._replace(added=len(nodes))
-    return longer
 
 
 def lemmas(sentence: Sentence) -> Iterator[tuple[int, str]]:
     """Each token that is a phrase of one node, and that node's word: say, for said."""
-    concepts = sentence._context.graph.concepts if sentence._context.graph else {}
-    for start, end, _, nodes in sentence.phrases:
-        if end - start == 1 == len(nodes) and nodes[0] in concepts:
-            yield start, as_word(concepts[nodes[0]])
+    concepts = sentence.context.graph.concepts if sentence.context.graph else {}
+    for phrase in sentence.phrases:
+        if phrase.end - phrase.start == 1 == len(phrase.nodes) and phrase.nodes[0] in concepts:
+            yield phrase.start, as_word(concepts[phrase.nodes[0]])

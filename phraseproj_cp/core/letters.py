@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from phraseproj_cp.core.sentence import Sentence
+from phraseproj_cp.core.sentence import Sentence, with_translation
 
 
 def letters(text: str) -> str:
@@ -31,5 +31,4 @@ def cut_at(sentence: Sentence, cuts: set[int]) -> Sentence:
         ]
         tokens += [token[start:end] for start, end in pairwise([0, *inner_cuts, len(token)])]
     link_sets = [[(i, first_parts[j]) for i, j in links] for links in sentence.link_sets]
-    links = link_sets[0] if link_sets else None
-    return sentence._replace(translation=tokens, links=links, more_links=link_sets[1:])
+    return with_translation(sentence, tokens, link_sets)

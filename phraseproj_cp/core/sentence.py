@@ -1,8 +1,9 @@
 """A sentence pair held in memory."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import accumulate
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.limits import (
@@ -26,36 +27,21 @@ NO_LINKS = (
 )
 
 
-class _Phrase(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Phrase:
+    """Annotated tokens `start` to `end` (exclusive), with a label or with AMR node addresses."""
+
     start: int
     end: int
     label: str = ""
     nodes: tuple[str, ...] = ()
-
-
-class Phrase(_Phrase):
-    """Annotated tokens `start` to `end` (exclusive), with a label or with AMR node addresses.
-
-    `layer` is an attribute and no item, so that a phrase always unpacks into four.
-    """
-
-    layer = ""
-
-    def __new__(
-        cls, start: int, end: int, label: str = "", nodes: tuple[str, ...] = (), *, layer: str = ""
-    ) -> Self:
-        phrase = tuple.__new__(cls, (start, end, label, nodes))
-        if layer:
-            phrase.layer = layer
-        return phrase
+    _: KW_ONLY
+    layer: str = ""
 
     @property
     def place(self) -> Span:
         """The start and the end."""
         return self.start, self.end
-
-    def _replace(self, **changes: Any) -> Self:
-        return type(self)(**(self._asdict() | vars(self) | changes))
 
 
 class Graph(NamedTuple):
@@ -103,12 +89,13 @@ REJECTED = "rejected"
 UNLABELLED = "unlabelled"
 
 
-class Context(NamedTuple):
+@dataclass(frozen=True)
+class Context:
     """What the package knows of a sentence, beyond what a program can say."""
 
     graph: Graph | None = None
-    old_tokens: Sequence[str] | None = None
-    """The annotated tokens that corrections of format 1 count, if they are others."""
+    text: str | None = None
+    """The annotated text, if its tokens were made here."""
     questions: Sequence["Sentence"] = ()
     """The questions of its record with their translations, which are only learned from."""
     correction: Correction | None = None
@@ -122,56 +109,26 @@ class Context(NamedTuple):
     """Why it is not to be written, whatever its spans: one of the reasons above."""
     probabilities: Sequence[float] = ()
     """That each phrase is right, if a tagger has said so."""
-    origin: Any = None
-    """If `read` gave it: its `Format` and its `Item`, with which `write` writes it."""
+    origin: Any = field(default=None, compare=False)
+    """Where `read` has found it, so that `write` can write it. That is no part of what it says."""
 
 
-class _Sentence(NamedTuple):
+NO_CONTEXT = Context()
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """An annotated sentence and its translation. Without `links`, the aligner makes them."""
+
     tokens: Sequence[str]
     phrases: Sequence[Phrase]
     translation: Sequence[str]
     links: Sequence[Link] | None = None
     more_links: Sequence[Sequence[Link]] = ()
     """The links of further aligners."""
-
-
-class Sentence(_Sentence):
-    """An annotated sentence and its translation. Without `links`, the aligner makes them.
-
-    `id` is an attribute and no item, so that a sentence always unpacks into five.
-    """
-
+    _: KW_ONLY
     id: str | int | None = None
-    _context = Context()
-
-    def __new__(
-        cls,
-        tokens: Sequence[str],
-        phrases: Sequence[Phrase],
-        translation: Sequence[str],
-        links: Sequence[Link] | None = None,
-        more_links: Sequence[Sequence[Link]] = (),
-        *,
-        id: str | int | None = None,
-    ) -> Self:
-        sentence = tuple.__new__(cls, (tokens, phrases, translation, links, more_links))
-        sentence.id = id
-        return sentence
-
-    def _replace(self, **changes: Any) -> Self:
-        sentence = type(self)(**(self._asdict() | changes))
-        vars(sentence).update(vars(self), id=changes.get("id", self.id))
-        return sentence
-
-    def _knowing(self, **facts: Any) -> Self:
-        """A copy, with these fields of its `Context` changed."""
-        sentence = self._replace()
-        sentence._context = self._context._replace(**facts)
-        return sentence
-
-    def _keeps_overlaps(self, setting: str | None) -> bool:
-        """By default they are kept, but for those of a graph, which JAMR needs apart."""
-        return setting == "keep" if setting else not any(phrase.nodes for phrase in self.phrases)
+    context: Context = field(default=NO_CONTEXT, repr=False)
 
     @property
     def link_sets(self) -> list[Sequence[Link]]:
@@ -179,16 +136,34 @@ class Sentence(_Sentence):
         return [*self.more_links] if self.links is None else [self.links, *self.more_links]
 
 
+def with_context(sentence: Sentence, **facts: Any) -> Sentence:
+    """A copy, with these fields of its `Context` changed."""
+    return replace(sentence, context=replace(sentence.context, **facts))
+
+
+def with_translation(
+    sentence: Sentence, tokens: Sequence[str], link_sets: Sequence[Sequence[Link]]
+) -> Sentence:
+    """A copy, with other tokens of its translation and the links that count those."""
+    links = link_sets[0] if link_sets else None
+    return replace(sentence, translation=tokens, links=links, more_links=link_sets[1:])
+
+
+def keeps_overlaps(sentence: Sentence, setting: str | None) -> bool:
+    """By default they are kept, but for those of a graph, which JAMR needs apart."""
+    return setting == "keep" if setting else not any(phrase.nodes for phrase in sentence.phrases)
+
+
 def validate_annotation(tokens: Sequence[str], phrases: Sequence[Phrase]) -> None:
     """Refuse too many tokens or phrases, and phrases that are out of range."""
     size = len(tokens)
     refuse_past(size, MAX_TOKENS, "tokens")
     refuse_past(len(phrases), MAX_PHRASES, "phrases")
-    for start, end, _, _ in phrases:
-        if not 0 <= start < end <= size:
+    for phrase in phrases:
+        if not 0 <= phrase.start < phrase.end <= size:
             raise InputError(
-                f"phrase {start}-{end} is empty or out of range for a sentence of {size} tokens. "
-                "Offsets count tokens from zero, and the end is exclusive"
+                f"phrase {phrase.start}-{phrase.end} is empty or out of range for a sentence of "
+                f"{size} tokens. Offsets count tokens from zero, and the end is exclusive"
             )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from phraseproj_cp.core.addresses import parent
 from phraseproj_cp.core.batch import Batch, link_keys
 from phraseproj_cp.core.kernels.arrays import Flags, Ids, Lists, distinct, offsets_of, owners, sizes
-from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Sentence
+from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Sentence, keeps_overlaps
 
 Group = tuple[int, ...]
 
@@ -77,7 +77,7 @@ def posed_phrases(batch: Batch, overlaps: str | None) -> Flags:
     overlapping = batch.overlapping(np.arange(len(batch.phrases)))
     for number in distinct(batch.sentence_of[overlapping]).tolist():
         sentence = batch.sentences[number]
-        if not sentence._keeps_overlaps(overlaps):
+        if not keeps_overlaps(sentence, overlaps):
             for index in _displaced(sentence):
                 is_posed[batch.first_phrase[number] + index] = False
     return is_posed
@@ -88,7 +88,7 @@ def _displaced(sentence: Sentence) -> Iterator[int]:
     phrases = sentence.phrases
     taken_tokens = {phrase.layer: bytearray(len(sentence.tokens)) for phrase in phrases}
     for index in sorted(range(len(phrases)), key=lambda index: _precedence(phrases[index])):
-        start, end, _, _ = phrases[index]
+        start, end = phrases[index].place
         taken = taken_tokens[phrases[index].layer]
         if any(taken[start:end]):
             yield index

@@ -36,7 +36,7 @@ def _is_copy(sentence: Sentence) -> bool:
     tokens, translation = sentence.tokens, sentence.translation
     if not (tokens and translation and tokens[0][:1].lower() == translation[0][:1].lower()):
         return False
-    real_tokens = tokens[: len(tokens) - sentence._context.added]
+    real_tokens = tokens[: len(tokens) - sentence.context.added]
     shorter, longer = sorted((_letters(real_tokens), _letters(translation)), key=len)
     return longer.startswith(shorter) and len(longer) - len(shorter) <= min(_SLACK, len(shorter))
 

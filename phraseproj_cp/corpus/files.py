@@ -159,13 +159,8 @@ class Pairing:
 
     def _with_any_links(self, chunk: Chunk) -> list[Sentence]:
         """A chunk's sentences, also those whose links are out of range."""
-        sentences = []
-        for item in self.skim(chunk.rows):
-            if item.record.word_of_token:  # links count the words as they were before any cut
-                sentences.append(item.sentence._replace(tokens=item.record.old_tokens))
-            else:
-                sentences.append(item.sentence)
-        return sentences
+        items = self.skim(chunk.rows)
+        return [replace(item.sentence, tokens=item.record.uncut_tokens) for item in items]
 
     def _hints_on_links(self, chunk: Chunk) -> list[str]:
         """What would explain a chunk's links that are out of range."""

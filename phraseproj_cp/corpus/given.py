@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import replace
 
 from phraseproj_cp.core.chunks import Chunk, in_chunks
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.sentence import Phrase, Sentence, validate
+from phraseproj_cp.core.sentence import Phrase, Sentence, keeps_overlaps, validate, with_translation
 from phraseproj_cp.formats.tokenizers import tokenized
 from phraseproj_cp.settings import Settings
 
@@ -59,14 +60,10 @@ def _checked(given: Sentence, number: int, settings: Settings, to_learn: bool) -
                 "With the setting 'tokenize', the translation may be one"
             )
         link_sets = [[(int(i), int(j)) for i, j in links] for links in given.link_sets]
-        sentence = given._replace(
-            phrases=[p if isinstance(p, Phrase) else Phrase(*p) for p in given.phrases],
-            translation=translation,
-            links=link_sets[0] if link_sets else None,
-            more_links=link_sets[1:],
-        )
+        phrases = [item if isinstance(item, Phrase) else Phrase(*item) for item in given.phrases]
+        sentence = with_translation(replace(given, phrases=phrases), translation, link_sets)
         scored = to_learn or settings.needs_model(bool(link_sets))
-        validate(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
+        validate(sentence, scored, keeps_overlaps(sentence, settings.overlaps))
     except InputError as error:
         raise InputError(f"sentence {number}: {error}") from None
     return sentence

@@ -48,7 +48,7 @@ def _in_windows(
         size = min(_WINDOW, len(sentences))
         starts = np.append(np.arange(0, len(sentences) - size, size // 2), len(sentences) - size)
         windows = starts[:, None] + np.arange(size)
-        lengths = np.array([len(s.tokens) - s._context.added for s in sentences])
+        lengths = np.array([len(s.tokens) - s.context.added for s in sentences])
         is_suspect[windows[test(lengths[windows], np.array(others)[windows])]] = True
     return is_suspect
 
@@ -65,7 +65,7 @@ def misplaced(sentences: Sequence[Sentence]) -> Flags:
     numbers = [k for k, sentence in enumerate(sentences) if any(sentence.translation)]
     filled = [sentences[k] for k in numbers]
     is_misplaced[numbers] |= _in_windows(_look_unrelated, filled, [lengths[k] for k in numbers])
-    texts = [" ".join(s.tokens[: len(s.tokens) - s._context.added]) for s in filled]
+    texts = [" ".join(s.tokens[: len(s.tokens) - s.context.added]) for s in filled]
     shifted = order.shifted(texts, [" ".join(sentence.translation) for sentence in filled])
     if shifted and len(sentences) < _SMALL:  # too few to tell where the shift starts
         is_misplaced[:] = True

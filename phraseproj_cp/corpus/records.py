@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.limits import MAX_LINKS, MAX_TOKENS, refuse_past
-from phraseproj_cp.core.sentence import UNTRANSLATED, Context, Link, Sentence, validate_whole
+from phraseproj_cp.core.sentence import (
+    UNTRANSLATED,
+    Context,
+    Link,
+    Sentence,
+    keeps_overlaps,
+    validate_whole,
+)
 from phraseproj_cp.corpus import copies, cuts
 from phraseproj_cp.corpus.corrections.matching import Corrections
 from phraseproj_cp.formats.base import Format
@@ -36,7 +43,7 @@ class Item:
 
     def with_sentence(self, sentence: Sentence) -> "Item":
         """For its corrected sentence, whose translation may be cut finer, or rewritten."""
-        correction, tokens = sentence._context.correction, sentence.translation
+        correction, tokens = sentence.context.correction, sentence.translation
         if not (correction and correction.rewritten):
             return replace(self, sentence=sentence, translation=self.translation.cut_into(tokens))
         if self.parse:
@@ -112,23 +119,29 @@ def paired(
         refuse_past(len(translation.tokens), MAX_TOKENS, "translation tokens")
         refuse_past(sum(map(len, link_sets)), MAX_LINKS, "links")
     links = link_sets[0] if link_sets else None
-    sentence = Sentence(
-        record.tokens, record.phrases, translation.tokens, links, link_sets[1:], id=record.id
-    )
-    if record.graph or record.old_tokens or questions:
-        sentence._context = Context(record.graph, record.old_tokens, questions)
     left_out = record.left_out or translation.left_out
     if record.questions and not (left_out or settings.believes_files):
         left_out = "" if _has_sound_questions(record, translation) else UNTRANSLATED
-    if translation.is_vouched_for or left_out or record.probabilities or record.questions:
-        sentence._context = sentence._context._replace(
-            is_vouched_for=translation.is_vouched_for,
-            has_answers=bool(record.questions),
-            left_out=left_out,
-            probabilities=record.probabilities,
-        )
+    context = Context(
+        graph=record.graph,
+        text=record.text if record.raw else None,
+        questions=questions or (),
+        is_vouched_for=translation.is_vouched_for,
+        has_answers=bool(record.questions),
+        left_out=left_out,
+        probabilities=record.probabilities,
+    )
+    sentence = Sentence(
+        record.tokens,
+        record.phrases,
+        translation.tokens,
+        links,
+        link_sets[1:] or (),
+        id=record.id,
+        context=context,
+    )
     scored = settings.needs_model(links is not None)
-    validate_whole(sentence, scored, sentence._keeps_overlaps(settings.overlaps))
+    validate_whole(sentence, scored, keeps_overlaps(sentence, settings.overlaps))
     return translation, sentence
 
 

@@ -31,7 +31,7 @@ def from_text(
     for phrase in marked:
         require_inside(text, phrase.start, phrase.end)
     edges = set() if options.for_links else {edge for phrase in marked for edge in phrase.place}
-    words, old_words = (tokens, tokens) if tokens is not None else _words(text, edges, options)
+    words = _words(text, edges, options) if tokens is None else tokens
     places, word_of_token = cut_at(words, edges)
     starts, ends = [start for start, _ in places], [end for _, end in places]
     phrases = [
@@ -46,24 +46,23 @@ def from_text(
         characters=[phrase.place for phrase in marked],
         places=places,
         word_of_token=word_of_token if len(places) > len(words) else None,
-        old_tokens=None if old_words == places else [text[start:end] for start, end in old_words],
     )
 
 
-def _words(text: str, edges: set[int], options: Options) -> tuple[Sequence[Span], Sequence[Span]]:
-    """A text's words; and those that corrections of format 1 count, which know only English.
-
-    They stand between spaces. Unless links count them, they also end at the spans' edges, and the
-    punctuation that clings to them is split off.
-    """
-    words = [match.span() for match in _WORD.finditer(text)]
-    if not options.keeps_words:
-        words = [part for word in cut_at(words, edges)[0] for part in _peeled(text, *word)]
+def _words(text: str, edges: set[int], options: Options) -> Sequence[Span]:
+    """A text's words: by its language if that is given, and between spaces if links count them."""
     if options.from_language:
-        return offsets(tokenized(text, options.from_language), text), words
-    if options.by_script and not options.keeps_words:
-        return cut_at(words, script_cuts(text))[0], words
-    return words, words
+        return offsets(tokenized(text, options.from_language), text)
+    if options.keeps_words:
+        return [match.span() for match in _WORD.finditer(text)]
+    words = plain_words(text, edges)
+    return cut_at(words, script_cuts(text))[0] if options.by_script else words
+
+
+def plain_words(text: str, edges: set[int]) -> list[Span]:
+    """The words between spaces, cut at these edges, with the punctuation that clings split off."""
+    words, _ = cut_at([match.span() for match in _WORD.finditer(text)], edges)
+    return [part for word in words for part in _peeled(text, *word)]
 
 
 def cut_at(places: Sequence[Span], cuts: set[int]) -> tuple[list[Span], Sequence[int]]:
@@ -131,7 +130,7 @@ def require_inside(text: str, start: int, end: int) -> None:
 
 def words_and_marks(text: str, by_script: bool = False) -> Sequence[str]:
     """The words between spaces, with the punctuation that clings to them split off."""
-    words, _ = _words(text, set(), Options(by_script=by_script))
+    words = _words(text, set(), Options(by_script=by_script))
     return [text[start:end] for start, end in words]
 
 

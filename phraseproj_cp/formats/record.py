@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.relation import Relation
@@ -49,8 +50,6 @@ class Record:
     """The characters of each token, if they are known. The words of a contraction share its."""
     word_of_token: Sequence[int] | None = None
     """If words were cut at spans: for each token, the word of it that given links count."""
-    old_tokens: Sequence[str] | None = None
-    """The tokens that corrections of format 1 count, if they are others."""
     offered_cuts: Container[int] = ()
     """Where a translation's words are cut in case a span needs it."""
     parsed: bool = False
@@ -83,6 +82,14 @@ class Record:
     def written(self) -> str:
         """The text, or else the tokens with spaces between them."""
         return " ".join(self.tokens) if self.text is None else self.text
+
+    @property
+    def uncut_tokens(self) -> Sequence[str]:
+        """The words as they were before any was cut at a span. Given links count these."""
+        if not self.word_of_token:
+            return self.tokens
+        parts = groupby(zip(self.word_of_token, self.tokens), key=itemgetter(0))
+        return ["".join(token for _, token in of_word) for _, of_word in parts]
 
     def token_places(self) -> Sequence[Span]:
         return offsets(self.tokens, self.written) if self.places is None else self.places

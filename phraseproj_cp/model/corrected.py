@@ -1,6 +1,7 @@
 """Which phrase each corrected span belongs to. A *mark* is a span that a corrector has given."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def corrected_spans(batch: Batch, alignment: Alignment | None) -> Corrected:
     count = len(batch.phrases)
     corrected = Corrected(np.zeros(count, np.bool_), np.zeros(count, PLACE), {}, {}, {})
     for number, sentence in enumerate(batch.sentences):
-        correction = sentence._context.correction
+        correction = sentence.context.correction
         if correction is None:
             continue
         first, end = batch.first_phrase[number : number + 2]
@@ -95,7 +96,7 @@ def _pair_by_nodes(
     others = []
     for mark in marks:
         if nodes := tuple(node for node in mark.nodes if (mark.label, node) in unclaimed):
-            others.append(mark._replace(nodes=nodes))
+            others.append(replace(mark, nodes=nodes))
     return spans, others
 
 

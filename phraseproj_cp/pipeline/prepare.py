@@ -9,7 +9,7 @@ import numpy as np
 
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.kernels.arrays import Ids, Lists, offsets_of
-from phraseproj_cp.core.sentence import Context, Phrase, Sentence
+from phraseproj_cp.core.sentence import NO_CONTEXT, Phrase, Sentence
 from phraseproj_cp.corpus.corrections.matching import Corrections
 from phraseproj_cp.corpus.files import Pairing, Parsed
 
@@ -70,14 +70,14 @@ class _Packed:
         word_numbers = np.fromiter(map(number_of_word.__getitem__, tokens), np.int32)
         self.texts = Lists(offsets_of(texts), word_numbers)
         self.phrase_starts = offsets_of([sentence.phrases for sentence in sentences])
-        self.phrases = [(*phrase, phrase.layer) for s in sentences for phrase in s.phrases]
+        self.phrases = [
+            (phrase.start, phrase.end, phrase.label, phrase.nodes, phrase.layer)
+            for sentence in sentences
+            for phrase in sentence.phrases
+        ]
         self.links = [(sentence.links, sentence.more_links) for sentence in sentences]
         self.ids = [sentence.id for sentence in sentences]
-        self.contexts: dict[int, Context] = {
-            index: sentence._context
-            for index, sentence in enumerate(sentences)
-            if sentence._context is not Sentence._context
-        }
+        self.contexts = [None if s.context is NO_CONTEXT else s.context for s in sentences]
 
     def unpack(self) -> Prepared:
         count = len(self.numbers)
@@ -87,17 +87,24 @@ class _Packed:
             for start, end, label, nodes, layer in self.phrases
         ]
         sentences = [
-            Sentence(tokens, its_phrases, translation, links, more_links, id=name)
-            for tokens, its_phrases, translation, (links, more_links), name in zip(
+            Sentence(
+                tokens,
+                its_phrases,
+                translation,
+                links,
+                more_links,
+                id=name,
+                context=context or NO_CONTEXT,
+            )
+            for tokens, its_phrases, translation, (links, more_links), name, context in zip(
                 texts[:count],
                 _split(phrases, self.phrase_starts),
                 texts[count:],
                 self.links,
                 self.ids,
+                self.contexts,
             )
         ]
-        for index, context in self.contexts.items():
-            sentences[index]._context = context
         return Prepared(self.numbers, sentences)
 
 

@@ -130,13 +130,9 @@ def _annotation(text: str, words: Sequence[str], guesses: Sequence[_Guess]) -> A
     """A span is as probable as its least probable word. A tag with no prefix is a bare label."""
     places = offsets(words, text)
     names = [own.tag if tags.TAG.fullmatch(own.tag) else f"I-{own.tag}" for own in guesses]
-    spans = [
-        span(
-            places[start][0],
-            places[end - 1][1],
-            label,
-            min(own.probability for own in guesses[start:end]),
-        )
-        for start, end, label, _ in tags.decode(names)
-    ]
+    spans = []
+    for phrase in tags.decode(names):
+        probability = min(guess.probability for guess in guesses[phrase.start : phrase.end])
+        start, end = places[phrase.start][0], places[phrase.end - 1][1]
+        spans.append(span(start, end, phrase.label, probability))
     return {"text": text, "spans": spans}

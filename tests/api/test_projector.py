@@ -1,6 +1,7 @@
 """Fitting, saving, and files, through the public names."""
 
 import pickle
+from dataclasses import replace
 
 import pytest
 
@@ -47,6 +48,17 @@ def test_sentences_from_memory_are_written_in_any_format(desk):
 
 
 def test_released_tuples_keep_their_length_and_every_public_name_exists():
-    assert (len(Phrase(0, 1, layer="x")), len(NEW._replace(id="a"))) == (4, 5)
-    assert pickle.loads(pickle.dumps(NEW._replace(id="a"))).id == "a"
+    assert Phrase(0, 1, layer="x") != Phrase(0, 1) and replace(NEW, id="a") != NEW
+    assert pickle.loads(pickle.dumps(replace(NEW, id="a"))).id == "a"
     assert all(getattr(phraseproj_cp, name) for name in phraseproj_cp.__all__)
+
+
+def test_write_sees_a_layer_that_the_program_has_changed(desk):
+    desk.write(
+        "in", [{"tokens": ["a"], "spans": [[0, 1, "X"]], "translation": "b", "links": [[0, 0]]}]
+    )
+    (sentence,) = read("in")
+    assert sentence == Sentence(["a"], [Phrase(0, 1, "X")], ["b"], [(0, 0)])
+    changed = [replace(sentence, phrases=[Phrase(0, 1, "X", layer="top")])]
+    write("out", changed, Projector(Settings(objective="links")).stream(changed))
+    assert desk.records("out")[0]["spans"] == [{"start": 0, "end": 1, "label": "X", "layer": "top"}]

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import count, islice, product
 
 import pytest
@@ -30,7 +31,7 @@ def test_a_covering_span_is_repaired_by_dropping_one_link():
 
 
 def test_repeated_links_count_once():
-    assert by_links(CROSSED._replace(links=[*CROSSED.links, (1, 2), (1, 2)])).spans == [
+    assert by_links(replace(CROSSED, links=[*CROSSED.links, (1, 2), (1, 2)])).spans == [
         (0, 1),
         (1, 2),
     ]
@@ -119,7 +120,7 @@ def test_a_paragraph_of_2000_tokens_is_projected():
     words = [f"w{k}" for k in range(2000)]
     phrases = [Phrase(k, k + 2, "X") for k in range(0, 2000, 5)]
     result = project(Sentence(words, phrases, words, [(k, k) for k in range(2000)]))
-    assert (result.status, result.spans) == ("optimal", [phrase[:2] for phrase in phrases])
+    assert (result.status, result.spans) == ("optimal", [phrase.place for phrase in phrases])
 
 
 def test_with_no_time_to_score_the_answer_is_valid_and_unproved():
@@ -139,7 +140,7 @@ def test_with_no_time_to_score_the_answer_is_valid_and_unproved():
 )
 def test_a_bad_sentence_is_refused(change, complaint):
     with pytest.raises(InputError, match=f"sentence 1: .*{complaint}"):
-        project(CROSSED._replace(**change))
+        project(replace(CROSSED, **change))
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def test_a_relabelled_span_keeps_its_relation_in_the_api_too(desk):
     )
     sentences = [*read(desk.write("in", [related]))]
     (found,) = project_stream(sentences, settings)
-    assert (found.spans[0], found.added[0][:2]) == (None, ((0, 1), "NEW"))
+    assert (found.spans[0], found.new_labels, found.added) == ((0, 1), {0: "NEW"}, ())
     write("out", sentences, [found])
     written = desk.records("out")[0]
     assert (written["spans"], written["relations"]) == (

@@ -100,8 +100,8 @@ class Histories(RuleBasedStateMachine):
         for path in (path for entry in entries.values() for path in entry["hashes"]):
             ours, theirs = self.folder / path, fresh / path
             if path.endswith(".parquet"):  # its tags may have other numbers
-                assert [own[:2] for own in read(ours, ours)] == [
-                    own[:2] for own in read(theirs, theirs)
+                assert [(own.tokens, own.phrases) for own in read(ours, ours)] == [
+                    (own.tokens, own.phrases) for own in read(theirs, theirs)
                 ]
             else:
                 assert ours.read_bytes() == theirs.read_bytes()

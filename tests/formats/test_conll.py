@@ -74,7 +74,7 @@ def test_tags_decode_to_the_phrases_that_they_encode(shapes, scheme):
     phrases, end = [], 0
     for gap, size, label in shapes:
         phrases.append(Phrase(end + gap, end := end + gap + size, label))
-    marks = [(p[:2], p.label) for p in phrases]
+    marks = [(p.place, p.label) for p in phrases]
     assert tags.decode(tags.encode(marks, end, scheme, set())) == phrases
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -282,7 +283,7 @@ def test_a_projector_serves_inside_datasets_map():
     projector = phraseproj_cp.Projector.fit([sentence], phraseproj_cp.Settings(tokenize="de"))
     rows = datasets.Dataset.from_dict({"de": [GERMAN]})
     found = rows.map(
-        lambda row: {"spans": projector.project(sentence._replace(translation=row["de"])).spans}
+        lambda row: {"spans": projector.project(replace(sentence, translation=row["de"])).spans}
     )
     assert found[0]["spans"] == [[5, 6], [1, 4]]
 

@@ -1,6 +1,7 @@
 """Whole corpora, long records and bad pairs, in an invented language."""
 
 import random
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import pytest
@@ -31,7 +32,11 @@ def as_file(desk, sentences):
     return desk.write(
         "in",
         [
-            {"tokens": s.tokens, "spans": [p[:3] for p in s.phrases], "translation": s.translation}
+            {
+                "tokens": s.tokens,
+                "spans": [(*p.place, p.label) for p in s.phrases],
+                "translation": s.translation,
+            }
             for s in sentences
         ],
     )
@@ -86,7 +91,8 @@ def test_the_counts_of_a_whole_corpus_stay_within_their_bound(two_topics, monkey
 
 def joined(sentences):
     starts = [*accumulate((len(s.tokens) for s in sentences), initial=0)][:-1]
-    tokens, translation = ([token for s in sentences for token in s[side]] for side in (0, 2))
+    tokens = [token for s in sentences for token in s.tokens]
+    translation = [token for s in sentences for token in s.translation]
     return Sentence(tokens, [Phrase(at, at + 1, "X") for at in starts], translation)
 
 
@@ -108,7 +114,7 @@ def test_a_link_across_a_cut_is_kept_where_none_may_be_proposed():
     record = joined(list(invented(20)))
     last = len(record.translation) - 2
     (found,) = project_stream(
-        [record._replace(phrases=record.phrases[:1], links=[(0, last)])],
+        [replace(record, phrases=record.phrases[:1], links=[(0, last)])],
         Settings(recover=False, on_infeasible="skip"),
     )
     assert found.spans[0] == (last, last + 1)
@@ -118,7 +124,7 @@ def test_a_shifted_run_is_named_doubted_and_left_out_on_request(desk):
     sentences = list(invented(600))
     assert "warning" not in desk.ok("project", as_file(desk, sentences), "-o", "out").err
     sentences[270:330] = [
-        s._replace(translation=t.translation) for s, t in pairwise(sentences[270:331])
+        replace(s, translation=t.translation) for s, t in pairwise(sentences[270:331])
     ]
     said = desk.ok("project", as_file(desk, sentences), "-o", "out", "--report", "report").err
     assert "not to be translations: sentences 271 to 330" in said
@@ -150,7 +156,7 @@ def test_a_shifted_run_is_named_doubted_and_left_out_on_request(desk):
 def test_bad_pairs_are_left_out_however_many_and_their_cause_is_named(desk, change, cause, bad):
     sentences = list(invented(300))
     texts = change(sentences, [s.translation for s in sentences])
-    as_file(desk, [s._replace(translation=text) for s, text in zip(sentences, texts)])
+    as_file(desk, [replace(s, translation=text) for s, text in zip(sentences, texts)])
     assert cause in desk.ok("project", "in", "-o", "out", "--min-parallel", 0.5).err
     assert 300 - bad <= len(desk.records("out")) <= 300 - 0.95 * bad
 
@@ -175,7 +181,12 @@ def test_the_command_and_the_api_agree_whatever_the_format_the_fields_and_the_wo
     monkeypatch.setattr("phraseproj_cp.pipeline.plan._MOST_IN_MEMORY", 1_000_000)
     sentences = [*invented(300), *invented(300, "c")]
     rows = [
-        {"tokens": s.tokens, "spans": [s.phrases[0][:3]], "unused": "x" * unused} for s in sentences
+        {
+            "tokens": s.tokens,
+            "spans": [(*s.phrases[0].place, s.phrases[0].label)],
+            "unused": "x" * unused,
+        }
+        for s in sentences
     ]
     desk.ok("convert", desk.write("rows", rows), "--output-format", name, "-o", "in")
     desk.write("said", "".join(" ".join(s.translation) + "\n" for s in sentences))

@@ -19,5 +19,5 @@ def test_sentences_arrive_whole():
     arrived = pickle.loads(pickle.dumps(Prepared([1, 3, 4], sentences)))
     assert list(arrived) == [(1, sentences[0]), (3, sentences[1]), (4, sentences[2])]
     assert [sentence.id for sentence in arrived.sentences] == ["s1", None, 7]
-    assert [sentence._context.graph for sentence in arrived.sentences] == [graph, None, None]
+    assert [sentence.context.graph for sentence in arrived.sentences] == [graph, None, None]
     assert arrived.sentences[2].phrases[0].layer == "animals"

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from phraseproj_cp.core.letters import edges, letters
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.core.sentence import Sentence, Span, overlap
+from phraseproj_cp.core.sentence import Sentence, Span, overlap, with_translation
 from phraseproj_cp.corpus.corrections import rounds
 from phraseproj_cp.corpus.corrections.given import Given
 from phraseproj_cp.formats.characters import words_and_marks
@@ -40,8 +40,7 @@ def rewritten(sentence: Sentence, text: str, language: str | None) -> Sentence:
     link_sets = [
         [(i, new_place[j]) for i, j in links if j in new_place] for links in sentence.link_sets
     ]
-    links = link_sets[0] if link_sets else None
-    return sentence._replace(translation=tokens, links=links, more_links=link_sets[1:])
+    return with_translation(sentence, tokens, link_sets)
 
 
 class _Change:
@@ -118,7 +117,7 @@ def carried(given: Given, sentence: Sentence) -> Given:
     added, kept = list(given.added), []
     for index, (mark, inherited) in enumerate(given.added):
         if place := change.moved(mark.place):
-            added[index] = mark._replace(start=place[0], end=place[1]), inherited
+            added[index] = replace(mark, start=place[0], end=place[1]), inherited
             kept.append(index)
     moved = replace(
         given,

@@ -14,8 +14,17 @@ from phraseproj_cp.core import letters
 from phraseproj_cp.core.addresses import is_connected
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.relation import Relation
-from phraseproj_cp.core.sentence import REJECTED, Correction, Edit, Phrase, Sentence, Span, overlap
-from phraseproj_cp.corpus.corrections import carrying, rounds
+from phraseproj_cp.core.sentence import (
+    REJECTED,
+    Correction,
+    Edit,
+    Phrase,
+    Sentence,
+    Span,
+    overlap,
+    with_context,
+)
+from phraseproj_cp.corpus.corrections import carrying, migration, rounds
 from phraseproj_cp.corpus.corrections.given import Fix, Given
 
 
@@ -57,11 +66,11 @@ Change = TypeVar("Change", _PhraseChange, _RelationChange)
 
 def phrases_of_fix(fix: Fix, given: Given, sentence: Sentence) -> list[int]:
     """The indexes of the phrases that a fix names. Unaligned AMR nodes count after the phrases."""
-    wanted, context = fix.phrase, sentence._context
+    wanted, context = fix.phrase, sentence.context
     unaligned = context.graph.unaligned if context.graph else []
     if wanted.start == wanted.end and wanted.nodes and wanted.nodes[0] in unaligned:
         return [len(sentence.phrases) + unaligned.index(wanted.nodes[0])]
-    tokens = given.tokens or context.old_tokens or sentence.tokens
+    tokens = given.tokens or migration.tokens_of_format_1(sentence)
     places = [phrase.place for phrase in sentence.phrases]
     if list(tokens) != list(sentence.tokens):
         ours, theirs = letters.edges(sentence.tokens), letters.edges(tokens)
@@ -90,16 +99,16 @@ def combined(
     rewriting, is_rejected = _Referee(sentence, name).of_sentence(all_given)
     if rewriting:
         sentence = carrying.rewritten(sentence, rewriting, language)
-        sentence = sentence._knowing(is_vouched_for=True, left_out="")
+        sentence = with_context(sentence, is_vouched_for=True, left_out="")
     if is_rejected:
-        sentence = sentence._knowing(left_out=REJECTED)
+        sentence = with_context(sentence, left_out=REJECTED)
     text = letters.letters("".join(sentence.translation))
     is_afresh = any(given.text != text for given in rounds.current(all_given))
     sentence, correction = _of_annotation(_standing(all_given, sentence), sentence, name)
     correction = correction._replace(sources=sources, is_afresh=is_afresh)
     if rewriting:
         correction = correction._replace(rewritten=(rewriting, text_in_files))
-    return sentence._knowing(correction=correction)
+    return with_context(sentence, correction=correction)
 
 
 def _standing(all_given: Sequence[Given], sentence: Sentence) -> list[Given]:
@@ -156,9 +165,7 @@ def _of_annotation(
 
 
 def _distinct_additions(all_given: Sequence[Given]) -> list[_Addition]:
-    by_mark = {
-        (mark, mark.layer): _Addition(given, mark) for given in all_given for mark, _ in given.added
-    }
+    by_mark = {mark: _Addition(given, mark) for given in all_given for mark, _ in given.added}
     return list(by_mark.values())
 
 
@@ -232,7 +239,7 @@ class _Referee:
             for fix in given.fixes:
                 indexes = phrases_of_fix(fix, given, self._sentence)
                 if not indexes:
-                    start, end, label, _ = fix.phrase
+                    (start, end), label = fix.phrase.place, fix.phrase.label
                     raise InputError(
                         f"its sentence has no phrase {label} at {start}-{end}. "
                         "Check that the correction was made on these files",
@@ -263,7 +270,7 @@ class _Referee:
         self, changes: Iterable[_PhraseChange], additions: Sequence[_Addition]
     ) -> None:
         """Refuse spans that collide. An added one may lie in a span that its maker saw."""
-        if self._sentence._context.has_answers:  # two questions may share theirs
+        if self._sentence.context.has_answers:  # two questions may share theirs
             return
         placed = [change for change in changes if change.span]
         for first, second in combinations(placed, 2):

@@ -1,6 +1,7 @@
 """Reading corrections: annotated translations in any format, or the page's download."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError, log
@@ -41,7 +42,7 @@ def _whole(path: str, line: int, record: Record, file_has_relations: bool) -> Gi
     letters_before = edges(parts)
     places = record.characters or [phrase.place for phrase in record.phrases]
     marks = [
-        phrase._replace(start=letters_before[start], end=letters_before[end])
+        replace(phrase, start=letters_before[start], end=letters_before[end])
         for phrase, (start, end) in zip(record.phrases, places)
         if phrase.layer != ANCHORS
     ]

@@ -1,7 +1,7 @@
 """What one file of corrections says of one sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from phraseproj_cp.core.relation import Relation
@@ -82,7 +82,7 @@ class Given:
     def labelled_phrases(self) -> list[Phrase]:
         """The phrases that it gives or relabels, each with the label that it is to have."""
         relabelled = [
-            fix.phrase._replace(label=fix.label)
+            replace(fix.phrase, label=fix.label)
             for fix in (*self.fixes, *self.review.relabelled)
             if fix.label
         ]

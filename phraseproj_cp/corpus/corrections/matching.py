@@ -74,7 +74,7 @@ class Corrections:
             number: self.applied(by_number[number], number) for number in sorted(by_number)
         }
         self._warn(found, candidates, corrected)
-        return [own for own in corrected.values() if not own._context.left_out]
+        return [own for own in corrected.values() if not own.context.left_out]
 
     def _require_a_match_in_each_file(
         self, found: Sequence[dict[int, Sentence]], candidates: Sequence[Sequence[Numbered]]
@@ -211,7 +211,7 @@ def _cause(given: Given, candidates: Sequence[Numbered]) -> str:
     for sentence in (own for _, own in candidates if _has_text(given, own)):
         for fix in given.fixes:
             if not phrases_of_fix(fix, given, sentence):
-                start, end, label, _ = fix.phrase
+                (start, end), label = fix.phrase.place, fix.phrase.label
                 return f"its sentence has no phrase {label} at {start}-{end}"
         return "the sentence with its translation has other annotation"
     if candidates:

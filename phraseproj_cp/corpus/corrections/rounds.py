@@ -82,7 +82,7 @@ def of_annotation(given: Given, phrase_count: int) -> Statements:
     for fix in (*given.fixes, *given.review.relabelled):
         statements[fix._replace(inherited=False)] = fix.inherited
     for mark, inherited in given.added:
-        statements[mark, mark.layer] = inherited
+        statements[mark] = inherited
     for index, label, inherited in given.edits:
         statements["edit", index, label] = inherited
     for relation in given.rewired:
@@ -113,7 +113,7 @@ def without(given: Given, dropped: set[Hashable], phrase_count: int) -> Given:
     kept = [
         index
         for index, (mark, _) in enumerate(given.added)
-        if (mark, mark.layer) not in dropped or index in needed
+        if mark not in dropped or index in needed
     ]
     relabelled = [
         fix for fix in given.review.relabelled if fix._replace(inherited=False) not in dropped

@@ -53,7 +53,7 @@ def translated(
                 for address, (_, source) in zip(new, strings)
                 if source == k or (source not in holders and k == min(holders))
             ]
-            phrases[k] = phrases[k]._replace(nodes=tuple(nodes))
+            phrases[k] = replace(phrases[k], nodes=tuple(nodes))
         block = _with_lines(block, name.address, new)
     return replace(block, graph=graph), phrases
 

@@ -51,9 +51,9 @@ def write_marked_block(
 ) -> str:
     """The block with ISI's markers. A coreference is marked on a mention of its variable."""
     spans: dict[tuple[bool, str], list[Span]] = {}
-    for (_, _, label, nodes), span in zip(phrases, placement.spans):
-        for node in nodes if span else ():
-            spans.setdefault((label == COREFERENCE, node), []).append(span or (0, 0))
+    for phrase, span in zip(phrases, placement.spans):
+        for node in phrase.nodes if span else ():
+            spans.setdefault((phrase.label == COREFERENCE, node), []).append(span or (0, 0))
     parts, reached = list[str](), 0
     for place in places(block.graph):
         if node_spans := spans.get((place.kind == "mention", place.address)):
@@ -101,7 +101,8 @@ def _alignments(
     items: dict[str, str] = {}
     node_spans = {}
     merged = False
-    for (_, _, label, nodes), span in zip(phrases, spans):
+    for phrase, span in zip(phrases, spans):
+        label, nodes = phrase.label, phrase.nodes
         if span and nodes:
             where = _written(span)
             if where in items:

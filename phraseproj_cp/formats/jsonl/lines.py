@@ -264,7 +264,7 @@ class JsonLines(Format):
         spent = ["links", "tokens", self._translation_field(where.record)]
         spent = [parts.DOCUMENT] if is_unchanged else [*spent, parts.DOCUMENT]
         rewritten = self._rewritten_fields(where)
-        token_count = None if record.raw else len(record.old_tokens or record.tokens)
+        token_count = None if record.raw else len(record.uncut_tokens)
         kept = {}
         for key, value in where.record.items():
             if key in spent:

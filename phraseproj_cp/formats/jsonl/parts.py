@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
@@ -262,11 +263,12 @@ def _placed(
             (phrase, stated)
             for phrase, stated in zip(marked, span_texts)
             if stated is not None
-            and not characters.says(stated, "".join(tokens[slice(*phrase[:2])]))
+            and not characters.says(stated, "".join(tokens[phrase.start : phrase.end]))
         ]
         if not wrong:
             return Record(tokens, marked)
-        (start, end, _, _), stated = wrong[0]
+        phrase, stated = wrong[0]
+        start, end = phrase.place
         if isinstance(text, str) and characters.says(stated, text[start:end]):
             with suppress(ValueError):
                 places = offsets(tokens, text)
@@ -275,8 +277,8 @@ def _placed(
                 f"the span '{stated[:40]}' has the offsets {start}-{end}, where the tokens are "
                 f"'{' '.join(tokens[start:end])[:40]}'. Count tokens from zero, end exclusive"
             )
-    moved = characters.recounted(record["text"], [phrase[:2] for phrase in marked], span_texts)
-    marked = [p._replace(start=start, end=end) for p, (start, end) in zip(marked, moved)]
+    moved = characters.recounted(record["text"], [phrase.place for phrase in marked], span_texts)
+    marked = [replace(p, start=start, end=end) for p, (start, end) in zip(marked, moved)]
     annotated = characters.from_text(record["text"], marked, options, places)
     for phrase, copy in zip(marked, span_texts):
         if copy is not None:

@@ -133,7 +133,7 @@ class Relations:
     def target(self, argument: Any) -> int:
         """The index of the span or the relation that an argument names."""
         if isinstance(argument, dict):
-            place = spans.phrase_of(argument, "relations")[:2]
+            place = spans.phrase_of(argument, "relations").place
             if place not in self._places:
                 self._places[place] = len(self.items)
                 self.items.append(argument)

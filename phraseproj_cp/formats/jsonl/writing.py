@@ -32,18 +32,18 @@ def spans_and_relations(
     """
 
     def moved(k: int, item: spans.Item) -> spans.Item:
-        span, (start, end, label, _) = places[k] or (0, 0), record.phrases[k]
+        span, phrase = places[k] or (0, 0), record.phrases[k]
         if record.characters is None:
             text = " ".join(placement.translation.tokens[slice(*span)])
         else:
             text = placement.text[slice(*span)]
         if typed and isinstance(item, list):
             item = dict(zip(("start", "end", "label"), item))
-        if parts and label != spans.phrase_of(items[k], "spans").label:
-            item = spans.relabelled(item, label)
+        if parts and phrase.label != spans.phrase_of(items[k], "spans").label:
+            item = spans.relabelled(item, phrase.label)
         if parts and placement.is_as_read and spans.phrase_of(item, "spans").place == span:
             return item
-        return spans.moved(item, span, text, record.tokens[start:end], record.notes)
+        return spans.moved(item, span, text, record.tokens[phrase.start : phrase.end], record.notes)
 
     items = _items(record, parts)
     order = [k for k in listed(record, parts) if places[k]]

@@ -1,6 +1,7 @@
 """The nested brackets of TOP and MTOP: `[IN:SET_ALARM wake me [SL:TIME at six ] ]`."""
 
 import re
+from dataclasses import replace
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase
@@ -27,13 +28,13 @@ def read(line: str) -> Record:
         elif word != "]":
             tokens.append(_ESCAPED.sub(r"\1", word))
         elif opened:
-            phrases[opened[-1]] = phrases[opened[-1]]._replace(end=len(tokens))
+            phrases[opened[-1]] = replace(phrases[opened[-1]], end=len(tokens))
             opened.pop()
         else:
             raise InputError("a ']' closes nothing. Remove it, or write '\\]' for the sign itself")
     if opened:
         raise InputError(f"'{phrases[opened[0]].label}' is not closed. End it with ']'")
-    is_root = phrases and phrases[0][:2] == (0, len(tokens)) and phrases[0].label[0] in "Ii"
+    is_root = phrases and phrases[0].place == (0, len(tokens)) and phrases[0].label[0] in "Ii"
     root = phrases.pop(0).label if is_root else None
     if empty := [phrase.label for phrase in phrases if phrase.start == phrase.end]:
         raise InputError(f"'{empty[0]}' has no words, so it has no place. Give it some")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -130,12 +130,12 @@ class SpacyJson(Format):
         groups = {} if self.options.tokens_only else _groups(document)
         items = [(item, layer) for layer, group in groups.items() for item in group]
         marked = [
-            spans.phrase_of(item, layer or "ents")._replace(layer=layer) for item, layer in items
+            replace(spans.phrase_of(item, layer or "ents"), layer=layer) for item, layer in items
         ]
         places = None
         if isinstance(document.get("tokens"), list) and (written.strip() or document["tokens"]):
             places = [
-                spans.phrase_of(token, "tokens")[:2] for token in _edges_only(document["tokens"])
+                spans.phrase_of(token, "tokens").place for token in _edges_only(document["tokens"])
             ]
             edges = [0, *(edge for place in places for edge in place), len(written)]
             if edges != sorted(edges):

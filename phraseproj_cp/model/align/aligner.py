@@ -44,7 +44,7 @@ def sides_of(batch: Batch) -> Sides:
     concept_stems = {
         first_token + token: stem_key(word)
         for first_token, sentence in zip(batch.annotated.tolist(), batch.sentences)
-        if sentence._context.graph
+        if sentence.context.graph
         for token, word in lemmas(sentence)
     }
     annotated["stem"][list(concept_stems)] = list(concept_stems.values())

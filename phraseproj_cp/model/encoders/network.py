@@ -110,7 +110,7 @@ class Encoder:
     def similarities(self, sentences: Sequence[Sentence]) -> list[Matrix]:
         """The cosine of every pair of tokens; NaN where one of them has no subwords."""
         pairs = [
-            (_passages(s.tokens, s._context.added), _passages(s.translation, 0)) for s in sentences
+            (_passages(s.tokens, s.context.added), _passages(s.translation, 0)) for s in sentences
         ]
         texts = list(dict.fromkeys(text for pair in pairs for side in pair for text in side))
         vectors = dict(zip(texts, self._vectors(texts)))

@@ -19,7 +19,7 @@ def pair_of(sentence: Sentence) -> Pair:
 def estimated_cells(sentence: Sentence) -> int:
     """About as many token pairs as a sentence has, once a long one is cut into segments."""
     rows = len(sentence.tokens)
-    if not sentence._context.added:
+    if not sentence.context.added:
         rows = min(rows, LONG)
     return rows * len(sentence.translation)
 
@@ -53,8 +53,8 @@ class Block:
             if self._admit(sentence):
                 taken.append(sentence)
                 self._cells += estimated_cells(sentence)
-                if sentence._context.questions:
-                    self.offer(sentence._context.questions, as_extra_text=True)
+                if sentence.context.questions:
+                    self.offer(sentence.context.questions, as_extra_text=True)
                 if self._cells >= MAX_CELLS:
                     return
 

@@ -89,7 +89,7 @@ def fit_corrections(
 
 def _may_join_phrases(sentence: Sentence) -> bool:
     """Whether a label has spans, but fewer than phrases. One may stand for two, and so mislead."""
-    marks = sentence._context.correction and sentence._context.correction.whole
+    marks = sentence.context.correction and sentence.context.correction.whole
     mark_counts = Counter(mark.label for mark in marks or () if not mark.nodes)
     phrase_counts = Counter(phrase.label for phrase in sentence.phrases)
     return any(0 < mark_counts[label] < count for label, count in phrase_counts.items())

@@ -172,7 +172,7 @@ def _judge_block(
     extra_calibration, of_extra = _judge(
         aligner, text, segments, extra, None if block.sentences else earlier
     )
-    if not calibration and not any(sentence._context.questions for sentence in block.sentences):
+    if not calibration and not any(sentence.context.questions for sentence in block.sentences):
         calibration = extra_calibration
     return calibration, np.append(of_main, of_extra)
 

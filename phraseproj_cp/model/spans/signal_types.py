@@ -1,8 +1,10 @@
 """The signals from which a span is scored, each defined by its name.
 
-The names are keys of `core/kernels/networks.json` and of saved lexicons. `Alignment` defines `forward`,
-`backward`, `held_out`, `spelling`, `votes`, `similar` and `cosine`, and `words.TOKEN` the fields
-of a token. To add a signal, name it here, set it in `signals.py`, and fit the networks again.
+The names are keys of `core/kernels/networks.json` and of saved lexicons. `Alignment` defines
+`forward`, `backward`, `held_out`, `spelling`, `votes`, `similar` and `cosine`, and `words.TOKEN`
+the fields of a token.
+
+To add a signal, name it here, set it in `signals.py`, and fit the networks again.
 """
 
 from typing import Annotated

@@ -15,7 +15,7 @@ from phraseproj_cp.pipeline.projection.projection import Placed
 def edited(item: Item, placed: Placed) -> tuple[Record, Placement]:
     """The record with its added phrases, new labels and changed relations; and its spans."""
     record, spans, exact = item.record, placed.spans, placed.corrected
-    correction = item.sentence._context.correction
+    correction = item.sentence.context.correction
     if correction:
         spans = _widened(record.phrases, spans, exact)
     if placed.added:
@@ -27,7 +27,7 @@ def edited(item: Item, placed: Placed) -> tuple[Record, Placement]:
     if correction:
         phrases = list(record.phrases)
         for index, label in placed.labels.items():
-            phrases[index] = phrases[index]._replace(label=label)
+            phrases[index] = replace(phrases[index], label=label)
         record = _with_relations(replace(record, phrases=phrases), correction, placed)
     translation, spans = closed(item.translation, spans)
     return record, Placement(

@@ -29,7 +29,7 @@ def entry(
 ) -> Entry:
     """A sentence's record. `edited` is the item's record with a person's changes."""
     sentence, placed = item.sentence, Placed.of(projection)
-    correction = sentence._context.correction
+    correction = sentence.context.correction
     record: Entry = {
         "format": FORMAT,
         "id": name,
@@ -73,7 +73,7 @@ def entry(
         and dict(zip(("text", "replaces"), correction.rewritten)),
         "afresh": correction and correction.is_afresh,
         "nesting": nesting,
-        "left_out": sentence._context.left_out,
+        "left_out": sentence.context.left_out,
         "lost_relations": _lost_relations(edited, placed),
     }
     record |= {key: value for key, value in optional.items() if value}
@@ -98,12 +98,12 @@ def _phrase(phrase: Phrase, label: str, new_label: str | None) -> Entry:
 
 def _added(added: Added, sentence: Sentence) -> Entry:
     """A span with no phrase. It is `given` if a person added it."""
-    graph = sentence._context.graph
+    graph = sentence.context.graph
     concepts = graph.concepts if graph else {}
     fields = added._asdict()
     fields["label"] += " + ".join(concepts.get(node, node) for node in added.nodes)
     is_unaligned_node = graph and len(added.nodes) == 1 and added.nodes[0] in graph.unaligned
-    if sentence._context.correction and added.confidence == 1 and not is_unaligned_node:
+    if sentence.context.correction and added.confidence == 1 and not is_unaligned_node:
         fields["given"] = True
     return fields
 
@@ -135,7 +135,7 @@ def _lost_relations(edited: Record, placed: Placed) -> list[Entry]:
 
 def _corrected_nodes(sentence: Sentence, correction: Correction) -> list[str]:
     """The unaligned AMR nodes that a person has decided on."""
-    graph, whole = sentence._context.graph, correction.whole is not None
+    graph, whole = sentence.context.graph, correction.whole is not None
     nodes = enumerate(graph.unaligned if graph else (), len(sentence.phrases))
     return [node for k, node in nodes if whole or k in correction.spans]
 

@@ -8,7 +8,7 @@ from typing import Self
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import Destination, Packed, is_stream, require_writable
 from phraseproj_cp.core.files.source import compress
-from phraseproj_cp.core.sentence import Link, Span
+from phraseproj_cp.core.sentence import Link, Span, keeps_overlaps
 from phraseproj_cp.corpus.records import Item
 from phraseproj_cp.formats import format_named_by, pharaoh, writer_for
 from phraseproj_cp.formats.amr import training
@@ -157,7 +157,7 @@ class Writing:
     def _nesting(self, item: Item) -> list[str]:
         """The layers in which a person may put one span inside another."""
         assert self.writer
-        if item.record.nodes or not item.sentence._keeps_overlaps(self.settings.overlaps):
+        if item.record.nodes or not keeps_overlaps(item.sentence, self.settings.overlaps):
             return []
         layers = {phrase.layer for phrase in item.record.phrases} or {""}
         return sorted(filter(self.writer.nests, layers))

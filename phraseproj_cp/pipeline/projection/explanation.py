@@ -85,11 +85,7 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
         if sentence.link_sets:  # in the order in which they were given
             links = list(dict.fromkeys(chain(*sentence.link_sets)))
         lost = set(dropped[number]) if outcome.answered[number] else set()
-        # A phrase whose label was changed has no span of its own label, and adds one of the new.
-        spans, added = list(placed.spans), list(placed.added)
-        for k, label in placed.labels.items():
-            added.append(Added(spans[k] or (0, 0), label, (), sentence.phrases[k].layer, 1.0))
-            spans[k] = None
+        spans = list(placed.spans)
         reasons = _reasons(outcome, number, units, spans)
         for k in placed.corrected:
             reasons[k] = None if spans[k] else "corrected"
@@ -120,10 +116,11 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
             translation=sentence.translation,
             parallel=_parallel(outcome, number),
             corrected=list(placed.corrected),
-            added=added or (),
+            new_labels=placed.labels,
+            added=placed.added or (),
             alternatives=alternatives[phrases],
-            _placed=placed if sentence._context.correction else None,
-            _correction=sentence._context.correction,
+            _marks=placed.marks,
+            _correction=sentence.context.correction,
             _has_failed=bool(outcome.has_failed[number]),
             _max_left_out=outcome.settings.max_left_out,
         )

@@ -121,7 +121,7 @@ class Outcome:
         """A phrase may itself be wrong, unless a person has checked it."""
         is_checked = self.posed.corrected.is_known
         for first, sentence in zip(self.batch.first_phrase.tolist(), self.batch.sentences):
-            for index, probability in enumerate(sentence._context.probabilities, first):
+            for index, probability in enumerate(sentence.context.probabilities, first):
                 if not is_checked[index]:
                     confidence[index] = round(confidence[index] * probability, 4)
 
@@ -158,7 +158,7 @@ class Outcome:
     def translation_probability(self) -> Doubles:
         """`parallel`, but 1 where that is unknown, or a person gave a span or the translation."""
         is_vouched_for = np.array(
-            [s._context.is_vouched_for for s in self.batch.sentences], np.bool_
+            [s.context.is_vouched_for for s in self.batch.sentences], np.bool_
         )
         is_believed = self._has_corrected_span | is_vouched_for
         return np.where(is_believed, 1.0, np.nan_to_num(self.parallel, nan=1.0))
@@ -174,7 +174,7 @@ class Outcome:
     @cached_property
     def is_withheld(self) -> Flags:
         """Whether it is left out for a reason that was known before it was projected."""
-        return np.array([bool(s._context.left_out) for s in self.batch.sentences], np.bool_)
+        return np.array([bool(s.context.left_out) for s in self.batch.sentences], np.bool_)
 
     @cached_property
     def is_parallel(self) -> Flags:
@@ -183,7 +183,7 @@ class Outcome:
     @cached_property
     def has_failed(self) -> Flags:
         """Whether it is left out for want of a sound translation, and not by the user's filter."""
-        reasons = [sentence._context.left_out for sentence in self.batch.sentences]
+        reasons = [sentence.context.left_out for sentence in self.batch.sentences]
         has_failed = np.array([own in (UNTRANSLATED, LACKS_TERM) for own in reasons], np.bool_)
         if self.settings.min_parallel is None:
             has_failed |= ~self.is_parallel & ~self.is_withheld

@@ -63,8 +63,9 @@ class Projection:
     alternatives: Sequence[Sequence[tuple[int, int, float]]] = ()
     """Under `logprob`, each phrase's likeliest spans, each with its probability."""
 
-    _placed: "Placed | None" = field(default=None, repr=False, compare=False)
-    """Of a corrected sentence, as it is written. There a relabelled span keeps its phrase."""
+    new_labels: Mapping[int, str] = field(default_factory=dict)
+    """The labels that a correction has changed, by the index of the phrase."""
+    _marks: Mapping[int, int] = field(default_factory=dict, repr=False, compare=False)
     _correction: Correction | None = field(default=None, repr=False, compare=False)
     _has_failed: bool = field(default=False, repr=False, compare=False)
     """Whether it counts towards `max_left_out`."""
@@ -87,21 +88,12 @@ class Placed(NamedTuple):
     @classmethod
     def of(cls, projection: Projection) -> "Placed":
         """What is to be written for a projection, whose spans a program may have changed."""
-        placed = cls(
+        return cls(
             projection.accepted,
             projection.spans,
             projection.added,
             projection.corrected,
             projection.confidence,
-        )
-        original = projection._placed
-        if not original:
-            return placed
-        # A relabelled span goes back from the end of `added` to its phrase.
-        spans = list(projection.spans)
-        for k in original.labels:
-            spans[k] = original.spans[k]
-        added = projection.added[: len(projection.added) - len(original.labels)]
-        return placed._replace(
-            spans=spans, added=added, labels=original.labels, marks=original.marks
+            projection.new_labels,
+            projection._marks,
         )

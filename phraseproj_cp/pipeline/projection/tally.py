@@ -35,15 +35,15 @@ def count(outcome: Outcome) -> dict[str, int]:
         "projected": outcome.projected_counts[is_written].sum(),
         "added_nodes": (is_placed & batch.is_added).sum(),
         "aligned_nodes": _aligned_nodes(outcome, is_placed),
-        "corrected": sum(sentence._context.correction is not None for sentence in batch.sentences),
+        "corrected": sum(sentence.context.correction is not None for sentence in batch.sentences),
         "not_parallel": (~outcome.is_parallel & ~outcome.is_withheld).sum(),
         "untranslatable": sum(
-            s._context.left_out in (UNTRANSLATED, FILTERED) for s in batch.sentences
+            s.context.left_out in (UNTRANSLATED, FILTERED) for s in batch.sentences
         ),
-        "lacks_term": sum(s._context.left_out == LACKS_TERM for s in batch.sentences),
+        "lacks_term": sum(s.context.left_out == LACKS_TERM for s in batch.sentences),
         "failed": outcome.has_failed.sum(),
-        "unlabelled": sum(s._context.left_out == UNLABELLED for s in batch.sentences),
-        "rejected": sum(s._context.left_out == REJECTED for s in batch.sentences),
+        "unlabelled": sum(s.context.left_out == UNLABELLED for s in batch.sentences),
+        "rejected": sum(s.context.left_out == REJECTED for s in batch.sentences),
     }
     if outcome.settings.objective == "logprob":
         # A whole number, so that the sum is the same however the corpus is cut.

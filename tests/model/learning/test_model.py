@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -40,7 +41,7 @@ def spans(sentences, **settings):
 @pytest.mark.parametrize("objective", ["links", "logprob"])
 def test_translations_are_learned_from_the_sentences_alone(objective):
     sentences, truth = invented(300)
-    assert spans([s._replace(links=None) for s in sentences], objective=objective) == truth
+    assert spans([replace(s, links=None) for s in sentences], objective=objective) == truth
 
 
 def test_wrong_links_are_overruled_only_with_recover():
@@ -51,7 +52,7 @@ def test_wrong_links_are_overruled_only_with_recover():
 
 def test_each_aligners_links_are_trusted_as_far_as_they_deserve():
     good, _ = invented(300)
-    both = [s._replace(more_links=[[(i, (j + 1) % 5) for i, j in s.links]]) for s in good]
+    both = [replace(s, more_links=[[(i, (j + 1) % 5) for i, j in s.links]]) for s in good]
     right, wrong = Projector.fit(both)._model.fitted.model.agreement
     assert wrong < 0.1
     assert right == 0.9  # the most that any links get

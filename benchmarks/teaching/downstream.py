@@ -28,7 +28,7 @@ from phraseproj_cp.formats.tokenizers import tokenizer
 from phraseproj_cp.translation.asking import Asker
 from phraseproj_cp.translation.passages import Passage
 from phraseproj_cp.translation.prose import natural
-from phraseproj_cp.translation.store import Store
+from phraseproj_cp.translation.store import TranslationStore
 from phraseproj_cp.translation.translators import translator_for
 from phraseproj_cp.translation.translators.base import Choice, Direction
 
@@ -94,7 +94,10 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
     texts = [[marked(t, own), *(" ".join(t[p.start : p.end]) for p in own)] for t, own in english]
     translator, direction = translator_for(TRANSLATORS[language]), Direction("en", language)
     translator.require(direction)
-    asker, found = Asker(translator, direction, Store(folder, translator.name, direction)), []
+    asker, found = (
+        Asker(translator, direction, TranslationStore(folder, translator.name, direction)),
+        [],
+    )
     asker.fill([Passage(text) for own in texts for text in own], 1)
     for (_, phrases), own in zip(english, texts):
         known = [asker.translation(Passage(text)) for text in own]

@@ -18,7 +18,7 @@ from phraseproj_cp.model.learning import storage
 from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
 from phraseproj_cp.pipeline.prepare import Prepared
-from phraseproj_cp.pipeline.project import Part, parts_of
+from phraseproj_cp.pipeline.project import Stretch, parts_of
 from phraseproj_cp.pipeline.projection.explanation import explain
 from phraseproj_cp.pipeline.projection.projection import Projection
 from phraseproj_cp.settings import Settings
@@ -130,7 +130,7 @@ def _prepare(chunks: Iterable[Chunk]) -> Generator[Prepared, None, None]:
     return (Prepared.of_given(chunk) for chunk in chunks)
 
 
-def _parts(model: CorpusModel, chunks: Iterable[Chunk]) -> Iterator[Part]:
+def _parts(model: CorpusModel, chunks: Iterable[Chunk]) -> Iterator[Stretch]:
     for chunk in chunks:
         yield from parts_of(model, chunk, Prepared.of_given(chunk).corrected(model.corrections))
 

@@ -1,4 +1,4 @@
-"""The pairs that seem not to be translations, and the likely cause of each run of them."""
+"""The pairs that seem not to be translations, and the likely cause of each streak of them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corpus import mismatch
 
 
-class Run(NamedTuple):
+class Streak(NamedTuple):
     """Doubted sentences that stand together, by their numbers."""
 
     first: int
@@ -23,11 +23,11 @@ class Run(NamedTuple):
         return f"{self.first:,}" if self.first == self.last else f"{self.first:,} to {self.last:,}"
 
 
-Runs = dict[str, list[Run]]  # by kind: `unrelated`, `untranslated` or `empty`
+Streaks = dict[str, list[Streak]]  # by kind: `unrelated`, `untranslated` or `empty`
 
-_WIDEST_GAP = 3  # sentences that pass by chance, within a run of unrelated ones
+_WIDEST_GAP = 3  # sentences that pass by chance, within a streak of unrelated ones
 _SHORTEST = 5  # a free translation or two is no sign of a fault in the files
-_MOST_KEPT = 50  # runs of a kind
+_MOST_KEPT = 50  # streaks of a kind
 _MOST_NAMED = 10
 _WORDS = {
     "unrelated": "{count:,} pairs seem not to be translations: sentences {named}. {cause}",
@@ -36,48 +36,50 @@ _WORDS = {
 }
 
 
-def runs_of(kinds: Mapping[int, str], sentences: Mapping[int, Sentence]) -> Runs:
-    """The runs of a chunk. `kinds` has the doubted sentences, and both go by number."""
-    runs: Runs = {}
+def streaks_of(kinds: Mapping[int, str], sentences: Mapping[int, Sentence]) -> Streaks:
+    """The streaks of a chunk. `kinds` has the doubted sentences, and both go by number."""
+    streaks: Streaks = {}
     for kind in dict.fromkeys(kinds.values()):
-        singles = [Run(number, number) for number in kinds if kinds[number] == kind]
-        runs[kind] = _merged(singles, kind)
-    for k, run in enumerate(runs.get("unrelated", ())):
-        members = [sentences[n] for n in range(run.first, run.last + 1) if n in sentences]
-        runs["unrelated"][k] = run._replace(shift=mismatch.shift(members))
-    return runs
+        singles = [Streak(number, number) for number in kinds if kinds[number] == kind]
+        streaks[kind] = _merged(singles, kind)
+    for k, streak in enumerate(streaks.get("unrelated", ())):
+        members = [sentences[n] for n in range(streak.first, streak.last + 1) if n in sentences]
+        streaks["unrelated"][k] = streak._replace(shift=mismatch.shift(members))
+    return streaks
 
 
-def _merged(runs: Iterable[Run], kind: str) -> list[Run]:
-    """Join runs, given in order, that touch or nearly do."""
+def _merged(streaks: Iterable[Streak], kind: str) -> list[Streak]:
+    """Join streaks, given in order, that touch or nearly do."""
     widest_gap = _WIDEST_GAP if kind == "unrelated" else 0
-    merged: list[Run] = []
-    for run in runs:
-        if merged and run.first - merged[-1].last <= widest_gap + 1:
-            merged[-1] = Run(merged[-1].first, run.last, merged[-1].shift or run.shift)
+    merged: list[Streak] = []
+    for streak in streaks:
+        if merged and streak.first - merged[-1].last <= widest_gap + 1:
+            merged[-1] = Streak(merged[-1].first, streak.last, merged[-1].shift or streak.shift)
         else:
-            merged.append(run)
+            merged.append(streak)
     return merged
 
 
-def _longest(runs: Sequence[Run], count: int) -> list[Run]:
-    """The longest runs, in the order of the corpus."""
-    return sorted(sorted(runs, key=Run.length, reverse=True)[:count])
+def _longest(streaks: Sequence[Streak], count: int) -> list[Streak]:
+    """The longest streaks, in the order of the corpus."""
+    return sorted(sorted(streaks, key=Streak.length, reverse=True)[:count])
 
 
-def joined(earlier: Runs, later: Runs) -> Runs:
-    """The runs of two parts of a corpus. The longest stay, and the last, which may yet grow."""
-    runs = dict(earlier)
+def joined(earlier: Streaks, later: Streaks) -> Streaks:
+    """The streaks of two parts of a corpus. The longest stay, and the last, which may yet grow."""
+    streaks = dict(earlier)
     for kind, more in later.items():
         *closed, last = _merged([*earlier.get(kind, ()), *more], kind)
-        runs[kind] = [*_longest(closed, _MOST_KEPT), last]
-    return runs
+        streaks[kind] = [*_longest(closed, _MOST_KEPT), last]
+    return streaks
 
 
-def told(runs: Runs, tally: Counter[str], also_scattered: bool = False) -> Iterator[str]:
+def told(streaks: Streaks, tally: Counter[str], also_scattered: bool = False) -> Iterator[str]:
     """Each kind of doubted pair, in words. A few scattered free translations need none."""
-    for kind, of_kind in runs.items():
-        notable = [run for run in of_kind if run.length() >= _SHORTEST or kind != "unrelated"]
+    for kind, of_kind in streaks.items():
+        notable = [
+            streak for streak in of_kind if streak.length() >= _SHORTEST or kind != "unrelated"
+        ]
         if also_scattered:
             notable = notable or of_kind
         if not notable:
@@ -89,13 +91,13 @@ def told(runs: Runs, tally: Counter[str], also_scattered: bool = False) -> Itera
         yield _WORDS[kind].format(count=tally[kind], named=named, cause=_cause(shown))
 
 
-def _cause(runs: Sequence[Run]) -> str:
-    for run in runs:
-        if run.shift:
-            fault = "missing" if run.shift < 0 else "too many"
-            lines = "a line" if abs(run.shift) == 1 else f"{abs(run.shift)} lines"
+def _cause(streaks: Sequence[Streak]) -> str:
+    for streak in streaks:
+        if streak.shift:
+            fault = "missing" if streak.shift < 0 else "too many"
+            lines = "a line" if abs(streak.shift) == 1 else f"{abs(streak.shift)} lines"
             return (
-                f"The translation looks shifted from about sentence {run.first:,}, "
+                f"The translation looks shifted from about sentence {streak.first:,}, "
                 f"as with {lines} {fault} there"
             )
     return "The translation seems to be shifted or in another order there, or of another text"

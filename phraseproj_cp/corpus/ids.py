@@ -12,7 +12,7 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.source import Raw
 from phraseproj_cp.formats.base import Format
 
-Pair = tuple[Raw | None, ...]
+RawPair = tuple[Raw | None, ...]
 
 
 class _Spooled(NamedTuple):
@@ -35,7 +35,7 @@ def in_one_order(
     return [_side(ours, 0), _side(theirs, 1)]
 
 
-def _side(pairs: Iterator[Pair], side: int) -> Iterator[Raw]:
+def _side(pairs: Iterator[RawPair], side: int) -> Iterator[Raw]:
     """One file's records, up to its end."""
     for pair in pairs:
         if (raw := pair[side]) is None:
@@ -49,8 +49,8 @@ def _id(form: Format, raw: Raw | None) -> str | None:
 
 
 def _pairs(
-    formats: Sequence[Format], pairs: Iterator[Pair], paths: Sequence[str], stack: ExitStack
-) -> Iterator[Pair]:
+    formats: Sequence[Format], pairs: Iterator[RawPair], paths: Sequence[str], stack: ExitStack
+) -> Iterator[RawPair]:
     """The records side by side: by position while their ids agree, and from then on by id."""
     some_agree = False
     for pair in pairs:
@@ -65,11 +65,11 @@ def _pairs(
 
 def _by_id(
     formats: Sequence[Format],
-    pairs: Iterator[Pair],
+    pairs: Iterator[RawPair],
     paths: Sequence[str],
     spool: IO[bytes],
     some_agree: bool,
-) -> Iterator[Pair]:
+) -> Iterator[RawPair]:
     """Pair the records from the first ids that differ. They wait in a file, their ids in memory."""
     annotated: list[_Spooled] = []
     translations: list[_Spooled] = []

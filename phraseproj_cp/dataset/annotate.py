@@ -23,7 +23,7 @@ from phraseproj_cp.dataset.splits import paths_of, require_its_language
 from phraseproj_cp.dataset.translation import (
     Arguments,
     PathLike,
-    Translation,
+    TranslationSetup,
     count_missing,
     language_codes,
 )
@@ -32,7 +32,7 @@ from phraseproj_cp.formats.language import UNCHANGED
 from phraseproj_cp.formats.tokenizers import tokenizer
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.tagging import tagger_for
-from phraseproj_cp.tagging.base import Annotation, Choice, Tagger, TaggerFunction
+from phraseproj_cp.tagging.base import Tagger, TaggerChoice, TaggerFunction, Tagging
 from phraseproj_cp.tagging.store import TagStore
 from phraseproj_cp.translation.given import Screen, read_translations
 from phraseproj_cp.translation.translators.base import Direction, TranslatorFunction
@@ -106,14 +106,14 @@ def annotate(
 
 def _tagger_choice(
     tagger: PathLike | TaggerFunction | None, command: str | None, settings: Settings
-) -> Choice:
+) -> TaggerChoice:
     if (tagger is None) == (command is None):
         raise InputError("give one of --tagger and --tagger-command")
     if isinstance(tagger, str | os.PathLike):
-        return Choice(name=os.fspath(tagger), device=settings.device)
+        return TaggerChoice(name=os.fspath(tagger), device=settings.device)
     if not (tagger is None or callable(tagger)):
         raise InputError("a tagger is a name, a folder or a function. Give one")
-    return Choice(command=command, function=tagger)
+    return TaggerChoice(command=command, function=tagger)
 
 
 class _Translated(NamedTuple):
@@ -153,7 +153,7 @@ class _Annotate:
         if not arguments.names_a_translator:
             repeating.require_default_translator(folder.earlier, "annotate", [language])
         originals = [original for file in self._files for original in file.originals]
-        self.translation = Translation(arguments, settings, [direction], originals)
+        self.translation = TranslationSetup(arguments, settings, [direction], originals)
         kept = KeptCorrections(folder, "annotate", no_corrections)
         require_placeholders(self.translation.pattern, 1, len(paths))
         self._parts = [
@@ -246,7 +246,7 @@ def _given_lines(
 
 
 def _corpus(
-    file: OwnFile, part: Part, annotations: Sequence[Annotation | None], translated: _Translated
+    file: OwnFile, part: Part, annotations: Sequence[Tagging | None], translated: _Translated
 ) -> tuple[Part, Corpus]:
     """The part with its output's format decided, and its records."""
     settings = part.settings

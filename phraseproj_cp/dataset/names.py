@@ -16,7 +16,7 @@ _TRAINING = re.compile(r"(?i)(?<![a-z])train(?:ing)?(?![a-z])")
 _HELD_OUT = re.compile(r"(?i)(?<![a-z])(?:dev|devel|val|valid|validation|eval|test[ab]?)(?![a-z])")
 
 
-class Names(NamedTuple):
+class FileNames(NamedTuple):
     """Of `en.train.conll`."""
 
     file: str
@@ -28,17 +28,17 @@ class Names(NamedTuple):
     meanings: Sequence[str]
     """What `{name}` may stand for, in the order of trying: `en`, `en.train` and `train`."""
 
-    def with_suffix(self, suffix: str) -> "Names":
+    def with_suffix(self, suffix: str) -> "FileNames":
         """Other names for the same input, where these are taken."""
         file = self.stem + suffix + self.file.removeprefix(self.stem)
-        return Names(file, self.stem + suffix, self.split + suffix, self.meanings)
+        return FileNames(file, self.stem + suffix, self.split + suffix, self.meanings)
 
 
-def names_of(paths: Sequence[str]) -> dict[str, Names]:
+def names_of(paths: Sequence[str]) -> dict[str, FileNames]:
     """Each file's names, by its path. The training file comes first."""
     files = [os.path.basename(os.path.abspath(path)) for path in paths]
     first_part_counts = Counter(_first_part(file).lower() for file in files)
-    names: dict[str, Names] = {}
+    names: dict[str, FileNames] = {}
     for path, file in zip(paths, files):
         if is_stream(path):
             raise InputError("a data set is made of files, whose names it takes, and no pipe", path)
@@ -59,7 +59,7 @@ def _first_part(file: str) -> str:
     return re.sub(r"(?<=.)\..*", "", file)
 
 
-def _names(file: str, has_unique_first_part: bool) -> Names:
+def _names(file: str, has_unique_first_part: bool) -> FileNames:
     first_part, whole = _first_part(file), _EXTENSION.sub("", file, count=1)
     split_parts = [
         part for part in file.split(".") if _TRAINING.match(part) or _HELD_OUT.match(part)
@@ -70,7 +70,7 @@ def _names(file: str, has_unique_first_part: bool) -> Names:
     stem = first_part if says_all else whole
     split = split_name(_SHARD.sub("", split_parts[0] if split_parts else stem) or stem)
     meanings = [first_part, stem, split] if has_unique_first_part else [stem, split]
-    return Names(file, stem, split, [*dict.fromkeys(meanings)])
+    return FileNames(file, stem, split, [*dict.fromkeys(meanings)])
 
 
 def _distance_from_training(file: str) -> int:
@@ -79,7 +79,7 @@ def _distance_from_training(file: str) -> int:
     return 1 if "train" in file.lower() and not _HELD_OUT.search(file) else 2
 
 
-def filled(pattern: str, language: str, names: Names) -> str:
+def filled(pattern: str, language: str, names: FileNames) -> str:
     """A path with `{to}` and `{name}` filled in. Of several meanings, one that exists wins."""
     paths = [pattern.replace("{to}", language).replace("{name}", name) for name in names.meanings]
     return next(filter(os.path.exists, paths), paths[0])

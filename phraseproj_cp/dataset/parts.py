@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.corpus.corrections.given import Given
 from phraseproj_cp.dataset.folder.manifest import Copy
-from phraseproj_cp.dataset.names import Names, filled, require_placeholders
+from phraseproj_cp.dataset.names import FileNames, filled, require_placeholders
 from phraseproj_cp.formats import writer_for
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.settings import OPTIONS, Settings
@@ -21,7 +21,7 @@ class Part(NamedTuple):
 
     language: str
     origin: str
-    names: Names
+    names: FileNames
     settings: Settings
     inputs: Sequence[str]
     corrections: Sequence[Given] = ()
@@ -54,7 +54,7 @@ class Part(NamedTuple):
 
 
 def parts_for(
-    languages: Sequence[str], origin: str, files: Mapping[str, Names], settings: Settings
+    languages: Sequence[str], origin: str, files: Mapping[str, FileNames], settings: Settings
 ) -> dict[str, list[Part]]:
     """For each language, its parts in the order of the files. The first is for training."""
     for pattern in (*settings.correction_files, settings.parses):
@@ -77,7 +77,9 @@ def require_files(paths: Sequence[str]) -> None:
             raise InputError("there is no such file. Check the path or the pattern", path)
 
 
-def _settings_for(settings: Settings, language: str, names: Names, is_training: bool) -> Settings:
+def _settings_for(
+    settings: Settings, language: str, names: FileNames, is_training: bool
+) -> Settings:
     changes: dict[str, Any] = {"tokenize": settings.tokenize or language, "resume": False}
     for name in (name for name, option in OPTIONS.items() if option.metavar == "FILE"):
         value = getattr(settings, name)

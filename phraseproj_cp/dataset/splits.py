@@ -12,7 +12,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import overlap
 from phraseproj_cp.corpus.files import reader_options
-from phraseproj_cp.dataset.names import Names, names_of
+from phraseproj_cp.dataset.names import FileNames, names_of
 from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.record import ANCHORS, Record
@@ -24,7 +24,7 @@ from phraseproj_cp.translation.translators.languages import base_language, is_co
 
 class Split(NamedTuple):
     path: str
-    names: Names
+    names: FileNames
     form: Format
     originals: list[Original]
     labels: set[str]
@@ -57,7 +57,7 @@ def read_splits(paths: Sequence[str], settings: Settings) -> list[Split]:
     return [_read(path, names, settings) for path, names in names_of(paths).items()]
 
 
-def _read(path: str, names: Names, settings: Settings) -> Split:
+def _read(path: str, names: FileNames, settings: Settings) -> Split:
     code, verbatim_labels = settings.from_language or "en", settings.verbatim_labels
     originals, labels, nested = [], set[str](), 0
     with Source(path, settings.skip_invalid) as source:

@@ -28,7 +28,7 @@ from phraseproj_cp.dataset.splits import (
 from phraseproj_cp.dataset.translation import (
     Arguments,
     PathLike,
-    Translation,
+    TranslationSetup,
     count_missing,
     language_codes,
 )
@@ -131,7 +131,7 @@ class _Transfer:
                 folder.earlier, "transfer", [d.to for d in directions]
             )
         originals = [original for split in self._splits for original in split.originals]
-        self.translation = Translation(arguments, settings, directions, originals)
+        self.translation = TranslationSetup(arguments, settings, directions, originals)
         kept = KeptCorrections(folder, "transfer", no_corrections)
         require_placeholders(self.translation.pattern, len(directions), len(paths))
         files = {split.path: split.names for split in self._splits}

@@ -17,7 +17,7 @@ from phraseproj_cp.translation.asking import Asker, gives_the_stored
 from phraseproj_cp.translation.glossary import Glossary, read_glossary
 from phraseproj_cp.translation.originals import Original
 from phraseproj_cp.translation.passages import Steering
-from phraseproj_cp.translation.store import Store, open_store
+from phraseproj_cp.translation.store import TranslationStore, open_store
 from phraseproj_cp.translation.translators import require_options, translator_for
 from phraseproj_cp.translation.translators.base import (
     Choice,
@@ -113,7 +113,7 @@ class Arguments:
         return recorded | {"per_sentence": self.per_sentence if self.per_sentence > 1 else None}
 
 
-class Translation:
+class TranslationSetup:
     """The translator of a run, if it has one, and all that steers it."""
 
     def __init__(
@@ -218,7 +218,7 @@ class Translation:
             self._glossaries[direction], self._choice.instruction, translator.can_spell
         )
 
-        def probe(store: Store) -> bool | None:
+        def probe(store: TranslationStore) -> bool | None:
             if self.arguments.dry_run:  # which sends nothing
                 return True
             passages = (own for original in self._originals for own in original.passages(steering))

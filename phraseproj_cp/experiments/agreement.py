@@ -33,7 +33,7 @@ def save_disagreement(finished: Sequence[Finished], path: Path) -> str | None:
     return f"proved optima disagree on {len(disputes):,} sentences. The smallest is in {path}"
 
 
-def _disputed_entries(rivals: Sequence[Finished]) -> list[report.Entry]:
+def _disputed_entries(rivals: Sequence[Finished]) -> list[report.ReportEntry]:
     """The report's records of the sentences on which these cells have proved different things."""
     numbers = set()
     for number, measures in enumerate(zip(*(rival.measures for rival in rivals)), 1):
@@ -44,5 +44,5 @@ def _disputed_entries(rivals: Sequence[Finished]) -> list[report.Entry]:
     return [entry for _, entry in report.read(rivals[0].cell.report) if entry["number"] in numbers]
 
 
-def _size(entry: report.Entry) -> tuple[int, int]:
+def _size(entry: report.ReportEntry) -> tuple[int, int]:
     return len(entry["links"]), len(entry["tokens"])

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.files.yaml_tree import Entry
+from phraseproj_cp.core.files.yaml_tree import YamlValue
 from phraseproj_cp.core.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.generator import Recipe
@@ -112,8 +112,8 @@ def read_experiment(path: str) -> Experiment:
     return Experiment(_fixed_settings(top), grid, list(datasets.values()), absent)
 
 
-def _top(path: str) -> dict[str, Entry]:
-    top = Entry.load(path).fields(_TOP)
+def _top(path: str) -> dict[str, YamlValue]:
+    top = YamlValue.load(path).fields(_TOP)
     if "version" in top and top["version"].value() != VERSION:
         raise top["version"].error(
             f"this version reads configs of version {VERSION}. Write that, or upgrade phraseproj-cp"
@@ -121,18 +121,18 @@ def _top(path: str) -> dict[str, Entry]:
     return top
 
 
-def _fixed_settings(top: dict[str, Entry]) -> Values:
+def _fixed_settings(top: dict[str, YamlValue]) -> Values:
     """The settings that stand under `settings`, or at the top of the file."""
     loose = {name: _setting(name, entry) for name, entry in top.items() if name in OPTIONS}
     return loose | _settings(top.get("settings"))
 
 
-def _settings(entry: Entry | None) -> Values:
+def _settings(entry: YamlValue | None) -> Values:
     fields = entry.fields(OPTIONS) if entry else {}
     return {name: _setting(name, value) for name, value in fields.items()}
 
 
-def _setting(name: str, entry: Entry) -> Any:
+def _setting(name: str, entry: YamlValue) -> Any:
     """A setting's checked value. A path is relative to the config."""
     option = OPTIONS[name]
     value: Any
@@ -154,7 +154,7 @@ def _setting(name: str, entry: Entry) -> Any:
         raise entry.error(error.message) from None
 
 
-def _datasets(entry: Entry, folder: str | None, absent: list[str]) -> list[Dataset]:
+def _datasets(entry: YamlValue, folder: str | None, absent: list[str]) -> list[Dataset]:
     """The data sets of one entry, whose files are in the `folder` of corpora, if there is one.
 
     An optional one whose files are missing joins `absent`.
@@ -197,7 +197,7 @@ def _datasets(entry: Entry, folder: str | None, absent: list[str]) -> list[Datas
     return [Dataset(name, inputs, next(iter(gold), None), settings, reference)]
 
 
-def _recipes(entry: Entry) -> list[tuple[str, Recipe]]:
+def _recipes(entry: YamlValue) -> list[tuple[str, Recipe]]:
     """A recipe for each combination of the values that are lists, and the end of its name."""
     axes = {
         key: [item.number(*_RECIPE[key]) for item in value.items()]

@@ -27,12 +27,12 @@ _LIBRARIES = ("phraseproj-cp", "ortools", "numpy", "numba", "torch", "transforme
 _WRITTEN = ("resolved.yaml", "run.json", "table.csv", "table.md")
 
 
-class Outcome(NamedTuple):
+class ExperimentResult(NamedTuple):
     table: str
     disagreement: str | None
 
 
-def run_experiment(config: str, output: str) -> Outcome:
+def run_experiment(config: str, output: str) -> ExperimentResult:
     experiment = read_experiment(config)
     folder = Path(output)
     cells = list(_cells(experiment, folder, config))
@@ -73,7 +73,9 @@ def run_experiment(config: str, output: str) -> Outcome:
     for name, text in zip(_WRITTEN, texts):
         write_whole(str(folder / name), text.encode())
     plots.draw_all(finished, folder)
-    return Outcome(texts[-1].rstrip(), save_disagreement(finished, folder / "disagreement.jsonl"))
+    return ExperimentResult(
+        texts[-1].rstrip(), save_disagreement(finished, folder / "disagreement.jsonl")
+    )
 
 
 def _cells(experiment: Experiment, folder: Path, config: str) -> Iterator[Cell]:

@@ -14,13 +14,13 @@ from phraseproj_cp.core.errors import printable
 from phraseproj_cp.corpus.evaluation.scores import scores
 from phraseproj_cp.experiments.cells import Finished
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 _RESAMPLES = 1000
 _PERCENT = ("precision", "recall", "f1")
 
 
-def rows(finished: Sequence[Finished]) -> list[Row]:
+def rows(finished: Sequence[Finished]) -> list[ResultRow]:
     """A row for each cell, and then the means over the data sets that have gold.
 
     Differences are from each data set's first cell.
@@ -51,12 +51,12 @@ def _published(system: str) -> str:
     return f"f1 of {system}"
 
 
-def _quality(result: Finished, baseline: Finished) -> Row:
+def _quality(result: Finished, baseline: Finished) -> ResultRow:
     """The columns of a cell that has gold."""
     if not result.counts or not baseline.counts:
         return {}
     figures = scores(*map(sum, zip(*result.counts)))
-    row: Row = {name: round(100 * figures[name], 2) for name in _PERCENT}
+    row: ResultRow = {name: round(100 * figures[name], 2) for name in _PERCENT}
     row |= {_published(system): f1 for system, f1 in result.cell.dataset.reference.items()}
     if result is not baseline:
         interval = paired_bootstrap(result.counts, baseline.counts)
@@ -80,7 +80,7 @@ def paired_bootstrap(
     return difference(both), low, high
 
 
-def _search(result: Finished) -> Row:
+def _search(result: Finished) -> ResultRow:
     """The columns on how hard the solver worked."""
     measures = result.measures
     times = np.percentile([1000 * m.seconds for m in measures], [50, 99, 100]).tolist()
@@ -99,7 +99,7 @@ def _search(result: Finished) -> Row:
     }
 
 
-def _cells(table: Sequence[Row]) -> list[list[Any]]:
+def _cells(table: Sequence[ResultRow]) -> list[list[Any]]:
     """The header and the rows. A column that only some rows have keeps its place among theirs."""
     columns: list[str] = []
     for row in table:
@@ -111,7 +111,7 @@ def _cells(table: Sequence[Row]) -> list[list[Any]]:
     return [columns, *([row.get(column, "") for column in columns] for row in table)]
 
 
-def as_csv(table: Sequence[Row]) -> str:
+def as_csv(table: Sequence[ResultRow]) -> str:
     """The table as CSV. Text that a spreadsheet would run gets a leading apostrophe."""
     text = io.StringIO()
     csv.writer(text).writerows(
@@ -124,7 +124,7 @@ def as_csv(table: Sequence[Row]) -> str:
     return text.getvalue()
 
 
-def as_markdown(table: Sequence[Row]) -> str:
+def as_markdown(table: Sequence[ResultRow]) -> str:
     header, *body = (
         [
             re.sub(r"[\\|<>`*\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(" ".join(str(cell).split())))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source, require_readable
 from phraseproj_cp.core.sentence import Span, validate_annotation
-from phraseproj_cp.formats.record import Columns, Placement, Record
+from phraseproj_cp.formats.record import Placement, Record, TokenColumns
 
 
 class Options(NamedTuple):
@@ -179,7 +179,7 @@ class Format(ABC):
         """What else the record says that is true of its translation too."""
         return {}
 
-    def columns_of(self, record: Record) -> Columns:
+    def columns_of(self, record: Record) -> TokenColumns:
         """The further values of the record's words, such as their parts of speech."""
         return {}
 

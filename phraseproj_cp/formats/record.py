@@ -16,7 +16,7 @@ PLAUSIBLE = "plausible_answers"  # the layer of what only looks like an answer
 ANCHORS = "\0anchors"  # the layer of the words beside empty tags, which are no annotation
 
 # A list with a value for each token, by its name. Those of a parse are named as in `PARSE`.
-Columns = Mapping[str, Sequence[Any]]
+TokenColumns = Mapping[str, Sequence[Any]]
 PARSE = ("lemmas", "upos", "xpos", "feats", "head", "deprel", "deps")  # in CoNLL-U's order
 
 
@@ -75,7 +75,7 @@ class Record:
     """It has a place for relations, so that to have none says something."""
     removed: Collection[int] = ()
     """The relations that a person has taken away."""
-    columns: Columns | None = None
+    columns: TokenColumns | None = None
     """The further values of its tokens, if it is a text that is written as it was read."""
 
     @property
@@ -107,7 +107,7 @@ class Record:
         except ValueError:  # the words of a contraction are not in the text
             return replace(cut, text=" ".join(self.tokens), places=None)
 
-    def with_columns(self, columns: Columns) -> "Record":
+    def with_columns(self, columns: TokenColumns) -> "Record":
         """The record as a text that keeps these values of its words."""
         return replace(
             self, columns=_spread(columns, self.word_of_token) if self.word_of_token else columns
@@ -159,7 +159,7 @@ class Record:
         return lambda k: leaders[k] is not None if k >= 0 else ~k not in lost
 
 
-def _spread(columns: Columns, word_of_token: Sequence[int]) -> Columns:
+def _spread(columns: TokenColumns, word_of_token: Sequence[int]) -> TokenColumns:
     """Each part of a word that was cut has the word's values."""
     return {name: [values[word] for word in word_of_token] for name, values in columns.items()}
 

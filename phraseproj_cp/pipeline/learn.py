@@ -14,7 +14,7 @@ from phraseproj_cp.corpus.corrections.matching import Corrections
 from phraseproj_cp.corpus.files import corrections_in
 from phraseproj_cp.model.align.counts import Counts
 from phraseproj_cp.model.learning import storage
-from phraseproj_cp.model.learning.block import Block, CosinesByPair, Pair, pair_of
+from phraseproj_cp.model.learning.block import Block, CosinesByPair, TokenPair, pair_of
 from phraseproj_cp.model.learning.corpus import Fitted, Learner
 from phraseproj_cp.pipeline import plan
 from phraseproj_cp.pipeline.prepare import Prepared
@@ -62,7 +62,7 @@ class Material:
     saved_lexicon: Source | None = None
     word_tables: Sequence[Source] = ()
     block: Block | None = None
-    pairs_by_chunk: list[list[Pair]] = field(default_factory=list)
+    pairs_by_chunk: list[list[TokenPair]] = field(default_factory=list)
     """A list for each chunk of the block. It is filled only if there is an encoder."""
 
 
@@ -151,7 +151,7 @@ def learn(material: Material, learner: Learner) -> tuple[CorpusModel, Iterator[C
 
 
 def _with_cosines(
-    chunks: Iterator[Chunk], pairs_by_chunk: list[list[Pair]], cosines: CosinesByPair
+    chunks: Iterator[Chunk], pairs_by_chunk: list[list[TokenPair]], cosines: CosinesByPair
 ) -> Iterator[Chunk]:
     """Take the first block's chunks, and give each the cosines that learning has worked out."""
     for pairs, chunk in zip(pairs_by_chunk, chunks):

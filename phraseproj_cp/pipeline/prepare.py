@@ -53,10 +53,10 @@ class Prepared:
         return [corrections.applied(sentence, number) for number, sentence in self]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Packed.unpack, (_Packed(self),)
+        return _AsArrays.unpack, (_AsArrays(self),)
 
 
-class _Packed:
+class _AsArrays:
     """A chunk's sentences as arrays of word numbers, which are small and quick to send."""
 
     def __init__(self, prepared: Prepared) -> None:

@@ -29,7 +29,7 @@ from phraseproj_cp.pipeline.projection.explanation import explain, placements
 from phraseproj_cp.pipeline.projection.outcome import Outcome
 
 
-class Part(NamedTuple):
+class Stretch(NamedTuple):
     """Consecutive sentences of a chunk, and the projector that they share."""
 
     projector: BatchProjector
@@ -47,18 +47,18 @@ class Part(NamedTuple):
 
 def parts_of(
     model: CorpusModel, chunk: Chunk, sentences: Sequence[Sentence], deadline: float = math.inf
-) -> Iterator[Part]:
+) -> Iterator[Stretch]:
     """A chunk is one part. A later block is learned from first, in parts of bounded size."""
     learner = Learner(model.settings, deadline=deadline)
     sentences = learner.with_unaligned_nodes(sentences)
     if not (chunk.is_block and model.fitted):
         cosines = _cosines(model, learner, sentences, chunk.cosines or {})
-        yield Part(model.base_projector, sentences, cosines)
+        yield Stretch(model.base_projector, sentences, cosines)
         return
     for part in slices_within([estimated_cells(sentence) for sentence in sentences], MAX_CELLS):
         learned, known_cosines = learner.from_later_block(model.fitted, sentences[part])
         cosines = _cosines(model, learner, sentences[part], known_cosines)
-        yield Part(
+        yield Stretch(
             BatchProjector(model.settings, learned.model), sentences[part], cosines, learned.counts
         )
 
@@ -86,7 +86,7 @@ class Result:
     warnings: dict[str, str] = field(default_factory=dict)
     """By kind. A run shows the first of each kind."""
     notes: set[str] = field(default_factory=set)
-    doubted: causes.Runs = field(default_factory=dict)
+    doubted: causes.Streaks = field(default_factory=dict)
     share_read: float | None = None
     counts: Counts | None = None
     """What a later block has taught, if that is to be kept."""
@@ -132,7 +132,9 @@ class Project:
         result.notes = {note for item in items for note in item.record.notes}
         result.tally.update(doubted.values())
         if doubted:
-            result.doubted = causes.runs_of(doubted, {item.number: item.sentence for item in items})
+            result.doubted = causes.streaks_of(
+                doubted, {item.number: item.sentence for item in items}
+            )
         if parsed.skipped:
             first_error = parsed.skipped[min(parsed.skipped)].error
             result.warnings["invalid"] = f"the first bad record skipped: {first_error}"
@@ -151,7 +153,7 @@ class Project:
             if item.sentence.links is None:
                 raise InputError(NO_LINKS, self.pairing.inputs.annotated, item.line)
 
-    def _link_rows(self, items: Sequence[Item], part: Part, counts: Counter[str]) -> list[Texts]:
+    def _link_rows(self, items: Sequence[Item], part: Stretch, counts: Counter[str]) -> list[Texts]:
         link_lists = list(part.links())
         counts["links"] += sum(map(len, link_lists))
         return [self.writing.links(item, links) for item, links in zip(items, link_lists)]

@@ -13,7 +13,7 @@ from phraseproj_cp.solvers.problem import PHRASE_WORTH, Answer, Problem, Spans, 
 
 # A link is its position and its phrases: links that agree in both are interchangeable.
 _Links = tuple[tuple[int, tuple[int, ...]], ...]
-_Node = tuple[_Links, ...]  # the kept links of each phrase
+_SearchNode = tuple[_Links, ...]  # the kept links of each phrase
 
 
 class _Frontier:
@@ -33,7 +33,7 @@ class _Frontier:
         self.nodes = 0
         self.cut_short = False
 
-    def __iter__(self) -> Iterator[_Node]:
+    def __iter__(self) -> Iterator[_SearchNode]:
         while self.queue and not self.cut_short:
             if self.nodes >= self.effort.max_nodes or not self.effort.spend(self.node_cost):
                 self.cut_short = True
@@ -41,7 +41,7 @@ class _Frontier:
             self.nodes += 1
             yield self.queue.popleft()
 
-    def expand(self, node: _Node, phrases: Iterable[int]) -> None:
+    def expand(self, node: _SearchNode, phrases: Iterable[int]) -> None:
         """Each child drops one link of one of `phrases`; a last link only under `may_drop`."""
         for phrase in phrases:
             if len(node[phrase]) == 1 and not self.may_drop:
@@ -78,7 +78,7 @@ def solutions(problem: Problem, effort: Effort) -> tuple[list[Spans], bool]:
 def solve(problem: Problem, effort: Effort) -> Answer:
     """The same search, without the children that cannot lead to a better solution."""
     frontier = _Frontier(problem, effort)
-    best: _Node | None = None
+    best: _SearchNode | None = None
     best_value = 0
     worth_of = cache(partial(_worth, problem))
     for node in frontier:
@@ -107,7 +107,7 @@ def _span(links: _Links) -> Span | None:
     return (links[0][0], links[-1][0] + 1) if links else None
 
 
-def _culprits(problem: Problem, node: _Node) -> list[int]:
+def _culprits(problem: Problem, node: _SearchNode) -> list[int]:
     """Phrases that break a constraint, so that every solution below drops a link of one."""
     order = sorted((links[0][0], phrase) for phrase, links in enumerate(node) if links)
     for rank, (_, a) in enumerate(order):

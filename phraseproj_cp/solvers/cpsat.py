@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar, LinearExprT
 
 
-class _Phrase(NamedTuple):
+class _PhraseVariables(NamedTuple):
     """A phrase's variables. With no link kept, `first` is past the sentence and `last` is -1."""
 
     links: tuple[int, ...]
@@ -98,7 +98,7 @@ def _is_removable(problem: Problem, link: int) -> bool:
 
 def _variables(
     model: "CpModel", problem: Problem, phrase: int, keep: dict[int, "IntVar"], beyond: int
-) -> _Phrase:
+) -> _PhraseVariables:
     """Endpoints range over the linked positions only; a link that cannot go is a constant."""
     from ortools.sat.python.cp_model import Domain
 
@@ -112,7 +112,7 @@ def _variables(
         _one_variable_for_all_phrases(model, problem, k, keep) for k in problem.links_of[phrase]
     ]
     placed = model.new_bool_var("") if problem.may_drop else model.new_constant(1)
-    return _Phrase(positions, keep_variables, placed, endpoint(beyond), endpoint(-1))
+    return _PhraseVariables(positions, keep_variables, placed, endpoint(beyond), endpoint(-1))
 
 
 def _one_variable_for_all_phrases(
@@ -125,26 +125,28 @@ def _one_variable_for_all_phrases(
     return keep[link]
 
 
-def _at_least_one_link(model: "CpModel", phrase: _Phrase) -> None:
+def _at_least_one_link(model: "CpModel", phrase: _PhraseVariables) -> None:
     """A phrase is placed exactly when it keeps a link."""
     model.add_max_equality(phrase.placed, [0, *phrase.keep])
 
 
-def _endpoints_follow_links(model: "CpModel", phrase: _Phrase, beyond: int) -> None:
+def _endpoints_follow_links(model: "CpModel", phrase: _PhraseVariables, beyond: int) -> None:
     """A span runs from the least to the greatest position among the kept links."""
     kept = list(zip(phrase.links, phrase.keep))
     model.add_min_equality(phrase.first, [beyond, *(beyond + (j - beyond) * k for j, k in kept)])
     model.add_max_equality(phrase.last, [-1, *((j + 1) * k - 1 for j, k in kept)])
 
 
-def _no_overlap(model: "CpModel", a: _Phrase, b: _Phrase) -> None:
+def _no_overlap(model: "CpModel", a: _PhraseVariables, b: _PhraseVariables) -> None:
     """One of two spans ends before the other starts."""
     a_first = model.new_bool_var("")
     model.add(a.last < b.first).only_enforce_if(a_first)
     model.add(b.last < a.first).only_enforce_if(~a_first)
 
 
-def _score(model: "CpModel", phrase: _Phrase, scores: Scores, beyond: int) -> "LinearExprT":
+def _score(
+    model: "CpModel", phrase: _PhraseVariables, scores: Scores, beyond: int
+) -> "LinearExprT":
     """A table ties the endpoints to the score."""
     rows = [(s[0], s[1] - 1, g) if s else (beyond, -1, g) for s, g in scores.items()]
     score = model.new_int_var(min(scores.values()), max(scores.values()), "")
@@ -152,12 +154,14 @@ def _score(model: "CpModel", phrase: _Phrase, scores: Scores, beyond: int) -> "L
     return score
 
 
-def _merged_or_apart(model: "CpModel", rivals: Sequence[_Phrase]) -> None:
+def _merged_or_apart(model: "CpModel", rivals: Sequence[_PhraseVariables]) -> None:
     """A phrase is placed at most once: alone, or in one merged phrase."""
     model.add_at_most_one(rival.placed for rival in rivals)
 
 
-def _keep_off_fixed_spans(model: "CpModel", phrase: _Phrase, spans: Sequence[Span]) -> None:
+def _keep_off_fixed_spans(
+    model: "CpModel", phrase: _PhraseVariables, spans: Sequence[Span]
+) -> None:
     """A span ends before, or starts after, that of a corrected phrase that it must not meet."""
     for start, end in spans:
         before = model.new_bool_var("")
@@ -165,7 +169,9 @@ def _keep_off_fixed_spans(model: "CpModel", phrase: _Phrase, spans: Sequence[Spa
         model.add(phrase.first >= end).only_enforce_if(~before)
 
 
-def _stay_inside_fixed_spans(model: "CpModel", phrase: _Phrase, spans: Sequence[Span]) -> None:
+def _stay_inside_fixed_spans(
+    model: "CpModel", phrase: _PhraseVariables, spans: Sequence[Span]
+) -> None:
     """A phrase inside a corrected one keeps no link outside that one's span."""
     for position, keep in zip(phrase.links, phrase.keep):
         if any(not start <= position < end for start, end in spans):

@@ -11,10 +11,10 @@ TaggerFunction = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
 # What a tagger has found in one text, as it is stored. It is either a record of JSON Lines with
 # `text`, `spans` over its characters and perhaps relations; or it has `amr`, a graph's block.
 # A span's `score` is the tagger's own probability.
-Annotation = dict[str, Any]
+Tagging = dict[str, Any]
 
 
-class Choice(NamedTuple):
+class TaggerChoice(NamedTuple):
     """The tagger that the user asked for."""
 
     name: str | None = None
@@ -29,18 +29,18 @@ class Tagger(Maker):
     """How many texts it is given at once. A kill loses no more work than that."""
 
     @abstractmethod
-    def __init__(self, choice: Choice) -> None: ...
+    def __init__(self, choice: TaggerChoice) -> None: ...
 
     @classmethod
     @abstractmethod
-    def claims(cls, choice: Choice) -> bool: ...
+    def claims(cls, choice: TaggerChoice) -> bool: ...
 
     @abstractmethod
     def facts(self) -> Facts:
         """What tells it from another of its name."""
 
     @abstractmethod
-    def tag(self, texts: list[str]) -> list[Annotation]:
+    def tag(self, texts: list[str]) -> list[Tagging]:
         """An annotation for each text. No text is empty, or has a line break."""
 
 

@@ -14,20 +14,20 @@ from phraseproj_cp.formats import language, recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import writing
 from phraseproj_cp.formats.record import ANCHORS, Placement, Record
-from phraseproj_cp.tagging.base import Annotation, Choice, Tagger
+from phraseproj_cp.tagging.base import Tagger, TaggerChoice, Tagging
 
 _ESCAPES = re.compile("-[LR][RSC]B-|&(?:amp|apos|quot|lt|gt);")  # of tokenisers, for signs
 _ADVICE = "Let it write one record for each line that it reads, in their order"
 
 
-class Command(Tagger):
+class CommandTagger(Tagger):
     batch_size = 2000  # each batch may load a model anew
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
+    def claims(cls, choice: TaggerChoice) -> bool:
         return choice.command is not None
 
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, choice: TaggerChoice) -> None:
         self._words = programs.split_command(choice.command or "", "--tagger-command")
         programs.require_program(self._words[0])
         self._files = NamedFiles(self._words)
@@ -42,7 +42,7 @@ class Command(Tagger):
     def is_unchanged_since(self, time: float) -> bool:
         return self._files.are_older_than(time)
 
-    def tag(self, texts: list[str]) -> list[Annotation]:
+    def tag(self, texts: list[str]) -> list[Tagging]:
         records = self._records(programs.output_of(self._words, texts))
         self._files.forget_written()
         for number, (text, (record, _)) in enumerate(zip(texts, records), 1):
@@ -57,7 +57,7 @@ class Command(Tagger):
             )
         return [annotation for _, annotation in records]
 
-    def _records(self, output: bytes) -> list[tuple[Record, Annotation]]:
+    def _records(self, output: bytes) -> list[tuple[Record, Tagging]]:
         if not output.strip():
             return []
         options = Options(may_be_text=True, language=language.UNCHANGED)
@@ -81,7 +81,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, _ESCAPES.sub("", text).casefold()))
 
 
-def _read(form: Format, text: str, line: int, path: str) -> tuple[Record, Annotation]:
+def _read(form: Format, text: str, line: int, path: str) -> tuple[Record, Tagging]:
     try:
         record = form.read(text)
     except InputError as error:
@@ -89,7 +89,7 @@ def _read(form: Format, text: str, line: int, path: str) -> tuple[Record, Annota
     return record, {"amr": text} if form.payload == "graphs" else _over_characters(record)
 
 
-def _over_characters(record: Record) -> Annotation:
+def _over_characters(record: Record) -> Tagging:
     """A record's spans and relations, with offsets that count characters."""
     tokens = record.token_places()
     places = record.characters or [

@@ -8,19 +8,19 @@ from phraseproj_cp.core import facts
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.core.programs import function_name
-from phraseproj_cp.tagging.base import Annotation, Choice, Tagger, span
+from phraseproj_cp.tagging.base import Tagger, TaggerChoice, Tagging, span
 
 _ADVICE = "Let it give, for each text, a list of (start, end, label) over its characters"
 
 
-class Function(Tagger):
+class FunctionTagger(Tagger):
     facts_suffice = False
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
+    def claims(cls, choice: TaggerChoice) -> bool:
         return choice.function is not None
 
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, choice: TaggerChoice) -> None:
         assert choice.function
         self._function = choice.function
         self._facts = facts.of_function(choice.function)
@@ -32,7 +32,7 @@ class Function(Tagger):
     def facts(self) -> Facts:
         return self._facts
 
-    def tag(self, texts: list[str]) -> list[Annotation]:
+    def tag(self, texts: list[str]) -> list[Tagging]:
         returned = self._function(list(texts))
         lists = list(returned) if isinstance(returned, Iterable) else []
         if len(lists) != len(texts):
@@ -41,7 +41,7 @@ class Function(Tagger):
             )
         return [self._annotation(text, found) for text, found in zip(texts, lists)]
 
-    def _annotation(self, text: str, found: Any) -> Annotation:
+    def _annotation(self, text: str, found: Any) -> Tagging:
         try:
             return {"text": text, "spans": [_checked(text, *item) for item in found]}
         except (TypeError, ValueError):

@@ -11,7 +11,7 @@ from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.characters import words_and_marks
 from phraseproj_cp.formats.tokenizers import offsets
-from phraseproj_cp.tagging.base import Annotation, Choice, Tagger, span
+from phraseproj_cp.tagging.base import Tagger, TaggerChoice, Tagging, span
 
 _PURPOSE = "tagging with a model"
 _ADVICE = "Give --tagger a token classifier on huggingface.co, or a folder that holds one"
@@ -32,10 +32,10 @@ class TokenClassifier(Tagger):
     rounds_unevenly = True
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
+    def claims(cls, choice: TaggerChoice) -> bool:
         return True
 
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, choice: TaggerChoice) -> None:
         """This loads the config alone. The weights wait until the store lacks something."""
         self._name, self._device = choice.name or "", choice.device
         self._torch = import_extra("torch", "neural", _PURPOSE)
@@ -79,7 +79,7 @@ class TokenClassifier(Tagger):
         on_gpu = self._device != "cpu" and self._torch.cuda.is_available()
         return model.to("cuda" if on_gpu else "cpu").eval()
 
-    def tag(self, texts: list[str]) -> list[Annotation]:
+    def tag(self, texts: list[str]) -> list[Tagging]:
         word_lists = [list(words_and_marks(text, by_script=True)) for text in texts]
         guesses = [[_Guess(-1, "O", 1.0)] * len(words) for words in word_lists]
         for text_index, word_index, guess in self._guesses(word_lists):
@@ -126,7 +126,7 @@ class TokenClassifier(Tagger):
         ]
 
 
-def _annotation(text: str, words: Sequence[str], guesses: Sequence[_Guess]) -> Annotation:
+def _annotation(text: str, words: Sequence[str], guesses: Sequence[_Guess]) -> Tagging:
     """A span is as probable as its least probable word. A tag with no prefix is a bare label."""
     places = offsets(words, text)
     names = [own.tag if tags.TAG.fullmatch(own.tag) else f"I-{own.tag}" for own in guesses]

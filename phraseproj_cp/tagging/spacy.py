@@ -9,7 +9,7 @@ from typing import Any
 from phraseproj_cp.core import facts, hub
 from phraseproj_cp.core.errors import import_extra
 from phraseproj_cp.core.makers import Facts
-from phraseproj_cp.tagging.base import Annotation, Choice, Tagger, span
+from phraseproj_cp.tagging.base import Tagger, TaggerChoice, Tagging, span
 
 _PUBLISHED = re.compile(r"[a-z]{2,3}_(?:core|ent)_\w+")
 _SPAN_CATEGORISER = "sc"  # the key under which that puts its spans
@@ -18,14 +18,14 @@ _ADVICE = "Give --tagger the folder of a spaCy pipeline, or install the pipeline
 
 class SpacyPipeline(Tagger):
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
+    def claims(cls, choice: TaggerChoice) -> bool:
         name = choice.name or ""
         is_installed = name in entry_points(group="spacy_models").names
         return (
             is_installed or Path(name, "config.cfg").is_file() or bool(_PUBLISHED.fullmatch(name))
         )
 
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, choice: TaggerChoice) -> None:
         self._name = choice.name or ""
         spacy = import_extra("spacy", "spacy", "tagging with spaCy")
         with hub.loading(self._name, _ADVICE):
@@ -39,7 +39,7 @@ class SpacyPipeline(Tagger):
     def facts(self) -> Facts:
         return self._facts
 
-    def tag(self, texts: list[str]) -> list[Annotation]:
+    def tag(self, texts: list[str]) -> list[Tagging]:
         annotations = []
         for text, document in zip(texts, self._pipeline.pipe(texts)):
             found = [*document.ents, *document.spans.get(_SPAN_CATEGORISER, ())]

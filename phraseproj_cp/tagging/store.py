@@ -10,18 +10,18 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.ledger import Json, Ledger, check_of
 from phraseproj_cp.core.makers import Stored
 from phraseproj_cp.core.progress import Progress
-from phraseproj_cp.tagging.base import Annotation, Tagger
+from phraseproj_cp.tagging.base import Tagger, Tagging
 
 KIND, FORMAT = "phraseproj-annotations", 2
 _SCORE_SLACK = 0.02  # by which a model's probability may differ from one batch to another
 
 
-class _File(NamedTuple):
+class _TagFile(NamedTuple):
     ledger: Ledger
     heading: Json
     """The last one."""
-    made: dict[str, Annotation]
-    edited: dict[str, Annotation]
+    made: dict[str, Tagging]
+    edited: dict[str, Tagging]
 
 
 class TagStore:
@@ -51,7 +51,7 @@ class TagStore:
         if own:
             self._add({})
 
-    def _gives(self, stored: Mapping[str, Annotation], texts: Sequence[str]) -> bool | None:
+    def _gives(self, stored: Mapping[str, Tagging], texts: Sequence[str]) -> bool | None:
         """Whether the tagger finds the same again. Texts with spans tell the most."""
         known = [text for text in dict.fromkeys(texts) if text in stored]
         with_spans = makers.spread([text for text in known if stored[text].get("spans")])
@@ -59,7 +59,7 @@ class TagStore:
         expected = {text: stored[text] for text in probes}
         return makers.gives_the_same(self._tagger, expected, self._tagger.tag, _are_alike)
 
-    def annotations(self, texts: Iterable[str]) -> dict[str, Annotation]:
+    def annotations(self, texts: Iterable[str]) -> dict[str, Tagging]:
         """The annotation of each text. Those that the store lacks are tagged now."""
         wanted, size = [*dict.fromkeys(texts)], self._tagger.batch_size
         missing = [text for text in wanted if text not in self._annotations]
@@ -70,7 +70,7 @@ class TagStore:
                 progress.add(len(batch))
         return {text: self._annotations[text] for text in wanted}
 
-    def _add(self, annotations: dict[str, Annotation]) -> None:
+    def _add(self, annotations: dict[str, Tagging]) -> None:
         tagger = self._tagger
         heading = {"kind": KIND, "format": FORMAT, "tagger": tagger.name, "facts": tagger.facts()}
         records: list[Json] = [] if heading == self._last_heading else [heading]
@@ -84,8 +84,8 @@ class TagStore:
         self._annotations |= annotations
 
 
-def _read(ledger: Ledger) -> _File:
-    file = _File(ledger, {}, {}, {})
+def _read(ledger: Ledger) -> _TagFile:
+    file = _TagFile(ledger, {}, {}, {})
     for line, record in ledger.records():
         is_known = record.get("format") in (1, FORMAT) and isinstance(record.get("facts", {}), dict)
         if record.get("kind") == KIND and is_known:
@@ -99,10 +99,10 @@ def _read(ledger: Ledger) -> _File:
     return file
 
 
-def _are_alike(first: Annotation, second: Annotation) -> bool:
+def _are_alike(first: Tagging, second: Tagging) -> bool:
     """Whether two annotations are the same, but for the rounding of their scores."""
 
-    def without_scores(annotation: Annotation) -> Annotation:
+    def without_scores(annotation: Tagging) -> Tagging:
         return annotation | {"spans": [own | {"score": 0} for own in annotation.get("spans", ())]}
 
     pairs = zip(first.get("spans", ()), second.get("spans", ()))

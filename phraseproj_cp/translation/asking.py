@@ -12,7 +12,7 @@ from phraseproj_cp.translation.checks.refusals import stock_replies
 from phraseproj_cp.translation.checks.replies import ECHO, OUT_OF_STEP, REFUSAL, Checks, is_copy
 from phraseproj_cp.translation.disguises import TRIES_WITH_TERMS, Disguise, disguised
 from phraseproj_cp.translation.passages import Passage
-from phraseproj_cp.translation.store import Line, Store
+from phraseproj_cp.translation.store import Line, TranslationStore
 from phraseproj_cp.translation.translators.base import Direction, Fault, Reply, Translator
 
 _TRIES = 3
@@ -22,7 +22,7 @@ _HOPELESS = 20  # passages that all fail, after which it is the translator that 
 _LOST_TERM = Fault("without a term")
 
 
-class Translation(NamedTuple):
+class Alternatives(NamedTuple):
     choices: Sequence[str]
     """The best first."""
     asked: int = 1
@@ -38,7 +38,7 @@ class _Attempts:
     passage: Passage
     count: int = 0
     faults: list[Fault] = field(default_factory=list)
-    best: Translation | None = None
+    best: Alternatives | None = None
 
     @property
     def are_over(self) -> bool:
@@ -49,10 +49,12 @@ class _Attempts:
 class Asker:
     """One translator in one direction, with its store."""
 
-    def __init__(self, translator: Translator, direction: Direction, store: Store) -> None:
+    def __init__(
+        self, translator: Translator, direction: Direction, store: TranslationStore
+    ) -> None:
         self.translator, self.direction, self.store = translator, direction, store
         self._checks = Checks(direction, translator.may_chat)
-        self._found: dict[Passage, Translation | None] = {}
+        self._found: dict[Passage, Alternatives | None] = {}
         self._stock_replies = self._stock_replies_in_store()
         self.faults: dict[Passage, Fault] = {}
         """Why a passage has no translation, if this run has asked for one."""
@@ -61,18 +63,18 @@ class Asker:
         made = (line for line in self.store if not line.is_edited)
         return stock_replies((line.text, own) for line in made for own in line.translations)
 
-    def translation(self, passage: Passage) -> Translation | None:
+    def translation(self, passage: Passage) -> Alternatives | None:
         """What is known of a passage, without asking."""
         if passage not in self._found:
             self._found[passage] = self._stored(passage)
         return self._found[passage]
 
-    def _stored(self, passage: Passage) -> Translation | None:
+    def _stored(self, passage: Passage) -> Alternatives | None:
         """A person's line is believed. Any other is checked again, as the checks may be newer."""
         if edit := self.store.edit(passage.text, passage.steering):
-            return Translation(edit.translations, is_edited=True)
+            return Alternatives(edit.translations, is_edited=True)
         if not passage.needs_translator:
-            return Translation([passage.with_terms_as_wanted])
+            return Alternatives([passage.with_terms_as_wanted])
         choices, asked = [], 0
         for line in self.store.lines(passage.text, passage.steering):
             sound = self._checks.sound(passage.text, line.translations)
@@ -200,7 +202,10 @@ class Asker:
 
 
 def gives_the_stored(
-    translator: Translator, direction: Direction, passages: Iterable[Passage], store: Store
+    translator: Translator,
+    direction: Direction,
+    passages: Iterable[Passage],
+    store: TranslationStore,
 ) -> bool | None:
     """Whether a translator gives a store's translations again, for a few of these passages."""
     if all(line.is_edited for line in store):  # so that nothing in it can be stale
@@ -211,7 +216,7 @@ def gives_the_stored(
     made = {passage: own.choices for passage, own in known.items() if own and not own.is_edited}
 
     def ask(asked: list[Passage]) -> list[Sequence[str]]:
-        asker = Asker(translator, direction, Store())
+        asker = Asker(translator, direction, TranslationStore())
         asker.fill(asked, 1)
         return [own.choices if own else () for own in map(asker.translation, asked)]
 
@@ -224,19 +229,19 @@ def gives_the_stored(
 
 def _restored(
     passage: Passage, disguise: Disguise, translations: Sequence[str], asked: int
-) -> Translation | None:
+) -> Alternatives | None:
     whole = [own for own in map(disguise.restored, translations) if own]
     best = _best_of(passage, whole, asked) if whole else None
     return best and best._replace(choices=best.choices[:asked])
 
 
-def _best_of(passage: Passage, translations: Sequence[str], asked: int) -> Translation:
+def _best_of(passage: Passage, translations: Sequence[str], asked: int) -> Alternatives:
     """The translations that honour the most terms."""
     fewest_missed = min(map(passage.missed_by, translations), key=len)
     choices = [
         own for own in dict.fromkeys(translations) if passage.missed_by(own) == fewest_missed
     ]
-    return Translation(choices, asked, missed=fewest_missed)
+    return Alternatives(choices, asked, missed=fewest_missed)
 
 
 def told(faults: Iterable[Fault]) -> str:

@@ -117,7 +117,10 @@ class _Headings(NamedTuple):
 
 
 def _headings(
-    rows: Sequence[tables.Row], all_cells: list[list[str]], languages: tuple[str, str], path: str
+    rows: Sequence[tables.TableRow],
+    all_cells: list[list[str]],
+    languages: tuple[str, str],
+    path: str,
 ) -> _Headings | None:
     """The row that names the two columns, if there is one. Other languages' are refused."""
     origin, to = languages
@@ -159,7 +162,7 @@ def _word_column(cells: list[str], words: set[str]) -> int | None:
 
 
 def _require_plain_separator(
-    rows: Sequence[tables.Row], separator: tables.Separator, path: str
+    rows: Sequence[tables.TableRow], separator: tables.Separator, path: str
 ) -> None:
     """Refuse a sign that could as well be part of a name, as in "Acme, Inc."."""
     sign = separator.sign

@@ -8,7 +8,7 @@ from phraseproj_cp.core.letters import letters
 from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
 from phraseproj_cp.formats.base import Format
 from phraseproj_cp.formats.record import ANCHORS, Record
-from phraseproj_cp.translation.asking import Asker, Translation
+from phraseproj_cp.translation.asking import Alternatives, Asker
 from phraseproj_cp.translation.old_prose import old_texts
 from phraseproj_cp.translation.passages import Passage, Steering
 from phraseproj_cp.translation.prose import Prose, detokenized, natural
@@ -52,7 +52,7 @@ class Versions(NamedTuple):
     """The translations of one record."""
 
     texts: Sequence[Prose]
-    sentences: Sequence[Translation | None]
+    sentences: Sequence[Alternatives | None]
     """For each sentence of each text."""
     language: str
     lacks_term: bool = False
@@ -100,13 +100,13 @@ def worked_on(
     if any(store.edit(text) for text in new.difference(old)):
         return None
 
-    def as_stored(text: str) -> Translation | None:
+    def as_stored(text: str) -> Alternatives | None:
         if edit := store.edit(text):
-            return Translation(edit.translations, is_edited=True)
+            return Alternatives(edit.translations, is_edited=True)
         choices = [own for line in store.lines(text) for own in line.translations]
         if not any(map(str.isalpha, text)):
             choices = [text]
-        return Translation(list(dict.fromkeys(choices))) if choices else None
+        return Alternatives(list(dict.fromkeys(choices))) if choices else None
 
     versions = Versions(texts, [as_stored(text) for text in old], to)
     if any(store.edit(text) for text in set(old) - new):

@@ -28,7 +28,7 @@ class Line(NamedTuple):
     """A person has written it, which shows in a `check` that no longer fits."""
 
 
-class Store:
+class TranslationStore:
     """The lines of one translator in one direction, and all hand edits for its languages.
 
     Without a `ledger`, it is held in memory alone.
@@ -71,7 +71,7 @@ class Store:
         self._remember(lines)
 
 
-class _File(NamedTuple):
+class _TranslationFile(NamedTuple):
     ledger: Ledger
     headings: list[Json]
     lines: list[Line]
@@ -81,8 +81,8 @@ def open_store(
     folder: Path,
     translator: Translator,
     direction: Direction,
-    probe: Callable[[Store], bool | None],
-) -> Store:
+    probe: Callable[[TranslationStore], bool | None],
+) -> TranslationStore:
     """The translator's store. `probe` asks again for a few of a store's texts."""
     root, file_name = folder / "translations", _file_name(direction)
     languages = _without_own_codes(file_name)
@@ -94,9 +94,13 @@ def open_store(
         if path.name == file_name and _is_named(file, translator.name)
     ]
     facts = translator.facts(direction)
-    own = stores_of(translator, facts, namesakes, lambda path: probe(Store(files[path].lines)))
+    own = stores_of(
+        translator, facts, namesakes, lambda path: probe(TranslationStore(files[path].lines))
+    )
     target = (
-        files[own[-1]] if own else _File(Ledger(new_place(root, translator, file_name)), [], [])
+        files[own[-1]]
+        if own
+        else _TranslationFile(Ledger(new_place(root, translator, file_name)), [], [])
     )
     # Of two edits of one text, the later counts: that of its own store, or of the newer file.
     others = [line for path in files if path not in own for line in files[path].lines]
@@ -107,10 +111,10 @@ def open_store(
         fields = {"kind": KIND, "format": FORMAT, "translator": translator.name}
         return fields | {"facts": translator.facts(direction)}
 
-    return Store(lines, target.ledger, heading, next(reversed(target.headings), None))
+    return TranslationStore(lines, target.ledger, heading, next(reversed(target.headings), None))
 
 
-def _is_named(file: _File, name: str) -> bool:
+def _is_named(file: _TranslationFile, name: str) -> bool:
     """Whether a translator of this name wrote it. With no heading, its folder tells."""
     names = {heading.get("translator", name) for heading in file.headings}
     return names == {name} if names else file.ledger.path.parent.name == plain_folder_name(name)
@@ -130,7 +134,7 @@ def _without_own_codes(file_name: str) -> str:
     return re.sub(r"=\w+", "", file_name)
 
 
-def _read(ledger: Ledger) -> _File:
+def _read(ledger: Ledger) -> _TranslationFile:
     headings, lines = [], []
     for number, record in ledger.records():
         try:
@@ -141,7 +145,7 @@ def _read(ledger: Ledger) -> _File:
                 lines.append(_line(record))
         except InputError as error:
             raise error.at(str(ledger.path), number) from None
-    return _File(ledger, headings, lines)
+    return _TranslationFile(ledger, headings, lines)
 
 
 def _require_known_format(heading: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from phraseproj_cp.core.errors import log
 from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats.base import Format
-from phraseproj_cp.translation.asking import Asker, Translation, told
+from phraseproj_cp.translation.asking import Alternatives, Asker, told
 from phraseproj_cp.translation.originals import Original, Versions, worked_on
 from phraseproj_cp.translation.passages import Passage, Steering
 
@@ -92,7 +92,7 @@ class Work:
             )
 
 
-def _lacked(passage: Passage, translation: Translation | None) -> list[str]:
+def _lacked(passage: Passage, translation: Alternatives | None) -> list[str]:
     """The terms that a translation lacks, but for those that `--verbatim` will put back."""
     restored = {term.wanted for term in passage.terms if term.is_verbatim}
     return [term for term in (translation.missed if translation else ()) if term not in restored]

@@ -260,7 +260,7 @@ def test_a_token_classifier_reads_a_long_text_to_its_end(desk):
     import torch
 
     from phraseproj_cp.tagging import tagger_for
-    from phraseproj_cp.tagging.base import Choice
+    from phraseproj_cp.tagging.base import TaggerChoice
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "we", "li", "##ma"]
     transformers.BertTokenizer(vocab={word: k for k, word in enumerate(words)}).save_pretrained(
@@ -285,7 +285,7 @@ def test_a_token_classifier_reads_a_long_text_to_its_end(desk):
         model.classifier.weight.copy_(torch.eye(2))
     model.save_pretrained("model")
     text = "we we Lima, " * 30
-    (annotation,) = tagger_for(Choice("model")).tag([text])
+    (annotation,) = tagger_for(TaggerChoice("model")).tag([text])
     assert [text[own["start"] : own["end"]] for own in annotation["spans"]] == ["Lima"] * 30
     assert all(0.5 < own["score"] < 1 for own in annotation["spans"])
 

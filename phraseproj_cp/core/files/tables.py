@@ -25,7 +25,7 @@ class Separator(NamedTuple):
     is_stated: bool = False
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     text: str
 
@@ -76,7 +76,7 @@ def trimmed(row: Sequence[str]) -> list[str]:
     return kept
 
 
-def read(source: Source, signs: Iterable[str]) -> tuple[Separator, Iterator[Row]]:
+def read(source: Source, signs: Iterable[str]) -> tuple[Separator, Iterator[TableRow]]:
     """A file's separator, by its start; and its lines that hold anything."""
     first_lines = islice(filter(_is_filled, source.head.split("\n")), _LINES_SEEN)
     separator = separator_of([line[:1000] for line in first_lines], signs)
@@ -87,11 +87,11 @@ def _is_filled(line: str) -> bool:
     return bool(line.strip(' \t,;"')) and not line.startswith("```")
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def _rows(source: Source) -> Iterator[TableRow]:
     for number, line in source.lines():
         if _is_filled(line):
             try:
                 require_utf8(line)
             except InputError as error:
                 raise error.at(source.path, number) from None
-            yield Row(number, line)
+            yield TableRow(number, line)

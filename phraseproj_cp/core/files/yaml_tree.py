@@ -15,14 +15,14 @@ _MAX_MERGES = 20
 
 
 @dataclass(frozen=True)
-class Entry:
+class YamlValue:
     node: yaml.Node
     path: str
     shared: frozenset[int]
     """The nodes of the file that an alias names."""
-    _known: dict[Any, dict[str, "Entry"]]
+    _known: dict[Any, dict[str, "YamlValue"]]
 
-    def _at(self, node: yaml.Node) -> "Entry":
+    def _at(self, node: yaml.Node) -> "YamlValue":
         return replace(self, node=node)
 
     @classmethod
@@ -55,7 +55,7 @@ class Entry:
 
     def fields(
         self, allowed: Collection[str], visited: frozenset[int] = frozenset()
-    ) -> dict[str, "Entry"]:
+    ) -> dict[str, "YamlValue"]:
         """A mapping's values by key. A key may be written as its flag is, and in any case."""
         if self.node.tag.endswith(":null"):
             return {}
@@ -63,8 +63,8 @@ class Entry:
             raise self.error(
                 f"expected lines of 'key: value' here, such as '{next(iter(allowed))}:'"
             )
-        entries: dict[str, Entry] = {}
-        merged: dict[str, Entry] = {}
+        entries: dict[str, YamlValue] = {}
+        merged: dict[str, YamlValue] = {}
         for key_node, value in self.node.value:
             key = self._at(key_node)
             if key_node.tag.endswith(":merge"):
@@ -82,13 +82,13 @@ class Entry:
         self._known[id(self.node), tuple(allowed)] = merged | entries
         return merged | entries
 
-    def _merged(self, allowed: Collection[str], visited: frozenset[int]) -> dict[str, "Entry"]:
+    def _merged(self, allowed: Collection[str], visited: frozenset[int]) -> dict[str, "YamlValue"]:
         if id(self.node) in visited or len(visited) > _MAX_MERGES:
             raise self.error("these merges ('<<') go round, or too deep. Write the keys out")
         known = self._known.get((id(self.node), tuple(allowed)))
         return self.fields(allowed, visited) if known is None else known
 
-    def pairs(self) -> dict[str, "Entry"]:
+    def pairs(self) -> dict[str, "YamlValue"]:
         """A mapping whose keys are the user's own."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error("expected lines of 'name: value' here")
@@ -98,7 +98,7 @@ class Entry:
             raise self.error("only 'name: value' lines can be merged here") from None
         return {self._at(k).text(): self._at(v) for k, v in self.node.value}
 
-    def items(self) -> list["Entry"]:
+    def items(self) -> list["YamlValue"]:
         """A list's entries. A single value is a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [self]

@@ -43,7 +43,7 @@ def rewritten(sentence: Sentence, text: str, language: str | None) -> Sentence:
     return with_translation(sentence, tokens, link_sets)
 
 
-class _Change:
+class _TextChange:
     """From one text's `letters` to those of some tokens."""
 
     def __init__(self, old: str, tokens: Sequence[str]) -> None:
@@ -111,7 +111,7 @@ def carried(given: Given, sentence: Sentence) -> Given:
     text = letters("".join(sentence.translation))
     if given.text == text:
         return given
-    change = _Change(given.text, sentence.translation)
+    change = _TextChange(given.text, sentence.translation)
     fixes = [fix._replace(span=fix.span and change.moved(fix.span)) for fix in given.fixes]
     relabelled = [fix for fix in fixes if fix.label and not fix.span]
     added, kept = list(given.added), []

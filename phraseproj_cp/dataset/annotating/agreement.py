@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from phraseproj_cp.core.sentence import Span, overlap
 from phraseproj_cp.dataset.annotating.drafts import Draft
-from phraseproj_cp.tagging.base import Annotation, span
+from phraseproj_cp.tagging.base import Tagging, span
 
 Name = tuple[str, ...]
 
@@ -41,7 +41,7 @@ def _name(draft: Draft, place: Span) -> Name:
     return tuple(draft.words[slice(*place)])
 
 
-class Names:
+class NameCounts:
     """What the whole corpus says of each name."""
 
     def __init__(self, drafts: Sequence[Draft]) -> None:
@@ -77,7 +77,7 @@ class Names:
         best = max(weights, key=lambda label: (round(weights[label], 1), label == own))
         return best, weights[best] / (sum(weights.values()) or 1)
 
-    def agreed(self, draft: Draft) -> Annotation:
+    def agreed(self, draft: Draft) -> Tagging:
         """The draft's annotation, with each name as the corpus has it."""
         spans = [dict(own) for own in draft.annotation["spans"]]
         for own in draft.found:

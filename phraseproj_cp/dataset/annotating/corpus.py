@@ -11,21 +11,21 @@ from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import UNTRANSLATED
 from phraseproj_cp.corpus.files import Inputs, Pairing, reader_options
 from phraseproj_cp.corpus.rows import Row
-from phraseproj_cp.dataset.annotating.agreement import AGREED, Names, best_of
+from phraseproj_cp.dataset.annotating.agreement import AGREED, NameCounts, best_of
 from phraseproj_cp.dataset.annotating.drafts import drafts
 from phraseproj_cp.dataset.annotating.tagged import RichlyTagged, Tagged
 from phraseproj_cp.dataset.annotating.texts import OwnFile, OwnText, OwnWords
 from phraseproj_cp.formats import recognise
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.settings import Settings
-from phraseproj_cp.tagging.base import Annotation
+from phraseproj_cp.tagging.base import Tagging
 
 _ID = re.compile(r"[ \t]*::id[ \t]+\S+")
 _NO_GRAPH = "# ::snt -\n# ::tok -\n# ::alignments\n(a / amr-empty)"
 
 
 def reader_for(
-    file: OwnFile, annotations: Sequence[Annotation | None], options: Options, counts_tokens: bool
+    file: OwnFile, annotations: Sequence[Tagging | None], options: Options, counts_tokens: bool
 ) -> Format:
     """The format in which `row` gives these annotations."""
     found = [own for own in annotations if own]
@@ -42,7 +42,7 @@ def reader_for(
             return recognise(source, None, options)
 
 
-def _is_rich(annotation: Annotation) -> bool:
+def _is_rich(annotation: Tagging) -> bool:
     places = sorted((span["start"], span["end"]) for span in annotation["spans"])
     overlaps = any(start < end for (_, end), (start, _) in pairwise(places))
     has_layers = any("layer" in span or "piece_of" in span for span in annotation["spans"])
@@ -61,7 +61,7 @@ def pairing_for(file: OwnFile, reader: Format, settings: Settings) -> Pairing:
 def row(
     file: OwnFile,
     index: int,
-    annotation: Annotation | None,
+    annotation: Tagging | None,
     reader: Format,
     why: str = UNTRANSLATED,
 ) -> Row:
@@ -77,10 +77,10 @@ def row(
 
 def settled(
     file: OwnFile,
-    versions: Sequence[Sequence[Annotation]],
+    versions: Sequence[Sequence[Tagging]],
     settings: Settings,
     with_agreement: bool,
-) -> list[Annotation | None]:
+) -> list[Tagging | None]:
     """One annotation for each text, from those of its translations. Graphs keep their first."""
     chosen = [own[0] if own else None for own in versions]
     annotations = [annotation for own in versions for annotation in own]
@@ -96,7 +96,7 @@ def settled(
     ]
     made = iter(drafts(pairing_for(file, reader, settings), rows, annotations))
     best = {index: best_of([next(made) for _ in own]) for index, own in enumerate(versions) if own}
-    names = Names(list(best.values()))
+    names = NameCounts(list(best.values()))
     for index, draft in best.items():
         chosen[index] = names.agreed(draft) if with_agreement else draft.annotation
     return chosen

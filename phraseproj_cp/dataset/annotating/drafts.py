@@ -18,7 +18,7 @@ from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.output import report
 from phraseproj_cp.pipeline.output.writing import Writing
 from phraseproj_cp.pipeline.run import Job, run_job
-from phraseproj_cp.tagging.base import Annotation
+from phraseproj_cp.tagging.base import Tagging
 
 
 class Found(NamedTuple):
@@ -34,7 +34,7 @@ class Found(NamedTuple):
 class Draft(NamedTuple):
     """One annotation, projected. It has no words if it seems not to be of a translation."""
 
-    annotation: Annotation
+    annotation: Tagging
     words: Sequence[str] = ()
     """The tokens of the user's text."""
     found: Sequence[Found] = ()
@@ -43,7 +43,7 @@ class Draft(NamedTuple):
     """The characters of each token of the tagged text."""
 
 
-def drafts(pairing: Pairing, rows: Sequence[Row], annotations: Sequence[Annotation]) -> list[Draft]:
+def drafts(pairing: Pairing, rows: Sequence[Row], annotations: Sequence[Tagging]) -> list[Draft]:
     """Project each row, which has that annotation, and write nothing."""
     settings = replace(
         pairing.settings,
@@ -75,7 +75,7 @@ def _quiet() -> Iterator[None]:
         log.disabled = was_disabled
 
 
-def _draft(annotation: Annotation, entry: report.Entry) -> Draft:
+def _draft(annotation: Tagging, entry: report.ReportEntry) -> Draft:
     if not entry["written"]:
         return Draft(annotation)
     placed = enumerate(zip(entry["spans"], entry["phrases"], entry["confidence"]))

@@ -11,7 +11,7 @@ from phraseproj_cp.dataset.annotating.texts import OwnText
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl.lines import JsonLines
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.tagging.base import Annotation
+from phraseproj_cp.tagging.base import Tagging
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Tagged(Format):
         return source.lines()
 
     @staticmethod
-    def line(own: OwnText, annotation: Annotation) -> str:
+    def line(own: OwnText, annotation: Tagging) -> str:
         found = {key: value for key, value in annotation.items() if key != AGREED}
         agreed = annotation.get(AGREED, [])
         return json.dumps(

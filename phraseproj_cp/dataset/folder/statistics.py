@@ -67,7 +67,7 @@ def of_report(path: Path | None) -> dict[str, Any]:
     }
 
 
-def _phrases(entry: report.Entry) -> Iterator[tuple[str, Quality]]:
+def _phrases(entry: report.ReportEntry) -> Iterator[tuple[str, Quality]]:
     added = entry.get("added", ())
     phrases = [*entry["phrases"], *added]
     spans = [*entry["spans"], *(own["span"] for own in added)]

@@ -20,7 +20,7 @@ _PART = re.compile(
 
 
 @dataclass(slots=True)
-class Block:
+class AmrBlock:
     text: str
     graph_start: int
     graph: str
@@ -58,14 +58,14 @@ class Block:
         return f" {rest}".partition("\n")[0].partition(" ::")[0].strip(" \t")
 
 
-def split_block(text: str) -> Block:
+def split_block(text: str) -> AmrBlock:
     start = text.find("\n(") + 1
     if not start or text[0] != "#":
         match = GRAPH_START.search(text)
         if not match:
             raise InputError("this block has no line that starts with '('. Add its graph")
         start = match.end() - 1
-    block = Block(text, start, text[start:].rstrip(), {}, "", [], "")
+    block = AmrBlock(text, start, text[start:].rstrip(), {}, "", [], "")
     head = text[: text.rfind("\n", 0, start) + 1]
     if "#" in block.graph:
         lines = block.graph.split("\n")
@@ -84,7 +84,7 @@ def split_block(text: str) -> Block:
     return block
 
 
-def _keep_line(block: Block, part: re.Match[str]) -> None:
+def _keep_line(block: AmrBlock, part: re.Match[str]) -> None:
     """Sort a line's keys into the block. A line may hold several, each up to the next."""
     line = part[0].rstrip(" \t\n")
     if not part[3] and line.lstrip()[:1] != "#":
@@ -108,7 +108,7 @@ def _keep_line(block: Block, part: re.Match[str]) -> None:
         block.other += f"{line}\n"
 
 
-def _keep_sentence_key(block: Block, key: str, value: str, part: re.Match[str]) -> None:
+def _keep_sentence_key(block: AmrBlock, key: str, value: str, part: re.Match[str]) -> None:
     if key in block.of_sentence and key != "alignments":
         raise InputError(
             f"a second '::{key}' in one block. Put a blank line between sentences",

@@ -104,7 +104,7 @@ def _unmark(value: str | None) -> tuple[str, tuple[int, ...]]:
     return (match[1], tuple(map(int, match[2].split(",")))) if match else (value or "", ())
 
 
-class Place(NamedTuple):
+class NodePlace(NamedTuple):
     """Where a node's concept, a constant, or a variable's mention stands in the text."""
 
     address: str
@@ -115,7 +115,7 @@ class Place(NamedTuple):
     end: int
 
 
-def places(graph: str) -> list[Place]:
+def places(graph: str) -> list[NodePlace]:
     """The places of a graph without markers. A parser gives none, and is several times slower."""
     lexemes = list(_LEXEME.finditer(graph))
     address_of = {after[0]: "" for before, after in pairwise(lexemes) if before[0] == "("}
@@ -133,10 +133,10 @@ def places(graph: str) -> list[Place]:
             address_of[text] = open_addresses[-1]
         elif before == "/":
             all_places.append(
-                Place(open_addresses[-1], "concept", role, role_start, *lexeme.span())
+                NodePlace(open_addresses[-1], "concept", role, role_start, *lexeme.span())
             )
         elif text in address_of:
-            all_places.append(Place(text, "mention", role, role_start, *lexeme.span()))
+            all_places.append(NodePlace(text, "mention", role, role_start, *lexeme.span()))
         elif text != "/":
             address = f"{open_addresses[-1]}.{child_counts[-1]}" if open_addresses else "0"
             child_counts[-1:] = [count + 1 for count in child_counts[-1:]]
@@ -144,7 +144,7 @@ def places(graph: str) -> list[Place]:
                 open_addresses.append(address)
                 child_counts.append(0)
             else:
-                all_places.append(Place(address, "constant", role, role_start, *lexeme.span()))
+                all_places.append(NodePlace(address, "constant", role, role_start, *lexeme.span()))
         before = text
     return [
         p._replace(address=address_of[p.address]) if p.kind == "mention" else p for p in all_places

@@ -13,7 +13,7 @@ from phraseproj_cp.core.sentence import Graph, Phrase
 from phraseproj_cp.formats.amr import graph as amr_graph
 from phraseproj_cp.formats.amr import names, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
-from phraseproj_cp.formats.amr.block import GRAPH_START, Block, split_block
+from phraseproj_cp.formats.amr.block import GRAPH_START, AmrBlock, split_block
 from phraseproj_cp.formats.amr.writing import (
     ALIGNED_HERE,
     for_jamr,
@@ -115,7 +115,7 @@ class Jamr(Format):
     def line_of_phrases(self, record: Record) -> int:
         return record.rest.alignments_line
 
-    def _tokens(self, block: Block) -> list[str]:
+    def _tokens(self, block: AmrBlock) -> list[str]:
         metadata = block.of_sentence
         if "tok" in metadata:
             return on_spaces(metadata["tok"])
@@ -132,7 +132,7 @@ class Jamr(Format):
             return tokens
         raise InputError("this graph has no '# ::tok' line. Add the tokens that it is aligned to")
 
-    def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
+    def _phrases(self, block: AmrBlock, tokens: Sequence[str]) -> list[Phrase]:
         """The phrases, from whichever kind of alignment the block has."""
         if "alignments" in block.of_sentence:
             items = block.of_sentence["alignments"].partition("::")[0]
@@ -155,7 +155,7 @@ class Jamr(Format):
         placement = for_jamr(placement, record.notes)
         return write_block(*self.to_write(record, placement), placement)
 
-    def to_write(self, record: Record, placement: Placement) -> tuple[Block, Sequence[Phrase]]:
+    def to_write(self, record: Record, placement: Placement) -> tuple[AmrBlock, Sequence[Phrase]]:
         """The block and the phrases, with the names rewritten if that is asked for."""
         if self.options.translate_names:
             return names.translated(record.rest, record.phrases, placement, record.tokens)
@@ -189,17 +189,17 @@ class UnalignedAmr(Jamr):
         rules.libraries()
         return cls(options)
 
-    def _tokens(self, block: Block) -> list[str]:
+    def _tokens(self, block: AmrBlock) -> list[str]:
         if "snt" in block.of_sentence and not block.of_sentence.keys() & {"tok", "tokens"}:
             return tokenizer("en")(block.of_sentence["snt"])
         return super()._tokens(block)
 
-    def _phrases(self, block: Block, tokens: Sequence[str]) -> list[Phrase]:
+    def _phrases(self, block: AmrBlock, tokens: Sequence[str]) -> list[Phrase]:
         refuse_past(len(tokens), MAX_TOKENS, "tokens")
         return rules.align(_nodes(block), tokens)
 
 
-def _concepts(block: Block) -> dict[str, str]:
+def _concepts(block: AmrBlock) -> dict[str, str]:
     """Each node's concept. `::node` lines are known to be complete only beside `::edge` lines."""
     if block.edges and block.nodes:
         return dict(zip(block.nodes[::3], block.nodes[1::3]))
@@ -207,7 +207,7 @@ def _concepts(block: Block) -> dict[str, str]:
     return {p.address: block.graph[p.start : p.end] for p in places if p.kind != "mention"}
 
 
-def _graph(block: Block, phrases: Sequence[Phrase]) -> Graph:
+def _graph(block: AmrBlock, phrases: Sequence[Phrase]) -> Graph:
     """The concepts and the unaligned nodes. No word expresses a wiki link or a name's part."""
     concepts = _concepts(block)
     taken = {node for phrase in phrases for node in phrase.nodes}
@@ -222,7 +222,7 @@ def _graph(block: Block, phrases: Sequence[Phrase]) -> Graph:
     return Graph(concepts, unaligned)
 
 
-def _nodes(block: Block) -> list[amr_graph.Node]:
+def _nodes(block: AmrBlock) -> list[amr_graph.Node]:
     try:
         return amr_graph.nodes(block.graph)
     except InputError as error:
@@ -230,7 +230,7 @@ def _nodes(block: Block) -> list[amr_graph.Node]:
         raise InputError(error.message, line=line) from None
 
 
-def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
+def _in_graph(phrases: list[Phrase], block: AmrBlock) -> list[Phrase]:
     """Check the phrases' addresses: against the `::node` lines first, as parsing is slow."""
     unknown = {node for phrase in phrases for node in phrase.nodes} - set(block.nodes[::3])
     if unknown:
@@ -243,7 +243,7 @@ def _in_graph(phrases: list[Phrase], block: Block) -> list[Phrase]:
     return phrases
 
 
-def _with_jamr_addresses(phrases: list[Phrase], block: Block) -> list[Phrase]:
+def _with_jamr_addresses(phrases: list[Phrase], block: AmrBlock) -> list[Phrase]:
     """Some parsers name a node in its `::node` line by its variable, not by its address."""
     names = block.nodes[::3]
     if names[0] == "0" and all(name[:2] == "0." for name in names[1:]):

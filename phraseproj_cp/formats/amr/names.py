@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from phraseproj_cp.core.addresses import parent
 from phraseproj_cp.core.sentence import COREFERENCE, Phrase
-from phraseproj_cp.formats.amr.block import Block
-from phraseproj_cp.formats.amr.graph import Place, places
+from phraseproj_cp.formats.amr.block import AmrBlock
+from phraseproj_cp.formats.amr.graph import NodePlace, places
 from phraseproj_cp.formats.amr.writing import sentence_lines
 from phraseproj_cp.formats.record import Placement
 
@@ -14,12 +14,12 @@ _UNQUOTABLE = str.maketrans('"\\', "＂＼")  # JAMR's strings have no escapes
 
 
 def translated(
-    block: Block, phrases: Sequence[Phrase], placement: Placement, annotated: Sequence[str]
-) -> tuple[Block, list[Phrase]]:
+    block: AmrBlock, phrases: Sequence[Phrase], placement: Placement, annotated: Sequence[str]
+) -> tuple[AmrBlock, list[Phrase]]:
     """Rewrite each name that has a span for some of its strings. `annotated` are the tokens."""
     phrases, graph = list(phrases), block.graph
     found = places(graph) if "name" in graph else []
-    children: dict[str, list[Place]] = {}
+    children: dict[str, list[NodePlace]] = {}
     for place in found:
         if place.kind != "mention":
             children.setdefault(parent(place.address), []).append(place)
@@ -94,7 +94,7 @@ def _new_strings(
     return strings
 
 
-def _with_lines(block: Block, name: str, strings: dict[str, str]) -> Block:
+def _with_lines(block: AmrBlock, name: str, strings: dict[str, str]) -> AmrBlock:
     """Rewrite the `::node` and `::edge` lines of a name's strings."""
     nodes: list[str] = []
     for k in range(0, len(block.nodes), 3):

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from itertools import repeat
 
 from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Span
-from phraseproj_cp.formats.amr.block import Block
+from phraseproj_cp.formats.amr.block import AmrBlock
 from phraseproj_cp.formats.amr.graph import places
 from phraseproj_cp.formats.record import Placement
 
@@ -33,7 +33,7 @@ def for_jamr(placement: Placement, notes: set[str]) -> Placement:
     return placement._replace(translation=replace(translation, tokens=tokens, text=text))
 
 
-def _heading(block: Block, placement: Placement) -> str:
+def _heading(block: AmrBlock, placement: Placement) -> str:
     """The metadata above the alignments. The annotated sentence stays, under keys of its own."""
     name = "" if placement.id is None else f"# ::id {placement.id}\n"
     snt, tok = sentence_lines(placement)
@@ -47,7 +47,7 @@ def _heading(block: Block, placement: Placement) -> str:
 
 
 def write_marked_block(
-    block: Block, phrases: Sequence[Phrase], placement: Placement, notes: set[str]
+    block: AmrBlock, phrases: Sequence[Phrase], placement: Placement, notes: set[str]
 ) -> str:
     """The block with ISI's markers. A coreference is marked on a mention of its variable."""
     spans: dict[tuple[bool, str], list[Span]] = {}
@@ -68,7 +68,7 @@ def write_marked_block(
     return f"{_heading(block, placement)}{ALIGNED_HERE}{''.join(parts)}{block.graph[reached:]}\n\n"
 
 
-def write_block(block: Block, phrases: Sequence[Phrase], placement: Placement) -> str:
+def write_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Placement) -> str:
     """The block with JAMR's `::alignments` and `::node` lines."""
     items, node_spans = _alignments(phrases, placement.spans)
     date = block.of_sentence.get("alignments", "").partition("::date ")[2] or _NO_DATE

@@ -23,7 +23,7 @@ _TOKEN_HEADING = re.compile(r"(?i)(tokens?|words?|form|text)")
 _ROWS_SEEN, _ROWS_GLANCED = 5000, 600
 
 
-class Columns(NamedTuple):
+class ColumnLayout(NamedTuple):
     separator: str = ""
     """A comma or semicolon; if empty, tabs on a line that has any, or else spaces."""
     width: int = 2
@@ -205,7 +205,7 @@ def _has_a_word_to_a_row(rows: Rows, has_tabs: bool) -> bool:
     )
 
 
-def find_columns(head: str, options: Options) -> Columns:
+def find_columns(head: str, options: Options) -> ColumnLayout:
     """The columns of a file, from its start and the flags."""
     separator, rows, tag_like = _table(head)
     usual_width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
@@ -232,7 +232,7 @@ def find_columns(head: str, options: Options) -> Columns:
     id_columns = [
         k for k in range(width) if k != token and k not in tag_columns and _is_id(rows, k)
     ]
-    return Columns(
+    return ColumnLayout(
         separator=separator,
         width=width,
         token=token,

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Sequence
 
-from phraseproj_cp.formats.conll.columns import Columns
+from phraseproj_cp.formats.conll.columns import ColumnLayout
 
 
-def lines(rows: Sequence[Sequence[str]], columns: Columns) -> str:
+def lines(rows: Sequence[Sequence[str]], columns: ColumnLayout) -> str:
     if not columns.separator:
         return "".join("\t".join(row) + "\n" for row in rows)
     text = io.StringIO()
@@ -19,7 +19,7 @@ def rows_for(
     tokens: Sequence[str],
     tag_lists: Sequence[Sequence[str]],
     read: Sequence[Sequence[str]],
-    columns: Columns,
+    columns: ColumnLayout,
     repeats_ids: bool,
 ) -> list[list[str]]:
     """A sentence's rows. Of the rows `read`, the id and the facts stay; other columns are empty."""
@@ -41,7 +41,7 @@ def rows_for(
     return rows
 
 
-def with_tags(cells: Sequence[str], tags: Sequence[str], columns: Columns) -> list[str]:
+def with_tags(cells: Sequence[str], tags: Sequence[str], columns: ColumnLayout) -> list[str]:
     """A row with these tags in its last columns of tags, or after its cells if it has none."""
     if not columns.tags:
         return [*cells, *tags]

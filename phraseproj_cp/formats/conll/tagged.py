@@ -13,7 +13,12 @@ from phraseproj_cp.core.limits import MAX_RECORD_CHARS
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments, table
-from phraseproj_cp.formats.conll.columns import DOCSTART, Columns, find_columns, looks_like_conll
+from phraseproj_cp.formats.conll.columns import (
+    DOCSTART,
+    ColumnLayout,
+    find_columns,
+    looks_like_conll,
+)
 from phraseproj_cp.formats.conll.words import MISC, WIDTH, Rows, as_cell, surface, word_rows
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.record import Placement, Record
@@ -29,7 +34,7 @@ def _values_in(rows: Sequence[list[str]], column: int) -> set[str]:
     return {row[column] for row in rows if column < len(row)} - {"", "_", "-", "O"}
 
 
-def _has_blank_lines(source: Source, columns: Columns) -> bool:
+def _has_blank_lines(source: Source, columns: ColumnLayout) -> bool:
     """Whether blank lines stand between a table's sentences. One under its title does not count."""
     blank = " \t" + columns.separator
     return bool(re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:]))
@@ -57,7 +62,7 @@ class Conll(Format):
 
     holds: ClassVar[Sequence[str]] = ("labels", "layers", "columns")
 
-    columns: Columns = field(default_factory=Columns)
+    columns: ColumnLayout = field(default_factory=ColumnLayout)
     names: tuple[str, ...] = ("",)
     """The layer of each column of tags."""
     verdicts: Verdicts = Verdicts()  # noqa: RUF009
@@ -110,7 +115,7 @@ class Conll(Format):
             schemes = (("IOB2",) * len(names) + model.columns.schemes)[-len(names) :]
             columns = model.columns._replace(schemes=schemes)
             return cls(reader.options, columns, names, model.verdicts, *shape, is_table)
-        return cls(reader.options, Columns(schemes=("IOB2",) * len(names)), names)
+        return cls(reader.options, ColumnLayout(schemes=("IOB2",) * len(names)), names)
 
     def plain(self) -> Self:
         return replace(self, writes_table=False)
@@ -355,7 +360,7 @@ class Conll(Format):
         """The sentence's own lines. Only the tags change, or join them as a last column."""
         lead, columns = Lead.of(placement.translation), self.columns
         tag_rows = zip(*self.encoded(record, placement, len(placement.translation.tokens)))
-        shown = columns if self.writes_table else Columns()
+        shown = columns if self.writes_table else ColumnLayout()
         is_numbered = placement.id is not None and not comments.id_among(lead.comments)
         id_line = f"# id = {placement.id}\n" if is_numbered and self.writes_comments else ""
         parts = []

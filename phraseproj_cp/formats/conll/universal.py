@@ -13,7 +13,7 @@ from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.conll import comments
-from phraseproj_cp.formats.conll.columns import Columns, filled_columns
+from phraseproj_cp.formats.conll.columns import ColumnLayout, filled_columns
 from phraseproj_cp.formats.conll.tagged import Conll, Lead
 from phraseproj_cp.formats.conll.words import (
     FORM,
@@ -80,7 +80,7 @@ class Conllu(Conll):
         )
         rows = [row for rows in sentences for row in rows]
         filled = filled_columns(rows, WIDTH)
-        columns = Columns(
+        columns = ColumnLayout(
             width=WIDTH, token=1, tags=(), schemes=schemes, numbered=True, filled=filled
         )
         all_keys = dict.fromkeys(key for row in rows for key in _items(row))

@@ -12,7 +12,7 @@ from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.jsonl import stale, values
 from phraseproj_cp.formats.jsonl.lines import JsonLines, starts_as_json
-from phraseproj_cp.formats.jsonl.parts import DOCUMENT, Parts
+from phraseproj_cp.formats.jsonl.parts import DOCUMENT, JsonParts
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
 
@@ -148,7 +148,7 @@ class Dygie(JsonLines):
         inclusive = [span and [span[0], span[1] - 1] for span in placement.spans]
         stands = record.standing(placement.spans, self.unwritable(record))
         leaders = record.leaders(placement.spans)
-        was_json = isinstance(record.rest, Parts)
+        was_json = isinstance(record.rest, JsonParts)
         facts = self.fields(record, placement.translation) if was_json else placement.fields or {}
         entities = [
             [*place, phrase.label]

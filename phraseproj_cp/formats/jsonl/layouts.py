@@ -118,7 +118,7 @@ def _under_own_names(record: Json, names: dict[str, str]) -> Json:
 
 
 @dataclass(frozen=True)
-class Columns(Layout):
+class ParallelLists(Layout):
     """A list of objects, stored as an object of parallel lists."""
 
     field: str
@@ -140,7 +140,7 @@ class Columns(Layout):
 
 
 @dataclass(frozen=True)
-class Numbered(Layout):
+class NumberedLabels(Layout):
     """The labels of spans or relations are numbers."""
 
     field: str
@@ -167,7 +167,7 @@ class Numbered(Layout):
 
 
 @dataclass(frozen=True)
-class Answers(Layout):
+class QuestionRow(Layout):
     """A question to a row. Its answers have their text and their start, and no end or label."""
 
     def inward(self, record: Json) -> Json:
@@ -275,9 +275,9 @@ def _needed_by(record: Json, fields: Fields) -> Iterator[Layout]:
             yield from (Renamed(usual, name) for name in others if fits(record.get(name)))
     for field in (*SPAN_FIELDS, "relations", "answers"):
         if record.get(field) and _is_columns(record[field]):
-            yield Columns(field, tuple(record[field]))
+            yield ParallelLists(field, tuple(record[field]))
     if "answers" in record and "text" in record and "spans" not in record:
-        yield Answers()
+        yield QuestionRow()
     if "subj_start" in record and "obj_start" in record:
         yield Tacred(fields.ends)
 
@@ -290,7 +290,7 @@ def find(
     `classes` has the names of the numbers under a field's key.
     """
     numbered = [
-        Numbered(field, key, tuple(names))
+        NumberedLabels(field, key, tuple(names))
         for (field, key), names in classes.items()
         if field in (*SPAN_FIELDS, "relations") and key in spans.LABELS
     ]

@@ -26,7 +26,7 @@ from phraseproj_cp.formats.jsonl import (
 )
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.layouts import Layout
-from phraseproj_cp.formats.jsonl.parts import Classes, MoreTags, Parts
+from phraseproj_cp.formats.jsonl.parts import Classes, JsonParts, MoreTags
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.markup import brackets
 from phraseproj_cp.formats.record import Placement, Record
@@ -172,19 +172,23 @@ class JsonLines(Format):
         if reader.is_text or not cls.is_text:
             return made
         # The names of numbers came inside the file that was read, and would be lost.
-        named = tuple(item for item in made.layouts if not isinstance(item, layouts.Numbered))
+        named = tuple(item for item in made.layouts if not isinstance(item, layouts.NumberedLabels))
         more = tuple(item._replace(names=()) for item in made.more_tags)
         return replace(made, numbered=None, layouts=named, more_tags=more)
 
     @property
     def has_questions(self) -> bool:
-        return layouts.Answers() in self.layouts
+        return layouts.QuestionRow() in self.layouts
 
     @property
     def refuses(self) -> Sequence[str]:
         kinds = {type(layout) for layout in self.layouts}
         refused = ["added"] if layouts.Tacred in kinds else []
-        if self.numbered or layouts.Numbered in kinds or any(more.names for more in self.more_tags):
+        if (
+            self.numbered
+            or layouts.NumberedLabels in kinds
+            or any(more.names for more in self.more_tags)
+        ):
             refused.append("labels")
         return refused
 
@@ -246,7 +250,7 @@ class JsonLines(Format):
         key = self.options.translation_key
         return key if key and key in record else "translation"
 
-    def _rewritten_fields(self, where: Parts) -> set[str | None]:
+    def _rewritten_fields(self, where: JsonParts) -> set[str | None]:
         """The fields that are written anew for the translation."""
         annotation = {where.span_field, where.tag_field, *where.relations.fields}
         return {
@@ -259,7 +263,7 @@ class JsonLines(Format):
 
     def _still_true(self, record: Record, keep_opaque: bool = False) -> Json:
         """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
-        where: Parts = record.rest
+        where: JsonParts = record.rest
         is_unchanged = self.options.language == language.UNCHANGED
         spent = ["links", "tokens", self._translation_field(where.record)]
         spent = [parts.DOCUMENT] if is_unchanged else [*spent, parts.DOCUMENT]
@@ -320,7 +324,9 @@ class JsonLines(Format):
 
     def as_object(self, record: Record, placement: Placement) -> Json:
         """The translation's record in the usual layout."""
-        where = record.rest if isinstance(record.rest, Parts) else None  # None if of another family
+        where = (
+            record.rest if isinstance(record.rest, JsonParts) else None
+        )  # None if of another family
         written: Json = {} if placement.id is None else {"id": placement.id}
         facts = placement.fields or {}
         if where:
@@ -365,7 +371,7 @@ class JsonLines(Format):
         return written
 
     def _tags(
-        self, record: Record, placement: Placement, where: Parts | None, field: str
+        self, record: Record, placement: Placement, where: JsonParts | None, field: str
     ) -> list[str] | list[int]:
         """The tags of the first layer, by name or by number."""
         if not where:

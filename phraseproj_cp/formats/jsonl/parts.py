@@ -26,7 +26,7 @@ OPAQUE = "\0arrow"  # the columns of a Parquet row that JSON cannot hold
 DOCUMENT = "\0document"  # the number of the document that a sentence is of
 
 
-class Parts(NamedTuple):
+class JsonParts(NamedTuple):
     """A record, and where its annotation stands."""
 
     record: Json
@@ -210,7 +210,9 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
         options = options._replace(has_links=True)
     if is_bracketed(record):
         annotated = brackets.read(record[BRACKETED], options)
-        annotated.rest = Parts(record, BRACKETED, None, len(annotated.phrases), Relations({}, []))
+        annotated.rest = JsonParts(
+            record, BRACKETED, None, len(annotated.phrases), Relations({}, [])
+        )
         return annotated
     field, field_of_tags = span_field(record), tag_field(record, numbered)
     value: Any = record[field] if field else []
@@ -224,7 +226,7 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
                 f"{len(tokens)} tokens have {len(record[field_of_tags])} {field_of_tags}. "
                 "Give one each"
             )
-        parts = Parts(record, None, field_of_tags, 0, Relations({}, []))
+        parts = JsonParts(record, None, field_of_tags, 0, Relations({}, []))
         is_partial = record.get(PARTIAL) is True
         return Record(tokens, tags.decode(named, scheme), rest=parts, partial=is_partial)
     listed = len(items)
@@ -240,7 +242,7 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
     ]
     annotated.tells_relations = bool(relations.fields)
     annotated.partial = record.get(PARTIAL) is True
-    annotated.rest = Parts(record, field, field_of_tags, listed, relations)
+    annotated.rest = JsonParts(record, field, field_of_tags, listed, relations)
     groups: dict[int, list[int]] = {}
     for k, item in enumerate(items):
         if isinstance(item, dict) and type(item.get("piece_of")) is int:

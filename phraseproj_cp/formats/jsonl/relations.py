@@ -11,7 +11,7 @@ from typing import Any
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.relation import Relation, side_of
 from phraseproj_cp.formats.jsonl import spans
-from phraseproj_cp.formats.jsonl.spans import Item
+from phraseproj_cp.formats.jsonl.spans import JsonSpan
 from phraseproj_cp.formats.jsonl.stale import points
 from phraseproj_cp.formats.jsonl.values import Json, is_index
 from phraseproj_cp.formats.record import Record
@@ -31,7 +31,7 @@ _NUMBERS = ("id", "score", "confidence", "value")  # that are no reference
 Stands = Callable[[int], bool]  # whether a phrase k, or a relation ~k, is written
 
 
-Place = Callable[[int, Any], Any]  # an argument's new form, from its phrase and its old form
+MoveArgument = Callable[[int, Any], Any]  # an argument's new form, from its phrase and its old form
 
 
 def _label_key(item: Json) -> str:
@@ -66,7 +66,7 @@ def rewrite(item: Json, change: Callable[[str, Any], Any], role: str = "", depth
 class Relations:
     """Spans that only a relation writes out, such as triggers, are added to `items`."""
 
-    def __init__(self, record: Json, items: list[Item]) -> None:
+    def __init__(self, record: Json, items: list[JsonSpan]) -> None:
         self.items = items
         self.relations: list[Relation] = []
         self.fields: dict[str, range] = {}
@@ -155,7 +155,7 @@ class Relations:
         return not isinstance(argument, dict) and argument in self._ids
 
     def rewritten(
-        self, field: str, value: Sequence[Json], record: Record, stands: Stands, place: Place
+        self, field: str, value: Sequence[Json], record: Record, stands: Stands, place: MoveArgument
     ) -> list[Json]:
         """A field's relations that still stand, with their arguments moved."""
 
@@ -177,7 +177,9 @@ class Relations:
                 kept.append(rewrite(item, change))
         return kept
 
-    def like(self, relation: Relation, record: Json, place: Place) -> tuple[str, Json] | None:
+    def like(
+        self, relation: Relation, record: Json, place: MoveArgument
+    ) -> tuple[str, Json] | None:
         """A relation that a person has made, in the field and the dialect of one that was read."""
         if not relation.is_pair:
             return None
@@ -188,7 +190,9 @@ class Relations:
                     return field, self._copy_of(item, model, relation, place)
         return None
 
-    def _copy_of(self, item: Json, model: Relation, relation: Relation, place: Place) -> Json:
+    def _copy_of(
+        self, item: Json, model: Relation, relation: Relation, place: MoveArgument
+    ) -> Json:
         """The item of the relation `model`, with another relation's label and arguments."""
         new_index = {old: new for (_, old), (_, new) in zip(model.arguments, relation.arguments)}
         copy = rewrite(item, lambda _, argument: place(new_index[self.target(argument)], argument))
@@ -196,7 +200,7 @@ class Relations:
         return copy | {_label_key(item): relation.label}
 
 
-def id_of(item: Item) -> str | int | None:
+def id_of(item: JsonSpan) -> str | int | None:
     name = item.get("id") if isinstance(item, dict) else None
     return name if isinstance(name, str | int) else None
 

@@ -10,7 +10,7 @@ from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats.jsonl.stale import points
 from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
 
-Item = Json | list[Any]
+JsonSpan = Json | list[Any]
 
 _EDGES = (("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char"))
 LABELS = ("label", "type", "labels", "entity_type", "entity_group", "entity", "tag", "category")
@@ -45,7 +45,7 @@ def layer_of(item: Any) -> str:
     return layer if isinstance(layer, str) else ""
 
 
-def like(item: Item, label: str, ids: Sequence[Any]) -> Item:
+def like(item: JsonSpan, label: str, ids: Sequence[Any]) -> JsonSpan:
     """A new span in the dialect of another. `ids` are taken."""
     if isinstance(item, list):
         return [0, 0, label]
@@ -57,7 +57,7 @@ def like(item: Item, label: str, ids: Sequence[Any]) -> Item:
     return made | _label_entry(item, label)
 
 
-def relabelled(item: Item, label: str) -> Item:
+def relabelled(item: JsonSpan, label: str) -> JsonSpan:
     return [*item[:2], label] if isinstance(item, list) else item | _label_entry(item, label)
 
 
@@ -81,7 +81,7 @@ def _label(item: Json) -> Any:
     return label[0] if is_strings(label) and len(label) == 1 else label
 
 
-def text_of(item: Item, phrase: Phrase, whole: str) -> str | None:
+def text_of(item: JsonSpan, phrase: Phrase, whole: str) -> str | None:
     """What a span says its words are: its `text`, or another field that its offsets just miss.
 
     `whole` is the text that the offsets count, or empty if they count tokens.
@@ -99,7 +99,7 @@ def text_of(item: Item, phrase: Phrase, whole: str) -> str | None:
     return None
 
 
-def details(item: Item, words: Sequence[str]) -> Json:
+def details(item: JsonSpan, words: Sequence[str]) -> Json:
     """What a span says besides its place, its `words` and its label."""
     if isinstance(item, list):
         return {}
@@ -127,7 +127,9 @@ def _is_stale(key: str, value: Any) -> bool:
     return key in ("tokens", "head") or points({key: value})
 
 
-def moved(item: Item, span: Span, text: str, original: Sequence[str], notes: set[str]) -> Item:
+def moved(
+    item: JsonSpan, span: Span, text: str, original: Sequence[str], notes: set[str]
+) -> JsonSpan:
     """The item with a new span. Copies of the `original` words are rewritten, and offsets go."""
     if isinstance(item, list):
         return [*span, item[2]]

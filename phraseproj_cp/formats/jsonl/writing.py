@@ -5,12 +5,12 @@ from typing import Any
 
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.jsonl import relations, spans
-from phraseproj_cp.formats.jsonl.parts import Parts
+from phraseproj_cp.formats.jsonl.parts import JsonParts
 from phraseproj_cp.formats.jsonl.values import Json
 from phraseproj_cp.formats.record import Placement, Record
 
 
-def listed(record: Record, parts: Parts | None) -> list[int]:
+def listed(record: Record, parts: JsonParts | None) -> list[int]:
     """The indexes of the phrases, but for those that only a relation writes out."""
     read = len(record.phrases) - record.added
     return [
@@ -23,7 +23,7 @@ def spans_and_relations(
     record: Record,
     placement: Placement,
     places: Sequence[Span | None],
-    parts: Parts | None,
+    parts: JsonParts | None,
     typed: bool,
 ) -> Json:
     """The fields of the spans, which are sorted, and of the relations, which follow them.
@@ -31,7 +31,7 @@ def spans_and_relations(
     A `typed` file cannot hold a list of two numbers and a label.
     """
 
-    def moved(k: int, item: spans.Item) -> spans.Item:
+    def moved(k: int, item: spans.JsonSpan) -> spans.JsonSpan:
         span, phrase = places[k] or (0, 0), record.phrases[k]
         if record.characters is None:
             text = " ".join(placement.translation.tokens[slice(*span)])
@@ -77,7 +77,7 @@ def spans_and_relations(
     return written
 
 
-def _items(record: Record, parts: Parts | None) -> list[spans.Item]:
+def _items(record: Record, parts: JsonParts | None) -> list[spans.JsonSpan]:
     """An item for each phrase. One that a person has added is in the dialect of the others."""
     if parts and (read := parts.relations.items):
         items = [*read]

@@ -18,7 +18,7 @@ from phraseproj_cp.formats.jsonl import arrays, spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
 from phraseproj_cp.formats.jsonl.parts import PARTIAL
 from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import PARSE, Columns, Placement, Record
+from phraseproj_cp.formats.record import PARSE, Placement, Record, TokenColumns
 
 _SIGNS = re.compile(r'"ents"\s*:\s*\[|"spans"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*\[)')
 _PARALLEL = re.compile(r'"(?:start|end)"\s*:\s*\[')  # spans as `datasets` stores them
@@ -153,7 +153,7 @@ class SpacyJson(Format):
             record.translation = None
         return record
 
-    def columns_of(self, record: Record) -> Columns:
+    def columns_of(self, record: Record) -> TokenColumns:
         tokens = _tokens(record.rest.document)
         if not tokens:
             return {}

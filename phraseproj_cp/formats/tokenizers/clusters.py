@@ -23,7 +23,7 @@ def by_character(text: str) -> list[str]:
     return [cluster for piece in text.split() for cluster in _CLUSTER.findall(piece)]
 
 
-class _Run(NamedTuple):
+class _Unspaced(NamedTuple):
     """A run of text between spaces."""
 
     shown: str
@@ -42,12 +42,12 @@ def guarded(
     `keep_whole` picks the runs between spaces that are tokens as they stand.
     """
 
-    def describe(run: str) -> _Run:
+    def describe(run: str) -> _Unspaced:
         clusters = _CLUSTER.findall(run)
         shown = [stand_in(cluster) for cluster in clusters]
         edges = zip(accumulate(map(len, shown)), accumulate(map(len, clusters)), pairwise(clusters))
         cuts = [(in_shown, in_real) for in_shown, in_real, pair in edges if not _one_word(*pair)]
-        return _Run("".join(shown), [] if keep_whole(run) else cuts)
+        return _Unspaced("".join(shown), [] if keep_whole(run) else cuts)
 
     remembered = lru_cache(maxsize=1 << 15)(describe)
 

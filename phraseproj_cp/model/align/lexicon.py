@@ -26,7 +26,7 @@ PAIR = keyed(
     "backward",
     "held",  # their geometric mean, with one sighting held out
 )
-Words = Annotated[Table, ArrayOf(WORD)]
+WordTable = Annotated[Table, ArrayOf(WORD)]
 Bigrams = Annotated[Table, ArrayOf(BIGRAM)]
 Pairs = Annotated[Table, ArrayOf(PAIR)]
 
@@ -34,7 +34,7 @@ Pairs = Annotated[Table, ArrayOf(PAIR)]
 class Side(NamedTuple):
     """What is known of one language."""
 
-    words: Words
+    words: WordTable
     bigrams: Bigrams
     jumps: Doubles
     """Of the HMM that emits this language."""
@@ -91,7 +91,7 @@ def _describe_side(side: Side, tokens: Tokens, sentence_starts: Ids) -> None:
 
 
 @kernel
-def _describe(words: Words, bigrams: Bigrams, tokens: Tokens) -> None:
+def _describe(words: WordTable, bigrams: Bigrams, tokens: Tokens) -> None:
     for k, token in enumerate(tokens):
         previous = tokens[k - 1]
         form, stem = find(words, token.form), find(words, token.stem)

@@ -8,11 +8,13 @@ from phraseproj_cp.model.align.cutting import LONG
 
 MAX_CELLS = 6_000_000  # token pairs in a block; this is what bounds the memory of learning
 
-Pair = tuple[tuple[str, ...], tuple[str, ...]]  # the tokens of a sentence and of its translation
-CosinesByPair = dict[Pair, Matrix | None]  # None for a pair that the encoder is not to see
+TokenPair = tuple[
+    tuple[str, ...], tuple[str, ...]
+]  # the tokens of a sentence and of its translation
+CosinesByPair = dict[TokenPair, Matrix | None]  # None for a pair that the encoder is not to see
 
 
-def pair_of(sentence: Sentence) -> Pair:
+def pair_of(sentence: Sentence) -> TokenPair:
     return tuple(sentence.tokens), tuple(sentence.translation)
 
 
@@ -34,7 +36,7 @@ class Block:
         self.corrected: list[Sentence] = []
         """Pairs from corrections, which are not doubted."""
         self._cells = 0
-        self._pairs: set[Pair] = set()
+        self._pairs: set[TokenPair] = set()
 
     @property
     def all(self) -> list[Sentence]:

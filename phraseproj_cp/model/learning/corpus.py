@@ -160,7 +160,7 @@ def _blocks_of(sentences: Iterator[Sentence]) -> Iterable[Block]:
         yield block
 
 
-def _table_entries(tables: Sequence[Source], block: Block) -> list[dictionary.Entry]:
+def _table_entries(tables: Sequence[Source], block: Block) -> list[dictionary.WordPair]:
     """The entries of dictionaries and the like, turned the way that suits the block's words."""
     if not tables:
         return []

@@ -20,7 +20,7 @@ from phraseproj_cp.model.align.counts import PAIR_COUNT, Counts, no_counts
 from phraseproj_cp.model.align.words import form_of, tokens_of
 
 
-class Entry(NamedTuple):
+class WordPair(NamedTuple):
     annotated: str
     translation: str
     probability: float
@@ -38,7 +38,7 @@ _HEADING_LINES = 3
 _MOST_WORDS = 8  # of a phrase in a table
 
 
-def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> list[Entry]:
+def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> list[WordPair]:
     """A table's entries. Tools differ on which language is first, so the corpus's forms decide."""
     source.require_content()
     entries = heapq.nlargest(
@@ -53,11 +53,11 @@ def read_table(source: Source, annotated: Set[str], translation: Set[str]) -> li
     straight = sum((left in annotated) + (right in translation) for left, right in pairs)
     crossed = sum((right in annotated) + (left in translation) for left, right in pairs)
     if crossed > straight:
-        return [Entry(right, left, probability) for left, right, probability in entries]
+        return [WordPair(right, left, probability) for left, right, probability in entries]
     return entries
 
 
-def as_counts(entries: Sequence[Entry]) -> Counts:
+def as_counts(entries: Sequence[WordPair]) -> Counts:
     """Counts that list each entry's forms, and its stems, with its best lift."""
     annotated = tokens_of([[entry.annotated for entry in entries]])
     translation = tokens_of([[entry.translation for entry in entries]])
@@ -69,14 +69,14 @@ def as_counts(entries: Sequence[Entry]) -> Counts:
     return no_counts()._replace(pairs=table(PAIR_COUNT, len(keys), key=keys, listed=lifts))
 
 
-def _word_entries(source: Source) -> Iterator[Entry]:
+def _word_entries(source: Source) -> Iterator[WordPair]:
     """The likely entries, word by word. A phrase's probability is shared among its word pairs."""
     for left, right, probability in _rows(source):
         if probability < _LEAST_PROBABILITY or _EMPTY_WORDS.intersection((left, right)):
             continue
         pairs = list(product(on_spaces(left)[:_MOST_WORDS], on_spaces(right)[:_MOST_WORDS]))
         for word, other in pairs:
-            yield Entry(word, other, probability / len(pairs))
+            yield WordPair(word, other, probability / len(pairs))
 
 
 class _Dialect(NamedTuple):
@@ -99,7 +99,7 @@ def _dialect(head: str, found: tables.Separator) -> _Dialect:
     return _Dialect(separator, bool(_LOGARITHM.search(head)) or leads_with_logarithms, is_numbered)
 
 
-def _rows(source: Source) -> Iterator[Entry]:
+def _rows(source: Source) -> Iterator[WordPair]:
     """The table's rows. A title and a header may come first, whose errors are passed over."""
     separator, rows = tables.read(source, _SEPARATORS)
     dialect = _dialect(source.head, separator)
@@ -129,7 +129,7 @@ def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
-def _entry(text: str, dialect: _Dialect) -> Entry:
+def _entry(text: str, dialect: _Dialect) -> WordPair:
     cells = _cells(_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text), dialect.separator)
     if dialect.is_numbered and len(cells) > 2:
         first, *cells = cells
@@ -142,13 +142,13 @@ def _entry(text: str, dialect: _Dialect) -> Entry:
     # Further columns of text are notes; but words between spaces may be a phrase of any length.
     has_notes = further and dialect.separator and dialect.separator in text
     if not scores and (len(cells) == 2 or has_notes):
-        return Entry(cells[0], cells[1], 1.0)
+        return WordPair(cells[0], cells[1], 1.0)
     if scores:  # a phrase table has four; the third is the direct translation probability
         score = float(scores[2 if len(scores) > 2 else 0].replace(",", "."))
         if dialect.has_logarithms and score <= 0:
-            return Entry(cells[0], cells[1], math.exp(score))
+            return WordPair(cells[0], cells[1], math.exp(score))
         if not dialect.has_logarithms and 0 <= score <= 1.001:
-            return Entry(cells[0], cells[1], score)
+            return WordPair(cells[0], cells[1], score)
     raise InputError(
         f"'{text[:60]}' is not an entry. Give a word, a tab, its translation and, "
         "if you have one, a tab and a probability or its logarithm"

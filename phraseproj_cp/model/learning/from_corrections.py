@@ -50,7 +50,7 @@ class KnownPhrases(NamedTuple):
     alignment: Alignment
 
 
-class Choices(NamedTuple):
+class KnownChoices(NamedTuple):
     """The candidates of phrases whose right one is known."""
 
     signals: Signals
@@ -117,7 +117,7 @@ def _as_sentence_pairs(known: KnownPhrases) -> Iterable[Sentence]:
         )
 
 
-def choices_of(model: SpanModel, known: KnownPhrases) -> Iterator[Choices]:
+def choices_of(model: SpanModel, known: KnownPhrases) -> Iterator[KnownChoices]:
     """Score the phrases. The right span's edges count as linked, which makes it a candidate."""
     links = distinct(np.append(known.units.batch.links, _edge_links(known)))
     scorer = Scorer(
@@ -130,7 +130,9 @@ def choices_of(model: SpanModel, known: KnownPhrases) -> Iterator[Choices]:
         spans = signals.spans
         unit = signals.part.start + spans["unit"]
         is_right = (spans["start"] == right_starts[unit]) & (spans["end"] == right_ends[unit])
-        yield Choices(signals, known.alignment, scorer.log_probabilities(signals, None), is_right)
+        yield KnownChoices(
+            signals, known.alignment, scorer.log_probabilities(signals, None), is_right
+        )
 
 
 def _edge_links(known: KnownPhrases) -> Ids:
@@ -143,7 +145,7 @@ def _edge_links(known: KnownPhrases) -> Ids:
     )
 
 
-def _examples_of(choices: Choices) -> _Examples:
+def _examples_of(choices: KnownChoices) -> _Examples:
     """The candidates worth fitting to, of the phrases whose right one is among them."""
     signals, spans = choices.signals, choices.signals.spans
     is_last = spans["end"] == 0

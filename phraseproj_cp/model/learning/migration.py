@@ -17,7 +17,7 @@ Json = dict[str, Any]
 _LABSE_LAYER = 4
 
 
-class _Words(NamedTuple):
+class _NumberedWords(NamedTuple):
     """One language's words, by their old numbers. Number 0 is for an unknown word."""
 
     keys: Ids
@@ -48,7 +48,7 @@ def from_format_1(old: Json) -> Json:
     }
 
 
-def _words(side: Json) -> _Words:
+def _words(side: Json) -> _NumberedWords:
     """Sightings are recovered from how common each word is: the rarest was seen once."""
     keys = np.array([0, *map(word_key, side["ids"])])
     rates = np.expm1(side["commonness"])
@@ -62,10 +62,10 @@ def _words(side: Json) -> _Words:
     }
     no_bigrams: Json = {"key": [], "follows": [], "leads": []}
     stored = {"words": words, "bigrams": no_bigrams, "jumps": side["jumps"]}
-    return _Words(keys, np.where(rates > 0, sightings, np.inf), stored)
+    return _NumberedWords(keys, np.where(rates > 0, sightings, np.inf), stored)
 
 
-def _pairs(old: Json, annotated: _Words, translation: _Words) -> Json:
+def _pairs(old: Json, annotated: _NumberedWords, translation: _NumberedWords) -> Json:
     first_words, second_words = np.array(old["pairs"], np.int64)
     forward, backward = np.array(old["lifts"], float)
     sightings = np.minimum(annotated.sightings[first_words], translation.sightings[second_words])

@@ -44,7 +44,7 @@ class Learned(NamedTuple):
     """Of the block alone, without those that it started from."""
 
 
-class _Text(NamedTuple):
+class _BlockText(NamedTuple):
     """All the sentences of a block."""
 
     batch: Batch
@@ -74,7 +74,7 @@ def learn(
     if known_cosines:
         cosines = [known_cosines.get(pair_of(sentence)) for sentence in sentences]
     batch = Batch(sentences)
-    text = _Text(batch, sides_of(batch), cosines, threads)
+    text = _BlockText(batch, sides_of(batch), cosines, threads)
     first_lexicon = start.lexicon if cutting.is_long(batch).any() else blank_model().lexicon
     no_trust = (0.5,) * len(batch.link_sets)
     segments = text.segments_by(Aligner(first_lexicon, no_trust, start.scale))
@@ -129,7 +129,9 @@ def _in_batches(segments: Segments) -> list[Segments]:
     return [with_cells_renumbered(segments[part]) for part in parts]
 
 
-def _learn_words(text: _Text, segments: Segments, start: Model, prior: Counts | None) -> Learned:
+def _learn_words(
+    text: _BlockText, segments: Segments, start: Model, prior: Counts | None
+) -> Learned:
     """Learn the lexicon. Given links are judged first, by one that has not seen them."""
     batch = text.batch
 
@@ -160,7 +162,11 @@ def _learn_words(text: _Text, segments: Segments, start: Model, prior: Counts | 
 
 
 def _judge_block(
-    aligner: Aligner, text: _Text, segments: Segments, block: Block, earlier: Calibration | None
+    aligner: Aligner,
+    text: _BlockText,
+    segments: Segments,
+    block: Block,
+    earlier: Calibration | None,
 ) -> tuple[Calibration | None, Doubles]:
     """The block's calibration, and P(translation) of all but its corrected pairs.
 
@@ -179,7 +185,7 @@ def _judge_block(
 
 def _judge(
     aligner: Aligner,
-    text: _Text,
+    text: _BlockText,
     segments: Segments,
     sentences: slice,
     fallback: Calibration | None,
@@ -194,7 +200,7 @@ def _judge(
     return calibration, parallel.probabilities(calibration, measures)
 
 
-def _measure(aligner: Aligner, text: _Text, segments: Segments) -> parallel.Measures:
+def _measure(aligner: Aligner, text: _BlockText, segments: Segments) -> parallel.Measures:
     """The measures of every sentence of the text, from these of its segments."""
 
     def sums_of(part: Segments) -> parallel.Sums:

@@ -50,7 +50,7 @@ _LOG_LIKELY_ENOUGH = math.log(LIKELY_ENOUGH)
 _label_key = lru_cache(maxsize=1 << 12)(word_key)
 
 
-class Scores(NamedTuple):
+class UnitScores(NamedTuple):
     """A list of each kind for each unit."""
 
     candidates: Lists
@@ -58,11 +58,13 @@ class Scores(NamedTuple):
     proposals: Lists
     """The keys of the links that `recover` adds."""
 
-    def take(self, numbers: Ids) -> "Scores":
-        return Scores(self.candidates.take(numbers), self.proposals.take(numbers))
+    def take(self, numbers: Ids) -> "UnitScores":
+        return UnitScores(self.candidates.take(numbers), self.proposals.take(numbers))
 
-    def then(self, more: "Scores") -> "Scores":
-        return Scores(self.candidates.then(more.candidates), self.proposals.then(more.proposals))
+    def then(self, more: "UnitScores") -> "UnitScores":
+        return UnitScores(
+            self.candidates.then(more.candidates), self.proposals.then(more.proposals)
+        )
 
     def best_spans(self) -> Table:
         """Each unit's best candidate that is a span, or else its only one."""
@@ -155,7 +157,7 @@ class Scorer:
             scores = adjusted(scores, weights, self._model.cues, signals, self._alignment)
         return log_softmax(signals.spans, scores)
 
-    def scores(self, recover: bool, omission_costs: Doubles) -> Scores:
+    def scores(self, recover: bool, omission_costs: Doubles) -> UnitScores:
         """Each unit's shortlist. `omission_costs` are in nats, on top of -log P(no span)."""
         costs = np.round(SCORE_UNITS * omission_costs).astype(np.int64)
         candidate_counts, proposal_counts = np.zeros((2, len(self.units)), np.int64)
@@ -181,7 +183,7 @@ class Scorer:
             )
             candidates.append(filled.candidates[: filled.candidate_counts.sum()].copy())
             proposals.append(filled.proposals[: filled.proposal_counts.sum()].copy())
-        return Scores(
+        return UnitScores(
             Lists(offsets(candidate_counts), np.concatenate(candidates)),
             Lists(offsets(proposal_counts), np.concatenate(proposals)),
         )

@@ -39,7 +39,7 @@ class Outputs:
         self.tally: Counter[str] = Counter()
         self.warnings: dict[str, str] = {}
         self.notes: set[str] = set()
-        self.doubted: causes.Runs = {}
+        self.doubted: causes.Streaks = {}
         self._writing = writing
         self._resume = settings.resume
         self._has_begun = False
@@ -96,7 +96,7 @@ class Outputs:
                     self.tally, self.warnings = Counter(state["tally"]), state["warnings"]
                     self.notes = set(state["notes"])
                     self.doubted = {
-                        kind: [causes.Run(*run) for run in runs]
+                        kind: [causes.Streak(*run) for run in runs]
                         for kind, runs in state["doubted"].items()
                     }
                     self._sizes, self._journal_size = state["sizes"], journal.tell()

@@ -15,7 +15,7 @@ from phraseproj_cp.pipeline.projection.projection import Added, Placed, Projecti
 
 FORMAT = 1
 
-Entry = dict[str, Any]
+ReportEntry = dict[str, Any]
 
 
 def entry(
@@ -26,11 +26,11 @@ def entry(
     edited: Record,
     nesting: Sequence[str],
     questions: Mapping[str, str],
-) -> Entry:
+) -> ReportEntry:
     """A sentence's record. `edited` is the item's record with a person's changes."""
     sentence, placed = item.sentence, Placed.of(projection)
     correction = sentence.context.correction
-    record: Entry = {
+    record: ReportEntry = {
         "format": FORMAT,
         "id": name,
         "number": item.number,
@@ -85,8 +85,8 @@ def entry(
     return record
 
 
-def _phrase(phrase: Phrase, label: str, new_label: str | None) -> Entry:
-    fields: Entry = {"start": phrase.start, "end": phrase.end, "label": label}
+def _phrase(phrase: Phrase, label: str, new_label: str | None) -> ReportEntry:
+    fields: ReportEntry = {"start": phrase.start, "end": phrase.end, "label": label}
     if phrase.nodes:
         fields["nodes"] = phrase.nodes
     if phrase.layer:
@@ -96,7 +96,7 @@ def _phrase(phrase: Phrase, label: str, new_label: str | None) -> Entry:
     return fields
 
 
-def _added(added: Added, sentence: Sentence) -> Entry:
+def _added(added: Added, sentence: Sentence) -> ReportEntry:
     """A span with no phrase. It is `given` if a person added it."""
     graph = sentence.context.graph
     concepts = graph.concepts if graph else {}
@@ -108,9 +108,9 @@ def _added(added: Added, sentence: Sentence) -> Entry:
     return fields
 
 
-def _relation(index: int, edited: Record, original: Record) -> Entry:
+def _relation(index: int, edited: Record, original: Record) -> ReportEntry:
     relation, is_new = edited.relations[index], index >= len(original.relations)
-    fields: Entry = {
+    fields: ReportEntry = {
         "kind": relation.kind,
         "label": relation.label,
         "arguments": relation.arguments,
@@ -124,7 +124,7 @@ def _relation(index: int, edited: Record, original: Record) -> Entry:
     return fields
 
 
-def _lost_relations(edited: Record, placed: Placed) -> list[Entry]:
+def _lost_relations(edited: Record, placed: Placed) -> list[ReportEntry]:
     """The relations that lost an argument, as opposed to those that a person removed."""
     spans = [*placed.spans, *(added.span for added in placed.added)]
     lost = [edited.relations[index] for index in sorted(edited.lost(spans) - set(edited.removed))]
@@ -140,11 +140,11 @@ def _corrected_nodes(sentence: Sentence, correction: Correction) -> list[str]:
     return [node for k, node in nodes if whole or k in correction.spans]
 
 
-def times(projection: Projection) -> Entry:
+def times(projection: Projection) -> ReportEntry:
     return {"seconds": projection.seconds, "solve_seconds": projection.solve_seconds}
 
 
-def invalid_entry(name: str | int, number: int, error: InputError) -> Entry:
+def invalid_entry(name: str | int, number: int, error: InputError) -> ReportEntry:
     return {
         "format": FORMAT,
         "id": name,
@@ -158,11 +158,11 @@ def invalid_entry(name: str | int, number: int, error: InputError) -> Entry:
     }
 
 
-def dump(record: Entry) -> str:
+def dump(record: ReportEntry) -> str:
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE).decode()
 
 
-def read(path: str) -> Iterator[tuple[int, Entry]]:
+def read(path: str) -> Iterator[tuple[int, ReportEntry]]:
     """Each record, after the number of its line."""
     with Source(path) as source:
         source.require_content()

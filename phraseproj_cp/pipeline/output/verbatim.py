@@ -14,7 +14,7 @@ CharacterLink = tuple[int, Span]  # an annotated token, and the characters of a 
 
 
 @dataclass
-class _Draft:
+class _ChangingText:
     """A translation that is being changed. All places count its characters."""
 
     text: str
@@ -76,7 +76,9 @@ def verbatim(
     if placement.translation.parsed:
         raise InputError("--verbatim would change the words of a parse. Give the plain translation")
     spans = list(character_spans(record, placement))
-    draft = _Draft(placement.text, list(characters.cut_tokens(placement, spans)), spans, [*links])
+    draft = _ChangingText(
+        placement.text, list(characters.cut_tokens(placement, spans)), spans, [*links]
+    )
     done: set[int] = set()
     longest_first = sorted(wanted, key=lambda k: record.phrases[k].start - record.phrases[k].end)
     for index in longest_first:
@@ -95,7 +97,9 @@ def verbatim(
     return changed, len(done.intersection(wanted))
 
 
-def _restore(record: Record, index: int, draft: _Draft, corrected: Collection[int]) -> set[int]:
+def _restore(
+    record: Record, index: int, draft: _ChangingText, corrected: Collection[int]
+) -> set[int]:
     """Put one phrase's words in its span. Gives the phrases that this has placed anew."""
     phrase, place = record.phrases[index], draft.spans[index]
     assert place

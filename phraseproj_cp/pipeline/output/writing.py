@@ -133,7 +133,7 @@ class Writing:
 
     def _report_entry(
         self, item: Item, record: Record, projection: Projection, is_written: bool
-    ) -> report.Entry:
+    ) -> report.ReportEntry:
         assert self.writer
         name = item.number if item.record.id is None else item.record.id
         labels = self.reader.describe(item.record)

@@ -7,10 +7,10 @@ from phraseproj_cp.core.kernels.arrays import Ids, among
 from phraseproj_cp.core.segments import Segment, segment_at
 from phraseproj_cp.core.units import Units
 from phraseproj_cp.model.align.aligner import Alignment
-from phraseproj_cp.model.spans.scoring import Scores
+from phraseproj_cp.model.spans.scoring import UnitScores
 
 
-def shared_proposals(units: Units, scores: Scores, alignment: Alignment, links: Ids) -> Ids:
+def shared_proposals(units: Units, scores: UnitScores, alignment: Alignment, links: Ids) -> Ids:
     """A link for each position at which a candidate ends, from the token that suits it best.
 
     That is the token held by the fewest phrases whose best span leaves the position out; then one

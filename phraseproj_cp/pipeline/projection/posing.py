@@ -16,7 +16,7 @@ from phraseproj_cp.model.align.evidence import Cosines
 from phraseproj_cp.model.align.linking import hard_links
 from phraseproj_cp.model.corrected import Corrected, corrected_spans
 from phraseproj_cp.model.spans.model import SpanModel
-from phraseproj_cp.model.spans.scoring import Scorer, Scores
+from phraseproj_cp.model.spans.scoring import Scorer, UnitScores
 from phraseproj_cp.pipeline.projection import merging
 from phraseproj_cp.pipeline.projection.overlaps import shared_proposals
 from phraseproj_cp.pipeline.projection.problems import Choices, problems_of
@@ -149,7 +149,7 @@ def _score_in_time(
     alignment: Alignment,
     allowance: Allowance,
     recover: bool,
-) -> Scores:
+) -> UnitScores:
     """Score the units of the sentences that have the time for it."""
     batch = units.batch
     scorer = Scorer(model, alignment, units, links)

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.translation.translators.base import Choice, Translator
-from phraseproj_cp.translation.translators.command import Command
-from phraseproj_cp.translation.translators.function import Function
+from phraseproj_cp.translation.translators.command import CommandTranslator
+from phraseproj_cp.translation.translators.function import FunctionTranslator
 from phraseproj_cp.translation.translators.model import HubModel
 from phraseproj_cp.translation.translators.server import ChatServer
 
 # In the order in which they are asked whether a choice is theirs.
-TRANSLATORS: tuple[type[Translator], ...] = (Function, Command, ChatServer, HubModel)
+TRANSLATORS: tuple[type[Translator], ...] = (
+    FunctionTranslator,
+    CommandTranslator,
+    ChatServer,
+    HubModel,
+)
 
 _SERVER = "a server's address as --translator"
 _NEEDS = {

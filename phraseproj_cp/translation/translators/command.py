@@ -12,7 +12,7 @@ from phraseproj_cp.translation.translators.lines import LineTranslator
 _ENDED = re.compile(r"\w{4}[.!?]$")
 
 
-class Command(LineTranslator):
+class CommandTranslator(LineTranslator):
     batch_size = 256
 
     @classmethod

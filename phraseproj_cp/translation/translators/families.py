@@ -25,7 +25,7 @@ _T5_TASKS = {
 }
 
 
-class Steering(NamedTuple):
+class LanguageMarkers(NamedTuple):
     """What tells a model to translate in one direction."""
 
     prefix: str = ""
@@ -38,22 +38,22 @@ class Steering(NamedTuple):
 
 def steering_for(
     direction: Direction, tokenizer: Any, config: Mapping[str, Any] | None
-) -> Steering:
+) -> LanguageMarkers:
     """Raises InputError, whose message goes after the model's name, if it lacks a language."""
     origin, to = direction.told
     vocabulary = [*tokenizer.get_vocab(), *getattr(tokenizer, "lang_token_to_id", ())]
     if hasattr(tokenizer, "src_lang") and (tokens := _tokens_by_code(vocabulary, _FIRST_TOKENS)):
-        return Steering("", _own_code(origin, tokens), tokens[_own_code(to, tokens)])
+        return LanguageMarkers("", _own_code(origin, tokens), tokens[_own_code(to, tokens)])
     is_marian = hasattr(tokenizer, "source_lang")
     if is_marian:
         _require_stated(origin, tokenizer.source_lang)
     if tokens := _tokens_by_code(vocabulary, _PREFIX_TOKENS):
-        return Steering(f"{tokens[_own_code(to, tokens)]} ")
+        return LanguageMarkers(f"{tokens[_own_code(to, tokens)]} ")
     if is_marian:
         _require_stated(to, tokenizer.target_lang)
-        return Steering()
+        return LanguageMarkers()
     tasks = _T5_TASKS if config is None else config.get("task_specific_params") or {}
-    return Steering(_task_prefix(origin, to, tasks))
+    return LanguageMarkers(_task_prefix(origin, to, tasks))
 
 
 def _tokens_by_code(

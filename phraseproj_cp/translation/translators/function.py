@@ -11,7 +11,7 @@ from phraseproj_cp.translation.translators.base import Choice, Direction
 from phraseproj_cp.translation.translators.lines import LineTranslator
 
 
-class Function(LineTranslator):
+class FunctionTranslator(LineTranslator):
     batch_size = 50  # as many as DeepL takes in a request
     failure = InputError
     facts_suffice = False

@@ -19,7 +19,7 @@ from phraseproj_cp.translation.translators.base import (
     Request,
     Translator,
 )
-from phraseproj_cp.translation.translators.families import Steering, steering_for
+from phraseproj_cp.translation.translators.families import LanguageMarkers, steering_for
 
 DEFAULT_TRANSLATOR = "facebook/m2m100_418M"  # 100 languages in any direction, under the MIT licence
 DEFAULT_BEAMS = 1  # docs/results.md has what more cost and gain
@@ -62,7 +62,7 @@ class HubModel(Translator):
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
                 source, trust_remote_code=False
             )
-        self._steerings: dict[Direction, Steering] = {}
+        self._steerings: dict[Direction, LanguageMarkers] = {}
         self._spellable: dict[str, bool] = {}
 
     def _original_config(self) -> dict[str, Any] | None:
@@ -150,7 +150,7 @@ class HubModel(Translator):
         ]
 
     def _results(
-        self, subwords: list[list[str]], steering: Steering, count: int, failures: int
+        self, subwords: list[list[str]], steering: LanguageMarkers, count: int, failures: int
     ) -> Any:
         room = (2 + failures) * max(map(len, subwords)) + 16
         return self._engine.translate_batch(
@@ -167,7 +167,7 @@ class HubModel(Translator):
             return_end_token=True,
         )
 
-    def _reply(self, result: Any, steering: Steering) -> Reply:
+    def _reply(self, result: Any, steering: LanguageMarkers) -> Reply:
         """The translations that came to their end. Decoding would hide an unknown token."""
         tokenizer = self._tokenizer
         start = 1 if steering.first_token else 0

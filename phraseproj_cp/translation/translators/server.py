@@ -47,7 +47,7 @@ _PROMPT = (
 _TERMS = "Each key of this JSON object is a term of the text. Write it exactly as its value says: "
 
 
-class _Answer(NamedTuple):
+class _Response(NamedTuple):
     status: int
     body: bytes
     retry_after: str
@@ -200,7 +200,7 @@ class ChatServer(Translator):
         body = {field: own for field, own in body.items() if field not in self._refused_fields}
         return {field: own for field, own in (body | given).items() if own is not None}
 
-    def _field_refused(self, answer: _Answer, body: dict[str, Any]) -> str | None:
+    def _field_refused(self, answer: _Response, body: dict[str, Any]) -> str | None:
         """The field of our own that an error names. Reasoning models refuse several."""
         for field in ("max_tokens", "max_completion_tokens", "temperature", "seed"):
             is_ours = field in body and field not in (self._choice.request or {})
@@ -208,7 +208,7 @@ class ChatServer(Translator):
                 return field
         return None
 
-    def _patiently(self, path: str, body: dict[str, Any] | None) -> _Answer | Fault:
+    def _patiently(self, path: str, body: dict[str, Any] | None) -> _Response | Fault:
         """The server's answer, once it is not busy. What no other text would mend is an error."""
         for wait in (*_WAITS, None):
             try:
@@ -236,18 +236,18 @@ class ChatServer(Translator):
                 time.sleep(min(float(asked), _WAITS[-1]) if asked.isdecimal() else wait)
         raise self._error(answer, "It stays busy, so run again later")
 
-    def _exchange(self, path: str, body: dict[str, Any] | None) -> _Answer:
+    def _exchange(self, path: str, body: dict[str, Any] | None) -> _Response:
         url, content = self._url.copy_with(path=self._root + path), bytearray()
         with self._client.stream("POST" if body else "GET", url, json=body) as response:
             for stretch in response.iter_bytes():
                 content += stretch
                 if len(content) > _LARGEST:
                     break
-        return _Answer(
+        return _Response(
             response.status_code, bytes(content), response.headers.get("Retry-After", "")
         )
 
-    def _message(self, answer: _Answer) -> str:
+    def _message(self, answer: _Response) -> str:
         """What an error says, on one line and without the key."""
         said = answer.body.decode(errors="replace")
         try:
@@ -258,7 +258,7 @@ class ChatServer(Translator):
         said = " ".join(said.split()).rstrip(".")
         return said.replace(self._key, "…") if self._key else said
 
-    def _error(self, answer: _Answer, advice: str) -> ConnectionError:
+    def _error(self, answer: _Response, advice: str) -> ConnectionError:
         if answer.status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             advice = f"Set {KEY}"
         return ConnectionError(

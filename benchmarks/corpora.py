@@ -13,7 +13,7 @@ from phraseproj_cp import Phrase, Projection, Sentence, Settings
 from phraseproj_cp.core.sentence import with_context
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.formats import characters, pharaoh
-from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.reader import ReadOptions
 from phraseproj_cp.formats.tokenizers import offsets, tokenizer
 from phraseproj_cp.model.encoders.network import Encoder
 from phraseproj_cp.model.learning.block import pair_of
@@ -78,14 +78,14 @@ def questions(language: str) -> Labelled:
     corpus, cut = [], tokenizer(language)
     for ours, theirs in zip(paragraphs("en"), paragraphs(language)):
         text, tokens = theirs["context"], cut(theirs["context"])
-        record = characters.from_text(ours["context"], answers(ours), Options())
+        record = characters.from_text(ours["context"], answers(ours), ReadOptions())
         sentence = Sentence(record.tokens, record.phrases, tokens)
         asides = [
             Sentence(characters.words_and_marks(a["question"]), (), cut(b["question"]))
             for a, b in zip(ours["qas"], theirs["qas"])
         ]
         gold = characters.from_text(
-            text, answers(theirs), Options(for_links=True), offsets(tokens, text)
+            text, answers(theirs), ReadOptions(for_links=True), offsets(tokens, text)
         )
         corpus.append((with_context(sentence, questions=asides), list(gold.phrases)))
     return corpus

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from phraseproj_cp.dataset.annotate import annotate
     from phraseproj_cp.dataset.transfer import transfer
     from phraseproj_cp.pipeline.projection.projection import Projection
-    from phraseproj_cp.settings import Settings
 
 __all__ = [
     "InputError",

@@ -7,7 +7,7 @@ from benchmarks.corpora import ALIGNERS, path
 from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Settings, evaluate
 from phraseproj_cp.corpus.files import Inputs
-from phraseproj_cp.pipeline.run import run_files
+from phraseproj_cp.pipeline.files import run_files
 
 
 def exact(annotated: str, translation: str, **settings: object) -> float:

@@ -2,14 +2,16 @@
 
 import argparse
 from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
 
 import numpy as np
 
 from benchmarks.corpora import ALIGNERS, GOLD, f1, labelled, questions, word_links
 from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Projector, Settings, project_stream
-from phraseproj_cp.core.chunks import Chunk
-from phraseproj_cp.pipeline.project import parts_of
+from phraseproj_cp.core.sentence import Link
+from phraseproj_cp.pipeline.project import Projected
 
 Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is right
 
@@ -17,8 +19,13 @@ Judged = list[tuple[float, bool]]  # each span's confidence, and whether it is r
 def error_rate(language: str, aligner: str, **more: str) -> float:
     """XL-WA has only sure links, so this is 100 less their F1."""
     sentences, gold = zip(*word_links(language))
-    model = Projector.fit(sentences, Settings(**ALIGNERS[aligner] | more))._model
-    found = [links for part in parts_of(model, Chunk(1, []), sentences) for links in part.links()]
+    projector = Projector.fit(sentences, Settings(**ALIGNERS[aligner] | more))
+
+    def links_of(projected: Projected) -> list[list[Link]]:
+        return [links for stretch in projected.stretches for _, links in stretch.links()]
+
+    with ExitStack() as stack:
+        found = [*chain.from_iterable(projector._pipeline(sentences, stack).project(links_of))]
     right = sum(len(wanted.intersection(own)) for own, wanted in zip(found, gold))
     return 100 - 200 * right / sum(map(len, [*found, *gold]))
 

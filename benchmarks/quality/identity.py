@@ -8,7 +8,7 @@ from benchmarks.corpora import path
 from phraseproj_cp import Settings
 from phraseproj_cp.corpus.evaluation.marks import read_marked
 from phraseproj_cp.corpus.files import Inputs
-from phraseproj_cp.pipeline.run import run_files
+from phraseproj_cp.pipeline.files import run_files
 
 CORPORA = {
     **{f"opinion-targets/{name}.tsv": None for name in ("en", "es.gold", "ru.gold")},

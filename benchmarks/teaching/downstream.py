@@ -25,15 +25,20 @@ from phraseproj_cp import Phrase, Settings, read, transfer
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.tokenizers import tokenizer
+from phraseproj_cp.formats.words import Words
 from phraseproj_cp.translation.asking import Asker
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.passages import Passage
 from phraseproj_cp.translation.prose import natural
 from phraseproj_cp.translation.store import TranslationStore
 from phraseproj_cp.translation.translators import translator_for
-from phraseproj_cp.translation.translators.base import Choice, Direction
+from phraseproj_cp.translation.translators.base import Direction, Machine
 
 SAMPLES = 3
-TRANSLATORS = {"de": Choice("google-t5/t5-small"), "es": Choice(command="apertium -u eng-spa")}
+TRANSLATORS = {
+    "de": TranslationOptions(translator="google-t5/t5-small"),
+    "es": TranslationOptions(translator_command="apertium -u eng-spa"),
+}
 WAYS = {
     "`transfer`, four translations": ({}, 4),
     "`transfer`": ({}, 1),
@@ -89,10 +94,13 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
                 if end == start + 1
                 else (f"[{words[start]}", f"{words[end - 1]}]")
             )
-        return natural(Record(words), "en")
+        return natural(Record(Words(words)), "en")
 
     texts = [[marked(t, own), *(" ".join(t[p.start : p.end]) for p in own)] for t, own in english]
-    translator, direction = translator_for(TRANSLATORS[language]), Direction("en", language)
+    translator, direction = (
+        translator_for(TRANSLATORS[language], Machine()),
+        Direction("en", language),
+    )
     translator.require(direction)
     asker, found = (
         Asker(translator, direction, TranslationStore(folder, translator.name, direction)),
@@ -146,11 +154,11 @@ def figures(language: str, folder: Path) -> dict[str, list[float]]:
         rows = ("".join(map("{}\t{}\n".format, own[0], tags_of(*own))) + "\n" for own in training)
         (folder / "train.conll").write_text("".join(rows), "utf-8")
         for way, (chosen, count) in WAYS.items():
-            if count == 1 or choice.name:
+            if count == 1 or choice.translator:
                 data = folder / str(count)  # apart, as asking for four changes the first
                 transfer(
                     folder / "train.conll", language, data, Settings(workers=1, **chosen),
-                    translator=choice.name, translator_command=choice.command, per_sentence=count,
+                    translator=choice.translator, translator_command=choice.translator_command, per_sentence=count,
                 )  # fmt: skip
                 found[way].append(f1(tagged(data / language / "train.conll"), test))
         found["brackets"].append(f1(through_brackets(training, language, folder), test))

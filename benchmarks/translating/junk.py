@@ -17,6 +17,7 @@ from benchmarks.corpora import path
 from phraseproj_cp import Settings, read, transfer
 from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.words import Words
 from phraseproj_cp.translation.prose import Prose, natural
 
 # The original, its translation, and text in a third language.
@@ -66,7 +67,7 @@ def spoilers(rng: random.Random, third: list[str]) -> dict[str, Callable[[str, s
 def pairs_of(origin: str, original: str, translated: str) -> dict[str, str]:
     """Each distinct text of one sentence, and its translation."""
     name = path(f"own-text/{original}.conll.gz")
-    texts = [natural(Record(sentence.tokens), origin) for sentence in read(name, name)]
+    texts = [natural(Record(Words(sentence.tokens)), origin) for sentence in read(name, name)]
     return {
         text: translation
         for text, translation in zip(texts, lines(translated), strict=True)

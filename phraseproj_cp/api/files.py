@@ -16,11 +16,11 @@ from phraseproj_cp.core.sentence import Sentence, with_context
 from phraseproj_cp.corpus.evaluation import scores
 from phraseproj_cp.corpus.files import Inputs, open_corpus
 from phraseproj_cp.corpus.given import Reread, fresh_pass
-from phraseproj_cp.corpus.records import Item
-from phraseproj_cp.formats.base import Options
+from phraseproj_cp.corpus.pairs import Item
 from phraseproj_cp.formats.characters import squeezed
-from phraseproj_cp.formats.jsonl.lines import JsonLines
-from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
+from phraseproj_cp.formats.reader import ReadOptions
+from phraseproj_cp.model.learning.storage import tokenizing_of
 from phraseproj_cp.pipeline.output.failures import too_many_failures
 from phraseproj_cp.pipeline.output.journal import Outputs
 from phraseproj_cp.pipeline.output.writing import Writing
@@ -46,13 +46,17 @@ def read(
 
 def _sentences(inputs: Inputs, settings: Settings) -> Generator[Sentence, None, None]:
     with ExitStack() as stack:
-        pairing, chunks = open_corpus(inputs, settings, stack, may_be_text=True)
+        inputs.require_one_pipe(settings.input_paths)
+        tokenizing = tokenizing_of(settings.lexicon)
+        pairing, chunks = open_corpus(
+            inputs, settings, stack, may_be_text=True, tokenizing=tokenizing
+        )
         for chunk in chunks:
             items, skipped = pairing.parse(chunk)
             for _, error in skipped.values():
                 log.warning(f"skipped: {error}")
             for item in items:
-                yield with_context(item.sentence, origin=(pairing.annotated, item))
+                yield with_context(item.sentence, origin=(pairing.schema, item))
 
 
 def write(
@@ -72,18 +76,20 @@ def write(
     _, (_, first_projection) = pending[0]
     max_left_out = settings.max_left_out if given_limit else first_projection._max_left_out
     origin = next((sentence.context.origin for _, (sentence, _) in pending), None)
-    reader = origin[0] if origin else JsonLines(Options())
+    schema = origin[0] if origin else JsonLinesReader(ReadOptions())
     second = None if report is None else os.fspath(report)
-    writing = Writing.of(reader, os.fspath(path), second, settings, records_were_read=bool(origin))
+    writing = Writing.of(schema, os.fspath(path), second, settings)
+    writing = replace(writing, has_originals=bool(origin))
     writing.require_writable([], [])
     notes, tally = set[str](), Counter[str]()
-    with Outputs(writing, None, replace(settings, resume=False)) as outputs:
+    with Outputs(writing) as outputs:
         while pending:
             rows = []
             for number, (sentence, projection) in pending:
                 item = _item(number, sentence, projection)
-                rows.append(writing.texts(item, Placed.of(projection), projection, Counter()))
-                notes |= item.record.notes
+                rows.append(
+                    writing.texts(item, Placed.of(projection), projection, Counter(), notes)
+                )
                 tally.update(sentences=1, failed=int(projection._has_failed))
             outputs.write(writing.contents(rows, is_first=pending[0][0] == 1))
             pending = list(islice(pairs, CHUNK_SENTENCES))
@@ -115,8 +121,7 @@ def _item(number: int, sentence: Sentence, projection: Projection) -> Item:
             return item.with_sentence(projected)
     text = sentence.translation if isinstance(sentence.translation, str) else None
     text = rewritten[0] if rewritten else text
-    record = Record(sentence.tokens, sentence.phrases, sentence.id)
-    return Item(number, 0, record, Record(tokens, text=text), projected)
+    return Item.of_sentence(number, projected, text)
 
 
 def evaluate(predicted: Path, gold: Path, settings: Settings | None = None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""BatchProjector what a program holds: a string, tags, a `Doc` or a `Dataset`.
+"""Projecting what a program holds: a string, tags, a `Doc` or a `Dataset`.
 
 Each becomes a record of a file format, and so fares exactly as that file would.
 """
@@ -14,20 +14,25 @@ from time import time
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log, nearest
-from phraseproj_cp.core.sentence import Sentence, with_context
-from phraseproj_cp.corpus.files import Inputs, Pairing, open_corpus, reader_options
-from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.jsonl.lines import JsonLines
-from phraseproj_cp.formats.jsonl.values import Json, is_strings
+from phraseproj_cp.core.files.source import require_readable
+from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.core.sentence import Sentence, validate_annotation, with_context
+from phraseproj_cp.corpus.files import Inputs, open_corpus, reader_options
+from phraseproj_cp.corpus.pairing import HeldPairing
+from phraseproj_cp.corpus.pairs import Pair
+from phraseproj_cp.formats import writer_for
+from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
+from phraseproj_cp.formats.jsonl.values import is_strings
+from phraseproj_cp.formats.reader import Reader
+from phraseproj_cp.formats.record import Record, Translation
 from phraseproj_cp.formats.spacy import docbin
-from phraseproj_cp.formats.text import Translated
 from phraseproj_cp.formats.tokenizers import unspaced_script
+from phraseproj_cp.formats.words import Words
+from phraseproj_cp.pipeline.files import Job, run_job
 from phraseproj_cp.pipeline.learn import CorpusModel
 from phraseproj_cp.pipeline.output.summary import summary_lines
-from phraseproj_cp.pipeline.output.writing import Writing
+from phraseproj_cp.pipeline.output.writing import Writing, write_options
 from phraseproj_cp.pipeline.projection.projection import Placed, Projection
-from phraseproj_cp.pipeline.run import Job, run_job
-from phraseproj_cp.settings import Settings
 
 Stream = Callable[[Iterable[Sentence]], Iterator[Projection]]
 
@@ -45,24 +50,35 @@ def _require(holds: bool, name: str, expected: str, given: object) -> None:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers and arrays, as Python's."""
-    if not hasattr(value, "tolist"):
+    """A copy as a file would hold it: tuples and NumPy's arrays are lists, and so on."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if not isinstance(value, str | int | float | None):
         raise InputError(f"{value!r:.60} is not plain data, such as a string or a number")
-    return value.tolist()
+    return value
+
+
+def _words_of(translation: str | Sequence[str]) -> Words:
+    return Words.raw(translation) if isinstance(translation, str) else Words(list(translation))
 
 
 def _projected(
-    stream: Stream, settings: Settings, form: Format, record: Json, translation: Any
+    stream: Stream, model: CorpusModel, reader: Reader, record: Record, translation: Words
 ) -> Json:
     """Project one JSON record. Nothing is left out, as there is no report that could say so."""
-    settings = replace(settings, parses=None, jamr_files=False)
-    if isinstance(translation, str) and not settings.tokenize:
-        settings = replace(settings, tokenize=unspaced_script(translation))
-    pairing = Pairing(Inputs("-", "-"), settings, form, Translated(Options(tokens_only=True)))
-    texts = (json.dumps(value, default=_plain) for value in (record, [translation]))
+    settings = replace(model.settings, parses=None, jamr_files=False)
+    if translation.is_raw and not settings.tokenize:
+        settings = replace(settings, tokenize=unspaced_script(translation.written))
+    pairing = HeldPairing(reader, settings, tokenizing=model.tokenizing)
+    pair, notes = Pair(record, Translation(translation)), set[str]()
     try:
-        row = [(0, text) for text in texts]
-        item = pairing.with_tokenizer_for([row]).item(1, row)
+        require_readable(record.words.written + translation.written)
+        validate_annotation(record.tokens, record.phrases)
+        item = pairing.with_tokenizer_for([pair]).item(1, pair)
         projection = next(stream([item.sentence]))
         sentence = with_context(item.sentence, correction=projection._correction)
         item = replace(
@@ -75,22 +91,21 @@ def _projected(
             )
         if not placed.accepted:
             raise InputError("the settings leave this sentence out. `project` tells why")
-        (text,) = Writing(["-"], settings, form, type(form).for_output(form)).texts(
-            item, placed, None, Counter()
-        )
+        writing = Writing(["-"], settings, writer_for(reader, None, write_options(settings)))
+        (text,) = writing.texts(item, placed, None, Counter(), notes)
     except InputError as error:
         raise InputError(error.message) from None
     if lost := [
         phrase.label for phrase, span in zip(item.record.phrases, placed.spans) if not span
     ]:
         log.warning(f"no span was found for: {', '.join(lost)}")
-    for note in sorted(item.record.notes):
+    for note in sorted(notes):
         log.info(note)
     return json.loads(text)
 
 
 def text_spans(
-    stream: Stream, settings: Settings, text: str, spans: Iterable[Any], translation: str
+    stream: Stream, model: CorpusModel, text: str, spans: Iterable[Any], translation: str
 ) -> list[Any]:
     """`Projector.project_text`."""
     _require(isinstance(text, str), "the text", "a string", text)
@@ -101,22 +116,21 @@ def text_spans(
         f"a list of {_SPANS}",
         spans,
     )
-    if settings.verbatim:
+    if model.settings.verbatim:
         raise InputError("verbatim changes the translation, so use project_doc or project_tags")
     given = list(spans)
     for span in given:
         fits = isinstance(span, dict) or (isinstance(span, list | tuple) and len(span) == 3)
         _require(fits, "a span", _SPANS, span)
-    form = JsonLines(reader_options(settings))
-    projected = _projected(stream, settings, form, {"text": text, "spans": given}, translation)[
-        "spans"
-    ]
+    reader = JsonLinesReader(reader_options(model.settings, model.tokenizing))
+    record = reader.from_object(_plain({"text": text, "spans": given}))
+    projected = _projected(stream, model, reader, record, Words.raw(translation))["spans"]
     as_tuples = any(isinstance(span, tuple) for span in given)
     return [tuple(span) if as_tuples and isinstance(span, list) else span for span in projected]
 
 
 def tagged(
-    stream: Stream, settings: Settings, tokens: Sequence[str], tags: Sequence[Any], translation: Any
+    stream: Stream, model: CorpusModel, tokens: Sequence[str], tags: Sequence[Any], translation: Any
 ) -> Tagged:
     """`Projector.project_tags`."""
     tokens, tags, translation = (
@@ -127,13 +141,13 @@ def tagged(
     _require(isinstance(tags, list), "tags", "a list, such as ['B-PER', 'O']", tags)
     fits = isinstance(translation, str) or is_strings(translation)
     _require(fits, "the translation", "a string or a list of tokens", translation)
-    record = json.loads(json.dumps({"tokens": tokens, "ner_tags": tags}, default=_plain))
-    form = JsonLines.for_records([record], reader_options(settings))
-    projected = _projected(stream, settings, form, record, translation)
+    given = _plain({"tokens": tokens, "ner_tags": tags})
+    reader = JsonLinesReader.for_records([given], reader_options(model.settings))
+    projected = _projected(stream, model, reader, reader.from_object(given), _words_of(translation))
     return Tagged(projected["tokens"], projected["ner_tags"])
 
 
-def document(stream: Stream, settings: Settings, doc: Any, translation: Any) -> Any:
+def document(stream: Stream, model: CorpusModel, doc: Any, translation: Any) -> Any:
     """`Projector.project_doc`."""
 
     def is_doc(value: object) -> bool:
@@ -146,14 +160,14 @@ def document(stream: Stream, settings: Settings, doc: Any, translation: Any) -> 
         "a string or a Doc",
         translation,
     )
-    vocabulary, translated = doc.vocab, translation
     if is_doc(translation):
-        words = [token.text for token in translation if not token.is_space]
-        vocabulary, translated = translation.vocab, {"text": translation.text, "tokens": words}
-    form = docbin.DocBin(reader_options(settings))
-    return docbin.as_doc(
-        _projected(stream, settings, form, docbin.as_json(doc), translated), vocabulary
-    )
+        tokens = [token.text for token in translation if not token.is_space]
+        vocabulary, words = translation.vocab, Words(tokens, translation.text)
+    else:
+        vocabulary, words = doc.vocab, Words.raw(translation)
+    reader = docbin.DocBinReader(reader_options(model.settings))
+    record = reader.from_object(_plain(docbin.as_json(doc)))
+    return docbin.as_doc(_projected(stream, model, reader, record, words), vocabulary)
 
 
 def data_set(model: CorpusModel, dataset: Any, column: str) -> Any:
@@ -179,9 +193,11 @@ def data_set(model: CorpusModel, dataset: Any, column: str) -> Any:
         given, made = (os.path.join(folder, name) for name in ("dataset", "out.parquet"))
         parquet.write_table(dataset.with_format("arrow")[:], given)
         try:
-            pairing, chunks = open_corpus(Inputs(given), settings, stack)
-            writing = Writing.of(pairing.annotated, made, None, settings)
-            job = Job(pairing, writing, replace(model, settings=settings), False)
+            pairing, chunks = open_corpus(
+                Inputs(given), settings, stack, tokenizing=model.tokenizing
+            )
+            writing = Writing.of(pairing.schema, made, None, settings)
+            job = Job(pairing, pairing.inputs, writing, replace(model, settings=settings))
             summary = run_job(job, chunks, time())[0]
         except InputError as error:
             raise InputError(

@@ -1,26 +1,24 @@
 """The pipeline for programs: in the calling process, and on sentences in memory."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Self
 
 from phraseproj_cp.api import objects
-from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corpus.files import corrections_in
-from phraseproj_cp.corpus.given import checked_chunks
-from phraseproj_cp.model.align.counts import add_counts
+from phraseproj_cp.corpus.given import GivenSentences, checked_chunks
 from phraseproj_cp.model.learning import storage
-from phraseproj_cp.model.learning.corpus import Fitted, Learner
-from phraseproj_cp.pipeline.learn import CorpusModel, gather, learn
-from phraseproj_cp.pipeline.prepare import Prepared
-from phraseproj_cp.pipeline.project import Stretch, parts_of
-from phraseproj_cp.pipeline.projection.explanation import explain
+from phraseproj_cp.model.learning.corpus import Fitted
+from phraseproj_cp.pipeline.learn import CorpusModel
+from phraseproj_cp.pipeline.project import Projected
 from phraseproj_cp.pipeline.projection.projection import Projection
+from phraseproj_cp.pipeline.run import Pipeline
+from phraseproj_cp.pipeline.workers.executors import Caller
 from phraseproj_cp.settings import Settings
 
 
@@ -45,14 +43,12 @@ class Projector:
     def fit(cls, sentences: Iterable[Sentence], settings: Settings | None = None) -> Self:
         """Learn from sentences. They need no phrases, and no annotation of the translation."""
         settings = settings or Settings()
-        later_counts = None
         with ExitStack() as stack:
-            model, chunks = cls(settings)._learn(sentences, stack, must_learn=True)
-            for part in _parts(model, (chunk for chunk in chunks if chunk.is_block)):
-                later_counts = add_counts(later_counts, part.counts)
+            pipeline = cls(settings)._pipeline(sentences, stack, must_learn=True)
+            pipeline.learn_the_rest()
+        model, fitted = pipeline.model, pipeline.model.fitted
         if model.corrections:
             model.corrections.forget_numbers()
-        fitted = model.with_counts(later_counts).fitted
         assert fitted
         # Without its counts, the model is used as it is, whatever sentences it meets.
         return cls(settings, replace(model, fitted=Fitted(fitted.model)))
@@ -84,55 +80,46 @@ class Projector:
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Projection]:
         """Project lazily and in order. Unless it is fitted, it learns from them if need be."""
         lexicon_path = None if self._model.fitted else self.settings.save_lexicon
-        later_counts = None
         with ExitStack() as stack:
-            model, chunks = self._learn(sentences, stack)
+            pipeline = self._pipeline(sentences, stack)
             if lexicon_path:  # now too, as a program may stop before the end
-                model.save(lexicon_path)
-            for part in _parts(model, chunks):
-                if lexicon_path:
-                    later_counts = add_counts(later_counts, part.counts)
-                for outcome in part.outcomes():
-                    yield from explain(outcome)
-        if lexicon_path and later_counts:
-            model.with_counts(later_counts).save(lexicon_path)
+                pipeline.model.save(lexicon_path)
+            for projections in pipeline.project(_projections, keeps_counts=bool(lexicon_path)):
+                yield from projections
+        if lexicon_path:
+            pipeline.model.save(lexicon_path)
 
     def project_text(self, text: str, spans: Iterable[Any], translation: str) -> list[Any]:
         """Spans over the characters of `text`, as those of `translation`, each in its own form."""
-        return objects.text_spans(self.stream, self.settings, text, spans, translation)
+        return objects.text_spans(self.stream, self._model, text, spans, translation)
 
     def project_tags(
         self, tokens: Sequence[str], tags: Sequence[Any], translation: str | Sequence[str]
     ) -> objects.Tagged:
         """The translation's tokens, and their tags in the scheme of those given."""
-        return objects.tagged(self.stream, self.settings, tokens, tags, translation)
+        return objects.tagged(self.stream, self._model, tokens, tags, translation)
 
     def project_doc(self, doc: Any, translation: Any) -> Any:
         """A spaCy `Doc` of the translation, which is a string or a `Doc`."""
-        return objects.document(self.stream, self.settings, doc, translation)
+        return objects.document(self.stream, self._model, doc, translation)
 
     def project_dataset(self, dataset: Any, translation_column: str) -> Any:
         """A Hugging Face `Dataset` or `DatasetDict`, in its own layout and with its features."""
         return objects.data_set(self._model, dataset, translation_column)
 
-    def _learn(
+    def _pipeline(
         self, sentences: Iterable[Sentence], stack: ExitStack, must_learn: bool = False
-    ) -> tuple[CorpusModel, Iterator[Chunk]]:
-        """The model, learned from the first sentences unless there is one; and their chunks."""
-        chunks = checked_chunks(sentences, self.settings, must_learn)
-        if self._model.fitted:
-            return self._model, chunks
-        material = gather(self._model, chunks, _prepare, stack, must_learn)
-        return learn(material, Learner(self.settings, threads=self.settings.workers or 1))
+    ) -> Pipeline:
+        """It learns from the first sentences, unless there is a model."""
+        chunks = checked_chunks(sentences, self.settings, self._model.tokenizing, must_learn)
+        executor = Caller(threads=self.settings.workers or 1)
+        return Pipeline(GivenSentences(), chunks, self._model, executor, stack, must_learn)
 
 
-def _prepare(chunks: Iterable[Chunk]) -> Generator[Prepared, None, None]:
-    return (Prepared.of_given(chunk) for chunk in chunks)
-
-
-def _parts(model: CorpusModel, chunks: Iterable[Chunk]) -> Iterator[Stretch]:
-    for chunk in chunks:
-        yield from parts_of(model, chunk, Prepared.of_given(chunk).corrected(model.corrections))
+def _projections(projected: Projected) -> list[Projection]:
+    return [
+        projection for stretch in projected.stretches for _, projection in stretch.projections()
+    ]
 
 
 def project(sentence: Sentence, settings: Settings | None = None) -> Projection:

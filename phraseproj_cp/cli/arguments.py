@@ -2,28 +2,15 @@
 
 import argparse
 from collections.abc import Callable, Collection
+from pathlib import Path
 
-from phraseproj_cp.settings import DEFAULTS, OPTIONS
+from phraseproj_cp.core.options import SEVERAL, Option
+from phraseproj_cp.settings import OPTIONS
+from phraseproj_cp.translation.options import TRANSLATING
 from phraseproj_cp.version import __version__
 
 _NOT_FOR_ALIGN = ("output_format", "time_budget", "comments", "names", "jamr_files", "parses")
 _FOR_READING = ("annotated_format", "token_column", "tag_column", "labels", "fields")
-
-TRANSLATING = {
-    "translator": ("NAME|FOLDER|URL", "a Hugging Face model (default: M2M100), or a chat server"),
-    "translator_model": ("NAME", "the server's model"),
-    "translator_command": (
-        "COMMAND",
-        "a program that translates lines; it may hold {from} and {to}",
-    ),
-    "translations": ("PATTERN", "files that are translated already; it may hold {name} and {to}"),
-    "per_sentence": ("N", "get up to N translations of each training sentence"),
-    "glossary": ("FILE", "terms, each with its translation or with none, which keeps it as it is"),
-    "instruction": ("TEXT", "tell a chat model more, such as the domain or the formality"),
-    "request": ("JSON", "fields to merge into each request to a server"),
-    "requests": ("N", "how many requests a server gets at once (default: 4)"),
-    "beams": ("N", "of a model's search; more are slower (default: 1)"),
-}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -54,7 +41,7 @@ def parser() -> argparse.ArgumentParser:
     align.add_argument("--tokens", metavar="FILE", help="write the tokens that the links count")
     _setting_flags(
         align,
-        [n for n, o in OPTIONS.items() if o.group != "projection" and n not in _NOT_FOR_ALIGN],
+        [n for n, o in OPTIONS.items() if o.heading != "projection" and n not in _NOT_FOR_ALIGN],
     )
 
     evaluate = command("evaluate", "score predicted spans against gold ones")
@@ -142,9 +129,8 @@ def _folder_arguments(command: argparse.ArgumentParser) -> None:
         "--no-corrections", action="store_true", help="stop applying those that were given earlier"
     )
     group = command.add_argument_group("translating")
-    for name, (metavar, purpose) in TRANSLATING.items():
-        kind = int if metavar == "N" else str
-        group.add_argument("--" + name.replace("_", "-"), metavar=metavar, type=kind, help=purpose)
+    for name, option in TRANSLATING.items():
+        _flag(group, name, option)
     group.add_argument(
         "--dry-run", action="store_true", help="count what would be translated, and send nothing"
     )
@@ -164,27 +150,31 @@ def _corpus_arguments(command: argparse.ArgumentParser, output: str) -> None:
 
 
 def _setting_flags(command: argparse.ArgumentParser, names: Collection[str]) -> None:
-    """Only the flags that are given appear in the result, so that they can override a config."""
-    titles = dict.fromkeys(OPTIONS[name].group for name in names)
-    groups = {title: command.add_argument_group(title) for title in titles}
+    headings = dict.fromkeys(OPTIONS[name].heading for name in names)
+    groups = {heading: command.add_argument_group(heading) for heading in headings}
     for name in names:
-        option, flag = OPTIONS[name], "--" + name.replace("_", "-")
-        group = groups[option.group]
-        text = option.help + (f" (default: {DEFAULTS[name]})" if DEFAULTS[name] else "")
-        if option.kind is bool:
-            group.add_argument(
-                flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=text
-            )
-            continue
+        _flag(groups[OPTIONS[name].heading], name, OPTIONS[name])
+
+
+def _flag(group: argparse._ArgumentGroup, name: str, option: Option) -> None:
+    """Only the flags that are given appear in the result, so that they can override a config."""
+    flag = "--" + name.replace("_", "-")
+    text = option.help + (f" (default: {option.default})" if option.default else "")
+    if option.kind is bool:
         group.add_argument(
-            *(["--from"] if name == "from_language" else []),
-            flag,
-            dest=name,
-            action="append" if option.kind is list else "store",
-            type=str.lower if option.choices else str if option.metavar == "FILE" else option.kind,
-            nargs=2 if option.kind is tuple else None,
-            choices=option.choices or None,
-            metavar=option.metavar,
-            default=argparse.SUPPRESS,
-            help=text,
+            flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=text
         )
+        return
+    is_path = option.kind is Path
+    group.add_argument(
+        *(["--from"] if name == "from_language" else []),
+        flag,
+        dest=name,
+        action="append" if option.path_count == SEVERAL else "store",
+        type=str.lower if option.choices else str if is_path else option.kind,
+        nargs=2 if option.path_count == 2 else None,
+        choices=option.choices or None,
+        metavar=option.metavar or ("FILE" if is_path else None),
+        default=argparse.SUPPRESS,
+        help=text,
+    )

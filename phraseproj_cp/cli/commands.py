@@ -7,15 +7,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phraseproj_cp.cli.arguments import TRANSLATING
 from phraseproj_cp.core.errors import InputError, printable, say
 from phraseproj_cp.core.files.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.settings import OPTIONS, Settings
+from phraseproj_cp.translation.options import TRANSLATING, WAYS
 
 if TYPE_CHECKING:
     from phraseproj_cp.pipeline.output.summary import Summary
-
-_TRANSLATORS = {"translator", "translator_command", "translations"}
 
 
 def _show(text: str) -> None:
@@ -39,7 +37,7 @@ def _settings(arguments: Namespace) -> Settings:
 
 def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> "Summary":
     from phraseproj_cp.corpus.files import Inputs
-    from phraseproj_cp.pipeline.run import run_files
+    from phraseproj_cp.pipeline.files import run_files
 
     inputs = Inputs(arguments.annotated, arguments.translation, getattr(arguments, "links", ()))
     outputs = [arguments.output] if second is None else [arguments.output, second]
@@ -63,16 +61,16 @@ def _project(arguments: Namespace) -> int:
 
 def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[str, Any]:
     """The arguments of `transfer` or `annotate`: the flags, or else a config's."""
-    flags = {name: getattr(arguments, name) for name in (*needed, *TRANSLATING)}
+    flags = {name: getattr(arguments, name, None) for name in (*needed, *TRANSLATING)}
     chosen = {name: value for name, value in flags.items() if value not in (None, [])}
     if arguments.config:
         from phraseproj_cp.experiments.config import read_arguments
 
         stored = read_arguments(arguments.config, arguments.command)
         earlier_translator = stored.pop("translated_by", None)
-        if chosen.keys() & _TRANSLATORS:
-            stored = {name: value for name, value in stored.items() if name not in _TRANSLATORS}
-        elif not stored.keys() & _TRANSLATORS:
+        if chosen.keys() & WAYS:
+            stored = {name: value for name, value in stored.items() if name not in WAYS}
+        elif not stored.keys() & WAYS:
             _require_default_translator(arguments, earlier_translator)
         chosen = stored | chosen
     for name, words in needed.items():

@@ -6,14 +6,14 @@ A cut that no span uses is closed again when tokens are written.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from phraseproj_cp.core.sentence import Link, Span
 from phraseproj_cp.formats.characters import cut_at, is_padding
-from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.record import Record, Translation
 from phraseproj_cp.formats.tokenizers import unspaced_script
+from phraseproj_cp.formats.words import Words
 
 _TO_SPACE = re.compile(r"\S{0,8}")  # enough of a word to tell whether it is only punctuation
 _MOST_LINKS = 100  # that one link between words may become
@@ -29,10 +29,10 @@ class _Seam(NamedTuple):
     is_reversed: bool
 
 
-def offer(record: Record, translation: Record) -> Record:
+def offer(record: Record, translation: Translation) -> Translation:
     """The translation, with its words cut as the annotated ones are."""
-    text = translation.written
-    if record.characters is None:
+    text = translation.words.written
+    if record.annotation.characters is None:
         cuts = set(_between_copies(record, translation))
     else:
         cuts = set()
@@ -43,31 +43,28 @@ def offer(record: Record, translation: Record) -> Record:
                 )
             else:
                 cuts.update(_matches(seam.inside, seam.outside, text))
-    if not cuts or translation.parsed:
+    if not cuts or translation.words.is_parsed:
         return translation
-    words = translation.token_places()
+    words = translation.words.token_places()
     places, word_of_token = cut_at(words, cuts)
     if len(places) == len(words):
         return translation
-    return replace(
-        translation,
-        tokens=[text[start:end] for start, end in places],
-        text=text,
-        places=places,
-        word_of_token=word_of_token,
-        offered_cuts=cuts.difference(*words),
+    tokens = [text[start:end] for start, end in places]
+    cut_words = translation.words._replace(
+        tokens=tokens, text=text, places=places, word_of_token=word_of_token
     )
+    return translation._replace(words=cut_words, offered_cuts=cuts.difference(*words))
 
 
-def _between_copies(record: Record, translation: Record) -> Iterator[int]:
+def _between_copies(record: Record, translation: Translation) -> Iterator[int]:
     """The places at which the tokens on both sides of a phrase's edge are copied into one word."""
-    text, tokens = translation.written, ["", *record.tokens, ""]
+    text, tokens = translation.words.written, ["", *record.tokens, ""]
     phrase_edges = {edge for phrase in record.phrases for edge in phrase.place}
     for edge in phrase_edges - {0, len(record.tokens)}:
         before, left, right, after = tokens[edge - 1 : edge + 3]
         if left + right not in text:
             continue
-        word_edges = {at for place in translation.token_places() for at in place}
+        word_edges = {at for place in translation.words.token_places() for at in place}
         for copy in re.finditer(re.escape(left + right), text):
             start, end = copy.span()
             starts_well = start in word_edges or (before and text.endswith(before, 0, start))
@@ -77,14 +74,14 @@ def _between_copies(record: Record, translation: Record) -> Iterator[int]:
 
 
 def _seams(record: Record) -> Iterator[_Seam]:
-    if not (record.characters and record.text and record.places):
+    if not (record.annotation.characters and record.words.text and record.words.places):
         return
     for phrase in record.phrases:
-        start, _ = record.places[phrase.start]
-        _, end = record.places[phrase.end - 1]
-        if before := _rest_of_word(record.text[max(start - 8, 0) : start][::-1], 0):
+        start, _ = record.words.places[phrase.start]
+        _, end = record.words.places[phrase.end - 1]
+        if before := _rest_of_word(record.words.text[max(start - 8, 0) : start][::-1], 0):
             yield _Seam(record.tokens[phrase.start][::-1], before, is_reversed=True)
-        if after := _rest_of_word(record.text, end):
+        if after := _rest_of_word(record.words.text, end):
             yield _Seam(record.tokens[phrase.end - 1], after, is_reversed=False)
 
 
@@ -128,16 +125,11 @@ def _matches(inside: str, outside: str, text: str) -> Iterator[int]:
                 yield at
 
 
-def word_count(record: Record) -> int:
-    """The number of the record's words before any was cut, as given links count them."""
-    return record.word_of_token[-1] + 1 if record.word_of_token else len(record.tokens)
-
-
-def relinked(links: Sequence[Link], record: Record, translation: Record) -> Sequence[Link]:
+def relinked(links: Sequence[Link], record: Record, translation: Translation) -> Sequence[Link]:
     """The links between words, as links between the tokens that those were cut into."""
-    if not (record.word_of_token or translation.word_of_token):
+    if not (record.words.word_of_token or translation.words.word_of_token):
         return links
-    ours, theirs = _tokens_by_word(record), _tokens_by_word(translation)
+    ours, theirs = _tokens_by_word(record.words), _tokens_by_word(translation.words)
     return [
         link
         for i, j in links
@@ -145,9 +137,9 @@ def relinked(links: Sequence[Link], record: Record, translation: Record) -> Sequ
     ]
 
 
-def _tokens_by_word(record: Record) -> list[list[int]]:
-    tokens: list[list[int]] = [[] for _ in range(word_count(record))]
-    for token, word in enumerate(record.word_of_token or range(len(record.tokens))):
+def _tokens_by_word(words: Words) -> list[list[int]]:
+    tokens: list[list[int]] = [[] for _ in range(words.uncut_count)]
+    for token, word in enumerate(words.word_of_token or range(len(words.tokens))):
         tokens[word].append(token)
     return tokens
 
@@ -176,20 +168,22 @@ def _paired(
 
 
 def closed(
-    translation: Record, spans: Sequence[Span | None]
-) -> tuple[Record, Sequence[Span | None]]:
+    translation: Translation, spans: Sequence[Span | None]
+) -> tuple[Translation, Sequence[Span | None]]:
     """The translation and the spans, without the offered cuts at which no span starts or ends."""
     if not translation.offered_cuts:
         return translation, spans
     used = {edge for span in spans if span for edge in span}
     places: list[Span] = []
     new_number = []
-    for k, (start, end) in enumerate(translation.token_places()):
+    for k, (start, end) in enumerate(translation.words.token_places()):
         if start in translation.offered_cuts and k not in used:
             start = places.pop()[0]
         new_number.append(len(places))
         places.append((start, end))
     new_number.append(len(places))
-    tokens = [translation.written[start:end] for start, end in places]
-    whole = replace(translation, tokens=tokens, places=places, offered_cuts=())
+    tokens = [translation.words.written[start:end] for start, end in places]
+    whole = translation._replace(
+        words=translation.words._replace(tokens=tokens, places=places), offered_cuts=()
+    )
     return whole, [span and (new_number[span[0]], new_number[span[1]]) for span in spans]

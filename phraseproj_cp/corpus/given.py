@@ -7,8 +7,9 @@ from dataclasses import replace
 from phraseproj_cp.core.chunks import Chunk, in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase, Sentence, keeps_overlaps, validate, with_translation
-from phraseproj_cp.formats.tokenizers import tokenized
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.corpus.pairs import Item, Pairs, Parsed
+from phraseproj_cp.formats.tokenizers import Tokenizing
+from phraseproj_cp.settings.groups import ReadingSettings
 
 
 class Reread(Iterator[Sentence]):
@@ -37,23 +38,35 @@ class Reread(Iterator[Sentence]):
         return self._sentences if self._is_pipe or state == inspect.GEN_SUSPENDED else self._open()
 
 
+class GivenSentences(Pairs):
+    """Its rows are a program's sentences, from `checked_chunks`."""
+
+    def parse(self, chunk: Chunk) -> Parsed:
+        numbered = enumerate(chunk.rows, chunk.first)
+        return Parsed([Item.of_sentence(number, sentence) for number, sentence in numbered], {})
+
+
 def fresh_pass(sentences: Iterable[Sentence]) -> Iterable[Sentence]:
     return sentences.fresh_pass() if isinstance(sentences, Reread) else sentences
 
 
 def checked_chunks(
-    sentences: Iterable[Sentence], settings: Settings, to_learn: bool
+    sentences: Iterable[Sentence], settings: ReadingSettings, tokenizing: Tokenizing, to_learn: bool
 ) -> Iterator[Chunk]:
     """The sentences in chunks, each checked as it is read."""
     given = enumerate(fresh_pass(sentences), 1)
-    return in_chunks(_checked(sentence, number, settings, to_learn) for number, sentence in given)
+    return in_chunks(
+        _checked(sentence, number, settings, tokenizing, to_learn) for number, sentence in given
+    )
 
 
-def _checked(given: Sentence, number: int, settings: Settings, to_learn: bool) -> Sentence:
+def _checked(
+    given: Sentence, number: int, settings: ReadingSettings, tokenizing: Tokenizing, to_learn: bool
+) -> Sentence:
     try:
         translation = given.translation
         if isinstance(translation, str) and settings.tokenize:
-            translation = tokenized(translation, settings.tokenize)
+            translation = tokenizing.of_translation(translation, settings.tokenize)
         if isinstance(given.tokens, str) or isinstance(translation, str):
             raise InputError(
                 "tokens and translation must be lists of tokens, not strings. "

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.source import Raw
-from phraseproj_cp.formats.base import Format
+from phraseproj_cp.formats.reader import Reader
 
 RawPair = tuple[Raw | None, ...]
 
@@ -21,7 +21,7 @@ class _Spooled(NamedTuple):
 
 
 def in_one_order(
-    formats: Sequence[Format],
+    readers: Sequence[Reader],
     streams: Sequence[Iterator[Raw]],
     paths: Sequence[str],
     stack: ExitStack,
@@ -29,9 +29,9 @@ def in_one_order(
     """The annotated records and their translations. Any further `paths` are of links."""
     firsts = [list(islice(stream, 1)) for stream in streams]
     whole: list[Iterator[Raw]] = [chain(first, rest) for first, rest in zip(firsts, streams)]
-    if not all(first and _id(form, first[0]) for form, first in zip(formats, firsts)):
+    if not all(first and _id(reader, first[0]) for reader, first in zip(readers, firsts)):
         return whole
-    ours, theirs = tee(_pairs(formats, zip_longest(*whole), paths, stack))
+    ours, theirs = tee(_pairs(readers, zip_longest(*whole), paths, stack))
     return [_side(ours, 0), _side(theirs, 1)]
 
 
@@ -43,28 +43,28 @@ def _side(pairs: Iterator[RawPair], side: int) -> Iterator[Raw]:
         yield raw
 
 
-def _id(form: Format, raw: Raw | None) -> str | None:
-    name = form.id_in(raw[1].encode(errors="replace").decode()) if raw else None
+def _id(reader: Reader, raw: Raw | None) -> str | None:
+    name = reader.id_in(raw[1].encode(errors="replace").decode()) if raw else None
     return None if name is None else str(name)
 
 
 def _pairs(
-    formats: Sequence[Format], pairs: Iterator[RawPair], paths: Sequence[str], stack: ExitStack
+    readers: Sequence[Reader], pairs: Iterator[RawPair], paths: Sequence[str], stack: ExitStack
 ) -> Iterator[RawPair]:
     """The records side by side: by position while their ids agree, and from then on by id."""
     some_agree = False
     for pair in pairs:
-        ours, theirs = map(_id, formats, pair)
+        ours, theirs = map(_id, readers, pair)
         if ours != theirs and ours and theirs:
             spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            yield from _by_id(formats, chain([pair], pairs), paths, spool, some_agree)
+            yield from _by_id(readers, chain([pair], pairs), paths, spool, some_agree)
             return
         some_agree |= ours is not None and ours == theirs
         yield pair
 
 
 def _by_id(
-    formats: Sequence[Format],
+    readers: Sequence[Reader],
     pairs: Iterator[RawPair],
     paths: Sequence[str],
     spool: IO[bytes],
@@ -74,8 +74,8 @@ def _by_id(
     annotated: list[_Spooled] = []
     translations: list[_Spooled] = []
     for pair in pairs:
-        for listed, form, raw in zip((annotated, translations), formats, pair):
-            listed.append(_Spooled(_id(form, raw), spool.tell()))
+        for listed, reader, raw in zip((annotated, translations), readers, pair):
+            listed.append(_Spooled(_id(reader, raw), spool.tell()))
             pickle.dump(raw, spool)
 
     def fetch(record: _Spooled) -> Raw:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError, log
@@ -10,7 +11,9 @@ from phraseproj_cp.corpus.corrections.given import Given
 from phraseproj_cp.dataset.folder.manifest import Copy
 from phraseproj_cp.dataset.names import FileNames, filled, require_placeholders
 from phraseproj_cp.formats import writer_for
-from phraseproj_cp.formats.base import Format
+from phraseproj_cp.formats.reader import Schema
+from phraseproj_cp.formats.writer import Writer
+from phraseproj_cp.pipeline.output.writing import write_options
 from phraseproj_cp.settings import OPTIONS, Settings
 
 _OF_TRAINING = ("dictionary", "lexicon", "parallel_text", "save_lexicon")  # the rest inherit those
@@ -35,22 +38,24 @@ class Part(NamedTuple):
     def report(self) -> str:
         return f"reports/{self.language}/{self.names.stem}.jsonl"
 
-    def path(self, reader: Format) -> str:
+    def path(self, schema: Schema) -> str:
         """Of its data, in the folder."""
         name, format_name = self.names.file, self.settings.output_format
         if format_name and not self.keeps_file_name:
-            name = self.names.stem + writer_for(reader, format_name).extension
+            name = self.names.stem + self.writer(schema).extension
         return f"{self.language}/{name}"
 
-    def writer(self, reader: Format) -> Format:
-        return writer_for(reader, self.settings.output_format, not self.keeps_file_name)
+    def writer(self, schema: Schema) -> Writer:
+        name = self.settings.output_format
+        is_plain = name is not None and not self.keeps_file_name
+        return writer_for(schema, name, write_options(self.settings, is_plain))
 
-    def labels(self, reader: Format, read: set[str]) -> set[str]:
+    def labels(self, schema: Schema, read: set[str]) -> set[str]:
         """The labels that it may get: those `read`, and any new ones of its corrections."""
-        if reader.payload != "labels" or reader.has_questions:
+        if schema.payload != "labels" or schema.has_questions:
             return read
         phrases = [phrase for given in self.corrections for phrase in given.labelled_phrases()]
-        return read | {phrase.label for phrase in phrases if phrase.layer in ("", reader.layers[0])}
+        return read | {phrase.label for phrase in phrases if phrase.layer in ("", schema.layers[0])}
 
 
 def parts_for(
@@ -81,7 +86,7 @@ def _settings_for(
     settings: Settings, language: str, names: FileNames, is_training: bool
 ) -> Settings:
     changes: dict[str, Any] = {"tokenize": settings.tokenize or language, "resume": False}
-    for name in (name for name, option in OPTIONS.items() if option.metavar == "FILE"):
+    for name in (name for name, option in OPTIONS.items() if option.kind is Path):
         value = getattr(settings, name)
         if name in _OF_TRAINING and not is_training:
             changes[name] = None

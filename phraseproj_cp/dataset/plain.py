@@ -9,15 +9,16 @@ from itertools import islice
 
 from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.chunks import CHUNK_SENTENCES
-from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.errors import log
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import Sentence, Span
 from phraseproj_cp.core.units import posed_phrases
 from phraseproj_cp.corpus.files import reader_options
-from phraseproj_cp.corpus.records import Item
-from phraseproj_cp.formats import language, recognise, records_of
-from phraseproj_cp.formats.base import Format
+from phraseproj_cp.corpus.pairs import Item, Place
+from phraseproj_cp.formats import recognise, records_of
+from phraseproj_cp.formats.reader import Reader
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.pipeline.output.files import OutputFiles
 from phraseproj_cp.pipeline.output.journal import Outputs
 from phraseproj_cp.pipeline.output.summary import UNLABELLED_NOTE
 from phraseproj_cp.pipeline.output.writing import Writing
@@ -30,28 +31,28 @@ _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 def _opened(
     path: str, settings: Settings, stack: ExitStack
-) -> tuple[Format, Iterator[list[tuple[int, Record]]]]:
+) -> tuple[Reader, Iterator[list[tuple[int, Record]]]]:
     source = stack.enter_context(Source(path))
-    options = reader_options(settings)._replace(language=language.UNCHANGED, concepts=False)
-    form = recognise(source, settings.annotated_format, options)
-    records = records_of(form, source)
-    return form, iter(lambda: list(islice(records, CHUNK_SENTENCES)), [])
+    options = reader_options(settings)._replace(concepts=False)
+    reader = recognise(source, settings.annotated_format, options)
+    records = records_of(reader, source)
+    return reader, iter(lambda: list(islice(records, CHUNK_SENTENCES)), [])
 
 
 def write_text(path: str, output: str, settings: Settings) -> None:
     """A line for each record, and after it one for each of its questions."""
     with ExitStack() as stack:
-        form, chunks = _opened(path, settings, stack)
-        writing = Writing([output], settings, form)
-        writing.require_writable([], [path, *settings.input_paths])
-        outputs = stack.enter_context(Outputs(writing, None, settings))
+        _, chunks = _opened(path, settings, stack)
+        files = OutputFiles([output])
+        files.require_writable([], [path, *settings.input_paths])
+        outputs = stack.enter_context(Outputs(files))
         for chunk in chunks:
             texts = (
-                t
-                for _, own in chunk
-                for t in (natural(own, settings.from_language), *own.questions)
+                text
+                for _, record in chunk
+                for text in (natural(record, settings.from_language), *record.questions)
             )
-            outputs.write(writing.contents([[_LINE_BREAK.sub(" ", text) + "\n"] for text in texts]))
+            outputs.write(files.contents([[_LINE_BREAK.sub(" ", text) + "\n"] for text in texts]))
 
 
 def convert(path: str, output: str, settings: Settings) -> None:
@@ -59,21 +60,17 @@ def convert(path: str, output: str, settings: Settings) -> None:
     settings = replace(settings, overlaps=settings.overlaps or "keep")
     notes, tally, number = set[str](), Counter[str](), 0
     with ExitStack() as stack:
-        form, chunks = _opened(path, settings, stack)
-        writing = Writing.of(form, output, None, settings, input_path=path)
+        reader, chunks = _opened(path, settings, stack)
+        writing = Writing.of(reader, output, None, settings, input_path=path)
         writing.require_writable([], [path, *settings.input_paths])
-        outputs = stack.enter_context(Outputs(writing, None, settings))
+        outputs = stack.enter_context(Outputs(writing))
         for chunk in chunks:
             rows, is_first = [], number == 0
             for line, record in chunk:
                 number += 1
-                item, placed = _onto_itself(form, record, number, line, settings)
+                item, placed = _onto_itself(reader, record, number, (path, line), settings)
                 tally.update(nested=list(placed.spans).count(None), unlabelled=not placed.accepted)
-                try:
-                    rows.append(writing.texts(item, placed, None, tally))
-                except InputError as error:
-                    raise error.at(path, line) from None
-                notes |= record.notes
+                rows.append(writing.texts(item, placed, None, tally, notes))
             outputs.write(writing.contents(rows, is_first))
     if tally["nested"]:
         notes.add(f"{tally['nested']:,} spans overlap a longer one, and are left out")
@@ -81,20 +78,20 @@ def convert(path: str, output: str, settings: Settings) -> None:
         notes.add(f"{tally['unlabelled']:,} {UNLABELLED_NOTE}")
     for note in sorted(notes)[:100]:
         log.info(note)
-    assert writing.writer
     written = number - tally["unlabelled"]
-    log.info(f"{written:,} records, read as {form}, are written as {writing.writer.name}")
+    log.info(f"{written:,} records, read as {reader}, are written as {writing.writer.name}")
 
 
 def _onto_itself(
-    form: Format, record: Record, number: int, line: int, settings: Settings
+    reader: Reader, record: Record, number: int, place: Place, settings: Settings
 ) -> tuple[Item, Placed]:
     sentence = Sentence(record.tokens, record.phrases, record.tokens)
     spans: list[Span | None] = [phrase.place for phrase in record.phrases]
     if settings.overlaps == "outermost":
         is_outermost = posed_phrases(Batch([sentence]), "outermost")
         spans = [span if is_kept else None for span, is_kept in zip(spans, is_outermost)]
-    own = replace(record, text=record.natural_text) if record.text is None else record
-    own = own.with_columns(form.columns_of(record))
+    translation, words = reader.as_read(record), record.words
+    if words.text is None:
+        translation = translation._replace(words=words._replace(text=words.natural_text))
     placed = Placed(not record.left_out, spans, (), range(len(spans)))
-    return Item(number, line, record, own, sentence), placed
+    return Item(number, record, translation, sentence, place), placed

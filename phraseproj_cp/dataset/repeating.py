@@ -8,20 +8,25 @@ from typing import Any
 import yaml
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.dataset.folder.manifest import Manifest, relative_to
 from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
+from phraseproj_cp.translation.options import TRANSLATING
 from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR
 
-Options = dict[str, Any]
-
 _CONFIG_VERSION = 1
-_PATHS = ("annotated", "text", "translations", "glossary")  # among a command's own arguments
+# Among the arguments of a command.
+_PATHS = (
+    "annotated",
+    "text",
+    *(name for name, option in TRANSLATING.items() if option.kind is Path),
+)
 _OF_THIS_MACHINE = ("workers", "cluster", "resume", "device", "time_budget")
 
 
-def options_of(
+def chosen_options(
     settings: Settings, arguments: Mapping[str, Any], folder: Path
-) -> tuple[Options, Options]:
+) -> tuple[Json, Json]:
     """The settings that are not the defaults, and the arguments that are given.
 
     Paths are made relative to the folder, as they are in a config there.
@@ -36,13 +41,13 @@ def options_of(
     for name, option in OPTIONS.items():
         value = getattr(settings, name)
         if value != DEFAULTS[name] and name not in _OF_THIS_MACHINE:
-            is_path = option.metavar == "FILE" or (name == "model" and os.path.isdir(value))
+            is_path = option.kind is Path or (name == "model" and os.path.isdir(value))
             chosen[name] = relative(value) if is_path else value
     given = {name: value for name, value in arguments.items() if value is not None}
     return chosen, {name: relative(own) if name in _PATHS else own for name, own in given.items()}
 
 
-def config(command: str, settings: Options, arguments: Options, corrections: list[str]) -> bytes:
+def config(command: str, settings: Json, arguments: Json, corrections: list[str]) -> bytes:
     """`corrections` are the folder's own copies, which take the place of the given files."""
     settings = {name: value for name, value in settings.items() if name != "corrections"}
     settings |= {"corrections": corrections} if corrections else {}
@@ -54,7 +59,7 @@ def config(command: str, settings: Options, arguments: Options, corrections: lis
     return (heading + yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)).encode()
 
 
-def differences(before: Options, now: Options) -> list[str]:
+def differences(before: Json, now: Json) -> list[str]:
     """How two runs' options differ, in the words of their flags."""
     told = []
     for name in before | now:

@@ -1,37 +1,25 @@
-"""How a run gets its translations: the arguments that `transfer` and `annotate` share."""
+"""How a run gets its translations: its translator, glossaries and stores."""
 
-import json
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.dataset.names import filled
 from phraseproj_cp.dataset.parts import Part
-from phraseproj_cp.formats.base import Format
-from phraseproj_cp.pipeline.workers.executors import worker_count
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.formats.reader import Reader
 from phraseproj_cp.translation.asking import Asker, gives_the_stored
 from phraseproj_cp.translation.glossary import Glossary, read_glossary
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.originals import Original
 from phraseproj_cp.translation.passages import Steering
 from phraseproj_cp.translation.store import TranslationStore, open_store
-from phraseproj_cp.translation.translators import require_options, translator_for
-from phraseproj_cp.translation.translators.base import (
-    Choice,
-    Direction,
-    Translator,
-    TranslatorFunction,
-)
+from phraseproj_cp.translation.translators import require_only, translator_for
+from phraseproj_cp.translation.translators.base import Direction, Machine, Translator
 from phraseproj_cp.translation.translators.languages import require_code
 from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR, HubModel
 from phraseproj_cp.translation.work import Work
-
-PathLike = str | os.PathLike[str]
-
-_MOST = {"per_sentence": 32, "beams": 64, "requests": 256}
 
 
 def language_codes(given: str) -> tuple[str, str | None]:
@@ -41,111 +29,40 @@ def language_codes(given: str) -> tuple[str, str | None]:
     return code, own or None
 
 
-@dataclass(frozen=True)
-class Arguments:
-    translator: PathLike | TranslatorFunction | None
-    translator_model: str | None
-    translator_command: str | None
-    translations: PathLike | None
-    per_sentence: int
-    glossary: PathLike | None
-    instruction: str | None
-    request: str | Mapping[str, Any] | None
-    requests: int | None
-    beams: int | None
-    dry_run: bool
-
-    def __post_init__(self) -> None:
-        ways = self.translator, self.translator_command, self.translations
-        if sum(way is not None for way in ways) > 1:
-            raise InputError(
-                "give only one of --translator, --translator-command and --translations"
-            )
-        if not (callable(self.translator) or isinstance(self.translator, str | os.PathLike | None)):
-            raise InputError("a translator is a name, a folder, an address or a function. Give one")
-        for name, most in _MOST.items():
-            value = getattr(self, name)
-            if value is not None and (type(value) is not int or not 1 <= value <= most):
-                raise InputError(
-                    f"{name.replace('_', '-')} must be a whole number from 1 to {most}"
-                )
-        if self.glossary is not None and self.translations is not None:
-            raise InputError("--glossary steers a translator, and --translations needs none")
-
-    @property
-    def names_a_translator(self) -> bool:
-        return (self.translator, self.translator_command, self.translations) != (None, None, None)
-
-    def choice(self, settings: Settings) -> Choice:
-        name = self.translator if isinstance(self.translator, str | os.PathLike) else None
-        return Choice(
-            name=None if name is None else os.fspath(name),
-            model=self.translator_model,
-            command=self.translator_command,
-            device=settings.device,
-            function=self.translator if callable(self.translator) else None,
-            instruction=(self.instruction or "").strip() or None,
-            request=self._request_fields(),
-            requests=self.requests,
-            beams=self.beams,
-            cores=worker_count(settings),
-        )
-
-    def _request_fields(self) -> dict[str, Any] | None:
-        if self.request is None:
-            return None
-        try:
-            fields = json.loads(
-                self.request if isinstance(self.request, str) else json.dumps(self.request)
-            )
-        except (ValueError, TypeError, RecursionError) as error:
-            fields = error
-        if not isinstance(fields, dict):
-            raise InputError(
-                f'--request is no JSON object ({fields}). Give one such as {{"top_p": 1}}'
-            )
-        return fields
-
-    def recorded(self) -> dict[str, Any]:
-        """Those that a config may hold. The others could run a program, or hold a secret."""
-        names = ("translations", "glossary", "instruction", "beams")
-        recorded = {name: getattr(self, name) for name in names}
-        return recorded | {"per_sentence": self.per_sentence if self.per_sentence > 1 else None}
-
-
 class TranslationSetup:
     """The translator of a run, if it has one, and all that steers it."""
 
     def __init__(
         self,
-        arguments: Arguments,
-        settings: Settings,
+        options: TranslationOptions,
+        machine: Machine,
         directions: Sequence[Direction],
         originals: Sequence[Original],
+        is_dry_run: bool,
     ) -> None:
         """Refuse all that can be, before anything is translated. `originals` are of all files."""
         self._originals = originals
-        self.arguments, self._choice = arguments, arguments.choice(settings)
-        self.pattern = None if arguments.translations is None else os.fspath(arguments.translations)
+        self.options, self._is_dry_run = options, is_dry_run
+        self.pattern = options.translations
         """Of the files of given translations."""
         self._glossaries = {own: self._glossary(own, len(directions)) for own in directions}
         self._askers: dict[Direction, Asker] = {}
         self.translator: Translator | None = None
         if self.pattern is None:
-            self.translator = translator_for(self._choice)
+            self.translator = translator_for(options, machine)
             for direction in directions:
                 self.translator.require(direction)
         else:
-            require_options(self._choice, ())
-        if arguments.per_sentence > 1 and not (self.translator and self.translator.varies):
+            require_only(options, ())
+        if options.per_sentence > 1 and not (self.translator and self.translator.varies):
             raise InputError(
                 "--per-sentence needs a model or a server, which can translate in several ways"
             )
 
     def _glossary_paths(self, direction: Direction) -> list[str]:
         """The one for this direction, or none."""
-        given = self.arguments.glossary
-        return [] if given is None else [os.fspath(given).replace("{to}", direction.to)]
+        given = self.options.glossary
+        return [] if given is None else [given.replace("{to}", direction.to)]
 
     def _glossary(self, direction: Direction, language_count: int) -> Glossary | None:
         for path in self._glossary_paths(direction):
@@ -153,7 +70,7 @@ class TranslationSetup:
             if (
                 not glossary.fits_any_language
                 and language_count > 1
-                and path == os.fspath(self.arguments.glossary or "")
+                and path == self.options.glossary
             ):
                 raise InputError(
                     "this glossary has translations, so with several languages its path needs "
@@ -188,7 +105,10 @@ class TranslationSetup:
 
     def recorded(self) -> dict[str, Any]:
         """What a config says of it: a model's name on the Hub, or that it must be given again."""
-        recorded, given = self.arguments.recorded(), self._choice.name or DEFAULT_TRANSLATOR
+        recorded, given = (
+            self.options.for_config(),
+            self.options.translator_name or DEFAULT_TRANSLATOR,
+        )
         if isinstance(self.translator, HubModel) and not os.path.isdir(given):
             return recorded | {"translator": given}
         return recorded | {"translated_by": self.translator and self.name}
@@ -208,18 +128,18 @@ class TranslationSetup:
         direction: Direction,
         originals: Sequence[Original],
         count: int,
-        form: Format | None = None,
+        reader: Reader | None = None,
         corrected: Collection[str] = (),
     ) -> Work:
-        """For `count` translations of each record. `form` and `corrected` are as for `Work`."""
+        """For `count` translations of each record. `reader` and `corrected` are as for `Work`."""
         translator = self.translator
         assert translator
         steering = Steering(
-            self._glossaries[direction], self._choice.instruction, translator.can_spell
+            self._glossaries[direction], self.options.instruction, translator.can_spell
         )
 
         def probe(store: TranslationStore) -> bool | None:
-            if self.arguments.dry_run:  # which sends nothing
+            if self._is_dry_run:  # which sends nothing
                 return True
             passages = (own for original in self._originals for own in original.passages(steering))
             return gives_the_stored(translator, direction, passages, store)
@@ -227,7 +147,7 @@ class TranslationSetup:
         if direction not in self._askers:  # only the latest store is held in memory
             store = open_store(folder, translator, direction, probe)
             self._askers = {direction: Asker(translator, direction, store)}
-        return Work(originals, self._askers[direction], steering, count, form, corrected)
+        return Work(originals, self._askers[direction], steering, count, reader, corrected)
 
 
 def count_missing(works: Mapping[str, Work]) -> dict[str, dict[str, int]]:

@@ -12,8 +12,8 @@ from phraseproj_cp.core.files.source import digest
 from phraseproj_cp.corpus.evaluation.scores import evaluate
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.config import Dataset, Values
+from phraseproj_cp.pipeline.files import run_files
 from phraseproj_cp.pipeline.output import report
-from phraseproj_cp.pipeline.run import run_files
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__
 

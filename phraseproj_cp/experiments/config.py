@@ -3,36 +3,44 @@
 import math
 import os
 import re
+from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.yaml_tree import YamlValue
 from phraseproj_cp.core.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
+from phraseproj_cp.core.options import SEVERAL, Option
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.generator import Recipe
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.settings import OPTIONS, checked
+from phraseproj_cp.translation.options import TRANSLATING
 
 VERSION = 1
 MAX_CELLS = 10_000
 CORPORA = "PHRASEPROJ_CORPORA"  # the variable that takes the place of a config's `corpora`
 
 _TOP = ("version", "settings", "grid", "corpora", "datasets", "transfer", "annotate", *OPTIONS)
-_OF_TRANSLATING = (
-    "translations",
-    "glossary",
-    "instruction",
-    "beams",
-    "per_sentence",
-    "translator",
-    "translated_by",
+_OF_TRANSLATING = {name: option for name, option in TRANSLATING.items() if option.in_config}
+_OF_TRANSLATING |= {"translator": Option(None, str), "translated_by": Option(None, str)}
+_PATHS, _TEXT, _TRUTH = (
+    Option(None, Path, path_count=SEVERAL),
+    Option(None, str),
+    Option(None, bool),
 )
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 # What a config may give these commands. It never names a program, an address or a tagger.
 _ARGUMENTS = {
-    "transfer": ("annotated", "to", *_OF_TRANSLATING),
-    "annotate": ("text", "language", "agreement", "replace_labels", *_OF_TRANSLATING),
+    "transfer": {"annotated": _PATHS, "to": _TEXT, **_OF_TRANSLATING},
+    "annotate": {
+        "text": _PATHS,
+        "language": _TEXT,
+        "agreement": _TRUTH,
+        "replace_labels": _TRUTH,
+        **_OF_TRANSLATING,
+    },
 }
 _FILES = ("annotated", "translation", "links", "gold")
 _DATASET = ("name", *_FILES, "first", "optional", "generate", "settings", "reference")
@@ -74,16 +82,16 @@ def read_arguments(path: str, command: str) -> Values:
     section = _top(path).get(command)
     arguments: Values = {}
     for name, entry in (section.fields(_ARGUMENTS[command]) if section else {}).items():
-        if name in ("annotated", "text"):
-            arguments[name] = [item.file() for item in entry.items()]
-        elif name in ("translations", "glossary"):
-            arguments[name] = entry.file()
-        elif name in ("beams", "per_sentence", "agreement", "replace_labels"):
-            arguments[name] = entry.value()
-        elif name == "translator" and not _HUB_NAME.fullmatch(entry.text()):
+        option = _ARGUMENTS[command][name]
+        if name == "translator" and not _HUB_NAME.fullmatch(entry.text()):
             raise entry.error("a config can name only a model on the Hub. Use --translator")
-        else:
+        if option.path_count == SEVERAL:
+            arguments[name] = [item.file() for item in entry.items()]
+        elif option.kind is str:
             arguments[name] = ",".join(item.text() for item in entry.items())
+        else:
+            value = entry.file() if option.kind is Path else entry.value()
+            arguments[name] = entry.checked(partial(option.checked, name), value)
     return arguments
 
 
@@ -138,20 +146,19 @@ def _setting(name: str, entry: YamlValue) -> Any:
     value: Any
     if entry.node.tag.endswith(":null"):
         value = None
-    elif option.kind is tuple or (option.kind is list and entry.node.tag.endswith(":seq")):
+    elif option.path_count == 2 or (
+        option.path_count == SEVERAL and entry.node.tag.endswith(":seq")
+    ):
         value = [item.file() for item in entry.items()]
     elif name == "fields" and entry.node.tag.endswith(":map"):
         value = {part: item.text() for part, item in entry.fields(Fields._fields).items()}
     elif name == "verbatim" and entry.node.tag.endswith(":seq"):
         value = [item.text() for item in entry.items()]
-    elif option.metavar == "FILE" or (name == "model" and os.path.isdir(entry.file())):
+    elif option.kind is Path or (name == "model" and os.path.isdir(entry.file())):
         value = entry.file()
     else:
         value = entry.text() if option.kind is str else entry.value()
-    try:
-        return checked(name, value)
-    except InputError as error:
-        raise entry.error(error.message) from None
+    return entry.checked(partial(checked, name), value)
 
 
 def _datasets(entry: YamlValue, folder: str | None, absent: list[str]) -> list[Dataset]:

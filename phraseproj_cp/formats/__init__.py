@@ -1,4 +1,7 @@
-"""File formats. They know no model or solver. A new one is a `Format` and a line in `FORMATS`."""
+"""File formats. They know no model or solver.
+
+A new one is a `Reader`, a `Writer` or both, each with a line in `READERS` or `WRITERS`.
+"""
 
 from collections.abc import Iterator
 
@@ -6,70 +9,100 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.destination import is_stream
 from phraseproj_cp.core.files.source import Source, extension_of
 from phraseproj_cp.formats import unknown
-from phraseproj_cp.formats.amr.jamr import Isi, Jamr, UnalignedAmr
-from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.brat.folder import Brat
-from phraseproj_cp.formats.conll.tagged import Conll
-from phraseproj_cp.formats.conll.universal import Conllu
-from phraseproj_cp.formats.jsonl.arrays import Dygie, JsonArray
-from phraseproj_cp.formats.jsonl.label_studio import LabelStudio
-from phraseproj_cp.formats.jsonl.lines import JsonLines
-from phraseproj_cp.formats.jsonl.parquet import Parquet, Shards
-from phraseproj_cp.formats.markup.brackets import Brackets
-from phraseproj_cp.formats.markup.inline import Inline
+from phraseproj_cp.formats.amr.jamr import AmrReader, UnalignedAmrReader
+from phraseproj_cp.formats.amr.writers import IsiWriter, JamrWriter
+from phraseproj_cp.formats.brat.folder import BratReader, BratWriter
+from phraseproj_cp.formats.conll.tagged import ConllReader
+from phraseproj_cp.formats.conll.tagged_writer import ConllWriter
+from phraseproj_cp.formats.conll.universal import ConlluReader
+from phraseproj_cp.formats.conll.universal_writer import ConlluWriter
+from phraseproj_cp.formats.jsonl.arrays import JsonArrayReader, JsonArrayWriter
+from phraseproj_cp.formats.jsonl.dygie import DygieReader, DygieWriter
+from phraseproj_cp.formats.jsonl.label_studio import LabelStudioReader, LabelStudioWriter
+from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
+from phraseproj_cp.formats.jsonl.lines_writer import JsonLinesWriter
+from phraseproj_cp.formats.jsonl.parquet import ParquetReader, ShardsReader
+from phraseproj_cp.formats.jsonl.parquet_writer import ParquetWriter, ShardsWriter
+from phraseproj_cp.formats.markup.brackets import BracketsReader, BracketsWriter
+from phraseproj_cp.formats.markup.inline import InlineReader, InlineWriter
+from phraseproj_cp.formats.reader import Reader, ReadOptions, Schema
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.formats.sequences import Sequences
-from phraseproj_cp.formats.spacy.docbin import DocBin
-from phraseproj_cp.formats.spacy.documents import SpacyJson
-from phraseproj_cp.formats.squad import Squad
-from phraseproj_cp.formats.text import Bitext, Text
+from phraseproj_cp.formats.sequences import SequencesReader, SequencesWriter
+from phraseproj_cp.formats.spacy.docbin import DocBinReader, DocBinWriter
+from phraseproj_cp.formats.spacy.documents import SpacyJsonReader
+from phraseproj_cp.formats.spacy.documents_writer import SpacyJsonWriter
+from phraseproj_cp.formats.squad import SquadReader, SquadWriter
+from phraseproj_cp.formats.text import BitextReader, TextReader
+from phraseproj_cp.formats.writer import WriteOptions, Writer
 
 # In the order in which they are asked whether a file is theirs.
-FORMATS: tuple[type[Format], ...] = (
-    Sequences,
-    Brat,
-    Shards,
-    Parquet,
-    DocBin,
-    Squad,
-    LabelStudio,
-    Dygie,
-    SpacyJson,
-    JsonArray,
-    JsonLines,
-    Jamr,
-    UnalignedAmr,
-    Isi,
-    Conllu,
-    Conll,
-    Brackets,
-    Inline,
-    Bitext,
-    Text,
+READERS: tuple[type[Reader], ...] = (
+    SequencesReader,
+    BratReader,
+    ShardsReader,
+    ParquetReader,
+    DocBinReader,
+    SquadReader,
+    LabelStudioReader,
+    DygieReader,
+    SpacyJsonReader,
+    JsonArrayReader,
+    JsonLinesReader,
+    AmrReader,
+    UnalignedAmrReader,
+    ConlluReader,
+    ConllReader,
+    BracketsReader,
+    InlineReader,
+    BitextReader,
+    TextReader,
 )
+
+_WRITERS: tuple[type[Writer], ...] = (
+    SequencesWriter,
+    BratWriter,
+    ShardsWriter,
+    ParquetWriter,
+    DocBinWriter,
+    SquadWriter,
+    LabelStudioWriter,
+    DygieWriter,
+    SpacyJsonWriter,
+    JsonArrayWriter,
+    JsonLinesWriter,
+    JamrWriter,
+    IsiWriter,
+    ConlluWriter,
+    ConllWriter,
+    BracketsWriter,
+    InlineWriter,
+)
+WRITERS = {kind.name: kind for kind in _WRITERS}
+
 # The format that an extension asks for, and then others whose files are called so.
-_BY_EXTENSION: dict[str, tuple[type[Format], ...]] = {
-    ".jsonl": (JsonLines, SpacyJson, Dygie),
-    ".json": (JsonArray, JsonLines, SpacyJson, Dygie, Squad, LabelStudio),
-    ".parquet": (Parquet,),
-    ".spacy": (DocBin,),
-    ".conll": (Conll,),
-    ".conllu": (Conllu,),
-    ".amr": (Jamr, Isi, UnalignedAmr),
+_BY_EXTENSION = {
+    ".jsonl": ("jsonl", "spacy-json", "dygie"),
+    ".json": ("json", "jsonl", "spacy-json", "dygie", "squad", "label-studio"),
+    ".parquet": ("parquet",),
+    ".spacy": ("spacy",),
+    ".conll": ("conll",),
+    ".conllu": ("conllu",),
+    ".amr": ("jamr", "unaligned-amr"),
 }
 
 
-def with_role(role: str) -> dict[str, type[Format]]:
-    return {kind.name: kind for kind in FORMATS if role in kind.roles}
+def readers_of(role: str) -> dict[str, type[Reader]]:
+    """By name, those that read the `annotated` side, or the `translation`."""
+    return {kind.name: kind for kind in READERS if role in kind.roles}
 
 
 def is_binary(source: Source) -> bool:
-    return any(not kind.is_text and kind.claims(source, Options()) for kind in FORMATS)
+    return any(not kind.is_text and kind.claims(source, ReadOptions()) for kind in READERS)
 
 
-def recognise(source: Source, name: str | None, options: Options) -> Format:
+def recognise(source: Source, name: str | None, options: ReadOptions) -> Reader:
     """The format called `name`, or else the one that the file's first records are in."""
-    kinds = with_role("translation" if options.tokens_only else "annotated")
+    kinds = readers_of("translation" if options.tokens_only else "annotated")
     try:
         for kind in kinds.values():
             if name not in (None, kind.name):
@@ -79,7 +112,7 @@ def recognise(source: Source, name: str | None, options: Options) -> Format:
             if kind.is_text and not name:
                 unknown.refuse_lookalikes(source.head)
             if name or kind.claims(source, options):
-                if kind is Text and not name:
+                if kind is TextReader and not name:
                     unknown.refuse_table(source.head, options.tokens_only)
                 return kind.for_file(source, options).with_whole_file(source)
     except InputError as error:
@@ -87,39 +120,36 @@ def recognise(source: Source, name: str | None, options: Options) -> Format:
     raise unknown.of_text(source.head).at(source.path, 1)
 
 
-def records_of(form: Format, source: Source) -> Iterator[tuple[int, Record]]:
+def records_of(reader: Reader, source: Source) -> Iterator[tuple[int, Record]]:
     """Each record of an annotated file, after the number of its line."""
-    for line, text in form.records(source):
+    for line, text in reader.records(source):
         try:
-            record = form.read(text)
+            record = reader.read(text)
         except InputError as error:
             raise error.at(source.path, line) from None
         yield line, record
 
 
-def writer_for(reader: Format, name: str | None, is_asked_for: bool = True) -> Format:
-    """The format called `name`, or else the reader's. One that is asked for has no dialect."""
-    if not reader.payload:
+def writer_for(schema: Schema, name: str | None, options: WriteOptions) -> Writer:
+    """The writer of the format called `name`, or else of the records' own."""
+    if not schema.payload:
         raise InputError(
             "plain text has no annotation to project. For links, use 'phraseproj align'"
         )
-    able = {
-        kind.name: kind for kind in with_role("output").values() if reader.payload in kind.holds
-    }
+    able = {name: kind for name, kind in WRITERS.items() if schema.payload in kind.holds}
     if name is None:  # unaligned AMR is only read
-        return able.get(reader.name, Jamr).for_output(reader)
+        return able.get(schema.name, JamrWriter)(schema, options)
     if name not in able:
         raise InputError(
-            f"{reader.name} cannot be written as {name}. Use --output-format {' or '.join(able)}"
+            f"{schema.name} cannot be written as {name}. Use --output-format {' or '.join(able)}"
         )
-    writer = able[name].for_output(reader)
-    return writer.plain() if is_asked_for else writer
+    return able[name](schema, options)
 
 
-def format_named_by(path: str, reader: Format, input_path: str) -> str | None:
+def format_named_by(path: str, schema: Schema, input_path: str) -> str | None:
     """The format that an output's extension asks for, unless it suits the input too."""
-    if isinstance(reader, Shards) and is_stream(path):  # which cannot take a folder
-        return Parquet.name
+    if isinstance(schema, ShardsReader) and is_stream(path):  # which cannot take a folder
+        return ParquetWriter.name
     extension = extension_of(path)
     fitting = () if extension == extension_of(input_path) else _BY_EXTENSION.get(extension, ())
-    return fitting[0].name if fitting and type(reader) not in fitting else None
+    return fitting[0] if fitting and schema.name not in fitting else None

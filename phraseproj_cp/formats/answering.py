@@ -1,13 +1,11 @@
 """Where an answer stands in its context, from its text and its start."""
 
 import re
-from typing import Any
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import characters
-
-Json = dict[str, Any]
 
 _NEAR = 5  # characters; among several places with an answer's text, one this near settles it
 

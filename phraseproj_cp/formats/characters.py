@@ -8,9 +8,12 @@ from itertools import accumulate, pairwise, product
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase, Span
-from phraseproj_cp.formats.base import Options
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.annotation import Annotation
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import ReadOptions
+from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.tokenizers import offsets, script_cuts, tokenized
+from phraseproj_cp.formats.words import Words
 
 _WORD = re.compile(r"[^ \t\r\n]+")
 
@@ -18,11 +21,11 @@ _WORD = re.compile(r"[^ \t\r\n]+")
 _BOM = re.compile("^\ufeff")
 _LINE_FEED_OF_CRLF = re.compile("(?<=\r)\n")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")  # two units of UTF-16
-AS_SPACED = Options(has_links=True)
+AS_SPACED = ReadOptions(has_links=True)
 
 
 def from_text(
-    text: str, marked: Sequence[Phrase], options: Options, tokens: Sequence[Span] | None = None
+    text: str, marked: Sequence[Phrase], options: ReadOptions, tokens: Sequence[Span] | None = None
 ) -> Record:
     """A record of a text and phrases that count its characters.
 
@@ -38,18 +41,17 @@ def from_text(
         Phrase(bisect_right(ends, p.start), bisect_left(starts, p.end), p.label, layer=p.layer)
         for p in marked
     ]
-    return Record(
+    cut_words = Words(
         tokens=[text[start:end] for start, end in places],
-        phrases=phrases,
         text=text,
-        raw=tokens is None,
-        characters=[phrase.place for phrase in marked],
+        is_raw=tokens is None,
         places=places,
         word_of_token=word_of_token if len(places) > len(words) else None,
     )
+    return Record(cut_words, Annotation(phrases, [phrase.place for phrase in marked]))
 
 
-def _words(text: str, edges: set[int], options: Options) -> Sequence[Span]:
+def _words(text: str, edges: set[int], options: ReadOptions) -> Sequence[Span]:
     """A text's words: by its language if that is given, and between spaces if links count them."""
     if options.from_language:
         return offsets(tokenized(text, options.from_language), text)
@@ -130,7 +132,7 @@ def require_inside(text: str, start: int, end: int) -> None:
 
 def words_and_marks(text: str, by_script: bool = False) -> Sequence[str]:
     """The words between spaces, with the punctuation that clings to them split off."""
-    words = _words(text, set(), Options(by_script=by_script))
+    words = _words(text, set(), ReadOptions(by_script=by_script))
     return [text[start:end] for start, end in words]
 
 
@@ -177,11 +179,11 @@ def squeezed_edges(tokens: Sequence[str]) -> list[int]:
 
 def squeezed_record(record: Record) -> tuple[str, list[Span]]:
     """The record's text without spaces, and where each phrase is in that."""
-    if record.text is None or record.characters is None:
+    if record.words.text is None or record.annotation.characters is None:
         text, places = "".join(record.tokens), [phrase.place for phrase in record.phrases]
         edges = squeezed_edges(record.tokens)
     else:
-        text, places = record.text, list(record.characters)
+        text, places = record.words.text, list(record.annotation.characters)
         edges = list(accumulate((not char.isspace() for char in text), initial=0))
     return squeezed(text), [(edges[start], edges[end]) for start, end in places]
 
@@ -189,5 +191,5 @@ def squeezed_record(record: Record) -> tuple[str, list[Span]]:
 def cut_tokens(placement: Placement, places: Iterable[Span | None]) -> list[Span]:
     """The characters of the translation's tokens, cut where a span starts or ends in one."""
     edges = {edge for place in places if place for edge in place}
-    tokens = [*dict.fromkeys(placement.translation.token_places())]
+    tokens = [*dict.fromkeys(placement.words.token_places())]
     return [(start, end) for start, end in cut_at(tokens, edges)[0] if start < end]

@@ -8,7 +8,8 @@ import unicodedata
 
 from phraseproj_cp.core.sentence import Span, holds, overlap
 from phraseproj_cp.formats.characters import is_padding
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.record import Record
 
 _OF_TITLES = "《》〈〉『』"  # they do what italics do, so they belong to the name between them
 
@@ -17,14 +18,17 @@ _STOP_AT_END = re.compile(r"""[.!?。！？]["'”’»」』)）]*\Z""")  # wit
 
 def character_spans(record: Record, placement: Placement) -> list[Span | None]:
     """Each phrase's span over the characters of the translation."""
-    text, tokens = placement.text, placement.translation.token_places()
+    text, tokens = placement.text, placement.words.token_places()
     spans = [span and (tokens[span[0]][0], tokens[span[1] - 1][1]) for span in placement.spans]
-    if record.text is None or not record.characters:
+    if record.words.text is None or not record.annotation.characters:
         return spans
     adjustable = {k: span for k, span in enumerate(spans) if span and k not in placement.exact}
-    originals = {k: record.text[slice(*record.characters[k])].strip() or "." for k in adjustable}
+    originals = {
+        k: record.words.text[slice(*record.annotation.characters[k])].strip() or "."
+        for k in adjustable
+    }
     for k, span in adjustable.items():
-        if not record.text[record.characters[k][1] :].strip():
+        if not record.words.text[record.annotation.characters[k][1] :].strip():
             span = _without_stray_word(text, span, originals[k])
         spans[k] = _trimmed(text, span, originals[k])
     longest_first = sorted(adjustable, key=lambda k: adjustable[k][0] - adjustable[k][1])

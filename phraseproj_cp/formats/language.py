@@ -3,23 +3,22 @@
 import re
 from typing import Any
 
+from phraseproj_cp.formats.record import Translation
+
 _KEY = re.compile(r"(?i)locale|lang(?:uage)?(?:[-_]?(?:code|id|tag))?")
 _VALUE = re.compile(r"(?i)[a-z]{2,3}(?:[-_][a-z0-9]{2,8}){0,2}|english")
-
-
-UNCHANGED = "*"  # in place of the translation's language, where there is no translation
 
 
 def names_language(key: str, value: Any) -> bool:
     return isinstance(value, str) and bool(_KEY.fullmatch(key) and _VALUE.fullmatch(value))
 
 
-def translated(fields: dict[str, Any], language: str | None, notes: set[str]) -> dict[str, Any]:
+def translated(fields: dict[str, Any], translation: Translation, notes: set[str]) -> dict[str, Any]:
     """The fields, in which one that names a language names the translation's, or is removed."""
-    new_fields = dict(fields)
+    new_fields, language = dict(fields), translation.language
+    if translation.is_as_read:
+        return new_fields
     for key in [key for key, value in fields.items() if names_language(key, value)]:
-        if language == UNCHANGED:
-            break
         if language is None:
             del new_fields[key]
             notes.add(

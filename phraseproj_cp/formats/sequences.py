@@ -11,32 +11,34 @@ from typing import Any, Self
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source, require_utf8
 from phraseproj_cp.formats import tags
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.jsonl import values
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import Reader, ReadOptions
+from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.words import Words
+from phraseproj_cp.formats.writer import Writer
 
 _WORDS, _TAGS, _INTENTS = "seq.in", "seq.out", "label"
 
 
 @dataclass(frozen=True)
-class Sequences(Format):
+class SequencesReader(Reader):
     name = "seq"
     family = "seq"
-    extension = ""
     is_text = False
-    packs = "folder"
 
     scheme: str = "IOB2"
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         return source.is_folder and Path(source.path, _WORDS).is_file()
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
-        form = cls(options)
-        tag_lists = [json.loads(text).get(_TAGS, "").split() for _, text in form.records(source)]
-        return replace(form, scheme=tags.scheme_of(tag_lists))
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
+        reader = cls(options)
+        tag_lists = [json.loads(text).get(_TAGS, "").split() for _, text in reader.records(source)]
+        return replace(reader, scheme=tags.scheme_of(tag_lists))
 
     @property
     def tag_kind(self) -> str:
@@ -62,7 +64,7 @@ class Sequences(Format):
         lines = json.loads(text)
         tokens = lines[_WORDS].split()
         if self.options.tokens_only:
-            return Record(tokens)
+            return Record(Words(tokens))
         tag_list = lines[_TAGS].split()
         if len(tag_list) != len(tokens):
             raise InputError(
@@ -70,28 +72,32 @@ class Sequences(Format):
                 "tags. Give one each"
             )
         facts = {"intent": lines[_INTENTS].strip()} if _INTENTS in lines else {}
-        return Record(tokens, tags.decode(tag_list, self.scheme), rest=facts)
+        return Record(Words(tokens), Annotation(tags.decode(tag_list, self.scheme)), original=facts)
 
-    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
-        return dict(record.rest)
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> dict[str, Any]:
+        return dict(record.original)
+
+
+class SequencesWriter(Writer):
+    name = "seq"
+    family = "seq"
+    extension = ""
+    packs = "folder"
 
     def render(self, record: Record, placement: Placement) -> str:
-        tokens = ["_".join(token.split()) or "_" for token in placement.translation.tokens] or ["_"]
+        tokens = ["_".join(token.split()) or "_" for token in placement.tokens] or ["_"]
         tags.require_known(record.phrases, ("",))
         marks = tags.marks(record.phrases, placement.spans, "")
+        scheme = self.schema.scheme if isinstance(self.schema, SequencesReader) else "IOB2"
         tag_list = [
             "_".join(tag.split())
-            for tag in tags.encode(marks, len(tokens), self.scheme, record.notes)
+            for tag in tags.encode(marks, len(tokens), scheme, placement.notes)
         ]
-        facts = (
-            dict(placement.fields or {})
-            if placement.fields is not None
-            else dict(record.rest or {})
-        )
+        facts = dict((record.original or {}) if placement.fields is None else placement.fields)
         lines = {_WORDS: " ".join(tokens), _TAGS: " ".join(tag_list)}
         if "intent" in facts:
             lines[_INTENTS] = " ".join(str(facts.pop("intent")).split())
-        record.notes.update(f'seq holds no field "{key}": removed' for key in facts)
+        placement.notes.update(f'seq holds no field "{key}": removed' for key in facts)
         return values.dump(lines)
 
     def pack(self, lines: str, path: str) -> None:

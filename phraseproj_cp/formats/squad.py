@@ -2,20 +2,23 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, groupby
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import answering, characters, language
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.annotation import PLAUSIBLE
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.jsonl import values
-from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import PLAUSIBLE, Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import Reader, ReadOptions, Rename
+from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.writer import Writer
 
 _SHAPE = re.compile(r'\s*\{.{0,2000}?"data"\s*:\s*\[\s*\{.{0,2000}?"paragraphs"\s*:', re.DOTALL)
 _LISTS = ("answers", PLAUSIBLE)
@@ -33,23 +36,21 @@ class _Paragraph(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Squad(Format):
+class SquadReader(Reader):
     name = "squad"
     family = "squad"
-    extension = ".json"
-    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "answers")
-    packs = "file"
+    may_overlap = True
     counts = "paragraph"
 
     top: Json = field(default_factory=dict)
     """What stands beside the data, such as its version."""
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         return bool(_SHAPE.match(source.head))
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
         whole = values.load_whole(source)
         if not isinstance(whole, dict):
             raise InputError(f"this is not SQuAD. {_ADVICE}")
@@ -71,7 +72,9 @@ class Squad(Format):
         return enumerate((json.dumps(record, ensure_ascii=False) for record in paragraphs), 1)
 
     def parse(self, text: str) -> Record:
-        number, article, paragraph = json.loads(text)
+        return self._record(*json.loads(text))
+
+    def _record(self, number: int, article: Json, paragraph: Json) -> Record:
         marked, answers, questions, notes = [], [], dict[str, Json](), set[str]()
         try:
             context = paragraph["context"] + ""
@@ -89,21 +92,27 @@ class Squad(Format):
         except (KeyError, TypeError, AttributeError) as error:
             advice = 'It needs a "context", and "qas" that each have a list of "answers"'
             raise InputError(f"something is missing or misshapen ({error!r}). {advice}") from None
+        details = [_without(answer, "text", "answer_start", "answer_end") for answer in answers]
         record = characters.from_text(context, marked, self.options)
         facts = _without(paragraph, "context", "qas")
-        record.rest, record.notes = _Paragraph(number, article, facts, questions, answers), notes
-        record.questions = [str(item.get("question", "")) for item in questions.values()]
-        record.details = [_without(item, "text", "answer_start", "answer_end") for item in answers]
-        return record
+        return record.with_annotation(details=details)._replace(
+            original=_Paragraph(number, article, facts, questions, answers),
+            questions=[str(question.get("question", "")) for question in questions.values()],
+            notes=notes,
+        )
 
-    def variant(self, text: str, renamed: Callable[[Any], str | int]) -> str:
-        record = json.loads(text)
-        for question in record[2].get("qas", ()):
-            question |= {"id": renamed(str(question["id"]))} if "id" in question else {}
-        return json.dumps(record)
+    def renamed(self, record: Record, rename: Rename) -> Record:
+        """A paragraph has no id, but its questions have."""
+        read: _Paragraph = record.original
+        questions = [
+            question | {"id": rename(str(question["id"]))} if "id" in question else question
+            for question in read.questions.values()
+        ]
+        paragraph = read.facts | {"context": record.words.text, "qas": questions}
+        return self._record(read.number, read.article, paragraph)
 
-    def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:
-        ours, theirs = record.rest.questions, _questions(record, translation)
+    def paired(self, record: Record, translation: Translation) -> list[tuple[str, str]]:
+        ours, theirs = record.original.questions, _questions(record, translation, set())
         texts = [(ours[name].get("question"), theirs[name].get("question")) for name in ours]
         return [
             (question, translated)
@@ -111,23 +120,31 @@ class Squad(Format):
             if isinstance(question, str) and isinstance(translated, str) and question != translated
         ]
 
-    def fields(self, record: Record, translation: Record) -> Json:
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> Json:
         """A question with no answer says so, as it must not be taken for one that has lost its."""
-        theirs = _questions(record, translation, True)
+        theirs = _questions(record, translation, notes)
         listed = [
             {"label": name}
             | _without(question, "id", *_LISTS)
             | {"question": theirs[name].get("question", "")}
             | ({} if question.get("answers") else {"is_impossible": True})
-            for name, question in record.rest.questions.items()
+            for name, question in record.original.questions.items()
         ]
-        facts = _article(record, translation) | record.rest.facts | {"questions": listed}
-        return language.translated(facts, self.options.language, record.notes)
+        facts = _article(record, translation) | record.original.facts | {"questions": listed}
+        return language.translated(facts, translation, notes)
+
+
+class SquadWriter(Writer):
+    name = "squad"
+    family = "squad"
+    extension = ".json"
+    holds = ("labels", "overlaps", "answers")
+    packs = "file"
 
     def render(self, record: Record, placement: Placement) -> str:
-        if isinstance(original := record.rest, _Paragraph):
+        if isinstance(original := record.original, _Paragraph):
             article = _article(record, placement.translation)
-            theirs = _questions(record, placement.translation, True)
+            theirs = _questions(record, placement.translation, placement.notes)
             questions: dict[str, Json] = {
                 name: question
                 | {key: [] for key in _LISTS if key in question}
@@ -160,10 +177,10 @@ class Squad(Format):
             if entry.get("answers") or name in unanswerable
         ]
         if len(kept) < len(questions):
-            record.notes.add(
+            placement.notes.add(
                 "questions whose answers all have no span were removed; see the report"
             )
-        facts = language.translated(original.facts, self.options.language, record.notes)
+        facts = language.translated(original.facts, placement.translation, placement.notes)
         paragraph = facts | {"context": placement.text, "qas": kept}
         return values.dump({"number": original.number, "article": article, "paragraph": paragraph})
 
@@ -172,14 +189,13 @@ class Squad(Format):
             q for record in values.objects_in(lines) for q in record["paragraph"]["qas"]
         )
         version = "1.1" if all(question.get("answers") for question in all_questions) else "v2.0"
+        top = self.schema.top if isinstance(self.schema, SquadReader) else {}
         new_ids = map(str, count(1))
         articles = groupby(
             values.objects_in(lines), lambda record: (record["number"], record["article"])
         )
         with open(path, "w", encoding="utf-8") as file:
-            file.write(
-                values.dump({"version": version} | self.top | {"data": []}).removesuffix("]}\n")
-            )
+            file.write(values.dump({"version": version} | top | {"data": []}).removesuffix("]}\n"))
             for number, ((_, article), records) in enumerate(articles):
                 paragraphs = [record["paragraph"] for record in records]
                 for paragraph in paragraphs:
@@ -196,21 +212,21 @@ def _without(given: Json, *keys: str) -> Json:
     return {key: value for key, value in given.items() if key not in keys}
 
 
-def _article(record: Record, translation: Record) -> Json:
+def _article(record: Record, translation: Translation) -> Json:
     """The article's fields, with the translation's title if it has one."""
-    theirs = translation.rest.article if isinstance(translation.rest, _Paragraph) else {}
-    return record.rest.article | {key: theirs[key] for key in ("title",) if key in theirs}
+    theirs = translation.original.article if isinstance(translation.original, _Paragraph) else {}
+    return record.original.article | {key: theirs[key] for key in ("title",) if key in theirs}
 
 
-def _questions(record: Record, translation: Record, may_note: bool = False) -> dict[str, Json]:
+def _questions(record: Record, translation: Translation, notes: set[str]) -> dict[str, Json]:
     """The translation's question for each of the record's; by id, or in order where it has none."""
-    ours: dict[str, Json] = record.rest.questions
-    theirs = translation.rest.questions if isinstance(translation.rest, _Paragraph) else {}
+    ours: dict[str, Json] = record.original.questions
+    theirs = translation.original.questions if isinstance(translation.original, _Paragraph) else {}
     if not theirs and len(translation.questions) == len(ours):
         theirs = {name: {"question": text} for name, text in zip(ours, translation.questions)}
     if not theirs:
-        if ours and may_note:
-            record.notes.add("the translation has no questions, so they stay as they were")
+        if ours:
+            notes.add("the translation has no questions, so they stay as they were")
         return ours
     if ours.keys() <= theirs.keys():
         return {name: theirs[name] for name in ours}

@@ -10,7 +10,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files import tables
 from phraseproj_cp.core.files.source import Source, require_utf8
 from phraseproj_cp.core.sentence import Phrase, Span
-from phraseproj_cp.formats.record import ANCHORS, PLAUSIBLE
+from phraseproj_cp.formats.annotation import ANCHORS, PLAUSIBLE
 
 TAG = re.compile(r"O|[BIESLUM]-.+|(?-i:[BI])", re.IGNORECASE)
 # Read as labels, B_PER and PER-B would give a phrase for each token.

@@ -11,7 +11,7 @@ from phraseproj_cp.core.batch import Batch
 from phraseproj_cp.core.kernels.arrays import Doubles, Flags
 from phraseproj_cp.core.segments import each_segment, matrices
 from phraseproj_cp.core.sentence import Phrase, Sentence, Span
-from phraseproj_cp.formats.record import ANCHORS
+from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.model.align.aligner import Alignment
 from phraseproj_cp.solvers.batch import PLACE, Places
 

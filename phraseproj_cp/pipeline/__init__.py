@@ -1,10 +1,10 @@
-"""From input files to output files, in four stages.
+"""From pairs of records to projections, in four stages.
 
 plan     Cut the corpus into chunks and blocks, from counts alone.
 prepare  In the workers: parse and tokenise the first block.
 learn    In this process, on all cores: make the model of that block.
-project  In the workers: turn each chunk into the bytes of the outputs.
+project  In the workers: project each chunk, and make of it what the caller wants.
 
-`run.py` puts them in order, `executors.py` says where a stage runs, and `journal.py` writes the
-results so that a run can be resumed.
+`run.py` is the one entry, and puts them in order. `workers/` says where a stage runs. `files.py`
+is the caller that writes files, by way of `output/`.
 """

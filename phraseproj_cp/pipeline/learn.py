@@ -12,10 +12,11 @@ from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corpus.corrections.matching import Corrections
 from phraseproj_cp.corpus.files import corrections_in
+from phraseproj_cp.formats.tokenizers import Tokenizing
 from phraseproj_cp.model.align.counts import Counts
 from phraseproj_cp.model.learning import storage
 from phraseproj_cp.model.learning.block import Block, CosinesByPair, TokenPair, pair_of
-from phraseproj_cp.model.learning.corpus import Fitted, Learner
+from phraseproj_cp.model.learning.corpus import FirstBlock, Fitted, Learner
 from phraseproj_cp.pipeline import plan
 from phraseproj_cp.pipeline.prepare import Prepared
 from phraseproj_cp.pipeline.projection.batches import BatchProjector
@@ -32,6 +33,15 @@ class CorpusModel:
     settings: Settings
     fitted: Fitted | None = None
     corrections: Corrections | None = None
+    first_block: FirstBlock | None = None
+    """What an earlier projection of the same texts has learned. Workers do not get it."""
+
+    @property
+    def tokenizing(self) -> Tokenizing:
+        """The cuts that text needs for this model."""
+        if self.fitted:
+            return self.fitted.model.tokenizing
+        return storage.tokenizing_of(self.settings.lexicon)
 
     @cached_property
     def base_projector(self) -> BatchProjector:
@@ -137,17 +147,17 @@ def _fill_first_block(material: Material, prepare: PrepareAll, stack: ExitStack)
 
 def learn(material: Material, learner: Learner) -> tuple[CorpusModel, Iterator[Chunk]]:
     """The model, and what is to be projected with it: the first block's chunks, then blocks."""
-    fitted, chunks = material.model.fitted, material.chunks
+    fitted, chunks, taught = material.model.fitted, material.chunks, None
     first_block: Iterator[Chunk] = iter(())
     if material.saved_lexicon:
         fitted = learner.from_saved(material.saved_lexicon, material.corrected)
     elif material.block:
-        fitted, cosines = learner.from_first_block(
-            material.block, material.corrected, material.word_tables
+        fitted, taught = learner.from_first_block(
+            material.block, material.corrected, material.word_tables, material.model.first_block
         )
-        first_block = _with_cosines(chunks, material.pairs_by_chunk, cosines)
+        first_block = _with_cosines(chunks, material.pairs_by_chunk, taught.cosines)
     rest = plan.later_blocks(chunks) if fitted and fitted.counts else chunks
-    return replace(material.model, fitted=fitted), chain(first_block, rest)
+    return replace(material.model, fitted=fitted, first_block=taught), chain(first_block, rest)
 
 
 def _with_cosines(

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import IO
 
 from phraseproj_cp.core.chunks import CHUNK_SENTENCES, Chunk
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import EncoderSettings
 
 # Records of the first block, repeats included. No output is written until it is learned from.
 _FIRST_BLOCK = 32_768
@@ -22,7 +22,7 @@ _LATER_BLOCK_CHUNKS = 16
 _MOST_IN_MEMORY = 40_000_000  # characters of the chunks that wait to be read again
 
 
-def first_block(chunks: Iterator[Chunk], settings: Settings) -> Iterator[Chunk]:
+def first_block(chunks: Iterator[Chunk], settings: EncoderSettings) -> Iterator[Chunk]:
     """The chunks that the first block may take. Long sentences can fill it sooner."""
     records = _FIRST_BLOCK_WITH_NETWORK if settings.runs_network else _FIRST_BLOCK
     return islice(chunks, records // CHUNK_SENTENCES)

@@ -11,7 +11,7 @@ from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.kernels.arrays import Ids, Lists, offsets_of
 from phraseproj_cp.core.sentence import NO_CONTEXT, Phrase, Sentence
 from phraseproj_cp.corpus.corrections.matching import Corrections
-from phraseproj_cp.corpus.files import Pairing, Parsed
+from phraseproj_cp.corpus.pairs import Pairs, Parsed
 
 Shelf = dict[int, Parsed]  # the chunks that a worker keeps parsed, by their first number
 
@@ -20,10 +20,10 @@ Shelf = dict[int, Parsed]  # the chunks that a worker keeps parsed, by their fir
 class Prepare:
     """The stage. The records stay with the worker, as they cost more to send than to parse."""
 
-    pairing: Pairing
+    pairs: Pairs
 
     def __call__(self, chunk: Chunk, shelf: Shelf) -> "Prepared":
-        parsed = shelf.get(chunk.first) or self.pairing.parse(chunk)
+        parsed = shelf.get(chunk.first) or self.pairs.parse(chunk)
         if chunk.stays_parsed:
             shelf[chunk.first] = parsed
         return Prepared(
@@ -37,11 +37,6 @@ class Prepared:
 
     numbers: Sequence[int]
     sentences: Sequence[Sentence]
-
-    @classmethod
-    def of_given(cls, chunk: Chunk) -> "Prepared":
-        """For a chunk whose rows are a program's sentences."""
-        return cls(range(chunk.first, chunk.first + len(chunk.rows)), chunk.rows)
 
     def __iter__(self) -> Iterator[tuple[int, Sentence]]:
         return zip(self.numbers, self.sentences)

@@ -6,7 +6,7 @@ from typing import Any
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import REJECTED, UNTRANSLATED, Link, Span, stray_link
-from phraseproj_cp.formats.record import ANCHORS
+from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.pipeline.output import report
 
 REASONS = {

@@ -9,6 +9,7 @@ from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.corpus.evaluation.marks import Marked, comparable, paired, read_marked
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.words import Words
 from phraseproj_cp.review.cards import Card, Shown, read_cards
 from phraseproj_cp.settings import Settings
 
@@ -22,7 +23,7 @@ def cards_of(report: str, gold_path: str | None) -> Iterable[Card]:
     sentences = [
         Marked(
             k,
-            Record(card.translation, id=_own_id(card)),
+            Record(Words(card.translation), id=_own_id(card)),
             squeezed("".join(card.translation)),
             [],
             unit,

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from phraseproj_cp.core import makers
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.files.ledger import Json, Ledger, check_of
+from phraseproj_cp.core.files.ledger import Ledger, check_of
 from phraseproj_cp.core.makers import Stored
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.progress import Progress
 from phraseproj_cp.tagging.base import Tagger, Tagging
 

@@ -1,6 +1,5 @@
 """Translations that are given in a file. A line is written whole, or its record is left out."""
 
-import json
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,8 +9,8 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.letters import letters
 from phraseproj_cp.formats import recognise
-from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.text import Text, Translated
+from phraseproj_cp.formats.reader import Reader, ReadOptions
+from phraseproj_cp.formats.text import TextAndQuestionsReader, TextReader
 from phraseproj_cp.translation.checks.identifying import require_language
 from phraseproj_cp.translation.checks.replies import Checks
 from phraseproj_cp.translation.originals import Original
@@ -49,22 +48,23 @@ class Screen:
         return screened + [line for _, line in lines[len(screened) :]]
 
     def chunks(
-        self, originals: Sequence[Original], form: Format | None, chunks: Iterable[Chunk]
+        self, originals: Sequence[Original], reader: Reader | None, chunks: Iterable[Chunk]
     ) -> Iterator[Chunk]:
-        """A corpus with its translations screened, if they are plain lines."""
-        if type(form) not in (Text, Translated):
+        """A corpus with its translations screened, if they are plain lines. Questions stay."""
+        if type(reader) not in (TextReader, TextAndQuestionsReader):
             yield from chunks
             return
         held = list(chunks)
-        raws = [row[1] for chunk in held for row in chunk.rows]
-        texts = [json.loads(line) if type(form) is Translated else [line] for _, line in raws]
-        lines = self.lines(originals, [(number, own[0]) for (number, _), own in zip(raws, texts)])
-        if type(form) is Translated:
-            lines = [json.dumps([line, *own[1:]]) for line, own in zip(lines, texts)]
-        new_lines = iter(lines)
+        translations = [row[1] for chunk in held for row in chunk.rows]
+        lines = [(number, text.partition("\n")[0]) for number, text in translations]
+        screened = (
+            (number, new_line + text.removeprefix(line))
+            for (number, text), (_, line), new_line in zip(
+                translations, lines, self.lines(originals, lines)
+            )
+        )
         for chunk in held:
-            rows = [(row[0], (row[1][0], next(new_lines)), *row[2:]) for row in chunk.rows]
-            yield replace(chunk, rows=rows)
+            yield replace(chunk, rows=[(row[0], next(screened), *row[2:]) for row in chunk.rows])
 
     def counts(self) -> dict[str, dict[str, int]]:
         reasons = Counter(fault.reason for fault in self._faults.values())
@@ -74,10 +74,10 @@ class Screen:
 def read_translations(path: str, format_name: str | None, language: str) -> list[tuple[int, str]]:
     """Each record of a file of translations as natural text, after the number of its line."""
     with Source(path) as source:
-        form, texts = recognise(source, format_name, Options(tokens_only=True)), []
-        for line, raw in form.records(source):
+        reader, texts = recognise(source, format_name, ReadOptions(tokens_only=True)), []
+        for line, raw in reader.records(source):
             try:
-                texts.append((line, natural(form.translation(raw), language)))
+                texts.append((line, natural(reader.read_unchecked(raw), language)))
             except InputError as error:
                 raise error.at(path, line) from None
     return texts

@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 from phraseproj_cp.core.files.source import Raw
 from phraseproj_cp.core.letters import letters
 from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
-from phraseproj_cp.formats.base import Format
-from phraseproj_cp.formats.record import ANCHORS, Record
+from phraseproj_cp.formats.annotation import ANCHORS
+from phraseproj_cp.formats.reader import Reader
+from phraseproj_cp.formats.record import Record
 from phraseproj_cp.translation.asking import Alternatives, Asker
-from phraseproj_cp.translation.old_prose import old_texts
 from phraseproj_cp.translation.passages import Passage, Steering
 from phraseproj_cp.translation.prose import Prose, detokenized, natural
 
@@ -25,16 +25,18 @@ class Original(NamedTuple):
 
     @classmethod
     def of(cls, raw: Raw, record: Record, language: str, verbatim_labels: Collection[str]) -> Self:
-        own = Prose.of(natural(record, language), language, record.characters or ())
+        own = Prose.of(natural(record, language), language, record.annotation.characters or ())
         questions = [Prose.of(question, language) for question in record.questions]
 
         def words_of(index: int) -> str:
-            if record.characters:
-                return record.written[slice(*record.characters[index])]
+            if record.annotation.characters:
+                return record.words.written[slice(*record.annotation.characters[index])]
             return detokenized(record.tokens[slice(*record.phrases[index].place)], language)
 
         phrases = list(enumerate(record.phrases))
-        are_names = not record.nodes and any(token.isupper() for token in record.tokens)
+        are_names = not record.annotation.node_count and any(
+            token.isupper() for token in record.tokens
+        )
         names = [words_of(k) for k, phrase in phrases if are_names and phrase.layer != ANCHORS]
         verbatim = [words_of(k) for k, phrase in phrases if phrase.label in verbatim_labels]
         return cls(raw, [own, *questions], names, verbatim)
@@ -84,18 +86,20 @@ class Versions(NamedTuple):
 def worked_on(
     original: Original,
     passages: Sequence[Passage],
-    form: Format,
+    reader: Reader,
     asker: Asker,
     corrected: Container[str],
 ) -> Versions | None:
     """A record's stored translation, if a person's work rests on it and it would else be replaced.
 
-    That is an edit of a sentence that version 0.3.0 sent in another form, or a correction of a
-    translation that today's checks refuse. `corrected` has the `letters` of those translations.
+    That is an edit of a sentence that was stored in another form, or a correction of a translation
+    that today's checks refuse. `corrected` has the `letters` of those translations.
     """
     store, (origin, to) = asker.store, asker.direction[:2]
-    texts = old_texts(form.read(original.raw[1]), origin)
-    old = [sentence for prose in texts for sentence in prose.sentences]
+    texts, old = original.texts, [passage.text for passage in passages]
+    if store.earlier_texts:
+        texts = store.earlier_texts(reader.read(original.raw[1]), origin)
+        old = [sentence for prose in texts for sentence in prose.sentences]
     new = {passage.text for passage in passages}
     if any(store.edit(text) for text in new.difference(old)):
         return None

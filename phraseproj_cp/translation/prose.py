@@ -60,8 +60,8 @@ def _abbreviations(language: str) -> set[str]:
 
 def own_text(record: Record) -> str | None:
     """A record's text, unless that is only its tokens with spaces between them."""
-    text = record.natural_text if record.text is None else record.text
-    is_only_tokens = text == " ".join(record.tokens) and record.characters is None
+    text = record.words.natural_text if record.words.text is None else record.words.text
+    is_only_tokens = text == " ".join(record.tokens) and record.annotation.characters is None
     return None if is_only_tokens else text
 
 

@@ -7,10 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.files.ledger import Json, Ledger, check_of
+from phraseproj_cp.core.files.ledger import Ledger, check_of
 from phraseproj_cp.core.makers import Stored, new_place, stores_of
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.programs import plain_folder_name
 from phraseproj_cp.formats.jsonl import values
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.translation import migration
+from phraseproj_cp.translation.prose import Prose
 from phraseproj_cp.translation.translators.base import Direction, Translator
 
 KIND, FORMAT = "phraseproj-translations", 3
@@ -40,7 +44,10 @@ class TranslationStore:
         ledger: Ledger | None = None,
         heading: Callable[[], Json] = dict,
         last_heading: Json | None = None,
+        earlier_texts: Callable[[Record, str], list[Prose]] | None = None,
     ) -> None:
+        self.earlier_texts = earlier_texts
+        """If an earlier release wrote some lines: the sentences that it made of a record."""
         self._ledger, self._heading, self._last_heading = ledger, heading, last_heading
         self.path = ledger and ledger.path
         self._lines: dict[str, list[Line]] = {}
@@ -111,7 +118,12 @@ def open_store(
         fields = {"kind": KIND, "format": FORMAT, "translator": translator.name}
         return fields | {"facts": translator.facts(direction)}
 
-    return TranslationStore(lines, target.ledger, heading, next(reversed(target.headings), None))
+    has_format_1 = any(
+        not file.headings or file.headings[0]["format"] == 1 for file in files.values()
+    )
+    earlier_texts = migration.texts_of_format_1 if has_format_1 else None
+    last_heading = next(reversed(target.headings), None)
+    return TranslationStore(lines, target.ledger, heading, last_heading, earlier_texts)
 
 
 def _is_named(file: _TranslationFile, name: str) -> bool:

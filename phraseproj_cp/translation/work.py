@@ -6,7 +6,7 @@ from typing import Any
 
 from phraseproj_cp.core.errors import log
 from phraseproj_cp.core.letters import letters
-from phraseproj_cp.formats.base import Format
+from phraseproj_cp.formats.reader import Reader
 from phraseproj_cp.translation.asking import Alternatives, Asker, told
 from phraseproj_cp.translation.originals import Original, Versions, worked_on
 from phraseproj_cp.translation.passages import Passage, Steering
@@ -21,10 +21,10 @@ class Work:
         asker: Asker,
         steering: Steering,
         count: int,
-        form: Format | None = None,
+        reader: Reader | None = None,
         corrected: Collection[str] = (),
     ) -> None:
-        """With the records' `form`, translations stay on which people have worked.
+        """With the records' `reader`, translations stay on which people have worked.
 
         `corrected` has the `letters` of those that they have corrected.
         """
@@ -32,10 +32,10 @@ class Work:
         self._corrected = corrected
         self._passages = [original.passages(steering) for original in originals]
         self._settled: dict[int, Versions] = {}
-        if form and (corrected or any(line.is_edited for line in asker.store)):
+        if reader and (corrected or any(line.is_edited for line in asker.store)):
             for index, (original, passages) in enumerate(zip(originals, self._passages)):
                 if original.texts and (
-                    found := worked_on(original, passages, form, asker, corrected)
+                    found := worked_on(original, passages, reader, asker, corrected)
                 ):
                     self._settled[index], self._passages[index] = found, []
         self._distinct = [*dict.fromkeys(passage for own in self._passages for passage in own)]

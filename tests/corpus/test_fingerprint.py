@@ -3,7 +3,7 @@
 import pytest
 
 from phraseproj_cp.corpus.corrections.file import read_corrections
-from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.reader import ReadOptions
 
 KIND = {"kind": "phraseproj-corrections"}
 KNOWN = {
@@ -72,5 +72,5 @@ KNOWN = {
 
 @pytest.mark.parametrize("known", KNOWN)
 def test_a_fingerprint_never_changes(desk, known):
-    (given,) = read_corrections(desk.write("fixes", [KNOWN[known]]), Options())
+    (given,) = read_corrections(desk.write("fixes", [KNOWN[known]]), ReadOptions())
     assert given.fingerprint == known

@@ -173,7 +173,7 @@ def test_of_several_translations_the_one_that_the_others_bear_out_is_taken():
         Draft({"text": label}, ["Quito"], [Found(0, (0, 1), label, 0.9)])
         for label in ("ORG", "LOC", "LOC")
     ]
-    assert best_of(versions).annotation == {"text": "LOC"}
+    assert best_of(versions).tagging == {"text": "LOC"}
 
 
 def test_both_commands_share_a_folder_even_for_files_of_one_name(desk):

@@ -11,11 +11,9 @@ from hypothesis import strategies as st
 
 from phraseproj_cp import Settings
 from phraseproj_cp.corpus.evaluation.marks import read_marked
-from phraseproj_cp.formats import FORMATS
+from phraseproj_cp.formats import WRITERS as ALL_WRITERS
 
-WRITABLE = {
-    kind.name: kind for kind in FORMATS if "output" in kind.roles and kind.holds[0] == "labels"
-}
+WRITABLE = {name: kind for name, kind in ALL_WRITERS.items() if kind.holds[0] == "labels"}
 EXTRAS = {"parquet": "pyarrow", "parquet-shards": "pyarrow", "spacy": "spacy"}
 
 # A language's words, each as the pieces between which a span may start or end.

@@ -3,7 +3,7 @@
 import pickle
 
 from phraseproj_cp import Phrase, Sentence
-from phraseproj_cp.core.sentence import Graph
+from phraseproj_cp.core.sentence import Context, Graph
 from phraseproj_cp.pipeline.prepare import Prepared
 
 
@@ -11,8 +11,14 @@ def test_sentences_arrive_whole():
     graph = Graph({"0": "cat"}, [])
     sentences = [
         Sentence(
-            ["a", "cat"], [Phrase(1, 2, "", ("0",))], ["gato"], [(1, 0)], [[(0, 0)]], id="s1"
-        )._knowing(graph=graph),
+            ["a", "cat"],
+            [Phrase(1, 2, "", ("0",))],
+            ["gato"],
+            [(1, 0)],
+            [[(0, 0)]],
+            id="s1",
+            context=Context(graph),
+        ),
         Sentence([], [], []),
         Sentence(["cat"], [Phrase(0, 1, "X", layer="animals")], ["cat", ""], id=7),
     ]

@@ -15,8 +15,8 @@ import pytest
 from phraseproj_cp import Settings
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.generator import Recipe, generate
+from phraseproj_cp.pipeline.files import run_files
 from phraseproj_cp.pipeline.project import Project
-from phraseproj_cp.pipeline.run import run_files
 from phraseproj_cp.pipeline.workers import processes
 
 SENTENCES = 6000

@@ -9,9 +9,10 @@ from phraseproj_cp import InputError, Settings, transfer
 from phraseproj_cp.core.files.ledger import check_of
 from phraseproj_cp.translation.disguises import disguised
 from phraseproj_cp.translation.glossary import read_glossary
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.passages import Steering
 from phraseproj_cp.translation.translators import translator_for
-from phraseproj_cp.translation.translators.base import Choice
+from phraseproj_cp.translation.translators.base import Machine
 
 
 class Mangler:
@@ -95,7 +96,7 @@ def test_a_glossary_that_contradicts_itself_is_refused_at_its_line(desk):
 
 
 def test_a_name_that_the_model_cannot_spell_is_sent_in_plain_letters_and_put_back():
-    translator = translator_for(Choice(function=Mangler()))
+    translator = translator_for(TranslationOptions(translator=Mangler()), Machine())
     translator.can_spell = str.isascii
     disguise = disguised(
         Steering(can_spell=str.isascii).passage("Åsa left the café"), translator, 0

@@ -9,8 +9,7 @@ from zlib import crc32
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import naming, write_whole
-
-Json = dict[str, Any]
+from phraseproj_cp.core.plain_data import Json
 
 # A run ends each line with a "check". So a line that has its whole one was not cut by a kill.
 _ENDED = re.compile(rb'"check": ?"[0-9a-f]*"\s*[^\s"]')

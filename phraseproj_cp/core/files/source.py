@@ -80,21 +80,27 @@ class Source:
     If it is `lenient`, a record that is too long is cut short, and left for its parser to refuse.
     """
 
-    def __init__(self, path: str, lenient: bool = False) -> None:
+    def __init__(self, path: str, lenient: bool = False, content: bytes | None = None) -> None:
+        """With a `content`, nothing is opened, and the path is only a name for errors."""
         self.path = path
         self._lenient = lenient
-        if path == "-" and sys.stdin is None:
-            raise InputError("standard input is closed. Give a path")
-        self.is_folder = os.path.isdir(path)
-        name = sys.stdin.fileno() if path == "-" else os.devnull if self.is_folder else path
-        try:
-            self._raw = open(name, "rb")  # noqa: SIM115
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}. Check the path", path) from None
+        self.is_folder = content is None and os.path.isdir(path)
+        self._raw = self._open() if content is None else io.BufferedReader(io.BytesIO(content))
         codec = _CODECS.get(os.path.splitext(path)[1].lower())
         self._text = io.TextIOWrapper(
             codec.open(self._raw) if codec else self._raw, "utf-8-sig", errors="surrogateescape"
         )
+
+    def _open(self) -> io.BufferedReader:
+        if self.path == "-" and sys.stdin is None:
+            raise InputError("standard input is closed. Give a path")
+        name = sys.stdin.fileno() if self.path == "-" else self.path
+        try:
+            return open(os.devnull if self.is_folder else name, "rb")
+        except OSError as error:
+            raise InputError(
+                f"cannot be read: {error.strerror}. Check the path", self.path
+            ) from None
 
     @cached_property
     def magic(self) -> bytes:

@@ -1,6 +1,6 @@
 """A YAML file whose every value knows its place, so that an error can name it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -123,6 +123,13 @@ class YamlValue:
             except ValueError:
                 continue
         return text
+
+    def checked(self, check: Callable[[Any], Any], value: Any) -> Any:
+        """What `check` makes of a value that was read here. Its error gets this place."""
+        try:
+            return check(value)
+        except InputError as error:
+            raise self.error(error.message) from None
 
     def number(self, kind: type, least: float, most: float) -> Any:
         value = self.value()

@@ -7,22 +7,24 @@ from typing import Any
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.source import Source, require_readable
 from phraseproj_cp.core.letters import edges, letters
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.corpus.corrections.fingerprint import with_fingerprint
 from phraseproj_cp.corpus.corrections.given import Fix, Given, Review, Rewriting
 from phraseproj_cp.formats import is_binary, recognise, records_of
-from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.formats.jsonl import values
-from phraseproj_cp.formats.record import ANCHORS, Record
+from phraseproj_cp.formats.reader import ReadOptions
+from phraseproj_cp.formats.record import Record
 
 KIND = "phraseproj-corrections"
 FORMAT = 3
 
 
-def read_corrections(path: str, options: Options) -> list[Given]:
+def read_corrections(path: str, options: ReadOptions) -> list[Given]:
     """A file's corrections. Of the annotated file's `options`, only the names hold here."""
-    options = Options(
+    options = ReadOptions(
         labels=options.labels, fields=options.fields, has_links=True, only_checked=True
     )
     with Source(path) as source:
@@ -31,23 +33,27 @@ def read_corrections(path: str, options: Options) -> list[Given]:
         records = list(records_of(recognise(source, None, options), source))
     if not records:
         log.warning(f"{path} has no correction. Label Studio's tasks count once submitted")
-    has_relations = any(record.relations for _, record in records)
+    has_relations = any(record.annotation.relations for _, record in records)
     filled = [(line, record) for line, record in records if any(record.tokens)]
     return [with_fingerprint(_whole(path, *numbered, has_relations)) for numbered in filled]
 
 
 def _whole(path: str, line: int, record: Record, file_has_relations: bool) -> Given:
     """A whole record as a correction. A file with no relation at all says nothing of them."""
-    parts = record.tokens if record.characters is None else record.written
+    parts = record.tokens if record.annotation.characters is None else record.words.written
     letters_before = edges(parts)
-    places = record.characters or [phrase.place for phrase in record.phrases]
+    places = record.annotation.characters or [phrase.place for phrase in record.phrases]
     marks = [
         replace(phrase, start=letters_before[start], end=letters_before[end])
         for phrase, (start, end) in zip(record.phrases, places)
         if phrase.layer != ANCHORS
     ]
     name = None if record.id is None else str(record.id)
-    relations = record.relations if file_has_relations or record.tells_relations else None
+    relations = (
+        record.annotation.relations
+        if file_has_relations or record.annotation.tells_relations
+        else None
+    )
     return Given(path, line, name, letters("".join(parts)), marks, relations)
 
 
@@ -65,7 +71,7 @@ def _downloaded(source: Source) -> Iterator[Given]:
         yield from given
 
 
-def _line(path: str, line: int, record: values.Json) -> Given:
+def _line(path: str, line: int, record: Json) -> Given:
     """One line of the page's download."""
     if record["format"] not in range(1, FORMAT + 1):
         raise InputError(
@@ -98,7 +104,7 @@ def _line(path: str, line: int, record: values.Json) -> Given:
     )
 
 
-def _review(record: values.Json, text: str) -> Review:
+def _review(record: Json, text: str) -> Review:
     rewriting = None
     if (own := record.get("rewritten")) is not None:
         if not own["text"].strip():
@@ -118,7 +124,7 @@ def _review(record: values.Json, text: str) -> Review:
     )
 
 
-def _fix(item: values.Json, letters_before: Sequence[int]) -> Fix:
+def _fix(item: Json, letters_before: Sequence[int]) -> Fix:
     return Fix(
         phrase=_phrase(item, (int(item["start"]), int(item["end"]))),
         span=_span(item, letters_before) if item["span"] else None,
@@ -128,7 +134,7 @@ def _fix(item: values.Json, letters_before: Sequence[int]) -> Fix:
     )
 
 
-def _span(item: values.Json, letters_before: Sequence[int]) -> Span:
+def _span(item: Json, letters_before: Sequence[int]) -> Span:
     """An item's span, which counts tokens, in letters."""
     start, end = map(int, item["span"])
     if not 0 <= start < end < len(letters_before):
@@ -136,19 +142,19 @@ def _span(item: values.Json, letters_before: Sequence[int]) -> Span:
     return letters_before[start], letters_before[end]
 
 
-def _phrase(item: values.Json, place: Span) -> Phrase:
+def _phrase(item: Json, place: Span) -> Phrase:
     nodes = tuple(map(str, item.get("nodes", ())))
     return Phrase(*place, str(item["label"]), nodes, layer=str(item.get("layer", "")))
 
 
-def _relation(item: values.Json) -> Relation:
+def _relation(item: Json) -> Relation:
     arguments = (("head", int(item["head"])), ("tail", int(item["tail"])))
     return Relation("relation", str(item["label"]), arguments, plain=True)
 
 
-def _is_inherited(item: values.Json) -> bool:
+def _is_inherited(item: Json) -> bool:
     return bool(item.get("inherited"))
 
 
-def _optional(item: values.Json, key: str, kind: type) -> Any:
+def _optional(item: Json, key: str, kind: type) -> Any:
     return None if item.get(key) is None else kind(item[key])

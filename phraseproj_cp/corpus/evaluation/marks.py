@@ -9,10 +9,11 @@ from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.relation import Relation, side_of
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.corpus.files import reader_options
-from phraseproj_cp.formats import recognise
+from phraseproj_cp.formats import recognise, records_of
+from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.formats.characters import squeezed_record
-from phraseproj_cp.formats.record import ANCHORS, Record
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.settings.groups import ReadingSettings
 
 
 class Mark(NamedTuple):
@@ -47,7 +48,7 @@ class Marked(NamedTuple):
                 marks.append([])
             else:
                 marks.append([Mark(*place, phrase.label, phrase.layer if layered else "")])
-        for group in self.record.pieces:
+        for group in self.record.annotation.pieces:
             pieces = tuple(sorted(places[k] for k in group))
             (start, _), (_, end) = pieces[0], pieces[-1]
             whole = marks[group[0]][0]._replace(
@@ -59,7 +60,7 @@ class Marked(NamedTuple):
 
     def relations(self, marks: Sequence[list[Mark]]) -> set[tuple[Any, ...]]:
         """Each relation as its label and its arguments' marks, so that two files compare."""
-        relations = self.record.relations
+        relations = self.record.annotation.relations
 
         def described(k: int, depth: int) -> Any:
             if k >= 0:
@@ -86,18 +87,14 @@ def _roles(relation: Relation) -> Sequence[str | int]:
     return range(len(roles)) if sided or len(set(roles)) < len(roles) else roles
 
 
-def read_marked(path: str, settings: Settings) -> Iterator[Marked]:
+def read_marked(path: str, settings: ReadingSettings) -> Iterator[Marked]:
     options = reader_options(settings)._replace(has_links=True, concepts=False)
     with Source(path) as source:
-        form = recognise(source, settings.annotated_format, options)
-        unit = "node" if form.payload == "graphs" else "answer" if form.has_questions else "span"
-        for line, text in form.records(source):
-            try:
-                record = form.read(text)
-            except InputError as error:
-                raise error.at(path, line) from None
-            record.rest = None
-            yield Marked(line, record, *squeezed_record(record), unit)
+        reader = recognise(source, settings.annotated_format, options)
+        unit = "answer" if reader.has_questions else "span"
+        unit = "node" if reader.payload == "graphs" else unit
+        for line, record in records_of(reader, source):
+            yield Marked(line, record._replace(original=None), *squeezed_record(record), unit)
 
 
 def comparable(first: Marked, second: Marked) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.corpus.evaluation.marks import Mark, Marked, comparable, paired, read_marked
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import ReadingSettings
 
 _ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
 
@@ -108,7 +108,7 @@ class Evaluation:
 
 
 def evaluate(
-    predicted_path: str, gold_path: str, settings: Settings, first: int | None = None
+    predicted_path: str, gold_path: str, settings: ReadingSettings, first: int | None = None
 ) -> Evaluation:
     gold = list(islice(read_marked(gold_path, settings), first))
     predicted = list(read_marked(predicted_path, settings))

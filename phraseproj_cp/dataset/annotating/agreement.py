@@ -13,7 +13,7 @@ from phraseproj_cp.tagging.base import Tagging, span
 
 Name = tuple[str, ...]
 
-AGREED = "agreed"  # the key under which an annotation lists its changed spans
+AGREED = "agreed"  # the key under which a tagging lists its changed spans
 _SURE = 0.9  # a tagger's probability from which its label stands; one that gives none is sure
 _LONGEST_NAME = 6  # tokens
 _FEWEST_SPANS = 2  # that a name needs, to be labelled where it was missed
@@ -78,8 +78,8 @@ class NameCounts:
         return best, weights[best] / (sum(weights.values()) or 1)
 
     def agreed(self, draft: Draft) -> Tagging:
-        """The draft's annotation, with each name as the corpus has it."""
-        spans = [dict(own) for own in draft.annotation["spans"]]
+        """The draft's tagging, with each name as the corpus has it."""
+        spans = [dict(own) for own in draft.tagging["spans"]]
         for own in draft.found:
             name = _name(draft, own.span)
             label, share = self._label(name, own.label)
@@ -98,7 +98,7 @@ class NameCounts:
                 spans.append(span(*words, label, share * share_found) | {AGREED: None})
         spans.sort(key=lambda own: own["start"])
         changes = [(index, own.pop(AGREED)) for index, own in enumerate(spans) if AGREED in own]
-        return draft.annotation | {"spans": spans, AGREED: changes}
+        return draft.tagging | {"spans": spans, AGREED: changes}
 
 
 def _counterpart(draft: Draft, place: Span) -> Span | None:

@@ -1,19 +1,21 @@
 """Reading the user's own text: lines, a folder of text files, or the records of any format."""
 
-import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
-from phraseproj_cp.core.sentence import Span
-from phraseproj_cp.formats import language, recognise
-from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.brat.folder import Brat
+from phraseproj_cp.dataset.inputs import InputFile
+from phraseproj_cp.dataset.names import FileNames
+from phraseproj_cp.formats import recognise
+from phraseproj_cp.formats.annotation import Annotation
+from phraseproj_cp.formats.brat.folder import BratReader
 from phraseproj_cp.formats.jsonl import parts
-from phraseproj_cp.formats.jsonl.lines import JsonLines
+from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
+from phraseproj_cp.formats.reader import Reader, ReadOptions
 from phraseproj_cp.formats.record import Record
-from phraseproj_cp.formats.text import Text
+from phraseproj_cp.formats.text import TextReader
+from phraseproj_cp.formats.words import Words
 from phraseproj_cp.translation.originals import Original
 
 _REWRITTEN = ("id", "text", "spans", parts.OPAQUE, parts.PARTIAL)
@@ -28,33 +30,7 @@ class OwnText(NamedTuple):
 
 
 @dataclass(frozen=True)
-class OwnWords(Text):
-    """The user's records as translations. Each is given with the reason to leave it out, if any."""
-
-    form: Format
-
-    @staticmethod
-    def line(raw: str, left_out: str) -> str:
-        return json.dumps([raw, left_out])
-
-    def __str__(self) -> str:
-        return str(self.form)
-
-    def parse(self, text: str) -> Record:
-        raw, left_out = json.loads(text)
-        record = self.form.read(raw)
-        if record.raw:
-            return Record((), text=record.text, raw=True, left_out=left_out, columns={})
-        words = record.with_columns(self.form.columns_of(record))
-        return replace(
-            words, phrases=(), characters=None, word_of_token=None, questions=(), left_out=left_out
-        )
-
-
-class OwnFile(NamedTuple):
-    path: str
-    form: Format
-    originals: list[Original]
+class OwnFile(InputFile):
     texts: list[OwnText]
     is_plain: bool
     """It is text, and has no format that could hold labels."""
@@ -63,63 +39,68 @@ class OwnFile(NamedTuple):
 
 
 def read_own_file(
-    path: str, format_name: str | None, options: Options, code: str, replaces_labels: bool
+    path: str,
+    names: FileNames,
+    format_name: str | None,
+    options: ReadOptions,
+    code: str,
+    replaces_labels: bool,
 ) -> OwnFile:
     """`code` is the text's language."""
-    options = options._replace(
-        may_be_text=True, language=language.UNCHANGED, from_language=code, concepts=False
-    )
+    options = options._replace(may_be_text=True, from_language=code, concepts=False)
     originals, texts, line_count, is_annotated = [], [], 0, False
     with Source(path, options.lenient) as source:
-        form = recognise(source, format_name, options)
-        if isinstance(form, Text):
-            form = Text(Options(tokens_only=True))  # so that each line is taken whole
-        for line, raw in form.records(source):
+        reader = recognise(source, format_name, options)
+        if isinstance(reader, TextReader):
+            reader = TextReader(ReadOptions(tokens_only=True))  # so that each line is taken whole
+        for line, raw in reader.records(source):
             line_count += 1
-            if isinstance(form, Text) and not raw.strip():
+            if isinstance(reader, TextReader) and not raw.strip():
                 continue
             try:
-                record = form.read(raw)
+                record = reader.read(raw)
             except InputError as error:
                 if not options.lenient:
                     raise error.at(path, line) from None
-                record = Record((), text="", raw=True)
-            is_annotated |= bool(record.phrases or record.nodes or record.questions)
+                record = Record(Words.raw(""))
+            is_annotated |= bool(record.phrases or record.annotation.node_count or record.questions)
             if is_annotated and not replaces_labels:
                 raise InputError(
-                    f"this record, read as {form}, has labels already, and the tagger's would take "
-                    "their place. If that is meant, pass --replace-labels",
+                    f"this record, read as {reader}, has labels already, and the tagger's would "
+                    "take their place. If that is meant, pass --replace-labels",
                     path,
                     line,
                 )
             originals.append(Original.of((line, raw), _without_annotation(record), code, ()))
-            texts.append(_own_text(form, record, line))
+            texts.append(_own_text(reader, record, line))
     if not originals:
         raise InputError("no text was found. Check the file and its format", path, 1)
-    is_plain = isinstance(form, Text) or (isinstance(form, Brat) and not is_annotated)
-    return OwnFile(path, form, originals, texts, is_plain, line_count)
+    is_plain = isinstance(reader, TextReader) or (
+        isinstance(reader, BratReader) and not is_annotated
+    )
+    return OwnFile(path, names, reader, originals, texts, is_plain, line_count)
 
 
 def _without_annotation(record: Record) -> Record:
-    characters: list[Span] | None = None if record.characters is None and not record.raw else []
-    return Record(
-        record.tokens, text=record.text, characters=characters, natural_text=record.natural_text
+    counts_tokens = record.annotation.characters is None and not record.words.is_raw
+    return Record(record.words, Annotation(characters=None if counts_tokens else []))
+
+
+def _own_text(reader: Reader, record: Record, line: int) -> OwnText:
+    if isinstance(reader, TextReader):
+        return OwnText(line, False, {})
+    return OwnText(
+        record.id, not record.words.is_raw, _fields(reader, record) if record.original else {}
     )
 
 
-def _own_text(form: Format, record: Record, line: int) -> OwnText:
-    if isinstance(form, Text):
-        return OwnText(line, False, {})
-    return OwnText(record.id, not record.raw, _fields(form, record) if record.rest else {})
-
-
-def _fields(form: Format, record: Record) -> dict[str, Any]:
+def _fields(reader: Reader, record: Record) -> dict[str, Any]:
     """All that a record has beside its text and its annotation. The text stays, so they hold."""
-    columns = form.columns_of(record)
-    if isinstance(form, JsonLines):
-        where = record.rest
+    columns = reader.columns_of(record)
+    if isinstance(reader, JsonLinesReader):
+        where = record.original
         left_out = {*_REWRITTEN, where.span_field, where.tag_field, *where.relations.fields}
-        left_out |= {*columns, *([] if record.raw else ["tokens"])}
+        left_out |= {*columns, *([] if record.words.is_raw else ["tokens"])}
         return {key: value for key, value in where.record.items() if key not in left_out}
-    fields = form.fields(record, record.with_columns(columns))
+    fields = reader.fields(record, reader.as_read(record), set())
     return {key: value for key, value in fields.items() if key != "questions"}

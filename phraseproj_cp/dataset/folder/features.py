@@ -14,10 +14,9 @@ from typing import Any
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.dataset.folder.manifest import files_at
-from phraseproj_cp.formats.base import Options
-from phraseproj_cp.formats.jsonl.arrays import JsonArray
-from phraseproj_cp.formats.jsonl.lines import JsonLines
-from phraseproj_cp.formats.jsonl.parquet import class_names, schema_of
+from phraseproj_cp.formats import readers_of
+from phraseproj_cp.formats.jsonl.parquet import arrow_schema_of, class_names
+from phraseproj_cp.formats.reader import ReadOptions
 
 Type = Any
 
@@ -54,8 +53,8 @@ def of_file(path: Path, format_name: str) -> Type:
 
 def _records(path: Path, format_name: str) -> Iterator[Any]:
     with Source(str(path)) as source:
-        form = JsonLines(Options()) if format_name == "jsonl" else JsonArray(Options())
-        yield from (json.loads(text) for _, text in form.records(source))
+        reader = readers_of("annotated")[format_name](ReadOptions())
+        yield from (json.loads(text) for _, text in reader.records(source))
 
 
 def _of_value(value: Any) -> Type:
@@ -67,7 +66,7 @@ def _of_value(value: Any) -> Type:
 
 
 def _of_parquet(path: Path) -> Type:
-    schema = schema_of(str(path))
+    schema = arrow_schema_of(str(path))
     classes = class_names(schema)
     return {"struct": {own.name: _of_arrow(own.type, own.name, "", classes) for own in schema}}
 

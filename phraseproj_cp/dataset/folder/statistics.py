@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phraseproj_cp.formats.record import ANCHORS
+from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.pipeline.output import report
 
 ALL = "(all)"  # for graphs and answers, whose labels are concepts and the ids of questions

@@ -1,29 +1,28 @@
-"""AMR in: JAMR, ISI, amrlib or unaligned. AMR out: JAMR, or ISI's markers."""
+"""Reading AMR: with the alignments of JAMR, ISI or amrlib, or with none."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source, require_utf8
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.core.sentence import Graph, Phrase
 from phraseproj_cp.formats.amr import graph as amr_graph
-from phraseproj_cp.formats.amr import names, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
+from phraseproj_cp.formats.amr import rules
 from phraseproj_cp.formats.amr.block import GRAPH_START, AmrBlock, split_block
 from phraseproj_cp.formats.amr.writing import (
     ALIGNED_HERE,
-    for_jamr,
-    write_block,
-    write_marked_block,
 )
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.conll.columns import is_tagged
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.reader import Reader, ReadOptions, Rename
+from phraseproj_cp.formats.record import Record, Translation
 from phraseproj_cp.formats.tokenizers import on_spaces, tokenizer
+from phraseproj_cp.formats.words import Words
 
 _GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/<>\[\]]+\s*/", re.MULTILINE)
 _ALIGNED = re.compile(r"::alignments|^# ::node\s.*\s[0-9]+-[0-9]+\s*$", re.MULTILINE)
@@ -42,31 +41,25 @@ def _is_marked(head: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Jamr(Format):
+class AmrReader(Reader):
     name = "jamr"
     family = "amr"
-    extension = ".amr"
-    roles: ClassVar[Sequence[str]] = ("annotated", "output")
+    roles = ("annotated",)
     payload = "graphs"
-    holds = ("graphs",)
 
     marked: bool = False
     """The file's alignments are markers, so a graph with none is merely unaligned."""
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         head = source.head
         return _is_amr(head) and bool(
             options.has_links or _ALIGNED.search(head) or _is_marked(head)
         )
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
         return cls(options, _is_marked(source.head))
-
-    @classmethod
-    def for_output(cls, reader: Format) -> Self:
-        return cls(reader.options)
 
     def __str__(self) -> str:
         return f"{self.name} (with markers in the graphs)" if self.marked else self.name
@@ -82,9 +75,9 @@ class Jamr(Format):
         match = _ID.search(text)
         return match[1] if match else None
 
-    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> dict[str, Any]:
         spent = ("id", self.options.translation_key)
-        return {key: value for key, value in record.rest.fields().items() if key not in spent}
+        return {key: value for key, value in record.original.fields().items() if key not in spent}
 
     def parse(self, text: str) -> Record:
         block = split_block(text)
@@ -101,19 +94,23 @@ class Jamr(Format):
             block.graph = amr_graph.without_markers(block.graph)
         key = self.options.translation_key
         translation = block.value(key) if key else None
-        return Record(
-            tokens,
+        words = Words(tokens, natural_text=block.of_sentence.get("snt"))
+        annotation = Annotation(
             phrases,
-            block.value("id"),
-            translation=translation,
-            rest=block,
-            natural_text=block.of_sentence.get("snt"),
             graph=_graph(block, phrases) if self.options.concepts else None,
-            nodes=len(block.nodes) // 3 if block.edges else amr_graph.count_nodes(block.graph),
+            node_count=len(block.nodes) // 3 if block.edges else amr_graph.count_nodes(block.graph),
         )
+        return Record(words, annotation, block.value("id"), block, translation=translation)
+
+    def renamed(self, record: Record, rename: Rename) -> Record:
+        if not record.id:
+            return record
+        new_id = rename(record.id)
+        metadata = record.original.other.replace(f"::id {record.id}", f"::id {new_id}", 1)
+        return record._replace(id=new_id, original=replace(record.original, other=metadata))
 
     def line_of_phrases(self, record: Record) -> int:
-        return record.rest.alignments_line
+        return record.original.alignments_line
 
     def _tokens(self, block: AmrBlock) -> list[str]:
         metadata = block.of_sentence
@@ -151,41 +148,20 @@ class Jamr(Format):
             "with --annotated-format unaligned-amr"
         )
 
-    def render(self, record: Record, placement: Placement) -> str:
-        placement = for_jamr(placement, record.notes)
-        return write_block(*self.to_write(record, placement), placement)
-
-    def to_write(self, record: Record, placement: Placement) -> tuple[AmrBlock, Sequence[Phrase]]:
-        """The block and the phrases, with the names rewritten if that is asked for."""
-        if self.options.translate_names:
-            return names.translated(record.rest, record.phrases, placement, record.tokens)
-        return record.rest, record.phrases
-
     def describe(self, record: Record) -> list[str]:
-        concepts = _concepts(record.rest)
+        concepts = _concepts(record.original)
         return [p.label + " + ".join(concepts.get(n, n) for n in p.nodes) for p in record.phrases]
 
 
-class Isi(Jamr):
-    """`Jamr` reads these too."""
-
-    name = "isi"
-    roles = ("output",)
-
-    def render(self, record: Record, placement: Placement) -> str:
-        return write_marked_block(*self.to_write(record, placement), placement, record.notes)
-
-
-class UnalignedAmr(Jamr):
+class UnalignedAmrReader(AmrReader):
     name = "unaligned-amr"
-    roles = ("annotated",)
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         return _is_amr(source.head)
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
         rules.libraries()
         return cls(options)
 

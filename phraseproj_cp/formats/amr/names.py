@@ -8,7 +8,7 @@ from phraseproj_cp.core.sentence import COREFERENCE, Phrase
 from phraseproj_cp.formats.amr.block import AmrBlock
 from phraseproj_cp.formats.amr.graph import NodePlace, places
 from phraseproj_cp.formats.amr.writing import sentence_lines
-from phraseproj_cp.formats.record import Placement
+from phraseproj_cp.formats.placement import Placement
 
 _UNQUOTABLE = str.maketrans('"\\', "＂＼")  # JAMR's strings have no escapes
 

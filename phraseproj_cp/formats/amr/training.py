@@ -6,16 +6,14 @@ from phraseproj_cp.formats.amr.block import GRAPH_START
 from phraseproj_cp.formats.amr.graph import without_op_numbers
 from phraseproj_cp.formats.amr.writing import for_jamr, sentence_lines
 from phraseproj_cp.formats.conll.words import DEPREL, HEAD, UPOS, XPOS
-from phraseproj_cp.formats.record import Placement
+from phraseproj_cp.formats.placement import Placement
 
 SUFFIXES = (".aligned", ".aligned.no_opN", ".snt", ".snt.tok", ".snt.deps", ".snt.IllinoisNER")
 
 
-def texts(
-    block: str, placement: Placement, parse: Sequence[Sequence[str]] | None, notes: set[str]
-) -> list[str]:
+def texts(block: str, placement: Placement, parse: Sequence[Sequence[str]] | None) -> list[str]:
     """A sentence's text for each of `SUFFIXES`. `parse` has its rows of CoNLL-U."""
-    _, line = sentence_lines(for_jamr(placement, notes))
+    _, line = sentence_lines(for_jamr(placement))
     tokens = line.split(" ")
     graph_start = next(GRAPH_START.finditer(block)).start()
     return [
@@ -23,7 +21,7 @@ def texts(
         block[:graph_start] + without_op_numbers(block[graph_start:]),
         f"{line}\n",
         f"{line}\n",
-        _dependencies(tokens, parse, notes),
+        _dependencies(tokens, parse, placement.notes),
         "".join(f"{token}\tO\n" for token in tokens) + "\n",
     ]
 

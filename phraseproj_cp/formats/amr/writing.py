@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import repeat
 
 from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Span
 from phraseproj_cp.formats.amr.block import AmrBlock
 from phraseproj_cp.formats.amr.graph import places
-from phraseproj_cp.formats.record import Placement
+from phraseproj_cp.formats.placement import Placement
 
 _LINE_BREAK = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _NO_DATE = "1970-01-01T00:00:00.000"
@@ -22,15 +21,16 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _PRIVATE, _PRIVATE_SIZE = 0xE000, 6400  # Unicode's area for private use
 
 
-def for_jamr(placement: Placement, notes: set[str]) -> Placement:
+def for_jamr(placement: Placement) -> Placement:
     """JAMR matches tokens to the text by UTF-16 units, and fails on a character that has two."""
-    translation = placement.translation
     if not _ASTRAL.search(placement.text):
         return placement
-    notes.add("JAMR cannot read characters above U+FFFF, so each has a stand-in for private use")
+    placement.notes.add(
+        "JAMR cannot read characters above U+FFFF, so each has a stand-in for private use"
+    )
     shorter = partial(_ASTRAL.sub, lambda found: chr(_PRIVATE + ord(found[0]) % _PRIVATE_SIZE))
-    tokens, text = [*map(shorter, translation.tokens)], shorter(placement.text)
-    return placement._replace(translation=replace(translation, tokens=tokens, text=text))
+    tokens, text = [*map(shorter, placement.tokens)], shorter(placement.text)
+    return placement.with_words(tokens=tokens, text=text)
 
 
 def _heading(block: AmrBlock, placement: Placement) -> str:
@@ -46,9 +46,7 @@ def _heading(block: AmrBlock, placement: Placement) -> str:
     return f"{name}{other}# ::snt {snt}\n# ::tok {tok}\n{''.join(annotated_lines)}"
 
 
-def write_marked_block(
-    block: AmrBlock, phrases: Sequence[Phrase], placement: Placement, notes: set[str]
-) -> str:
+def write_marked_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Placement) -> str:
     """The block with ISI's markers. A coreference is marked on a mention of its variable."""
     spans: dict[tuple[bool, str], list[Span]] = {}
     for phrase, span in zip(phrases, placement.spans):
@@ -64,7 +62,9 @@ def write_marked_block(
             )
             reached = place.end
     if any(spans.values()):
-        notes.add("markers cannot hold a second span of a node that is not mentioned again")
+        placement.notes.add(
+            "markers cannot hold a second span of a node that is not mentioned again"
+        )
     return f"{_heading(block, placement)}{ALIGNED_HERE}{''.join(parts)}{block.graph[reached:]}\n\n"
 
 
@@ -84,7 +84,7 @@ def write_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Placement
 
 def sentence_lines(placement: Placement) -> tuple[str, str]:
     """The values of `::snt` and `::tok`."""
-    tokens, text = placement.translation.tokens, placement.translation.text
+    tokens, text = placement.tokens, placement.words.text
     tok = " ".join(tokens)
     if tok.count(" ") >= len(tokens) or "" in tokens or not tok.isprintable():
         tok = " ".join(_LINE_BREAK.sub("_", token).replace(" ", "_") or "_" for token in tokens)

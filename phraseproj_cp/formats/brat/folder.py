@@ -7,16 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Self
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source, require_utf8
 from phraseproj_cp.core.limits import MAX_RECORD_CHARS
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.formats.brat import standoff, writing
-from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.jsonl import values
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import Reader, ReadOptions
+from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.writer import Writer
 
 _SUFFIXES = (".ann", ".a1", ".a2")  # BioNLP has the given entities in .a1, and the rest in .a2
 _RESERVED = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9]")  # no file on Windows has these names
@@ -44,23 +46,21 @@ def _plain_name(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Brat(Format):
+class BratReader(Reader):
     name = "brat"
     family = "brat"
-    extension = ""
-    holds: ClassVar[Sequence[str]] = ("labels", "overlaps", "pieces", "relations")
+    may_overlap = True
     is_text = False
-    packs = "folder"
     counts = "document"
 
     folder: str = ""
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         return source.is_folder and bool(_names(source.path, ".txt"))
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
         return cls(options, source.path)
 
     def records(self, source: Source) -> Iterator[Raw]:
@@ -104,26 +104,35 @@ class Brat(Format):
             ) from None
         if files and ".ann" not in files:
             given = {line.split()[0] for line in lines.get(".a1", ()) if line.strip()}
-            record.rest = record.rest._replace(given=given)
-        record.id = name
-        return record
+            return record._replace(id=name, original=record.original._replace(given=given))
+        return record._replace(id=name)
 
-    def paired(self, record: Record, translation: Record) -> list[tuple[str, str]]:
-        if isinstance(translation.rest, standoff.Standoff) and translation.id != record.id:
+    def paired(self, record: Record, translation: Translation) -> list[tuple[str, str]]:
+        if isinstance(translation.original, standoff.Standoff) and translation.id != record.id:
             raise InputError(
                 f"{record.id}.txt is paired with the translation {translation.id}.txt. "
                 "Give both folders the same file names"
             )
         return []
 
-    def unwritable(self, record: Record) -> list[int]:
-        return writing.unwritable(record)
+
+class BratWriter(Writer):
+    name = "brat"
+    family = "brat"
+    extension = ""
+    holds = ("labels", "overlaps", "pieces", "relations")
+    packs = "folder"
+
+    def unwritable(self, relations: Sequence[Relation]) -> list[int]:
+        return writing.unwritable(relations)
 
     def render(self, record: Record, placement: Placement) -> str:
         if placement.fields:
-            record.notes.add("brat holds nothing but the text and its annotation")
-        lines = writing.lines(record, character_spans(record, placement), placement.text)
-        ids_in_a1 = record.rest.given if isinstance(record.rest, standoff.Standoff) else None
+            placement.notes.add("brat holds nothing but the text and its annotation")
+        lines = writing.lines(record, placement)
+        ids_in_a1 = (
+            record.original.given if isinstance(record.original, standoff.Standoff) else None
+        )
         if ids_in_a1 is None:
             files = {".ann": "".join(f"{line}\n" for line in lines)}
         else:
@@ -135,16 +144,17 @@ class Brat(Format):
 
     def pack(self, lines: str, path: str) -> None:
         """Write each document's files, and copy brat's configuration from the input."""
+        input_folder = self.schema.folder if isinstance(self.schema, BratReader) else ""
         Path(path).mkdir()
         for number, document in enumerate(values.objects_in(lines), 1):
             name = f"{number:06}" if document["id"] is None else str(document["id"])
-            if not self.folder:
+            if not input_folder:
                 name = _plain_name(name)
             while Path(path, f"{name}.txt").exists():
                 name += f"-{number}"
             Path(path, name).parent.mkdir(parents=True, exist_ok=True)
             for suffix, content in document["files"].items():
                 Path(path, name + suffix).write_bytes(content.encode())
-        for name in _names(self.folder, ".conf") if self.folder else ():
+        for name in _names(input_folder, ".conf") if input_folder else ():
             Path(path, name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(Path(self.folder, f"{name}.conf"), Path(path, f"{name}.conf"))
+            shutil.copyfile(Path(input_folder, f"{name}.conf"), Path(path, f"{name}.conf"))

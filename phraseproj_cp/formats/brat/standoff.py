@@ -7,7 +7,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
-from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.reader import ReadOptions
 from phraseproj_cp.formats.record import Record
 
 _SPAN = re.compile(
@@ -37,12 +37,12 @@ class _SpanLine(NamedTuple):
     """Its indexes among the pieces of all the file's spans."""
 
 
-def read(text: str, annotation: str, options: Options) -> Record:
+def read(text: str, standoff: str, options: ReadOptions) -> Record:
     span_lines: list[_SpanLine] = []
     other_lines: list[tuple[int, str]] = []
     places: list[Span] = []  # of every piece
     index_of: dict[str, int] = {}  # by id: k for a phrase, ~k for a relation
-    for number, line in enumerate(re.split("\r\n?|\n", annotation)):
+    for number, line in enumerate(re.split("\r\n?|\n", standoff)):
         if match := _SPAN.fullmatch(line.strip()):
             name, label, offsets, span_text = match.groups()
             index = len(places)
@@ -74,10 +74,12 @@ def read(text: str, annotation: str, options: Options) -> Record:
         marked += [Phrase(start - bom, end - bom, span.label) for start, end in its_places]
         names += [span.name] * len(its_places)
     record = characters.from_text(text[bom:], marked, options)
-    record.relations = [_relation(line, index_of, number) for number, line in other_lines]
-    record.pieces = [span.pieces for span in span_lines if len(span.pieces) > 1]
-    record.rest = Standoff(names, [line for _, line in other_lines])
-    return record
+    annotation = record.annotation._replace(
+        relations=[_relation(line, index_of, number) for number, line in other_lines],
+        pieces=[span.pieces for span in span_lines if len(span.pieces) > 1],
+    )
+    original = Standoff(names, [line for _, line in other_lines])
+    return Record(record.words, annotation, original=original)
 
 
 def _require_text(span: _SpanLine, places: list[Span], text: str) -> None:

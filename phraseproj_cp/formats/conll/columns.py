@@ -8,8 +8,8 @@ from typing import NamedTuple
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files import tables
 from phraseproj_cp.formats import tags
-from phraseproj_cp.formats.base import Options
 from phraseproj_cp.formats.conll.words import UPOS_TAGS, Rows
+from phraseproj_cp.formats.reader import ReadOptions
 from phraseproj_cp.formats.tags import TAG
 
 DOCSTART = "-DOCSTART-"
@@ -173,7 +173,7 @@ def _share_tagged(rows: Rows, k: int) -> float:
     return sum(tags.is_tag(cell, scheme) for cell in column) / len(rows)
 
 
-def looks_like_conll(head: str, options: Options) -> bool:
+def looks_like_conll(head: str, options: ReadOptions) -> bool:
     if not (options.tokens_only or options.may_be_text):
         _, _, tag_columns = _table(head)
         return bool(tag_columns)
@@ -205,7 +205,7 @@ def _has_a_word_to_a_row(rows: Rows, has_tabs: bool) -> bool:
     )
 
 
-def find_columns(head: str, options: Options) -> ColumnLayout:
+def find_columns(head: str, options: ReadOptions) -> ColumnLayout:
     """The columns of a file, from its start and the flags."""
     separator, rows, tag_like = _table(head)
     usual_width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1

@@ -10,7 +10,8 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.formats import language
 from phraseproj_cp.formats.jsonl.stale import Verdicts
 from phraseproj_cp.formats.jsonl.values import load_object
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.record import Record, Translation
 
 ONE_CELL = str.maketrans("\t\n\r", "   ")
 _ID = re.compile(r"#\s*(?:sent_)?id\s*[=: ]\s*(\S.*?)(?:\s+\w+=\S.*|\t.*|\s*)", re.IGNORECASE)
@@ -25,6 +26,16 @@ _OFFSETS = re.compile(r"(?<![\w.:-])([0-9]{1,4})(?:[-:;]|, ?)([0-9]{1,4})(?![\w.
 
 def id_among(comments: Iterable[str]) -> str | None:
     return next((match[1] for match in map(_ID.fullmatch, comments) if match), None)
+
+
+def with_id(comments: Sequence[str], name: str) -> list[str]:
+    """The comments, where the one that gives the id gives this one."""
+    changed = list(comments)
+    for index, comment in enumerate(comments):
+        if match := _ID.fullmatch(comment):
+            changed[index] = comment[: match.start(1)] + name + comment[match.end(1) :]
+            break
+    return changed
 
 
 def value_among(comments: Iterable[str], key: str) -> str | None:
@@ -54,56 +65,53 @@ def verdicts(records: Iterable[tuple[Sequence[str], Record]]) -> Verdicts:
         for field in filter(None, map(_FIELD.fullmatch, comments)):
             key, value = field.groups()
             if pairs := _offsets(key, value):
-                fit = any(start <= end <= len(record.written) + 1 for start, end in pairs)
+                fit = any(start <= end <= len(record.words.written) + 1 for start, end in pairs)
                 sightings.append((key, fit))
     return Verdicts.of(sightings)
 
 
 class Carrier(NamedTuple):
-    """How a file's comments come over to its translation."""
+    """How a sentence's comments come over to its translation."""
 
     verdicts: Verdicts
-    language: str | None
+    translation: Translation
+    notes: set[str]
 
-    def _still_true(
-        self, comments: Sequence[str], record: Record
-    ) -> Iterator[tuple[str, str, str]]:
+    def _still_true(self, comments: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Each comment that does not point into the annotated sentence, with its key and value."""
         for comment in comments:
             field = _FIELD.fullmatch(comment)
             key, value = field.groups() if field else ("", "")
             has_offsets = key not in self.verdicts.innocent and _offsets(key, value)
-            if self.language == language.UNCHANGED:
+            if self.translation.is_as_read:
                 yield comment, key, value
             elif has_offsets or key in self.verdicts.stale or _POINTERS.fullmatch(key):
-                record.notes.add(
-                    f"the comment '# {key}' points into the annotated sentence: removed"
-                )
+                self.notes.add(f"the comment '# {key}' points into the annotated sentence: removed")
             elif language.names_language(key, value):
                 for new_value in language.translated(
-                    {key: value}, self.language, record.notes
+                    {key: value}, self.translation, self.notes
                 ).values():
                     yield f"# {key} = {new_value}", key, new_value
             else:
                 yield comment, key, value
 
-    def as_fields(self, comments: Sequence[str], record: Record) -> dict[str, Any]:
+    def as_fields(self, comments: Sequence[str]) -> dict[str, Any]:
         """The comments that are still true, as fields for another format."""
         fields = {}
-        for comment, key, value in self._still_true(comments, record):
+        for comment, key, value in self._still_true(comments):
             if not key:
-                record.notes.add("comments that are not 'key = value' are kept only in CoNLL")
+                self.notes.add("comments that are not 'key = value' are kept only in CoNLL")
             elif key.lower() != "text" and not _ID.fullmatch(comment):
                 fields[key] = _decoded(value)
         return fields
 
-    def rewritten(self, comments: Sequence[str], record: Record, placement: Placement) -> list[str]:
+    def rewritten(self, comments: Sequence[str], placement: Placement) -> list[str]:
         """The comment lines of the translation."""
         lines = [] if placement.id is None else [f"# id = {placement.id}".translate(ONE_CELL)]
         for key, fact in (placement.fields or {}).items():
             value = fact if isinstance(fact, str) else json.dumps(fact, ensure_ascii=False)
             lines.append(f"# {key} = {value}".translate(ONE_CELL))
-        for comment, key, _ in self._still_true(comments, record):
+        for comment, key, _ in self._still_true(comments):
             text = f"# text = {placement.text.strip().translate(ONE_CELL)}"
             lines.append(text if key.lower() == "text" else comment)
         return lines

@@ -10,14 +10,18 @@ from xml.etree import ElementTree
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import UNLABELLED, Span
 from phraseproj_cp.formats import language
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.annotation import ANCHORS, Annotation
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.jsonl import arrays, parts, values
 from phraseproj_cp.formats.jsonl.lines import starts_as_json
-from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import ANCHORS, Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import Reader, ReadOptions
+from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.writer import Writer
 from phraseproj_cp.version import __version__
 
 _TASK = re.compile(r'"(?:annotations|predictions|completions)"\s*:\s*\[')
@@ -30,16 +34,13 @@ _LABELS = "labels"  # of a rendered line; it is for the config, and is not writt
 _OF_LABEL_STUDIO = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time")
 
 
-class LabelStudio(Format):
+class LabelStudioReader(Reader):
     name = "label-studio"
     family = "label-studio"
-    extension = ".json"
-    holds = ("labels", "overlaps", "relations")
-    packs = "file"
-    companion = ".xml"
+    may_overlap = True
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         head = source.head
         full = '"from_name"' in head or re.search(r'"data"\s*:\s*\{', head)
         flat = '"annotation_id"' in head and '"annotator"' in head  # JSON-MIN
@@ -59,9 +60,6 @@ class LabelStudio(Format):
             else:
                 yield line, text
 
-    def id_in(self, text: str) -> str | int | None:
-        return None
-
     def parse(self, text: str) -> Record:
         task = values.load_object(text)
         try:
@@ -72,36 +70,46 @@ class LabelStudio(Format):
         if self.options.tokens_only:
             return parts.words_of(given)
         record = parts.annotation_of(given, self.options, "IOB2", None)
-        record.id, record.rest = values.id_of(given), facts
-        record.left_out = UNLABELLED if _is_unlabelled(task) else ""
-        record.tells_relations = "relations" in given
-        record.notes.update(f'results of the type "{kind}" are removed' for kind in others)
-        return record
+        return record.with_annotation(tells_relations="relations" in given)._replace(
+            id=values.id_of(given),
+            original=facts,
+            left_out=UNLABELLED if _is_unlabelled(task) else "",
+            notes=[f'results of the type "{kind}" are removed' for kind in others],
+        )
 
-    def fields(self, record: Record, translation: Record) -> Json:
-        return language.translated(record.rest, self.options.language, record.notes)
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> Json:
+        return language.translated(record.original, translation, notes)
 
-    def unwritable(self, record: Record) -> list[int]:
+
+class LabelStudioWriter(Writer):
+    name = "label-studio"
+    family = "label-studio"
+    extension = ".json"
+    holds = ("labels", "overlaps", "relations")
+    packs = "file"
+    companion = ".xml"
+
+    def unwritable(self, relations: Sequence[Relation]) -> list[int]:
         """Its editor keeps one relation for two spans in one order, with all their labels."""
-        return [k for k, relation in enumerate(record.relations) if not relation.is_pair]
+        return [k for k, relation in enumerate(relations) if not relation.is_pair]
 
     def render(self, record: Record, placement: Placement) -> str:
         places = character_spans(record, placement)
         regions = list(_regions(record, placement, places))
-        misfits = self.unwritable(record)
+        misfits = self.unwritable(record.annotation.relations)
         if misfits:
-            record.notes.add("label-studio holds only relations from one span to another")
-        facts = placement.fields
-        if facts is None:
-            facts = self.fields(record, placement.translation) if record.rest else {}
+            placement.notes.add("label-studio holds only relations from one span to another")
+        facts = placement.fields or {}
+        if placement.fields is None and record.original:
+            facts = self.schema.fields(record, placement.translation, placement.notes)
         name = placement.number if record.id is None else record.id
         scores = [region["score"] for region in regions if "score" in region]
         prediction = {
             "model_version": f"phraseproj-cp {__version__}",
-            "result": [*regions, *_relation_results(record, places, misfits)],
+            "result": [*regions, *_relation_results(record.annotation, placement, misfits)],
             "score": round(fmean(scores), 4) if scores else 1.0,
         }
-        data = facts | {"text": placement.text, _ORIGINAL: record.written, _ID: name}
+        data = facts | {"text": placement.text, _ORIGINAL: record.words.written, _ID: name}
         return values.dump({"data": data, "predictions": [prediction], _LABELS: _labels(record)})
 
     def render_left_out(self, record: Record) -> str:
@@ -140,7 +148,7 @@ def _labels(record: Record) -> Json:
         "spans": [
             phrase.label or _NO_LABEL for phrase in record.phrases if phrase.layer != ANCHORS
         ],
-        "relations": [own.label or _NO_LABEL for own in record.relations if own.is_pair],
+        "relations": [own.label or _NO_LABEL for own in record.annotation.relations if own.is_pair],
     }
 
 
@@ -170,12 +178,12 @@ def _regions(record: Record, placement: Placement, places: Sequence[Span | None]
 
 
 def _relation_results(
-    record: Record, places: Sequence[Span | None], misfits: list[int]
+    annotation: Annotation, placement: Placement, misfits: list[int]
 ) -> list[Json]:
     """A result for each ordered pair of spans, with the labels of all its relations."""
-    stands, leaders = record.standing(places, misfits), record.leaders(places)
+    stands, leaders = placement.standing(annotation, misfits), annotation.leaders(placement.spans)
     labels_of: dict[tuple[str, ...], list[str]] = {}
-    for number, relation in enumerate(record.relations):
+    for number, relation in enumerate(annotation.relations):
         if stands(~number):
             ends = tuple(f"s{(leaders[k] or 0) + 1}" for _, k in relation.arguments)
             labels_of.setdefault(ends, []).append(relation.label or _NO_LABEL)

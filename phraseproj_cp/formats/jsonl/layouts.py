@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats import answering
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.parts import SPAN_FIELDS
-from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
+from phraseproj_cp.formats.jsonl.values import is_index, is_strings
 
 # Other names for the text, and for its tokens.
 _NAMES = {"text": ("data", "context", "sentence", "content"), "tokens": ("token", "words")}

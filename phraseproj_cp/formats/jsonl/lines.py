@@ -4,32 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from phraseproj_cp.core.errors import InputError, nearest
 from phraseproj_cp.core.files.destination import is_stream
 from phraseproj_cp.core.files.source import Raw, Source
-from phraseproj_cp.core.sentence import Span
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.formats import language, tags, unknown
-from phraseproj_cp.formats.base import Format, Options
-from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.jsonl import (
     layouts,
-    masks,
     parts,
     relations,
     spans,
     stale,
     values,
-    writing,
 )
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.layouts import Layout
 from phraseproj_cp.formats.jsonl.parts import Classes, JsonParts, MoreTags
-from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.markup import brackets
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.reader import Reader, ReadOptions, Rename
+from phraseproj_cp.formats.record import Record, Translation
 
 _OBJECT = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"(?:[^"\n]*"\s*:|$)', re.MULTILINE)
 
@@ -46,21 +40,10 @@ def first_objects(source: Source) -> Iterator[Json]:
 
 
 @dataclass(frozen=True)
-class JsonLines(Format):
+class JsonLinesReader(Reader):
     name = "jsonl"
     family = "json"
-    extension = ".jsonl"
-    holds: ClassVar[Sequence[str]] = (
-        "labels",
-        "graphs",
-        "overlaps",
-        "layers",
-        "pieces",
-        "relations",
-        "answers",
-        "details",
-        "columns",
-    )
+    may_overlap = True
 
     scheme: str = "IOB2"
     verdicts: stale.Verdicts = stale.Verdicts()  # noqa: RUF009
@@ -71,26 +54,24 @@ class JsonLines(Format):
     """The field whose tags are numbers, which `options.labels` names."""
     tagged: str | None = None
     """The field that has tags, be they names or numbers."""
-    as_tags: str | None = None
-    """The field in which annotation from another format is written as tags, if it is."""
     layouts: tuple[Layout, ...] = ()
     more_tags: tuple[MoreTags, ...] = ()
     token_fields: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """The other fields with a value for each token, each with the names of its numbers."""
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         return starts_as_json(source.head)
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
         return cls.for_records(list(first_objects(source)), options)
 
     @classmethod
     def for_records(
         cls,
         records: Sequence[Json],
-        options: Options,
+        options: ReadOptions,
         numbered: str | None = None,
         classes: Classes | None = None,
     ) -> Self:
@@ -161,46 +142,9 @@ class JsonLines(Format):
                 with suppress(InputError):  # reported when the record is parsed
                     yield values.load_object(text)
 
-    @classmethod
-    def for_output(cls, reader: Format) -> Self:
-        if not isinstance(reader, JsonLines):
-            return cls(reader.options)
-        made = cls(reader.options, reader.scheme, reader.verdicts, numbered=reader.numbered)
-        made = replace(
-            made, tagged=reader.tagged, layouts=reader.layouts, more_tags=reader.more_tags
-        )
-        if reader.is_text or not cls.is_text:
-            return made
-        # The names of numbers came inside the file that was read, and would be lost.
-        named = tuple(item for item in made.layouts if not isinstance(item, layouts.NumberedLabels))
-        more = tuple(item._replace(names=()) for item in made.more_tags)
-        return replace(made, numbered=None, layouts=named, more_tags=more)
-
     @property
     def has_questions(self) -> bool:
         return layouts.QuestionRow() in self.layouts
-
-    @property
-    def refuses(self) -> Sequence[str]:
-        kinds = {type(layout) for layout in self.layouts}
-        refused = ["added"] if layouts.Tacred in kinds else []
-        if (
-            self.numbered
-            or layouts.NumberedLabels in kinds
-            or any(more.names for more in self.more_tags)
-        ):
-            refused.append("labels")
-        return refused
-
-    @property
-    def marks_missing(self) -> bool:
-        return True
-
-    def nests(self, layer: str) -> bool:
-        return not (self.as_tags or self.tagged)
-
-    def stands(self, record: Record, spans: Sequence[Span | None]) -> bool:
-        return all(layout.stands(spans) for layout in self.layouts)
 
     @property
     def layers(self) -> Sequence[str]:
@@ -232,19 +176,36 @@ class JsonLines(Format):
     def _from_usual(self, given: Json) -> Record:
         asked = [given["question"]] if isinstance(given.get("question"), str) else []
         if self.options.tokens_only:
-            return replace(parts.words_of(given), questions=asked)
+            return parts.words_of(given)._replace(questions=asked)
         record = parts.annotation_of(given, self.options, self.scheme, self.numbered)
-        record.questions = asked if asked and self.has_questions else []
+        annotation = record.annotation
         for more in self.more_tags:
-            record.phrases = [*record.phrases, *more.phrases(given)]
-        record.id, record.links = values.id_of(given), values.links_of(given)
+            annotation = annotation._replace(phrases=[*annotation.phrases, *more.phrases(given)])
+        return Record(
+            record.words,
+            annotation,
+            id=values.id_of(given),
+            original=record.original,
+            questions=asked if asked and self.has_questions else (),
+            links=values.links_of(given),
+            translation=self._inner_translation(given),
+        )
+
+    def _inner_translation(self, given: Json) -> str | list[str] | None:
         key = self._translation_field(given)
         if isinstance(given.get(key), dict):  # by language, as in Hugging Face's parallel corpora
             given, key = given[key], self.options.translation_key or ""
         translation = given.get(key)
-        plain = translation is None or isinstance(translation, str)
-        record.translation = translation if plain else values.strings(given, key)
-        return record
+        is_plain = translation is None or isinstance(translation, str)
+        return translation if is_plain else values.strings(given, key)
+
+    def renamed(self, record: Record, rename: Rename) -> Record:
+        if record.id is None:
+            return record
+        given = record.original.record | {"id": rename(record.id)}
+        if self.has_questions:  # an answer's label is the id of its question
+            given["spans"] = [span | {"label": str(given["id"])} for span in given["spans"]]
+        return self._from_usual(given)
 
     def _translation_field(self, record: Json) -> str:
         key = self.options.translation_key
@@ -261,27 +222,29 @@ class JsonLines(Format):
             *(more.field for more in self.more_tags),
         }
 
-    def _still_true(self, record: Record, keep_opaque: bool = False) -> Json:
+    def still_true(
+        self, record: Record, translation: Translation, notes: set[str], keep_opaque: bool = False
+    ) -> Json:
         """The record, less what is spent or stale. Its own annotation is yet to be rewritten."""
-        where: JsonParts = record.rest
-        is_unchanged = self.options.language == language.UNCHANGED
+        where: JsonParts = record.original
+        is_unchanged = translation.is_as_read
         spent = ["links", "tokens", self._translation_field(where.record)]
         spent = [parts.DOCUMENT] if is_unchanged else [*spent, parts.DOCUMENT]
         rewritten = self._rewritten_fields(where)
-        token_count = None if record.raw else len(record.uncut_tokens)
+        token_count = None if record.words.is_raw else record.words.uncut_count
         kept = {}
         for key, value in where.record.items():
             if key in spent:
                 continue
             if key == parts.OPAQUE and not keep_opaque:
-                record.notes.add("columns of bytes, dates and the like are kept only in Parquet")
+                notes.add("columns of bytes, dates and the like are kept only in Parquet")
             elif key in rewritten or (is_unchanged and parts.DOCUMENT not in where.record):
                 kept[key] = value
             elif self._is_stale(key, value, token_count):
-                record.notes.add(f'the field "{key}" points into the annotated sentence: removed')
+                notes.add(f'the field "{key}" points into the annotated sentence: removed')
             else:
                 kept[key] = value
-        return language.translated(kept, self.options.language, record.notes)
+        return language.translated(kept, translation, notes)
 
     def _is_stale(self, key: str, value: Any, token_count: int | None) -> bool:
         """Whether a field that was not read as annotation speaks of the annotated sentence."""
@@ -293,22 +256,27 @@ class JsonLines(Format):
         )
         return self.verdicts.condemn(key, value, token_count) or bool(value and is_annotation)
 
-    def fields(self, record: Record, translation: Record) -> Json:
-        rewritten = self._rewritten_fields(record.rest) | {"tokens", *(translation.columns or ())}
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> Json:
+        rewritten = self._rewritten_fields(record.original) | {
+            "tokens",
+            *(translation.columns or ()),
+        }
         facts = {
-            key: value for key, value in self._still_true(record).items() if key not in rewritten
+            key: value
+            for key, value in self.still_true(record, translation, notes).items()
+            if key not in rewritten
         }
         if record.questions:
-            label = str(record.rest.record.get("id", "answer"))
+            label = str(record.original.record.get("id", "answer"))
             question: Json = {"label": label, "question": facts.pop("question")}
-            question |= _question(record, translation)
+            question |= question_field(record, translation, notes)
             if not record.phrases:
                 question["is_impossible"] = True
             facts["questions"] = [question]
         return facts
 
     def columns_of(self, record: Record) -> dict[str, list[Any]]:
-        given, columns = record.rest.record, {}
+        given, columns = record.original.record, {}
         for key, names in self.token_fields:
             is_there = parts.is_per_token(given.get(key), given)
             listed = given[key] if is_there else [None] * len(given.get("tokens") or ())
@@ -316,85 +284,8 @@ class JsonLines(Format):
             columns[key] = [name_of.get(value, value) for value in listed]
         return columns
 
-    def render(self, record: Record, placement: Placement) -> str:
-        written = self.as_object(record, placement)
-        for layout in reversed(self.layouts):
-            written = layout.outward(written)
-        return values.dump(written)
 
-    def as_object(self, record: Record, placement: Placement) -> Json:
-        """The translation's record in the usual layout."""
-        where = (
-            record.rest if isinstance(record.rest, JsonParts) else None
-        )  # None if of another family
-        written: Json = {} if placement.id is None else {"id": placement.id}
-        facts = placement.fields or {}
-        if where:
-            facts = self._still_true(record, keep_opaque=not self.is_text)
-            facts |= _question(record, placement.translation)
-        written |= {key: value for key, value in facts.items() if key not in written}
-        if where and where.span_field == parts.BRACKETED:
-            plain = {key: placement.text for key in (parts.UTTERANCE, "text") if key in written}
-            return written | plain | {parts.BRACKETED: brackets.bracketed(record, placement)}
-
-        columns = placement.translation.columns or {}
-        if columns and not where:  # they need tokens, which offsets then count
-            record = replace(record, characters=None)
-        counts_characters = record.characters is not None
-        has_untouched_text = not where and placement.translation.text is not None
-        if counts_characters or has_untouched_text or "text" in written:
-            written["text"] = placement.text
-        if not counts_characters or (where and not record.raw):
-            written["tokens"] = list(placement.translation.tokens)
-        for name, listed in columns.items():
-            keeps_its_numbers = where and not self.is_text
-            if not keeps_its_numbers and any(value is not None for value in listed):
-                written[name] = listed
-        tag_field = where.tag_field if where else self.as_tags
-        if tag_field:
-            written[tag_field] = self._tags(record, placement, where, tag_field)
-        for more in self.more_tags:
-            if not where or where.record.get(more.field):  # a layer that it lacks is not all O
-                written[more.field] = more.written(record, placement)
-        if record.partial:
-            written[parts.PARTIAL] = True
-        has_spans = (
-            (where.span_field or (record.added and not tag_field)) if where else not tag_field
-        )
-        if has_spans:
-            places = character_spans(record, placement) if counts_characters else placement.spans
-            if where and record.characters:
-                written |= _masked_texts(facts, record, placement.text, places)
-            written |= writing.spans_and_relations(
-                record, placement, places, where, not self.is_text
-            )
-        return written
-
-    def _tags(
-        self, record: Record, placement: Placement, where: JsonParts | None, field: str
-    ) -> list[str] | list[int]:
-        """The tags of the first layer, by name or by number."""
-        if not where:
-            tags.require_known(record.phrases, ("",))
-        listed = writing.listed(record, where)
-        phrases, places = [record.phrases[k] for k in listed], [placement.spans[k] for k in listed]
-        size = len(placement.translation.tokens)
-        names = tags.encode(tags.marks(phrases, places, ""), size, self.scheme, record.notes)
-        return [self._number(name, record) for name in names] if field == self.numbered else names
-
-    @cached_property
-    def tag_names(self) -> list[str]:
-        return tags.completed(self.options.labels, self.scheme)
-
-    def _number(self, tag: str, record: Record) -> int:
-        if tag not in self.tag_names:
-            raise InputError(f"the tag '{tag}' has no number. Add its name to --labels")
-        if (number := self.tag_names.index(tag)) >= len(self.options.labels):
-            record.notes.add(f"the tag '{tag}' had no number, and is written as {number}")
-        return number
-
-
-def _fields_of(records: Sequence[Json], options: Options) -> Fields:
+def _fields_of(records: Sequence[Json], options: ReadOptions) -> Fields:
     """What `--fields` says, if it is of this file. Corrections may have another layout."""
     fields = Fields.parse(options.fields)
     keys = {key for record in records for key in record}
@@ -407,17 +298,6 @@ def _fields_of(records: Sequence[Json], options: Options) -> Fields:
             + nearest(lacking[0], sorted(keys))
         )
     return fields
-
-
-def _masked_texts(facts: Json, record: Record, text: str, places: Sequence[Span | None]) -> Json:
-    """The fields that are the text with its spans masked, made anew for the translation."""
-    read = (record.characters or ())[: len(record.phrases) - record.added]
-    texts = {
-        key: masks.renewed(value, record.written, read, text, places)
-        for key, value in facts.items()
-        if read and isinstance(value, str)
-    }
-    return {key: masked for key, masked in texts.items() if masked is not None}
 
 
 def _scheme(records: Sequence[Json], numbered: str | None, tag_names: Sequence[str]) -> str:
@@ -454,11 +334,11 @@ def _span_layers(records: Sequence[Json]) -> list[str]:
     return list(dict.fromkeys(layers))
 
 
-def _question(record: Record, translation: Record) -> Json:
+def question_field(record: Record, translation: Translation, notes: set[str]) -> Json:
     """The field of the translated question, if the record has a question."""
     if not record.questions:
         return {}
     if not translation.questions:
-        record.notes.add("the translation has no questions, so they stay as they were")
+        notes.add("the translation has no questions, so they stay as they were")
         return {}
     return {"question": translation.questions[0]}

@@ -6,15 +6,19 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import characters, tags
-from phraseproj_cp.formats.base import Options
+from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.relations import Relations
-from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings, strings
+from phraseproj_cp.formats.jsonl.values import is_index, is_strings, strings
 from phraseproj_cp.formats.markup import brackets
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import ReadOptions
+from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.tokenizers import offsets
+from phraseproj_cp.formats.words import Words
 
 _SURE_SPAN_FIELDS = ("spans", "entities")  # these names mean spans even if a record has none
 SPAN_FIELDS = (*_SURE_SPAN_FIELDS, "entity_mentions", "label", "labels")
@@ -55,9 +59,7 @@ class MoreTags(NamedTuple):
 
     def written(self, record: Record, placement: Placement) -> list[Any]:
         marks = tags.marks(record.phrases, placement.spans, self.field)
-        layer_tags = tags.encode(
-            marks, len(placement.translation.tokens), self.scheme, record.notes
-        )
+        layer_tags = tags.encode(marks, len(placement.tokens), self.scheme, placement.notes)
         if self.names and (strays := set(layer_tags).difference(self.names)):
             raise InputError(f"the tag '{min(strays)}' has no number. Use --output-format jsonl")
         return [*map(self.names.index, layer_tags)] if self.names else layer_tags
@@ -202,18 +204,17 @@ def words_of(record: Json) -> Record:
         return characters.from_text(record["text"], (), characters.AS_SPACED)
     if "tokens" not in record and isinstance(record.get(UTTERANCE), str):
         return characters.from_text(record[UTTERANCE], (), characters.AS_SPACED)
-    return Record(strings(record, "tokens"))
+    return Record(Words(strings(record, "tokens")))
 
 
-def annotation_of(record: Json, options: Options, scheme: str, numbered: str | None) -> Record:
+def annotation_of(record: Json, options: ReadOptions, scheme: str, numbered: str | None) -> Record:
     if record.get("links") is not None:
         options = options._replace(has_links=True)
     if is_bracketed(record):
         annotated = brackets.read(record[BRACKETED], options)
-        annotated.rest = JsonParts(
-            record, BRACKETED, None, len(annotated.phrases), Relations({}, [])
-        )
-        return annotated
+        parts = JsonParts(record, BRACKETED, None, len(annotated.phrases), Relations({}, []))
+        return annotated._replace(original=parts)
+    is_partial = record.get(PARTIAL) is True
     field, field_of_tags = span_field(record), tag_field(record, numbered)
     value: Any = record[field] if field else []
     items: list[Any] = list(value) if isinstance(value, list) else [] if value is None else [None]
@@ -227,32 +228,41 @@ def annotation_of(record: Json, options: Options, scheme: str, numbered: str | N
                 "Give one each"
             )
         parts = JsonParts(record, None, field_of_tags, 0, Relations({}, []))
-        is_partial = record.get(PARTIAL) is True
-        return Record(tokens, tags.decode(named, scheme), rest=parts, partial=is_partial)
+        annotation = Annotation(tags.decode(named, scheme), is_partial=is_partial)
+        return Record(Words(tokens), annotation, original=parts)
     listed = len(items)
     relations = Relations(record, items)
     marked += [spans.phrase_of(item, "relations") for item in items[listed:]]
     whole = record["text"] if has_text_only(record) else ""
     span_texts = [spans.text_of(item, phrase, whole) for item, phrase in zip(items, marked)]
     annotated = _placed(record, marked, span_texts, options)
-    annotated.relations = relations.relations
-    annotated.details = [
-        spans.details(item, annotated.tokens[phrase.start : phrase.end])
-        for item, phrase in zip(items, annotated.phrases)
-    ]
-    annotated.tells_relations = bool(relations.fields)
-    annotated.partial = record.get(PARTIAL) is True
-    annotated.rest = JsonParts(record, field, field_of_tags, listed, relations)
+    annotation = Annotation(
+        phrases=annotated.phrases,
+        characters=annotated.annotation.characters,
+        details=[
+            spans.details(item, annotated.tokens[phrase.start : phrase.end])
+            for item, phrase in zip(items, annotated.phrases)
+        ],
+        pieces=_pieces(items),
+        relations=relations.relations,
+        tells_relations=bool(relations.fields),
+        is_partial=is_partial,
+    )
+    parts = JsonParts(record, field, field_of_tags, listed, relations)
+    return Record(annotated.words, annotation, original=parts)
+
+
+def _pieces(items: Sequence[Any]) -> list[tuple[int, ...]]:
+    """The indexes of the items of each discontinuous span."""
     groups: dict[int, list[int]] = {}
-    for k, item in enumerate(items):
+    for index, item in enumerate(items):
         if isinstance(item, dict) and type(item.get("piece_of")) is int:
-            groups.setdefault(item["piece_of"], []).append(k)
-    annotated.pieces = [tuple(group) for group in groups.values()]
-    return annotated
+            groups.setdefault(item["piece_of"], []).append(index)
+    return [tuple(group) for group in groups.values()]
 
 
 def _placed(
-    record: Json, marked: list[Phrase], span_texts: Sequence[str | None], options: Options
+    record: Json, marked: list[Phrase], span_texts: Sequence[str | None], options: ReadOptions
 ) -> Record:
     """A record of the spans.
 
@@ -268,7 +278,7 @@ def _placed(
             and not characters.says(stated, "".join(tokens[phrase.start : phrase.end]))
         ]
         if not wrong:
-            return Record(tokens, marked)
+            return Record(Words(tokens), Annotation(marked))
         phrase, stated = wrong[0]
         start, end = phrase.place
         if isinstance(text, str) and characters.says(stated, text[start:end]):

@@ -9,11 +9,12 @@ from itertools import chain
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.relation import Relation, side_of
 from phraseproj_cp.formats.jsonl import spans
 from phraseproj_cp.formats.jsonl.spans import JsonSpan
 from phraseproj_cp.formats.jsonl.stale import points
-from phraseproj_cp.formats.jsonl.values import Json, is_index
+from phraseproj_cp.formats.jsonl.values import is_index
 from phraseproj_cp.formats.record import Record
 
 _KIND = re.compile("relation|event|attribute")
@@ -171,8 +172,8 @@ class Relations:
         for k, item in zip(self.fields[field], value):
             if self.relations[k].form == "equivalence" and item.get("arguments"):
                 item = item | {"arguments": [*filter(still_there, item["arguments"])]}
-            if record.relations[k].label != self.relations[k].label:
-                item = item | {_label_key(item): record.relations[k].label}
+            if record.annotation.relations[k].label != self.relations[k].label:
+                item = item | {_label_key(item): record.annotation.relations[k].label}
             if stands(~k):
                 kept.append(rewrite(item, change))
         return kept

@@ -6,9 +6,10 @@ from itertools import count
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats.jsonl.stale import points
-from phraseproj_cp.formats.jsonl.values import Json, is_index, is_strings
+from phraseproj_cp.formats.jsonl.values import is_index, is_strings
 
 JsonSpan = Json | list[Any]
 

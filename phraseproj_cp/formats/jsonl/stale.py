@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from phraseproj_cp.formats.jsonl.values import Json, is_index
+from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.formats.jsonl.values import is_index
 
 _OFFSET = re.compile(
     r"(?i)(?:.*_|char|token)?(?:start|end|begin|offset|span|pos|position|indices)s?"

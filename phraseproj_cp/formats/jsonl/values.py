@@ -9,9 +9,8 @@ from typing import Any
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source, require_utf8
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Link
-
-Json = dict[str, Any]
 
 _ID = re.compile(r'"id"\s*:\s*(?:"([^"\\]{0,200})"|([0-9]{1,15})\b)')
 

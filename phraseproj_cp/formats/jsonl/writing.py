@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.jsonl import relations, spans
 from phraseproj_cp.formats.jsonl.parts import JsonParts
-from phraseproj_cp.formats.jsonl.values import Json
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.record import Record
 
 
-def listed(record: Record, parts: JsonParts | None) -> list[int]:
+def listed(record: Record, placement: Placement, parts: JsonParts | None) -> list[int]:
     """The indexes of the phrases, but for those that only a relation writes out."""
-    read = len(record.phrases) - record.added
+    read = len(record.phrases) - placement.added
     return [
         *range(parts.listed if parts and parts.span_field else read),
         *range(read, len(record.phrases)),
@@ -33,27 +34,35 @@ def spans_and_relations(
 
     def moved(k: int, item: spans.JsonSpan) -> spans.JsonSpan:
         span, phrase = places[k] or (0, 0), record.phrases[k]
-        if record.characters is None:
-            text = " ".join(placement.translation.tokens[slice(*span)])
+        if record.annotation.characters is None:
+            text = " ".join(placement.tokens[slice(*span)])
         else:
             text = placement.text[slice(*span)]
         if typed and isinstance(item, list):
             item = dict(zip(("start", "end", "label"), item))
         if parts and phrase.label != spans.phrase_of(items[k], "spans").label:
             item = spans.relabelled(item, phrase.label)
-        if parts and placement.is_as_read and spans.phrase_of(item, "spans").place == span:
+        if (
+            parts
+            and placement.translation.is_as_read
+            and spans.phrase_of(item, "spans").place == span
+        ):
             return item
-        return spans.moved(item, span, text, record.tokens[phrase.start : phrase.end], record.notes)
+        return spans.moved(
+            item, span, text, record.tokens[phrase.start : phrase.end], placement.notes
+        )
 
     items = _items(record, parts)
-    order = [k for k in listed(record, parts) if places[k]]
-    if not (parts and placement.is_as_read):  # where other fields may count on their order
+    order = [k for k in listed(record, placement, parts) if places[k]]
+    if not (
+        parts and placement.translation.is_as_read
+    ):  # where other fields may count on their order
         order.sort(key=lambda k: places[k] or ())
     written: Json = {(parts and parts.span_field) or "spans": [moved(k, items[k]) for k in order]}
-    if not record.relations:
+    if not record.annotation.relations:
         return written
-    rank, leaders = {k: n for n, k in enumerate(order)}, record.leaders(places)
-    stands = record.standing(places)
+    rank, leaders = {k: n for n, k in enumerate(order)}, record.annotation.leaders(places)
+    stands = placement.standing(record.annotation)
 
     def index(k: int) -> int:
         return rank[leaders[k] or 0]
@@ -69,9 +78,11 @@ def spans_and_relations(
         written[field] = parts.relations.rewritten(
             field, parts.record[field], record, stands, place
         )
-    for k, field, item in relations.as_json(record.relations, stands, index):
+    for k, field, item in relations.as_json(record.annotation.relations, stands, index):
         if k >= known:
-            alike = parts and parts.relations.like(record.relations[k], parts.record, place)
+            alike = parts and parts.relations.like(
+                record.annotation.relations[k], parts.record, place
+            )
             field, item = alike or (field, item)
             written.setdefault(field, []).append(item)
     return written
@@ -91,9 +102,9 @@ def _items(record: Record, parts: JsonParts | None) -> list[spans.JsonSpan]:
         more = {"nodes": phrase.nodes, "layer": phrase.layer}
         made.append({"start": 0, "end": 0, "label": phrase.label})
         made[-1] |= {key: value for key, value in more.items() if value}
-    for item, more in zip(made, record.details):
+    for item, more in zip(made, record.annotation.details):
         item |= {key: value for key, value in more.items() if key not in item}
-    for number, group in enumerate(record.pieces):
+    for number, group in enumerate(record.annotation.pieces):
         for k in group:
             made[k]["piece_of"] = number
     return [*made]

@@ -10,10 +10,12 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import characters
-from phraseproj_cp.formats.base import Format, Options
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.markup import top
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import Reader, ReadOptions
+from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.writer import Writer
 
 _LABEL = r"[^\s\[\]:\\]{1,200}"
 _OPENING = re.compile(rf"\[ ?({_LABEL})(?: : ?|: )")
@@ -48,7 +50,7 @@ def _outer_first(slot: Phrase) -> tuple[int, int, str]:
     return slot.start, -slot.end, slot.label
 
 
-def read(line: str, options: Options) -> Record:
+def read(line: str, options: ReadOptions) -> Record:
     return characters.from_text(*unbracketed(line), options)
 
 
@@ -74,30 +76,30 @@ def bracketed(record: Record, placement: Placement) -> str:
 
 
 @dataclass(frozen=True)
-class Brackets(Format):
+class BracketsReader(Reader):
     name = "brackets"
     family = "brackets"
-    holds = ("labels", "overlaps")
+    may_overlap = True
 
     top: bool = False
     """Whether it is in the dialect of TOP."""
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         """Plain text may hold a note such as [sic: x], so there a fifth must have a slot."""
         lines = [line for line in source.head.split("\n", 200)[:200] if line.strip()]
         slotted = sum(bool(_OPENING.search(line) or top.starts(line)) for line in lines)
         return slotted > (len(lines) / 5 if options.tokens_only or options.may_be_text else 0)
 
     @classmethod
-    def for_file(cls, source: Source, options: Options) -> Self:
+    def for_file(cls, source: Source, options: ReadOptions) -> Self:
         return cls(options, any(map(top.starts, source.head.split("\n", 200)[:200])))
 
     def __str__(self) -> str:
         return f"{self.name} (as in TOP)" if self.top else self.name
 
-    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
-        return {"intent": record.rest}
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> dict[str, Any]:
+        return {"intent": record.original}
 
     def records(self, source: Source) -> Iterator[Raw]:
         return source.lines()
@@ -105,9 +107,15 @@ class Brackets(Format):
     def parse(self, text: str) -> Record:
         return top.read(text) if self.top else read(text, self.options)
 
+
+class BracketsWriter(Writer):
+    name = "brackets"
+    family = "brackets"
+    holds = ("labels", "overlaps")
+
     def render(self, record: Record, placement: Placement) -> str:
-        if self.top:
+        if isinstance(self.schema, BracketsReader) and self.schema.top:
             return top.written(record, placement) + "\n"
         if placement.fields:
-            record.notes.add("brackets hold nothing but the text and its slots")
+            placement.notes.add("brackets hold nothing but the text and its slots")
         return bracketed(record, placement) + "\n"

@@ -10,10 +10,13 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.formats import characters
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.formats.edges import character_spans
 from phraseproj_cp.formats.markup import nesting
-from phraseproj_cp.formats.record import ANCHORS, Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import Reader, ReadOptions
+from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.writer import Writer
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.:-]{0,99}"
 _ATTRIBUTE = re.compile(rf"""\s+({_NAME})(?:\s*=\s*(?:"([^"<]*)"|'([^'<]*)'|([^\s"'<>/]+)))?""")
@@ -90,14 +93,14 @@ def _opening(name: str, attributes: dict[str, Any], end: str = ">") -> str:
     return f"<{name}{''.join(pairs)}{end}"
 
 
-class Inline(Format):
+class InlineReader(Reader):
     name = "inline"
     family = "inline"
-    roles = ("annotated", "output")
-    holds = ("labels", "overlaps", "details")
+    roles = ("annotated",)
+    may_overlap = True
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         lines = [line for line in source.head.split("\n", 2000)[:2000] if line.strip()]
         used = sum(bool(_USED.search(line)) for line in lines)
         is_document = source.head.lstrip().startswith(("<?xml", "<!"))
@@ -122,33 +125,38 @@ class Inline(Format):
                 if word:
                     marked.append(Phrase(*word, "", layer=ANCHORS))
         record = characters.from_text(plain, marked, self.options)
-        record.details, record.rest = details, _Markup(empty_tags)
-        return record
+        return record.with_annotation(details=details)._replace(original=_Markup(empty_tags))
 
-    def fields(self, record: Record, translation: Record) -> dict[str, Any]:
-        if record.rest.empty:
-            record.notes.add("only inline markup holds tags with no words: removed")
+    def fields(self, record: Record, translation: Translation, notes: set[str]) -> dict[str, Any]:
+        if record.original.empty:
+            notes.add("only inline markup holds tags with no words: removed")
         return {}
+
+
+class InlineWriter(Writer):
+    name = "inline"
+    family = "inline"
+    holds = ("labels", "overlaps", "details")
 
     def render(self, record: Record, placement: Placement) -> str:
         if placement.fields:
-            record.notes.add("inline markup holds nothing but the text and its spans")
+            placement.notes.add("inline markup holds nothing but the text and its spans")
         text, places = _NOT_XML.sub(" ", placement.text), character_spans(record, placement)
         shown = [None if p.layer == ANCHORS else at for p, at in zip(record.phrases, places)]
         signs: list[tuple[int, float, str]] = []
         for at, k, opens in nesting.signs(shown, "inline markup"):
             name, attributes = (
                 record.phrases[k].label,
-                record.details[k] if k < len(record.details) else {},
+                record.annotation.details[k] if k < len(record.annotation.details) else {},
             )
             if not re.fullmatch(_NAME, name) or (
-                ":" in name and not isinstance(record.rest, _Markup)
+                ":" in name and not isinstance(record.original, _Markup)
             ):
                 name, attributes = _ANY, {"label": name} | attributes
             signs.append((at, opens, _opening(name, attributes) if opens else f"</{name}>"))
-        for empty in record.rest.empty if isinstance(record.rest, _Markup) else ():
+        for empty in record.original.empty if isinstance(record.original, _Markup) else ():
             tag = _opening(empty.tag.name, empty.tag.attributes, "/>")
-            at = _place_of(empty, places, text, len(record.written))
+            at = _place_of(empty, places, text, len(record.words.written))
             signs.append((at, 0.5, empty.gap + tag if empty.follows else tag + empty.gap))
         parts, reached = list[str](), 0
         for at, _, sign in sorted(signs, key=lambda sign: sign[:2]):

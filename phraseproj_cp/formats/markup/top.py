@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase
+from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.markup import nesting
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.tokenizers import on_spaces
+from phraseproj_cp.formats.words import Words
 
 _OPENING = re.compile(r"\[((?:IN|SL):[^\s\]]+)", re.IGNORECASE)
 _CLOSING = re.compile(r"(?<=[^\s\\])\]")  # as people type it, with no space before
@@ -38,12 +41,12 @@ def read(line: str) -> Record:
     root = phrases.pop(0).label if is_root else None
     if empty := [phrase.label for phrase in phrases if phrase.start == phrase.end]:
         raise InputError(f"'{empty[0]}' has no words, so it has no place. Give it some")
-    return Record(tokens, phrases, rest=root)
+    return Record(Words(tokens), Annotation(phrases), original=root)
 
 
 def written(record: Record, placement: Placement) -> str:
-    tokens = [re.sub(r"[\[\]\\]", r"\\\g<0>", token) for token in placement.translation.tokens]
-    intent = record.rest
+    tokens = [re.sub(r"[\[\]\\]", r"\\\g<0>", token) for token in placement.tokens]
+    intent = record.original
     words, reached = [f"[{intent}"] if intent else [], 0
     for at, k, opens in nesting.signs(placement.spans, "brackets"):
         label = "_".join(record.phrases[k].label.replace("]", "_").split())

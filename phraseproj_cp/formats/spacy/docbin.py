@@ -4,18 +4,22 @@ import json
 from collections.abc import Iterator
 from itertools import chain
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 import orjson
 
 from phraseproj_cp.core.errors import InputError, import_extra
 from phraseproj_cp.core.files.source import Raw, Source
-from phraseproj_cp.formats.base import Format, Options
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.formats.jsonl import values
 from phraseproj_cp.formats.jsonl.parts import PARTIAL
-from phraseproj_cp.formats.jsonl.values import Json, objects_in
-from phraseproj_cp.formats.record import Placement, Record
-from phraseproj_cp.formats.spacy.documents import NOTES, SpacyJson
+from phraseproj_cp.formats.jsonl.values import objects_in
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.reader import ReadOptions, Schema
+from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.spacy.documents import NOTES, SpacyJsonReader
+from phraseproj_cp.formats.spacy.documents_writer import SpacyJsonWriter
+from phraseproj_cp.formats.writer import WriteOptions
 
 _ZLIB = (b"x\x01", b"x\x9c", b"x\xda")
 
@@ -27,21 +31,14 @@ def _spacy() -> ModuleType:
     return import_extra("spacy", "spacy", "a DocBin")
 
 
-class DocBin(SpacyJson):
+class DocBinReader(SpacyJsonReader):
     name = "spacy"
-    extension = ".spacy"
     is_text = False
-    packs = "file"
     counts = "document"
 
     @classmethod
-    def claims(cls, source: Source, options: Options) -> bool:
+    def claims(cls, source: Source, options: ReadOptions) -> bool:
         return source.magic.startswith(_ZLIB)
-
-    @classmethod
-    def for_output(cls, reader: Format) -> Self:
-        _spacy()
-        return super().for_output(reader)
 
     def _first(self, source: Source) -> Iterator[Raw]:
         return self.records(source)
@@ -56,13 +53,26 @@ class DocBin(SpacyJson):
             message = f"this is no DocBin that spaCy can read ({error}). Check that it is whole"
             raise InputError(message, source.path) from None
 
+
+class DocBinWriter(SpacyJsonWriter):
+    name = "spacy"
+    extension = ".spacy"
+    packs = "file"
+    _is_json = False
+
+    def __init__(self, schema: Schema, options: WriteOptions) -> None:
+        _spacy()
+        super().__init__(schema, options)
+
     def render(self, record: Record, placement: Placement) -> str:
         document = json.loads(super().render(record, placement))
         items = chain(document.setdefault("ents", []), *document["spans"].values())
         for item in (*items, document):
             for key in [key for key, value in item.items() if not _survives(value)]:
                 del item[key]
-                record.notes.add(f'a DocBin cannot hold the number in the field "{key}": removed')
+                placement.notes.add(
+                    f'a DocBin cannot hold the number in the field "{key}": removed'
+                )
         return values.dump(document)
 
     def pack(self, lines: str, path: str) -> None:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.core.sentence import Span
+from phraseproj_cp.formats.tokenizers.catalan import with_enclitics_apart
 
 Tokenizer = Callable[[str], list[str]]
 
@@ -27,6 +29,23 @@ _SCRIPTS = {
     "zh": re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]"),
     "th": re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]"),  # and Lao to Khmer
 }
+
+
+class Tokenizing(NamedTuple):
+    """The cuts that are made beyond a tokeniser's. A saved lexicon says which it was made with."""
+
+    by_script: bool = True
+    """Annotated text in a script without spaces is cut into words, where no language is given."""
+    enclitics_apart: bool = True
+    """A Catalan translation has the pronouns apart from their verbs."""
+
+    def of_translation(self, text: str, language: str | None) -> list[str]:
+        tokens = tokenized(text, language)
+        is_catalan = (language or "").lower().partition("-")[0] in ("ca", "cat")
+        return with_enclitics_apart(tokens) if is_catalan and self.enclitics_apart else tokens
+
+
+ALL_CUTS = Tokenizing()
 
 
 def on_spaces(text: str) -> list[str]:

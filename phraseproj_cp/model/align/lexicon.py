@@ -28,7 +28,7 @@ PAIR = keyed(
 )
 WordTable = Annotated[Table, ArrayOf(WORD)]
 Bigrams = Annotated[Table, ArrayOf(BIGRAM)]
-Pairs = Annotated[Table, ArrayOf(PAIR)]
+PairTable = Annotated[Table, ArrayOf(PAIR)]
 
 
 class Side(NamedTuple):
@@ -43,7 +43,7 @@ class Side(NamedTuple):
 class Lexicon(NamedTuple):
     annotated: Side
     translation: Side
-    pairs: Pairs
+    pairs: PairTable
 
 
 class CellScores(NamedTuple):
@@ -111,7 +111,7 @@ def _describe(words: WordTable, bigrams: Bigrams, tokens: Tokens) -> None:
 
 @kernel
 def _align(
-    pairs: Pairs,
+    pairs: PairTable,
     jumps: Jumps,
     segments: Segments,
     sides: Sides,

@@ -9,7 +9,7 @@ from phraseproj_cp.core.kernels.threads import map_in_threads
 from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.model.encoders.network import encoder
 from phraseproj_cp.model.encoders.vectors import Centres, word_vectors
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import EncoderSettings
 
 _TOKENS_AT_ONCE = 3_000  # between two looks at the clock
 _VECTORS_AT_ONCE = 100_000  # the same for word vectors, which look up each distinct word once
@@ -23,7 +23,7 @@ class EncoderName(NamedTuple):
     """For layer 0."""
 
 
-def chosen(settings: Settings, sentences: Sequence[Sentence]) -> EncoderName | None:
+def chosen(settings: EncoderSettings, sentences: Sequence[Sentence]) -> EncoderName | None:
     """The encoder that the settings ask for. Word vectors are centred on these sentences."""
     if settings.aligner != "neural":
         return None

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
+import numpy as np
+
 from phraseproj_cp.core.concepts import with_unaligned_nodes
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.source import Source
@@ -23,7 +25,7 @@ from phraseproj_cp.model.learning.first_projection import most_doubtful
 from phraseproj_cp.model.learning.from_corrections import fit_corrections
 from phraseproj_cp.model.spans import boundaries
 from phraseproj_cp.model.spans.model import Model, SpanModel
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import LearningSettings, ReadingSettings
 
 _ENOUGH_SENTENCES = 200
 _USUAL_SENTENCE = 25  # tokens; a paragraph counts as several sentences
@@ -46,10 +48,32 @@ class Fitted(NamedTuple):
         return Fitted(model, counts)
 
 
+class FirstBlock(NamedTuple):
+    """What the text of a first block has taught. The same text with other phrases needs no more."""
+
+    sentences: Sequence[Sentence]
+    words: passes.LearnedWords
+    cosines: CosinesByPair
+    prior: Counts | None
+    """The counts of further text, and of tables of words."""
+
+    def words_for(self, block: Block) -> passes.LearnedWords | None:
+        """None if the block has a pair that is new. Its words may be cut in another way."""
+        is_used = dict(zip(map(_letters_of, self.sentences), self.words.is_used.tolist()))
+        texts = list(map(_letters_of, block.all))
+        if not is_used.keys() >= set(texts):
+            return None
+        return self.words._replace(is_used=np.array([is_used[text] for text in texts], np.bool_))
+
+
+def _letters_of(sentence: Sentence) -> tuple[str, str]:
+    return "".join(sentence.tokens), "".join(sentence.translation)
+
+
 class Learner(NamedTuple):
     """Learns under some settings, in a number of threads."""
 
-    settings: Settings
+    settings: LearningSettings
     threads: int = 1
     deadline: float = math.inf
     """When the encoder stops, by `time.time`."""
@@ -80,25 +104,42 @@ class Learner(NamedTuple):
         return Fitted(model)
 
     def from_first_block(
-        self, block: Block, corrected: Sequence[Sentence], tables: Sequence[Source]
-    ) -> tuple[Fitted, CosinesByPair]:
+        self,
+        block: Block,
+        corrected: Sequence[Sentence],
+        tables: Sequence[Source],
+        earlier: FirstBlock | None = None,
+    ) -> tuple[Fitted, FirstBlock]:
         """The base model, from the block, the corrections, further text and tables of words."""
-        block.add_corrected(corrected)
-        prior = self._from_parallel_text(block)
-        entries = _table_entries(tables, block)
-        if entries:
-            prior = add_counts(prior, dictionary.as_counts(entries))
-        start = passes.blank_model()._replace(encoder=running.chosen(self.settings, block.all))
-        (model, counts), cosines = self._from_block(block, corrected, start, prior)
+        words = earlier and earlier.words_for(block)
+        if earlier and words and not corrected:
+            first = earlier._replace(sentences=block.all, words=words)
+        else:
+            first = self._from_text(block, corrected, tables)
+        _, words, cosines, prior = first
+        model, counts = passes.with_boundaries(words, block, cosines, prior, self.threads)
         if corrected:
             corrected_cosines = [cosines.get(pair_of(sentence)) for sentence in corrected]
             weights, phrase_pairs = fit_corrections(SpanModel(model), corrected, corrected_cosines)
             block.add_corrected(phrase_pairs)
             start = model._replace(correction_weights=weights)
             model, counts = passes.learn(block, cosines, start, prior, self.threads)
-        _warn_if_small(model, block, bool(entries))
-        _judge_links(model, self.settings)
-        return Fitted(model, add_counts(prior, counts)), cosines
+        if not earlier:  # or else this has been said
+            _warn_if_small(model, block, bool(tables))
+            _judge_links(model, self.settings)
+        return Fitted(model, add_counts(prior, counts)), first
+
+    def _from_text(
+        self, block: Block, corrected: Sequence[Sentence], tables: Sequence[Source]
+    ) -> FirstBlock:
+        block.add_corrected(corrected)
+        prior = self._from_parallel_text(block)
+        if entries := _table_entries(tables, block):
+            prior = add_counts(prior, dictionary.as_counts(entries))
+        start = passes.blank_model()._replace(encoder=running.chosen(self.settings, block.all))
+        start, cosines = self._encoded(block, corrected, start, prior)
+        words = passes.learn_words(block, cosines, start, prior, self.threads)
+        return FirstBlock(block.all, words, cosines, prior)
 
     def from_later_block(
         self, base: Fitted, sentences: Sequence[Sentence]
@@ -106,12 +147,13 @@ class Learner(NamedTuple):
         """The base model, adapted to sentences that already have their unaligned nodes."""
         block = Block()
         block.offer(sentences)
-        return self._from_block(block, (), base.model, base.counts)
+        start, cosines = self._encoded(block, (), base.model, base.counts)
+        return passes.learn(block, cosines, start, base.counts, self.threads), cosines
 
-    def _from_block(
+    def _encoded(
         self, block: Block, corrected: Sequence[Sentence], start: Model, prior: Counts | None
-    ) -> tuple[passes.Learned, CosinesByPair]:
-        """Show the encoder, if there is one, its share of the block; then learn."""
+    ) -> tuple[Model, CosinesByPair]:
+        """Show the encoder, if there is one, its share of the block. The model gets its scale."""
         cosines: CosinesByPair = {}
         if start.encoder:
             shown = block.sentences
@@ -126,14 +168,14 @@ class Learner(NamedTuple):
             cosines.update(zip(by_pair, self.encode(list(by_pair.values()), start.encoder)))
             scale = start.scale or passes.scale_of(list(cosines.values()), is_static)
             start = start._replace(scale=scale)
-        return passes.learn(block, cosines, start, prior, self.threads), cosines
+        return start, cosines
 
     def _from_parallel_text(self, first_block: Block) -> Counts | None:
         """Fill the first block from `--parallel-text`, and give the counts of the rest of that."""
         settings = self.settings
         if not settings.parallel_text:
             return None
-        plain = Settings(
+        plain = ReadingSettings(
             tokenize=settings.tokenize,
             from_language=settings.from_language,
             skip_invalid=settings.skip_invalid,
@@ -180,7 +222,7 @@ def _warn_if_small(model: Model, block: Block, has_dictionary: bool) -> None:
         )
 
 
-def _judge_links(model: Model, settings: Settings) -> None:
+def _judge_links(model: Model, settings: LearningSettings) -> None:
     """Refuse links that the corpus contradicts, unless the spans are free to ignore them."""
     if model.agreement and min(model.agreement) < _POOR_AGREEMENT:
         fault = (

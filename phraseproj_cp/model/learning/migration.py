@@ -1,4 +1,4 @@
-"""Reading a lexicon of format 1, which numbered its words and kept no counts."""
+"""Reading lexicons of earlier formats. Format 1 numbered its words, and kept no counts."""
 
 from typing import Any, NamedTuple
 
@@ -7,12 +7,12 @@ import numpy as np
 from phraseproj_cp.core.batch import link_keys
 from phraseproj_cp.core.kernels.arrays import Doubles, Ids
 from phraseproj_cp.core.kernels.hashing import joint_keys
+from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.formats.tokenizers import Tokenizing
 from phraseproj_cp.model.align.words import word_key
 from phraseproj_cp.model.encoders.network import encoder
 from phraseproj_cp.model.spans.boundaries import CLOSES, OPENS
-from phraseproj_cp.settings import DEFAULT_ENCODER
-
-Json = dict[str, Any]
+from phraseproj_cp.settings.groups import DEFAULT_ENCODER
 
 _LABSE_LAYER = 4
 
@@ -30,6 +30,11 @@ class _NumberedWords(NamedTuple):
 def default_layer(model: str, device: str) -> int:
     """The encoder's layer, where a lexicon of format 1 names none."""
     return _LABSE_LAYER if model == DEFAULT_ENCODER else encoder(model, None, device).two_thirds
+
+
+def tokenizing(version: int, had_links: bool) -> Tokenizing:
+    """The cuts of formats 1 to 3, which do not record them. Format 3 brought both kinds."""
+    return Tokenizing(by_script=version == 3, enclitics_apart=version == 3 and not had_links)
 
 
 def from_format_1(old: Json) -> Json:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseproj_cp.core.batch import Batch, link_keys
-from phraseproj_cp.core.kernels.arrays import Doubles, Floats, among, distinct, slices_within
+from phraseproj_cp.core.kernels.arrays import Doubles, Flags, Floats, among, distinct, slices_within
 from phraseproj_cp.core.kernels.threads import map_in_threads
 from phraseproj_cp.core.segments import (
     BATCH_TOKEN_PAIRS,
@@ -15,6 +15,7 @@ from phraseproj_cp.core.segments import (
     cell_counts,
     with_cells_renumbered,
 )
+from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.corpus import copies
 from phraseproj_cp.model import parallel
 from phraseproj_cp.model.align import cutting, evidence, trust
@@ -44,6 +45,16 @@ class Learned(NamedTuple):
     """Of the block alone, without those that it started from."""
 
 
+class LearnedWords(NamedTuple):
+    """What a block teaches whatever its phrases: the lexicon, and which pairs are translations."""
+
+    model: Model
+    """It has no boundary counts yet."""
+    counts: Counts
+    is_used: Flags
+    """For each sentence of the block, whether it was learned from."""
+
+
 class _BlockText(NamedTuple):
     """All the sentences of a block."""
 
@@ -63,16 +74,30 @@ def blank_model() -> Model:
 def learn(
     block: Block, known_cosines: CosinesByPair, start: Model, prior: Counts | None, threads: int
 ) -> Learned:
-    """Learn the lexicon, the calibration and the boundary counts.
+    """Learn the lexicon, the calibration and the boundary counts."""
+    words = learn_words(block, known_cosines, start, prior, threads)
+    return with_boundaries(words, block, known_cosines, prior, threads)
+
+
+def _cosines_of(sentences: Sequence[Sentence], known: CosinesByPair) -> Cosines:
+    return (
+        [known.get(pair_of(sentence)) for sentence in sentences]
+        if known
+        else [None] * len(sentences)
+    )
+
+
+def learn_words(
+    block: Block, known_cosines: CosinesByPair, start: Model, prior: Counts | None, threads: int
+) -> LearnedWords:
+    """Learn the lexicon and the calibration.
 
     `start` has the encoder's scale, any correction weights, and the lexicon that first cuts long
     records. The words are learned again if the new lexicon changes those cuts, or shows that some
     pairs are not translations.
     """
     sentences = block.all
-    cosines: Cosines = [None] * len(sentences)
-    if known_cosines:
-        cosines = [known_cosines.get(pair_of(sentence)) for sentence in sentences]
+    cosines = _cosines_of(sentences, known_cosines)
     batch = Batch(sentences)
     text = _BlockText(batch, sides_of(batch), cosines, threads)
     first_lexicon = start.lexicon if cutting.is_long(batch).any() else blank_model().lexicon
@@ -83,7 +108,7 @@ def learn(
         is_eligible[:] = True
     is_used = is_eligible.copy()
     for _ in range(_MOST_PASSES):
-        model, counts = _learn_words(text, segments[is_used[segments["sentence"]]], start, prior)
+        model, counts = _count_words(text, segments[is_used[segments["sentence"]]], start, prior)
         span_model = SpanModel(model)
         earlier_segments, segments = segments, text.segments_by(span_model)
         eligible_segments = segments[is_eligible[segments["sentence"]]]
@@ -96,13 +121,25 @@ def learn(
         is_clean = is_used.sum() >= (1 - _TOLERATED) * is_eligible.sum()
         if is_clean and _share_recut(earlier_segments, segments) <= _TOLERATED:
             break
-    is_later_block = bool(prior and len(prior.boundaries))
+    return LearnedWords(model._replace(calibration=calibration), counts, is_used)
+
+
+def with_boundaries(
+    words: LearnedWords,
+    block: Block,
+    known_cosines: CosinesByPair,
+    prior: Counts | None,
+    threads: int,
+) -> Learned:
+    """The whole model, once a first projection has shown which words open and close spans."""
+    sentences, is_later_block = block.all, bool(prior and len(prior.boundaries))
+    cosines = _cosines_of(sentences, known_cosines)
     new_boundaries = count_boundaries(
-        span_model, sentences, cosines, is_used, is_later_block, threads
+        SpanModel(words.model), sentences, cosines, words.is_used, is_later_block, threads
     )
     all_boundaries = add_tables(new_boundaries, prior.boundaries) if prior else new_boundaries
-    model = model._replace(boundaries=boundaries.repeated(all_boundaries), calibration=calibration)
-    return Learned(model, counts._replace(boundaries=new_boundaries))
+    model = words.model._replace(boundaries=boundaries.repeated(all_boundaries))
+    return Learned(model, words.counts._replace(boundaries=new_boundaries))
 
 
 def _share_recut(before: Segments, after: Segments) -> float:
@@ -129,7 +166,7 @@ def _in_batches(segments: Segments) -> list[Segments]:
     return [with_cells_renumbered(segments[part]) for part in parts]
 
 
-def _learn_words(
+def _count_words(
     text: _BlockText, segments: Segments, start: Model, prior: Counts | None
 ) -> Learned:
     """Learn the lexicon. Given links are judged first, by one that has not seen them."""

@@ -4,8 +4,12 @@ The key `habits` holds the boundary counts, `gauge` the calibration, and `lesson
 weights.
 """
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import orjson
 
@@ -13,7 +17,9 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import write_whole
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.kernels.arrays import Table, field_names, table
-from phraseproj_cp.formats.old_lexicons import LEXICON_KIND
+from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.core.stored import Versioned
+from phraseproj_cp.formats.tokenizers import ALL_CUTS, Tokenizing
 from phraseproj_cp.model.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.model.align.evidence import Scale
 from phraseproj_cp.model.align.hmm import initial_jumps
@@ -24,11 +30,9 @@ from phraseproj_cp.model.parallel import Calibration, Spread
 from phraseproj_cp.model.spans.correction_weights import CUE, CorrectionWeights
 from phraseproj_cp.model.spans.model import Model
 from phraseproj_cp.model.spans.signal_types import OF_SPAN, OF_TOKEN, ROLES
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import EncoderSettings
 
-Json = dict[str, Any]
-
-FORMAT = 3  # laid out as 2 is; its annotated words may have been cut by their script
+KIND, FORMAT = "phraseproj-lexicon", 4
 _LEAST_WEIGHT = -100  # and the least logarithm
 
 
@@ -38,15 +42,16 @@ class Saved(NamedTuple):
 
 
 def is_saved_lexicon(source: Source) -> bool:
-    return source.head.lstrip().startswith("{") and f'"{LEXICON_KIND}"' in source.head
+    return source.head.lstrip().startswith("{") and f'"{KIND}"' in source.head
 
 
 def save(model: Model, settings: Json, path: str) -> None:
     calibration = model.calibration
     document = {
-        "kind": LEXICON_KIND,
+        "kind": KIND,
         "format": FORMAT,
         "settings": settings,
+        "tokenizing": model.tokenizing._asdict(),
         "encoder": model.encoder and model.encoder._asdict(),
         "scale": model.scale and list(model.scale),
         "agreement": model.agreement,
@@ -78,19 +83,55 @@ def _weights_as_json(weights: CorrectionWeights) -> Json:
     }
 
 
+class _Heading(msgspec.Struct):
+    """The part of a lexicon that decides how text is read for it."""
+
+    format: int
+    agreement: list[float]
+    tokenizing: dict[str, bool] = {}
+
+    def cuts(self) -> Tokenizing:
+        if self.format < 4:
+            return migration.tokenizing(self.format, had_links=bool(self.agreement))
+        return Tokenizing(**self.tokenizing)
+
+
+def tokenizing_of(path: str | None) -> Tokenizing:
+    """The cuts of the lexicon at this path. A table of words, or a pipe, has the usual ones."""
+    if not (path and os.path.isfile(path)):
+        return ALL_CUTS
+    with Source(path) as source:
+        if not is_saved_lexicon(source):
+            return ALL_CUTS
+        with _as_input_error(source):
+            return _heading(source).cuts()
+
+
+def _heading(source: Source) -> _Heading:
+    version = msgspec.json.decode(source.whole(), type=Versioned).format
+    if version not in range(1, FORMAT + 1):
+        raise InputError(
+            f"this lexicon has format {version}, and this version reads up to {FORMAT}. "
+            "Upgrade phraseproj-cp"
+        )
+    return msgspec.json.decode(source.whole(), type=_Heading)
+
+
 def load(source: Source) -> Saved:
-    try:
+    with _as_input_error(source):
         if not is_saved_lexicon(source):
             raise InputError("this is not a saved lexicon. Give a file that --save-lexicon wrote")
-        document = orjson.loads(source.whole())
-        if document["format"] == 1:
+        heading, document = _heading(source), orjson.loads(source.whole())
+        if heading.format == 1:
             document = migration.from_format_1(document)
-        if document["format"] not in (2, FORMAT):
-            raise InputError(
-                f"this lexicon has format {document['format']}, and this version reads up to "
-                f"{FORMAT}. Upgrade phraseproj-cp"
-            )
-        return Saved(_model(document), dict(document["settings"]))
+        model = _model(document)._replace(tokenizing=heading.cuts())
+        return Saved(model, dict(document["settings"]))
+
+
+@contextmanager
+def _as_input_error(source: Source) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise error.at(source.path, 1) from None
     except (ValueError, KeyError, TypeError, IndexError, OverflowError) as error:
@@ -98,7 +139,7 @@ def load(source: Source) -> Saved:
         raise InputError(message, source.path, 1) from None
 
 
-def for_settings(model: Model, settings: Settings) -> Model:
+def for_settings(model: Model, settings: EncoderSettings) -> Model:
     """A loaded model, once it is known that the settings ask for its encoder."""
     encoder, is_neural = model.encoder, settings.aligner == "neural"
     if not (encoder or is_neural):

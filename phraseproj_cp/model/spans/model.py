@@ -6,6 +6,7 @@ import numpy as np
 
 from phraseproj_cp.core.kernels.arrays import Table
 from phraseproj_cp.core.kernels.hashing import hashed
+from phraseproj_cp.formats.tokenizers import ALL_CUTS, Tokenizing
 from phraseproj_cp.model.align.aligner import Aligner
 from phraseproj_cp.model.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.model.align.evidence import Scale
@@ -27,6 +28,7 @@ class Model(NamedTuple):
     calibration: Calibration | None = None
     """Of the test for pairs that are not translations."""
     correction_weights: CorrectionWeights | None = None
+    tokenizing: Tokenizing = ALL_CUTS
 
 
 class SpanModel(Aligner):

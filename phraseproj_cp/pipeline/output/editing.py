@@ -7,31 +7,43 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Correction, Edit, Phrase, Span, holds, overlap
 from phraseproj_cp.corpus.cuts import closed
-from phraseproj_cp.corpus.records import Item
-from phraseproj_cp.formats.record import Placement, Record
+from phraseproj_cp.corpus.pairs import Item
+from phraseproj_cp.formats.placement import Placement
+from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pipeline.projection.projection import Placed
 
 
-def edited(item: Item, placed: Placed) -> tuple[Record, Placement]:
+def edited(item: Item, placed: Placed, notes: set[str]) -> tuple[Record, Placement]:
     """The record with its added phrases, new labels and changed relations; and its spans."""
-    record, spans, exact = item.record, placed.spans, placed.corrected
-    correction = item.sentence.context.correction
+    annotation, spans, exact = item.record.annotation, placed.spans, placed.corrected
+    correction, removed = item.sentence.context.correction, list[int]()
     if correction:
-        spans = _widened(record.phrases, spans, exact)
+        spans = _widened(annotation.phrases, spans, exact)
     if placed.added:
         exact = [*exact, *range(len(spans), len(spans) + len(placed.added))]
         spans = [*spans, *(added.span for added in placed.added)]
-        record = record.extended(
+        annotation = annotation.extended(
             [Phrase(0, 0, added.label, added.nodes, layer=added.layer) for added in placed.added]
         )
     if correction:
-        phrases = list(record.phrases)
+        phrases = list(annotation.phrases)
         for index, label in placed.labels.items():
             phrases[index] = replace(phrases[index], label=label)
-        record = _with_relations(replace(record, phrases=phrases), correction, placed)
+        relations, removed = _corrected_relations(annotation.relations, correction, placed, notes)
+        annotation = annotation._replace(phrases=phrases, relations=relations)
+    record = (
+        item.record._replace(annotation=annotation) if correction or placed.added else item.record
+    )
     translation, spans = closed(item.translation, spans)
     return record, Placement(
-        translation, spans, exact=exact, number=item.number, confidence=placed.confidence
+        translation,
+        spans,
+        notes,
+        item.number,
+        confidence=placed.confidence,
+        exact=exact,
+        added=len(placed.added),
+        removed=removed,
     )
 
 
@@ -51,24 +63,26 @@ def _widened(
     return widened
 
 
-def _with_relations(record: Record, correction: Correction, placed: Placed) -> Record:
-    """The record with its relations corrected. Each keeps its index, as others may speak of it."""
+def _corrected_relations(
+    read: Sequence[Relation], correction: Correction, placed: Placed, notes: set[str]
+) -> tuple[list[Relation], list[int]]:
+    """The relations, and which are removed. Each keeps its index, as others may speak of it."""
     edits, new_relations = dict(correction.relations), list(correction.rewired)
-    if not all(0 <= index < len(record.relations) for index in edits):
+    if not all(0 <= index < len(read) for index in edits):
         raise InputError("a correction names a relation that this record lacks. Check its files")
     if correction.whole_relations is not None:
-        implied, new_relations = _edits_to_reach(correction.whole_relations, record, placed)
+        implied, new_relations = _edits_to_reach(correction.whole_relations, read, placed, notes)
         edits = implied | edits
     relations = [
         relation._replace(label=edits.get(index) or relation.label)
-        for index, relation in enumerate(record.relations)
+        for index, relation in enumerate(read)
     ]
     removed = [index for index, label in edits.items() if label is None]
-    return replace(record, relations=[*relations, *new_relations], removed=removed)
+    return [*relations, *new_relations], removed
 
 
 def _edits_to_reach(
-    wanted: Sequence[Relation], record: Record, placed: Placed
+    wanted: Sequence[Relation], read: Sequence[Relation], placed: Placed, notes: set[str]
 ) -> tuple[dict[int, Edit], list[Relation]]:
     """The edits and the new relations that give a record those of a whole correction."""
     unmatched = [
@@ -79,20 +93,18 @@ def _edits_to_reach(
         if all(k in placed.marks for _, k in relation.arguments)
     ]
     if len(unmatched) < len(wanted):
-        record.notes.add("a correction's relations that speak of other relations are passed over")
+        notes.add("a correction's relations that speak of other relations are passed over")
     # The correction says nothing of a kind that it has none of, but for plain pairs.
     kinds = {relation.kind for relation in wanted if not relation.is_pair}
     edits: dict[int, Edit] = {
         index: None
-        for index, relation in enumerate(record.relations)
+        for index, relation in enumerate(read)
         if (relation.is_pair or relation.kind in kinds)
         and all(k >= 0 for _, k in relation.arguments)
     }
     for by_label in (True, False):
         for index in [index for index, label in edits.items() if label is None]:
-            alike = [
-                other for other in unmatched if _are_alike(other, record.relations[index], by_label)
-            ]
+            alike = [other for other in unmatched if _are_alike(other, read[index], by_label)]
             if alike:
                 edits[index] = alike[0].label
                 unmatched.remove(alike[0])

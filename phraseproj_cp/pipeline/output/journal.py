@@ -12,15 +12,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 from zlib import crc32
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.destination import Destination, is_stream, naming
 from phraseproj_cp.core.files.source import digest
+from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.corpus import causes
-from phraseproj_cp.pipeline.output.writing import Writing
-from phraseproj_cp.pipeline.project import Result
+from phraseproj_cp.pipeline.output.files import OutputFiles
+from phraseproj_cp.pipeline.output.results import Result
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.version import __version__
 
@@ -28,38 +29,50 @@ JOURNAL_FORMAT = 2
 _MOST_NOTES = 100  # some name their record, and those could be as many as the records
 
 
+class Resumption(NamedTuple):
+    """What decides whether an interrupted run is this one."""
+
+    inputs: Sequence[str]
+    settings: Settings
+
+    def identity(self, outputs: Sequence[str]) -> Json | None:
+        """The journal's first line. A run on pipes has no journal."""
+        settings = self.settings
+        read = [*self.inputs, *settings.input_paths, *settings.model_folders]
+        if any(map(is_stream, [*outputs, *read])):
+            if settings.resume:
+                raise InputError("--resume needs files, not pipes, for every input and output")
+            return None
+        return {
+            "format": JOURNAL_FORMAT,
+            "version of phraseproj-cp": __version__,
+            "inputs": list(map(digest, read)),
+            "outputs": [os.path.basename(os.path.realpath(path)) for path in outputs],
+            "settings": json.loads(json.dumps(settings.decisive())),
+        }
+
+
 class Outputs:
     """The files are locked on entry, and changed only from the first write on.
 
-    Without `inputs` there is no journal.
+    Without a `resumption` there is no journal.
     """
 
-    def __init__(self, writing: Writing, inputs: Sequence[str] | None, settings: Settings) -> None:
+    def __init__(self, writing: OutputFiles, resumption: Resumption | None = None) -> None:
         self.chunks_done = 0
         self.tally: Counter[str] = Counter()
         self.warnings: dict[str, str] = {}
         self.notes: set[str] = set()
         self.doubted: causes.Streaks = {}
         self._writing = writing
-        self._resume = settings.resume
+        self._resume = bool(resumption and resumption.settings.resume)
         self._has_begun = False
         self._sizes = [0] * len(writing.paths)
         self._files: list[Destination] = []
         self._journal: BinaryIO | None = None
         self._journal_path = Path(f"{os.path.realpath(writing.paths[0])}.resume")
         self._journal_size = self._checksum = 0
-        self._identity: dict[str, Any] | None = None
-        read = [*(inputs or ()), *settings.input_paths, *settings.model_folders]
-        if inputs and not any(map(is_stream, [*writing.paths, *read])):
-            self._identity = {
-                "format": JOURNAL_FORMAT,
-                "version of phraseproj-cp": __version__,
-                "inputs": list(map(digest, read)),
-                "outputs": [os.path.basename(os.path.realpath(path)) for path in writing.paths],
-                "settings": json.loads(json.dumps(settings.decisive())),
-            }
-        elif settings.resume:
-            raise InputError("--resume needs files, not pipes, for every input and output")
+        self._identity = resumption.identity(writing.paths) if resumption else None
 
     def __enter__(self) -> Self:
         try:

@@ -1,16 +1,16 @@
 """The report: a JSON Lines record for every input sentence. docs/formats.md lists its fields."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import orjson
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source, require_utf8
 from phraseproj_cp.core.sentence import Correction, Phrase, Sentence
-from phraseproj_cp.corpus.records import Item
+from phraseproj_cp.corpus.pairs import Item
+from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.jsonl.values import load_object
-from phraseproj_cp.formats.record import Record
 from phraseproj_cp.pipeline.projection.projection import Added, Placed, Projection
 
 FORMAT = 1
@@ -18,16 +18,23 @@ FORMAT = 1
 ReportEntry = dict[str, Any]
 
 
+class EditedRelations(NamedTuple):
+    """A record's annotation with a person's changes, and the relations that they have removed."""
+
+    annotation: Annotation
+    removed: Collection[int]
+
+
 def entry(
     name: str | int,
     item: Item,
     labels: Sequence[str],
     projection: Projection,
-    edited: Record,
     nesting: Sequence[str],
     questions: Mapping[str, str],
+    edited: EditedRelations,
 ) -> ReportEntry:
-    """A sentence's record. `edited` is the item's record with a person's changes."""
+    """A sentence's record."""
     sentence, placed = item.sentence, Placed.of(projection)
     correction = sentence.context.correction
     record: ReportEntry = {
@@ -64,9 +71,12 @@ def entry(
         "corrected_nodes": correction and _corrected_nodes(sentence, correction),
         "added": [_added(added, sentence) for added in placed.added],
         "relations": [
-            _relation(index, edited, item.record) for index in range(len(edited.relations))
+            _relation(index, edited, item.record.annotation)
+            for index in range(len(edited.annotation.relations))
         ],
-        "agreed": [{"phrase": index, "was": label} for index, label in item.record.agreed],
+        "agreed": [
+            {"phrase": index, "was": label} for index, label in item.record.annotation.agreed
+        ],
         "questions": questions,
         "rewritten": correction
         and correction.rewritten
@@ -108,8 +118,8 @@ def _added(added: Added, sentence: Sentence) -> ReportEntry:
     return fields
 
 
-def _relation(index: int, edited: Record, original: Record) -> ReportEntry:
-    relation, is_new = edited.relations[index], index >= len(original.relations)
+def _relation(index: int, edited: EditedRelations, original: Annotation) -> ReportEntry:
+    relation, is_new = edited.annotation.relations[index], index >= len(original.relations)
     fields: ReportEntry = {
         "kind": relation.kind,
         "label": relation.label,
@@ -124,10 +134,13 @@ def _relation(index: int, edited: Record, original: Record) -> ReportEntry:
     return fields
 
 
-def _lost_relations(edited: Record, placed: Placed) -> list[ReportEntry]:
+def _lost_relations(edited: EditedRelations, placed: Placed) -> list[ReportEntry]:
     """The relations that lost an argument, as opposed to those that a person removed."""
     spans = [*placed.spans, *(added.span for added in placed.added)]
-    lost = [edited.relations[index] for index in sorted(edited.lost(spans) - set(edited.removed))]
+    lost = [
+        edited.annotation.relations[index]
+        for index in sorted(edited.annotation.lost(spans, edited.removed) - set(edited.removed))
+    ]
     return [
         {"kind": r.kind, "label": r.label, "arguments": r.arguments, "value": r.value} for r in lost
     ]

@@ -21,7 +21,7 @@ from phraseproj_cp.pipeline.projection.explanation import links_by_sentence
 from phraseproj_cp.pipeline.projection.outcome import Outcome
 from phraseproj_cp.pipeline.projection.posing import pose
 from phraseproj_cp.pipeline.projection.solving import solve
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import SolvingSettings
 from phraseproj_cp.solvers import backend
 from phraseproj_cp.solvers.effort import Effort
 
@@ -31,7 +31,7 @@ _MOST_SENTENCES = 2 * CHUNK_SENTENCES  # in a batch
 class BatchProjector:
     """Without a model, it projects only sentences with links, under the objective `links`."""
 
-    def __init__(self, settings: Settings, model: Model | None) -> None:
+    def __init__(self, settings: SolvingSettings, model: Model | None) -> None:
         self._settings = settings
         self._model = model and SpanModel(model)
         self._is_warm = False

@@ -22,7 +22,7 @@ from phraseproj_cp.core.kernels.arrays import (
 from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
 from phraseproj_cp.model.spans.scoring import SCORE_UNITS
 from phraseproj_cp.pipeline.projection.posing import Posed
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import SolvingSettings
 from phraseproj_cp.solvers.batch import FEASIBLE, PLACE, TIMEOUT, Answers, Places
 from phraseproj_cp.solvers.problem import Spans
 
@@ -42,7 +42,7 @@ class Outcome:
 
     posed: Posed
     answers: Answers
-    settings: Settings
+    settings: SolvingSettings
     clock_fired: Flags
     mean_seconds: float
     mean_solve_seconds: float

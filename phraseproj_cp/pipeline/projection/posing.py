@@ -20,7 +20,7 @@ from phraseproj_cp.model.spans.scoring import Scorer, UnitScores
 from phraseproj_cp.pipeline.projection import merging
 from phraseproj_cp.pipeline.projection.overlaps import shared_proposals
 from phraseproj_cp.pipeline.projection.problems import Choices, problems_of
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import SolvingSettings
 from phraseproj_cp.solvers import costs
 from phraseproj_cp.solvers.batch import CANDIDATE, Problems
 
@@ -62,7 +62,9 @@ class Posed:
     """For each sentence, what tells whether it is a translation."""
 
 
-def pose(batch: Batch, model: SpanModel | None, cosines: Cosines, settings: Settings) -> Posed:
+def pose(
+    batch: Batch, model: SpanModel | None, cosines: Cosines, settings: SolvingSettings
+) -> Posed:
     allowance = Allowance(np.full(len(batch), settings.time_limit), batch.all_sentences())
     alignment, links = None, batch.links
     parallel_sums = np.zeros(len(batch), parallel.SUMS)
@@ -103,7 +105,7 @@ def _given_or_aligned_links(batch: Batch, alignment: Alignment, method: str) -> 
     return distinct(np.append(batch.links, hard_links(alignment, unlinked, method)))
 
 
-def _link_choices(units: Units, links: Ids, settings: Settings) -> Choices:
+def _link_choices(units: Units, links: Ids, settings: SolvingSettings) -> Choices:
     """Under `links`, a unit has its links and no scored candidates."""
     if settings.on_infeasible == "merge":
         units = merging.merge_in_place(units, links)
@@ -117,7 +119,7 @@ def _scored_choices(
     model: SpanModel,
     alignment: Alignment,
     allowance: Allowance,
-    settings: Settings,
+    settings: SolvingSettings,
 ) -> Choices:
     """Under `logprob`, a unit also has proposed links and scored candidates."""
     batch = units.batch

@@ -7,14 +7,14 @@ import numpy as np
 
 from phraseproj_cp.pipeline.projection.outcome import Outcome
 from phraseproj_cp.pipeline.projection.posing import Posed
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import SolvingSettings
 from phraseproj_cp.solvers import bfs, greedy, search
 from phraseproj_cp.solvers.batch import TIMEOUT, Answers
 from phraseproj_cp.solvers.checker import check
 from phraseproj_cp.solvers.effort import Effort
 
 
-def solve(posed: Posed, settings: Settings, started: float, run_deadline: float) -> Outcome:
+def solve(posed: Posed, settings: SolvingSettings, started: float, run_deadline: float) -> Outcome:
     """Solve and check a batch's problems.
 
     `started` is when the work on the batch began, and `run_deadline` when the whole run's time is

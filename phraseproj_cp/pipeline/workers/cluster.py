@@ -24,7 +24,8 @@ _DASK_LOGGERS = [logging.getLogger(name) for name in ("distributed.client", "dis
 
 
 class Cluster(Executor):
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, threads: int) -> None:
+        self.threads = threads
         distributed = import_extra("distributed", "cluster", "--cluster")
         try:
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
@@ -33,7 +34,7 @@ class Cluster(Executor):
                 f"no Dask scheduler answers at {address} ({error}). Start one with 'dask scheduler'"
             ) from None
         self._address = address
-        self._threads = 0
+        self._remote_threads = 0
         self._counted_at = -float(_LOOK_EVERY)
         self._stage: Stage[Any] | None = None
         self._stage_on_cluster: Any = None
@@ -80,9 +81,9 @@ class Cluster(Executor):
     def _thread_count(self, fresh: bool = False) -> int:
         if fresh or time.monotonic() > self._counted_at + _LOOK_EVERY:
             with self._talking():
-                self._threads = sum(self._client.nthreads().values())
+                self._remote_threads = sum(self._client.nthreads().values())
             self._counted_at = time.monotonic()
-        return self._threads
+        return self._remote_threads
 
     def _result(self, future: Any, first: int) -> Any:
         """Wait for a chunk's result, and say so if no worker is left to make it."""

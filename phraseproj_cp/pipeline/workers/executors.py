@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.pipeline.prepare import Shelf
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import RunningSettings
 
 R = TypeVar("R")
 Stage = Callable[[Chunk, Shelf], R]
@@ -19,7 +20,7 @@ _BLOCKS_PER_WORKER = 3
 _MOST_CHARACTERS = 100_000_000  # past this, a worker has only one chunk
 
 
-def worker_count(settings: Settings) -> int:
+def worker_count(settings: RunningSettings) -> int:
     if settings.workers:
         return settings.workers
     from loky import cpu_count  # it knows a container's quota
@@ -29,6 +30,9 @@ def worker_count(settings: Settings) -> int:
 
 class Executor(ABC):
     """Workers that last for a whole run."""
+
+    threads: int
+    """How many this process may use, while it learns."""
 
     @abstractmethod
     def size(self) -> int:
@@ -72,16 +76,33 @@ class Executor(ABC):
         return self.size() == 1 or is_large or len(under_way) >= per_worker * self.size()
 
 
+class Caller(Executor):
+    """The calling thread, which works on a chunk only when its result is wanted."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._shelf: Shelf = {}
+
+    def size(self) -> int:
+        return 1
+
+    def submit(self, stage: Stage[R], chunk: Chunk) -> Callable[[], R]:
+        return partial(stage, chunk, self._shelf)
+
+    def close(self) -> None:
+        self._shelf.clear()
+
+
 class Threads(Executor):
     """Threads of this process, which share one copy of the encoder's weights."""
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self.threads = count
         self._pool = ThreadPoolExecutor(count)
         self._shelf: Shelf = {}
 
     def size(self) -> int:
-        return self._count
+        return self.threads
 
     def submit(self, stage: Stage[R], chunk: Chunk) -> Callable[[], R]:
         return self._pool.submit(stage, chunk, self._shelf).result

@@ -61,7 +61,7 @@ class _Task:
 
 class Processes(Executor):
     def __init__(self, count: int, kernel_modules: Sequence[str]) -> None:
-        self._count = count
+        self.threads = count
         self._kernel_modules = kernel_modules
         self._helpers: list[_Helper] = []
         self._unstarted: deque[_Task] = deque()
@@ -73,7 +73,7 @@ class Processes(Executor):
             self.warm_up()
 
     def size(self) -> int:
-        return self._count
+        return self.threads
 
     def warm_up(self) -> None:
         for helper in self._helpers:
@@ -81,7 +81,7 @@ class Processes(Executor):
 
     def submit(self, stage: Stage[R], chunk: Chunk) -> Callable[[], R]:
         """Each chunk after the first starts one more helper, until there are enough."""
-        if chunk.first > 1 and len(self._helpers) < self._count - 1:
+        if chunk.first > 1 and len(self._helpers) < self.threads - 1:
             self._helpers.append(_Helper())
         task = _Task(stage, chunk)
         keeper = self._keeper.get(chunk.first)

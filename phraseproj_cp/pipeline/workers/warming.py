@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from phraseproj_cp.core.kernels.compiled import announce_compiling, kernels_of
-from phraseproj_cp.settings import Settings
+from phraseproj_cp.settings.groups import SolvingSettings
 
 
-def kernel_modules(settings: Settings, has_links: bool) -> list[str]:
+def kernel_modules(settings: SolvingSettings, has_links: bool) -> list[str]:
     """The modules whose kernels a run is sure to call, in the order in which it first does."""
     modules = []
     if settings.needs_model(has_links):

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.translation.translators.base import Choice, Translator
+from phraseproj_cp.translation.options import TranslationOptions
+from phraseproj_cp.translation.translators.base import Machine, Translator
 from phraseproj_cp.translation.translators.command import CommandTranslator
 from phraseproj_cp.translation.translators.function import FunctionTranslator
 from phraseproj_cp.translation.translators.model import HubModel
 from phraseproj_cp.translation.translators.server import ChatServer
 
-# In the order in which they are asked whether a choice is theirs.
+# In the order in which they are asked whether the options name them.
 TRANSLATORS: tuple[type[Translator], ...] = (
     FunctionTranslator,
     CommandTranslator,
@@ -19,7 +20,7 @@ TRANSLATORS: tuple[type[Translator], ...] = (
 
 _SERVER = "a server's address as --translator"
 _NEEDS = {
-    "model": f"--translator-model needs {_SERVER}",
+    "translator_model": f"--translator-model needs {_SERVER}",
     "instruction": f"--instruction needs {_SERVER}",
     "request": f"--request needs {_SERVER}",
     "requests": f"--requests needs {_SERVER}",
@@ -27,14 +28,14 @@ _NEEDS = {
 }
 
 
-def require_options(choice: Choice, options: Sequence[str]) -> None:
-    """Refuse a choice that has an option beyond these, which would have no effect."""
-    for option, message in _NEEDS.items():
-        if getattr(choice, option) is not None and option not in options:
+def require_only(options: TranslationOptions, usable: Sequence[str]) -> None:
+    """Refuse an option of some kind of translator, beyond these, as it would have no effect."""
+    for name, message in _NEEDS.items():
+        if getattr(options, name) is not None and name not in usable:
             raise InputError(message)
 
 
-def translator_for(choice: Choice) -> Translator:
-    kind = next(kind for kind in TRANSLATORS if kind.claims(choice))
-    require_options(choice, kind.options)
-    return kind(choice)
+def translator_for(options: TranslationOptions, machine: Machine) -> Translator:
+    kind = next(kind for kind in TRANSLATORS if kind.claims(options))
+    require_only(options, kind.own_options)
+    return kind(options, machine)

@@ -1,30 +1,17 @@
 """What every translator provides."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from phraseproj_cp.core.makers import Facts, Maker
+from phraseproj_cp.translation.options import TranslationOptions
 
-TranslatorFunction = Callable[[list[str], str, str], Sequence[str]]
 
+class Machine(NamedTuple):
+    """What a translator that runs here may use."""
 
-class Choice(NamedTuple):
-    """The translator that the user asked for."""
-
-    name: str | None = None
-    """A model's name or folder, or a server's address."""
-    model: str | None = None
-    """The server's model."""
-    command: str | None = None
     device: str = "auto"
-    function: TranslatorFunction | None = None
-    instruction: str | None = None
-    request: Mapping[str, Any] | None = None
-    """Fields that are merged into each request to a server."""
-    requests: int | None = None
-    """How many requests a server gets at once."""
-    beams: int | None = None
     cores: int = 1
 
 
@@ -73,15 +60,15 @@ class Translator(Maker):
     """Whether a reply surely belongs to its text. A list of lines may be out of step."""
     failure: type[Exception] = ChildProcessError
     """What is raised if it translates nothing."""
-    options: Sequence[str] = ()
-    """The fields of `Choice` that only this kind of translator uses."""
+    own_options: Sequence[str] = ()
+    """The fields of `TranslationOptions` that only this kind of translator uses."""
 
     @abstractmethod
-    def __init__(self, choice: Choice) -> None: ...
+    def __init__(self, options: TranslationOptions, machine: Machine) -> None: ...
 
     @classmethod
     @abstractmethod
-    def claims(cls, choice: Choice) -> bool: ...
+    def claims(cls, options: TranslationOptions) -> bool: ...
 
     @abstractmethod
     def facts(self, direction: Direction) -> Facts:

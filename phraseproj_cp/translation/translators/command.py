@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from phraseproj_cp.core import programs
 from phraseproj_cp.core.facts import NamedFiles
 from phraseproj_cp.core.makers import Facts
-from phraseproj_cp.translation.translators.base import Choice, Direction
+from phraseproj_cp.translation.options import TranslationOptions
+from phraseproj_cp.translation.translators.base import Direction, Machine
 from phraseproj_cp.translation.translators.lines import LineTranslator
 
 _ENDED = re.compile(r"\w{4}[.!?]$")
@@ -16,11 +17,13 @@ class CommandTranslator(LineTranslator):
     batch_size = 256
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
-        return choice.command is not None
+    def claims(cls, options: TranslationOptions) -> bool:
+        return options.translator_command is not None
 
-    def __init__(self, choice: Choice) -> None:
-        self._words = programs.split_command(choice.command or "", "--translator-command")
+    def __init__(self, options: TranslationOptions, machine: Machine) -> None:
+        self._words = programs.split_command(
+            options.translator_command or "", "--translator-command"
+        )
         self._files: dict[Direction, NamedFiles] = {}
 
     @property

@@ -7,7 +7,8 @@ from phraseproj_cp.core import facts
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.core.programs import function_name
-from phraseproj_cp.translation.translators.base import Choice, Direction
+from phraseproj_cp.translation.options import TranslationOptions
+from phraseproj_cp.translation.translators.base import Direction, Machine
 from phraseproj_cp.translation.translators.lines import LineTranslator
 
 
@@ -17,13 +18,13 @@ class FunctionTranslator(LineTranslator):
     facts_suffice = False
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
-        return choice.function is not None
+    def claims(cls, options: TranslationOptions) -> bool:
+        return callable(options.translator)
 
-    def __init__(self, choice: Choice) -> None:
-        assert choice.function
-        self._function = choice.function
-        self._facts = facts.of_function(choice.function)
+    def __init__(self, options: TranslationOptions, machine: Machine) -> None:
+        assert callable(options.translator)
+        self._function = options.translator
+        self._facts = facts.of_function(options.translator)
 
     @property
     def name(self) -> str:

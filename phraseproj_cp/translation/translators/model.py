@@ -10,11 +10,12 @@ from typing import Any
 from phraseproj_cp.core import facts, hub
 from phraseproj_cp.core.errors import InputError, import_extra, log
 from phraseproj_cp.core.makers import Facts
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.translators import converting
 from phraseproj_cp.translation.translators.base import (
-    Choice,
     Direction,
     Fault,
+    Machine,
     Reply,
     Request,
     Translator,
@@ -32,25 +33,26 @@ _MOST_SUBWORDS = 512  # that every family takes
 
 
 class HubModel(Translator):
-    options = ("beams",)
+    own_options = ("beams",)
     rounds_unevenly = True
     may_chat = False
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
+    def claims(cls, options: TranslationOptions) -> bool:
         return True
 
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, options: TranslationOptions, machine: Machine) -> None:
         """This loads the tokenizer alone. The weights wait until the store lacks something."""
-        self._name, self._choice = choice.name or DEFAULT_TRANSLATOR, choice
-        self.batch_size = _TEXTS_PER_CORE * _STEPS_PER_BATCH * choice.cores
+        self._name = options.translator_name or DEFAULT_TRANSLATOR
+        self._options, self._machine = options, machine
+        self.batch_size = _TEXTS_PER_CORE * _STEPS_PER_BATCH * machine.cores
         os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # that PyTorch is missing
         transformers = import_extra("transformers", "translate", _PURPOSE)
         import_extra("sentencepiece", "translate", _PURPOSE)
         self._runtime = import_extra("ctranslate2", "translate", _PURPOSE)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        if choice.device == "cuda" and not self._runtime.get_cuda_device_count():
+        if machine.device == "cuda" and not self._runtime.get_cuda_device_count():
             raise InputError("--device cuda: CTranslate2 finds no GPU here. Use --device cpu")
         with hub.loading(self._name, _ADVICE):
             is_given_converted = converting.is_converted(self._name)
@@ -88,7 +90,7 @@ class HubModel(Translator):
 
     @cached_property
     def _facts(self) -> Facts:
-        return facts.of_model(self._name) | {"beams": str(self._choice.beams or "usual")}
+        return facts.of_model(self._name) | {"beams": str(self._options.beams or "usual")}
 
     def is_unchanged_since(self, time: float) -> bool:
         return not os.path.isdir(self._name)
@@ -111,17 +113,17 @@ class HubModel(Translator):
         with hub.loading(self._name, _ADVICE):
             if not converting.is_converted(self._folder):
                 converting.convert(self._name, self._tokenizer, self._folder)
-            if self._choice.device != "cpu" and self._runtime.get_cuda_device_count():
+            if self._machine.device != "cpu" and self._runtime.get_cuda_device_count():
                 try:
                     return self._engine_on_gpu()
                 except RuntimeError as error:
-                    if self._choice.device == "cuda":
+                    if self._machine.device == "cuda":
                         raise
                     log.info(f"the GPU cannot be used ({error}), so the CPU translates")
             return self._runtime.Translator(
                 str(self._folder),
                 "cpu",
-                inter_threads=self._choice.cores,
+                inter_threads=self._machine.cores,
                 intra_threads=1,
             )
 
@@ -159,7 +161,7 @@ class HubModel(Translator):
             if steering.first_token
             else None,
             max_batch_size=_TEXTS_PER_CORE,
-            beam_size=max(self._choice.beams or DEFAULT_BEAMS, count, 2 * failures),
+            beam_size=max(self._options.beams or DEFAULT_BEAMS, count, 2 * failures),
             num_hypotheses=count,
             no_repeat_ngram_size=max(4 - failures, 2) if failures else 0,
             max_input_length=0,  # it would cut a long text silently

@@ -18,10 +18,11 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.kernels.threads import map_in_threads
 from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.core.programs import short_hash
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.translators.base import (
-    Choice,
     Direction,
     Fault,
+    Machine,
     Reply,
     Request,
     Translator,
@@ -58,24 +59,24 @@ class ChatServer(Translator):
 
     takes_terms = True
     rounds_unevenly = True
-    options = ("model", "instruction", "request", "requests")
+    own_options = ("translator_model", "instruction", "request", "requests")
 
     @classmethod
-    def claims(cls, choice: Choice) -> bool:
-        return (choice.name or "").lower().startswith(("http://", "https://"))
+    def claims(cls, options: TranslationOptions) -> bool:
+        return (options.translator_name).lower().startswith(("http://", "https://"))
 
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, options: TranslationOptions, machine: Machine) -> None:
         try:
-            self._url = httpx.URL(choice.name or "")
+            self._url = httpx.URL(options.translator_name)
         except httpx.InvalidURL as error:
             raise InputError(f"--translator is no address ({error}). Fix it") from None
         if self._url.userinfo or not self._url.host:
             raise InputError(f"--translator needs a host, and no password. Put a key in {KEY}")
-        self._choice, self._key = choice, os.environ.get(KEY, "").strip()
+        self._options, self._key = options, os.environ.get(KEY, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY} has a character that no key has. Set it again")
         self._place, self._proxy = self._url.netloc.decode(), _proxy_for(self._url)
-        self.batch_size = choice.requests or _AT_ONCE
+        self.batch_size = options.requests or _AT_ONCE
         self._has_answered = False
         self._refused_fields: set[str] = set()
         self._thinks = False
@@ -94,8 +95,8 @@ class ChatServer(Translator):
 
     @cached_property
     def _model(self) -> str:
-        if self._choice.model:
-            return self._choice.model
+        if self._options.translator_model:
+            return self._options.translator_model
         answer = self._patiently("/models", None)
         advice = "Name the model with --translator-model"
         if isinstance(answer, Fault):
@@ -120,7 +121,7 @@ class ChatServer(Translator):
         return {
             "address": short_hash(str(self._url.copy_with(path=self._root, query=None))),
             "model": short_hash(self._model),
-            "request": short_hash(json.dumps(self._choice.request or {}, sort_keys=True)),
+            "request": short_hash(json.dumps(self._options.request or {}, sort_keys=True)),
         }
 
     @property
@@ -178,8 +179,8 @@ class ChatServer(Translator):
     def _body(self, request: Request, direction: Direction, seed: int) -> dict[str, Any]:
         origin, to = (english_name(code) if is_code(code) else code for code in direction.told)
         prompt = [_PROMPT.format(origin=origin, to=to)]
-        if self._choice.instruction:
-            prompt.append(self._choice.instruction)
+        if self._options.instruction:
+            prompt.append(self._options.instruction)
         if request.terms:
             prompt.append(_TERMS + json.dumps(dict(request.terms), ensure_ascii=False))
         room = (100 + len(request.text.encode())) * min(1 + 3 * seed, 10)
@@ -194,7 +195,7 @@ class ChatServer(Translator):
             "seed": seed,
             limit: room + _ROOM_TO_THINK if self._thinks else room,
         }
-        given = dict(self._choice.request or {})
+        given = dict(self._options.request or {})
         if given.keys() & {"max_tokens", "max_completion_tokens"}:
             del body[limit]
         body = {field: own for field, own in body.items() if field not in self._refused_fields}
@@ -203,7 +204,7 @@ class ChatServer(Translator):
     def _field_refused(self, answer: _Response, body: dict[str, Any]) -> str | None:
         """The field of our own that an error names. Reasoning models refuse several."""
         for field in ("max_tokens", "max_completion_tokens", "temperature", "seed"):
-            is_ours = field in body and field not in (self._choice.request or {})
+            is_ours = field in body and field not in (self._options.request or {})
             if is_ours and re.search(rf"\b{field}\b", self._message(answer)):
                 return field
         return None

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import InputError
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.translators import converting, translator_for
-from phraseproj_cp.translation.translators.base import Choice, Direction, Fault, Request
+from phraseproj_cp.translation.translators.base import Direction, Fault, Machine, Request
 from phraseproj_cp.translation.translators.families import steering_for
 from phraseproj_cp.translation.translators.languages import among
 
@@ -118,7 +119,10 @@ def train(make, *steerings):
 
 
 def translated(name, to):
-    translator, direction = translator_for(Choice(name)), Direction("en", to)
+    translator, direction = (
+        translator_for(TranslationOptions(translator=name), Machine()),
+        Direction("en", to),
+    )
     translator.require(direction)
     return translator.translate([Request("good day"), Request("you " * 600)], direction, 1, 0)
 
@@ -145,7 +149,7 @@ def test_a_model_is_converted_once_whatever_a_kill_left_and_then_needs_no_pytorc
     script = f"""import sys; sys.modules["torch"] = None
 from phraseproj_cp.translation.translators import translator_for
 from phraseproj_cp.translation.translators.base import *
-model, direction = translator_for(Choice({str(place)!r})), Direction("en", "fr")
+model, direction = translator_for(TranslationOptions(translator={str(place)!r}), Machine()), Direction("en", "fr")
 model.require(direction)
 print(model.translate([Request("good day")], direction, 1, 0))"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.translators import translator_for
-from phraseproj_cp.translation.translators.base import Choice, Direction, Fault, Request
+from phraseproj_cp.translation.translators.base import Direction, Fault, Machine, Request
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -39,7 +40,9 @@ def server():
 
 
 def ask(url, terms=(), **more):
-    translator = translator_for(Choice(url, "m", **more))
+    translator = translator_for(
+        TranslationOptions(translator=url, translator_model="m", **more), Machine()
+    )
     return translator.translate([Request("Hello", terms)], Direction("en", "de"), 1, 0)[0]
 
 

@@ -10,10 +10,10 @@ _CLINGING = re.compile(r"(?i)(?<=\w) (n['’]t|’(?:s|m|d|re|ve|ll))\b")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z][a-z]{0,2}|v|vs|al|e\.g|i\.e|ca?|etc)\.\s*$")
 
 
-def old_texts(record: Record, language: str) -> list[Prose]:
+def texts_of_format_1(record: Record, language: str) -> list[Prose]:
     """The record's own text, and then its questions."""
-    own = _prose(_natural(record, language), language, record)
-    return [own, *(_prose(question, language, None) for question in record.questions)]
+    text = _prose(_natural(record, language), language, record)
+    return [text, *(_prose(question, language, None) for question in record.questions)]
 
 
 def _natural(record: Record, language: str) -> str:
@@ -27,7 +27,7 @@ def _natural(record: Record, language: str) -> str:
 
 
 def _prose(text: str, language: str, record: Record | None) -> Prose:
-    spans = (record.characters if record else None) or ()
+    spans = (record.annotation.characters if record else None) or ()
     ends = [
         end
         for end in sentence_ends(text, language)

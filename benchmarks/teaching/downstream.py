@@ -158,7 +158,8 @@ def figures(language: str, folder: Path) -> dict[str, list[float]]:
                 data = folder / str(count)  # apart, as asking for four changes the first
                 transfer(
                     folder / "train.conll", language, data, Settings(workers=1, **chosen),
-                    translator=choice.translator, translator_command=choice.translator_command, per_sentence=count,
+                    translator=choice.translator, per_sentence=count,
+                    translator_command=choice.translator_command,
                 )  # fmt: skip
                 found[way].append(f1(tagged(data / language / "train.conll"), test))
         found["brackets"].append(f1(through_brackets(training, language, folder), test))

@@ -32,8 +32,6 @@ from phraseproj_cp.tagging.store import TagStore
 from phraseproj_cp.translation.options import PathLike, TranslationOptions
 from phraseproj_cp.translation.translators.base import Direction
 
-_PARQUET = ("parquet", "parquet-shards")
-
 
 def annotate(
     text: PathLike | Sequence[PathLike] | Any,
@@ -161,10 +159,7 @@ def _corpus(
     found = [tagging for tagging in taggings if tagging]
     part = _with_format(part, file, has_graphs=any("amr" in tagging for tagging in found))
     settings = part.settings
-    counts_tokens = (
-        any(text.has_tokens for text in file.texts) or settings.output_format in _PARQUET
-    )
-    schema = schema_of(found, file, reader_options(settings), counts_tokens)
+    schema = schema_of(found, file, reader_options(settings), settings.output_format)
 
     def supply(tokenizing: Tokenizing, stack: ExitStack) -> Supply:
         as_cut = replace(schema, options=reader_options(settings, tokenizing))

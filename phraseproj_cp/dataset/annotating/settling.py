@@ -34,7 +34,7 @@ def settled(
         for tagging in of_text
     ]
     options = reader_options(settings, tokenizing)
-    schema = schema_of([*chain.from_iterable(versions)], file, options, counts_tokens=True)
+    schema = schema_of([*chain.from_iterable(versions)], file, options, settings.output_format)
     with_agreement &= (
         type(schema) is FlatSpans
     )  # relations and layers hang on the spans as they are

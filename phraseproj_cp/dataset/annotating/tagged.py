@@ -22,6 +22,7 @@ from phraseproj_cp.formats.words import Words
 from phraseproj_cp.tagging.base import Tagging
 
 _ID = re.compile(r"[ \t]*::id[ \t]+\S+")
+_PARQUET = ("parquet", "parquet-shards")
 _NO_GRAPH = "# ::snt -\n# ::tok -\n# ::alignments\n(a / amr-empty)"
 
 
@@ -115,11 +116,12 @@ class TaggedPairing(Pairing):
 
 
 def schema_of(
-    taggings: Sequence[Tagging], file: OwnFile, options: ReadOptions, counts_tokens: bool
+    taggings: Sequence[Tagging], file: OwnFile, options: ReadOptions, output_format: str | None
 ) -> FlatSpans | Reader:
     graphs = [tagging["amr"] for tagging in taggings if "amr" in tagging]
     if not graphs:
         kind = RichSpans if any(map(_is_rich, taggings)) else FlatSpans
+        counts_tokens = output_format in _PARQUET or any(text.has_tokens for text in file.texts)
         return kind(options, file.reader, counts_tokens)
     if len(graphs) < len(taggings):
         raise InputError("the tagger wrote graphs for some texts, and spans for others. Check it")

@@ -1,7 +1,11 @@
 """Files in each released version of a stored format must keep opening. Never regenerate them."""
 
+import shlex
 import shutil
+import sys
 from pathlib import Path
+
+import pytest
 
 from phraseproj_cp import Projector, annotate
 
@@ -100,3 +104,73 @@ def test_corrections_of_version_3_rewrite_and_reject(desk):
     ]
     desk.project(records, flags=f"--corrections {STORED / 'corrections-3.jsonl'}")
     assert desk.records("out") == [{"spans": [[1, 2, "PER"]], "tokens": ["Hoy", "Ana", "canta"]}]
+
+
+@pytest.mark.parametrize("name", ["1", "2", "3", "3-ca"])
+def test_a_lexicon_that_is_saved_again_gives_the_same_spans_and_cuts(desk, name):
+    stored = STORED / f"lexicon-{name}.json"
+    Projector.load(stored).save("again.json")
+    Projector.load("again.json").save("thrice.json")
+    assert desk.read("again.json") == desk.read("thrice.json")
+    record = {
+        "text": "我们住在里斯本",
+        "spans": [[4, 7, "LOC"]],
+        "translation": "Deixa'm viure a Lisboa",
+    }
+    reports = []
+    for lexicon in (stored, "again.json"):
+        flags = "--tokenize ca --min-parallel 0 -o out --report report"
+        desk.ok("project", desk.write("in", [record]), "--lexicon", lexicon, *flags.split())
+        reports += desk.records("report")
+    assert reports[0] == reports[1]
+    has_finer_cuts = name.startswith("3")  # that came with format 3
+    assert ("我们" in reports[0]["tokens"]) == has_finer_cuts
+    if name != "3":  # which was learned with links, and those kept Moses's tokens
+        assert ("'m" in reports[0]["translation"]) == has_finer_cuts
+
+
+def test_a_brat_folder_of_version_0_4_0_is_replaced_unless_it_is_edited(desk):
+    shutil.copytree(STORED / "brat-2", "out")
+    command = "project", STORED / "input.jsonl", "-o", "out", "--output-format", "brat"
+    desk.write("out/music.ann", "")
+    assert "music.ann has been changed" in desk.refused(*command)
+    shutil.copy(STORED / "brat-2" / "music.ann", "out")
+    desk.ok(*command)
+    assert "Jazz" in desk.read("out/music.ann")
+
+
+def test_a_journal_of_version_0_4_0_is_read_and_not_trusted(desk):
+    shutil.copytree(STORED / "journal-2", ".", dirs_exist_ok=True)
+    command = "project", STORED / "input.jsonl", "-o", "out"
+    assert "the version of phraseproj-cp changed" in desk.refused(*command, "--resume")
+    desk.ok(*command)
+    assert [record["id"] for record in desk.records("out")] == ["alarm", "music"]
+
+
+def test_a_run_folder_of_version_1_repeats_from_its_own_config(desk):
+    shutil.copytree(STORED / "run-1", "run")
+    shutil.copy(STORED / "input.jsonl", ".")
+    shutil.copy("run/resolved.yaml", "run/earlier.yaml")
+    assert "two" in desk.ok("run", "run/earlier.yaml", "-o", "run").out
+    assert "two" in desk.ok("run", "run/resolved.yaml", "-o", "again").out
+    assert len(list(Path("run/cells").iterdir())) == 1
+
+
+def test_the_config_in_a_folder_of_version_0_4_0_repeats_its_run_twice(desk):
+    shutil.copytree(STORED / "folder-2", ".", dirs_exist_ok=True)
+    desk.write("en.txt", "Omar lives in Lima\n")
+    tagger = f"{shlex.quote(sys.executable)} -c \"print(input().replace('Omar', '[PER : Omar]'))\""
+    for flags in (["--translations", "en.txt"], []):
+        desk.ok(
+            "annotate",
+            "--config",
+            "data/annotate.yaml",
+            "-o",
+            "data",
+            "--tagger-command",
+            tagger,
+            *flags,
+        )
+        assert desk.records("data/es/own.jsonl")[0]["spans"] == [
+            {"start": 0, "end": 4, "label": "PER"}
+        ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from phraseproj_cp.cli.arguments import parser
 from phraseproj_cp.cli.commands import COMMANDS
+from phraseproj_cp.cli.interrupts import never_dropped
 from phraseproj_cp.core.errors import InputError, print_messages, say
 from phraseproj_cp.pipeline.workers.worker import collect_garbage_rarely
 
@@ -14,7 +15,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
     print_messages()
     try:
-        status = COMMANDS[arguments.command](arguments)
+        with never_dropped():
+            status = COMMANDS[arguments.command](arguments)
     except InputError as error:
         return _fail(str(error), error, 2)
     except KeyboardInterrupt as error:

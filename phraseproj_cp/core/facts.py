@@ -1,6 +1,5 @@
 """Hashes of what makes a model, a command or a function the one that it is."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -14,6 +13,7 @@ from types import CodeType
 from typing import Any
 
 from phraseproj_cp.core import hub
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.core.makers import HINT, Facts
 from phraseproj_cp.core.programs import content_of, short_hash
 
@@ -41,12 +41,8 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 
 def _hash_of_files(path: Path) -> str:
-    whole = hashlib.sha256()
-    for file in _files_in(path):
-        with file.open("rb") as content:
-            whole.update(os.fsencode(file.relative_to(path).as_posix()))
-            whole.update(hashlib.file_digest(content, "sha256").digest())
-    return whole.hexdigest()[:16]
+    listing = [(file.relative_to(path).as_posix(), hash_of(file)) for file in _files_in(path)]
+    return hash_of(ascii(listing), 16)
 
 
 class NamedFiles:

@@ -1,6 +1,5 @@
 """The user's own programs and functions, which translate or tag."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -12,12 +11,13 @@ from types import CodeType
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.hashes import hash_of
 
 _PATIENCE = 3600  # seconds for a batch, which may have to load a model
 
 
 def short_hash(content: object) -> str:
-    return hashlib.sha256(ascii(content).encode()).hexdigest()[:8]
+    return hash_of(ascii(content), 8)
 
 
 def split_command(command: str, flag: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from phraseproj_cp.core.chunks import Chunk
 from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.core.hub import public_name
 from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.corpus.corrections.matching import Corrections
@@ -17,14 +18,7 @@ from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.corpus.pairing import Pairing
 from phraseproj_cp.dataset import kept, numbering, repeating, sameness
 from phraseproj_cp.dataset.folder import features, statistics
-from phraseproj_cp.dataset.folder.manifest import (
-    Entry,
-    Manifest,
-    files_at,
-    hash_of_file,
-    hash_of_input,
-    relative_to,
-)
+from phraseproj_cp.dataset.folder.manifest import Entry, Manifest, files_at, relative_to
 from phraseproj_cp.dataset.inputs import InputFile
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.dataset.plan import Plan
@@ -237,7 +231,7 @@ class Builder:
             "source": relative_to(self.folder.path, part.inputs[0])
             if self._order.has_files
             else None,
-            "inputs": [[Path(path).name, hash_of_input(Path(path))] for path in part.inputs],
+            "inputs": [[Path(path).name, hash_of(Path(path))] for path in part.inputs],
             **statistics.counts(summary.tally, len(corpus.file.originals)),
             **facts,
             **of_report,
@@ -245,7 +239,7 @@ class Builder:
             "listed": sorted(corpus.labels),
             "report": part.report,
             "features": features.of_file(Path(writing.paths[0]), writing.writer.name),
-            "hashes": {file.relative_to(staging).as_posix(): hash_of_file(file) for file in files},
+            "hashes": {file.relative_to(staging).as_posix(): hash_of(file) for file in files},
         }
 
 

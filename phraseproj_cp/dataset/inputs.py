@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.languages import base_language, is_code
 from phraseproj_cp.dataset.names import FileNames
 from phraseproj_cp.formats import language
 from phraseproj_cp.formats.reader import Reader
 from phraseproj_cp.translation.checks.identifying import require_language
 from phraseproj_cp.translation.originals import Original
-from phraseproj_cp.translation.translators.languages import base_language, is_code
 
 
 @dataclass(frozen=True)

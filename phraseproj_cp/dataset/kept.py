@@ -5,17 +5,12 @@ import shutil
 from pathlib import Path
 
 from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.corpus.corrections.file import read_corrections
 from phraseproj_cp.corpus.corrections.given import Given
 from phraseproj_cp.corpus.files import reader_options
 from phraseproj_cp.dataset.folder.folder import Folder
-from phraseproj_cp.dataset.folder.manifest import (
-    Copy,
-    Manifest,
-    corrections_key,
-    hash_of_input,
-    relative_to,
-)
+from phraseproj_cp.dataset.folder.manifest import Copy, Manifest, corrections_key, relative_to
 from phraseproj_cp.dataset.parts import Part
 
 FOLDER = "corrections"
@@ -63,9 +58,9 @@ class KeptCorrections:
 
     def _copy_for(self, part: Part, path: str, earlier: list[Copy]) -> Copy:
         """Where a given file is kept. One that is kept already has its place."""
-        content = hash_of_input(Path(path))
+        content = hash_of(Path(path))
         for copy in earlier:
-            if hash_of_input(self._folder.path / copy["copy"]) == content:
+            if hash_of(self._folder.path / copy["copy"]) == content:
                 return copy
         source = relative_to(self._folder.path, path)
         place = f"{FOLDER}/{part.language}/{part.names.stem}/"

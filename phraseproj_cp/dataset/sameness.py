@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.dataset.folder.manifest import Entry, hash_of_input, relative_to
+from phraseproj_cp.core.hashes import hash_of
+from phraseproj_cp.dataset.folder.manifest import Entry, relative_to
 from phraseproj_cp.pipeline.output import report
 from phraseproj_cp.translation.originals import Original
 
@@ -14,7 +15,7 @@ def require(
 ) -> None:
     """The input must have the earlier one's path or content. If that is gone, most of its texts."""
     source, hashes = entry["source"], [content for _, content in entry.get("inputs", ())]
-    if source == relative_to(folder, given) or hash_of_input(Path(given)) in hashes[:1]:
+    if source == relative_to(folder, given) or hash_of(Path(given)) in hashes[:1]:
         return
     is_still_there = source is not None and (folder / source).exists()
     if is_still_there or not _has_most_texts(folder, entry, originals):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.languages import require_code
 from phraseproj_cp.dataset.names import filled
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.reader import Reader
@@ -17,7 +18,6 @@ from phraseproj_cp.translation.passages import Steering
 from phraseproj_cp.translation.store import TranslationStore, open_store
 from phraseproj_cp.translation.translators import require_only, translator_for
 from phraseproj_cp.translation.translators.base import Direction, Machine, Translator
-from phraseproj_cp.translation.translators.languages import require_code
 from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR, HubModel
 from phraseproj_cp.translation.work import Work
 

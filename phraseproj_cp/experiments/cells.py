@@ -1,6 +1,5 @@
 """One cell of an experiment: a data set under one point of the grid, kept in a folder."""
 
-import hashlib
 import json
 import re
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import log
 from phraseproj_cp.core.files.destination import write_whole
-from phraseproj_cp.core.files.source import digest
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.corpus.evaluation.scores import evaluate
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments.config import Dataset, Values
@@ -58,7 +57,7 @@ def folder_name(*words: str) -> str:
     """A folder's name that is readable, safe, and distinct for distinct words."""
     text = " ".join(words)
     readable = re.sub(r"[^A-Za-z0-9.=]+", "-", text).strip("-.=")[:80]
-    return f"{readable}-{hashlib.sha256(text.encode()).hexdigest()[:8]}".lstrip("-")
+    return f"{readable}-{hash_of(text, 8)}".lstrip("-")
 
 
 def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
@@ -68,13 +67,13 @@ def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
         "format": FORMAT,
         "version": __version__,
         "inputs": [digests[path] for path in (*inputs.paths, *cell.settings.input_paths)],
-        "model": [digest(folder) for folder in cell.settings.model_folders],
+        "model": [hash_of(Path(folder)) for folder in cell.settings.model_folders],
         "first": inputs.first,
         "settings": cell.settings.decisive() | {"time_budget": cell.settings.time_budget},
     }
 
     def stamped() -> bytes:
-        state = identity | {"results": [digest(output), digest(cell.report)]}
+        state = identity | {"results": [hash_of(Path(output)), hash_of(Path(cell.report))]}
         return json.dumps(state, indent=2).encode() + b"\n"
 
     present = all(Path(path).exists() for path in (stamp, output, cell.report))

@@ -14,7 +14,7 @@ import yaml
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import require_writable, write_whole
-from phraseproj_cp.core.files.source import digest
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.corpus.files import Inputs
 from phraseproj_cp.experiments import plots, tables
 from phraseproj_cp.experiments.agreement import save_disagreement
@@ -49,7 +49,7 @@ def run_experiment(config: str, output: str) -> ExperimentResult:
     paths += [dataset.gold for dataset in experiment.datasets if dataset.gold]
     paths += [path for cell in cells for path in cell.settings.input_paths]
     require_writable([str(folder / name) for name in _WRITTEN], [config, *paths])
-    digests = {path: digest(path) for path in dict.fromkeys(paths)}
+    digests = {path: hash_of(Path(path)) for path in dict.fromkeys(paths)}
 
     finished = [finish(cell, inputs[cell.dataset.name], digests) for cell in cells]
 

@@ -6,8 +6,9 @@ A new one is a `Reader`, a `Writer` or both, each with a line in `READERS` or `W
 from collections.abc import Iterator
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.compression import extension_of
 from phraseproj_cp.core.files.destination import is_stream
-from phraseproj_cp.core.files.source import Source, extension_of
+from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.formats import unknown
 from phraseproj_cp.formats.amr.jamr import AmrReader, UnalignedAmrReader
 from phraseproj_cp.formats.amr.writers import IsiWriter, JamrWriter

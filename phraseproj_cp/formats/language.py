@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from phraseproj_cp.core.languages import language_of
 from phraseproj_cp.formats.record import Translation
 
 _KEY = re.compile(r"(?i)locale|lang(?:uage)?(?:[-_]?(?:code|id|tag))?")
@@ -25,6 +26,6 @@ def translated(fields: dict[str, Any], translation: Translation, notes: set[str]
                 f'the field "{key}" names the annotated language: removed. '
                 "With --tokenize LANG it names the translation's"
             )
-        elif re.split("[-_]", fields[key].lower())[0] != language.lower():
+        elif language_of(fields[key]) != language.lower():
             new_fields[key] = language
     return new_fields

@@ -1,7 +1,6 @@
 """One self-contained page. The sentences travel as JSON, and the script sets them as text."""
 
 import base64
-import hashlib
 import os
 from collections.abc import Sequence
 from importlib.resources import files
@@ -9,6 +8,7 @@ from string import Template
 
 import orjson
 
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.corpus.corrections import file
 from phraseproj_cp.review.cards import PLAINLY, Card
 
@@ -40,7 +40,7 @@ def page(report: str, cards: Sequence[Card], total: int, queue: Sequence[Card]) 
         "name": name,
         "total": total,
         # The browser keeps the steps to undo under this.
-        "key": hashlib.sha256(orjson.dumps([name, shown])).hexdigest(),
+        "key": hash_of(orjson.dumps([name, shown])),
         "export": {"kind": file.KIND, "format": file.FORMAT},
         "statuses": PLAINLY,
         "queue": [card.number for card in queue],
@@ -50,7 +50,7 @@ def page(report: str, cards: Sequence[Card], total: int, queue: Sequence[Card]) 
     filled = Template(_text("page.html")).substitute(
         style=_text("page.css"),
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=base64.b64encode(bytes.fromhex(hash_of(script))).decode(),
         data=orjson.dumps(data).decode().replace("<", "\\u003c"),
     )
     return filled.encode()

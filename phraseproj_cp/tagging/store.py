@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from phraseproj_cp.core import makers
 from phraseproj_cp.core.errors import InputError
@@ -11,6 +12,7 @@ from phraseproj_cp.core.files.ledger import Ledger, check_of
 from phraseproj_cp.core.makers import Stored
 from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.progress import Progress
+from phraseproj_cp.core.stored import converted
 from phraseproj_cp.tagging.base import Tagger, Tagging
 
 KIND, FORMAT = "phraseproj-annotations", 2
@@ -91,7 +93,7 @@ def _read(ledger: Ledger) -> _TagFile:
         is_known = record.get("format") in (1, FORMAT) and isinstance(record.get("facts", {}), dict)
         if record.get("kind") == KIND and is_known:
             file = file._replace(heading=record)
-        elif isinstance(record.get("text"), str) and _is_annotation(record.get("found")):
+        elif isinstance(record.get("text"), str) and _is_tagging(record.get("found")):
             is_edited = record.get("check") != check_of(record["found"])
             (file.edited if is_edited else file.made)[record["text"]] = record["found"]
         else:
@@ -116,19 +118,24 @@ def _score(span: Json) -> float:
     return span["score"] if isinstance(span.get("score"), float) else 1.0
 
 
-def _is_annotation(found: object) -> bool:
-    if not isinstance(found, dict):
-        return False
-    if "amr" in found:
+@dataclass(frozen=True)
+class _StoredSpan:
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class _StoredSpans:
+    text: str
+    spans: list[_StoredSpan]
+
+
+def _is_tagging(found: Any) -> bool:
+    if isinstance(found, dict) and "amr" in found:
         return isinstance(found["amr"], str)
-    types = {"start": int, "end": int, "label": str}
-    spans = found.get("spans")
-    return (
-        isinstance(found.get("text"), str)
-        and isinstance(spans, list)
-        and all(
-            isinstance(own, dict) and isinstance(own.get(key), kind)
-            for own in spans
-            for key, kind in types.items()
-        )
-    )
+    try:
+        converted(found, _StoredSpans)
+    except ValueError:
+        return False
+    return True

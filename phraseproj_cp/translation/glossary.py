@@ -10,8 +10,8 @@ import regex
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files import tables
 from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.languages import base_language, language_named
 from phraseproj_cp.core.sentence import Span
-from phraseproj_cp.translation.translators.languages import base_language, language_named
 
 _SEPARATORS = ("=>", "->", "→", *tables.OF_SPREADSHEETS, "=", "|")
 _HEADING_LINES = 3  # a title may stand above the headings

@@ -1,6 +1,5 @@
 """A sentence with the terms that must come through its translation unharmed."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.formats.tokenizers.addresses import ADDRESS
 from phraseproj_cp.translation.glossary import Glossary
 
@@ -89,9 +89,7 @@ class Steering:
         asked = [(text[t.start : t.end], t.wanted) for t in terms if t.is_from_glossary]
         steering = ""
         if asked or self.instruction:
-            steering = hashlib.sha256(json.dumps([self.instruction, asked]).encode()).hexdigest()[
-                :12
-            ]
+            steering = hash_of(json.dumps([self.instruction, asked]), 12)
         return Passage(text, tuple(terms), steering)
 
     def _candidates(self, sentence: str, verbatim: Sequence[str]) -> Iterator[Term]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import regex
 
+from phraseproj_cp.core.languages import language_of
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.tokenizers.addresses import ADDRESS
@@ -72,7 +73,7 @@ def natural(record: Record, language: str | None) -> str:
 
 
 def detokenized(tokens: Sequence[str], language: str | None) -> str:
-    language = re.split("[-_]", language or "en")[0].lower()
+    language = language_of(language or "en")
     spaced = " ".join(TREEBANK.get(token, token) for token in tokens)
     if not spaced.isascii():
         spaced = _without_spaces_of_tokens(spaced, tokens)
@@ -106,7 +107,7 @@ def _ends_in_abbreviation(text: str, end: int, language: str) -> bool:
     if not found:
         return False
     is_initials = regex.fullmatch(r"\p{Lu}|(?:\p{L}\.)+\p{L}", found[1])
-    return bool(is_initials) or found[1] in _abbreviations(re.split("[-_]", language)[0].lower())
+    return bool(is_initials) or found[1] in _abbreviations(language_of(language))
 
 
 class Prose(NamedTuple):
@@ -141,6 +142,6 @@ class Prose(NamedTuple):
 
     def joined(self, translations: Sequence[str], language: str) -> str:
         """The translations of its sentences as one text, with the same line breaks."""
-        space = "" if re.split("[-_]", language)[0].lower() in _JOINED_WITHOUT_SPACE else " "
+        space = "" if language_of(language) in _JOINED_WITHOUT_SPACE else " "
         gaps = [gap if "\n" in gap or "\r" in gap else space for gap in self.gaps]
         return "".join(sentence + gap for sentence, gap in zip(translations, [*gaps, ""]))

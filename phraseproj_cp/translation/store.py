@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from phraseproj_cp.core.files.ledger import Ledger, check_of
 from phraseproj_cp.core.makers import Stored, new_place, stores_of
 from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.programs import plain_folder_name
-from phraseproj_cp.formats.jsonl import values
+from phraseproj_cp.core.stored import converted
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.translation import migration
 from phraseproj_cp.translation.prose import Prose
@@ -170,17 +171,30 @@ def _require_known_format(heading: dict[str, Any]) -> None:
         )
 
 
-def _line(record: dict[str, Any]) -> Line:
-    text, asked = record.get("text"), record.get("asked", 1)
-    translations: Any = record.get("translations")
-    if isinstance(translations, str):
-        translations = [translations]
-    missed = record.get("missed", [])
-    are_lists = values.is_strings(translations) and values.is_strings(missed)
-    if not (isinstance(text, str) and are_lists and values.is_index(asked)):
-        raise InputError('a line needs a "text", and a list of "translations". Fix or remove it')
-    is_edited = record.get("check") != check_of(translations)
-    return Line(text, translations, asked, str(record.get("steering", "")), missed, is_edited)
+@dataclass(frozen=True)
+class _StoredLine:
+    """As a run writes it, or as a person may."""
+
+    text: str
+    translations: list[str] | str
+    asked: float = 1
+    steering: str = ""
+    missed: list[str] = field(default_factory=list)
+    check: Any = None
+
+
+def _line(record: Json) -> Line:
+    try:
+        stored = converted(record, _StoredLine)
+    except ValueError as error:
+        advice = 'A line needs a "text", and a list of "translations". Fix or remove it'
+        raise InputError(f"this line is misshapen ({error}). {advice}") from None
+    translations = stored.translations
+    translations = [translations] if isinstance(translations, str) else translations
+    is_edited = stored.check != check_of(translations)
+    return Line(
+        stored.text, translations, int(stored.asked), stored.steering, stored.missed, is_edited
+    )
 
 
 def _record(line: Line) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from phraseproj_cp import Settings, read, transfer
-from phraseproj_cp.dataset.folder.manifest import hash_of_file
+from phraseproj_cp.core.hashes import hash_of
 
 pytest.importorskip("pyarrow", reason="needs the parquet extra")
 
@@ -110,7 +110,7 @@ class Histories(RuleBasedStateMachine):
         for entry in manifest["files"].values():
             for path, expected in entry["hashes"].items():
                 assert (
-                    hash_of_file(self.folder / path) == expected
+                    hash_of(self.folder / path) == expected
                     or b"work" in (self.folder / path).read_bytes()
                 )
         (labels_file,) = (name for name in manifest["shared"] if name.startswith("labels"))

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.compression import compress
 from phraseproj_cp.core.files.folders import replace_folder, require_replaceable
-from phraseproj_cp.core.files.source import compress
 
 _OURS = ".phraseproj"  # marks a scratch folder, so that the next run may clear it
 _DESCRIPTORS = {"-": 1, "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
@@ -49,25 +49,28 @@ def naming(path: str) -> Iterator[None]:
         raise
 
 
+def replace_file(new: str | Path, target: str | Path) -> None:
+    """Put a whole file in the target's place, in one step. It takes that one's permissions."""
+    if os.path.isfile(target) and not os.path.islink(target):
+        shutil.copymode(target, new)
+    os.replace(new, target)
+
+
 class Destination:
     """A stream, or a file that grows as PATH.partial, which is locked from the start."""
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.partial = None if is_stream(path) else f"{os.path.realpath(path)}.partial"
-        with naming(path):
-            self._file = self._lock(self.partial) if self.partial else _open_stream(path)
-
-    def _lock(self, partial: str) -> BinaryIO:
-        file = open(partial, "ab")  # noqa: SIM115
-        if not _locked(file, partial):
-            file.close()
-            raise InputError(
-                "another run is writing this file. Wait for it, or choose another path", self.path
-            )
-        if os.path.isfile(self.path):
-            os.chmod(partial, os.stat(self.path).st_mode & 0o7777 | 0o200)
-        return file
+        with naming(path), ExitStack() as stack:
+            if self.partial:
+                stack.enter_context(_locked(f"{self.partial}.lock", path))
+                self._file: BinaryIO = open(self.partial, "ab")  # noqa: SIM115
+                if os.path.isfile(path):
+                    os.chmod(self.partial, os.stat(path).st_mode & 0o7777 | 0o200)
+            else:
+                self._file = _open_stream(path)
+            self._stack = stack.pop_all()
 
     @property
     def size(self) -> int:
@@ -87,27 +90,25 @@ class Destination:
 
     def finish(self) -> None:
         if self.partial:
-            self._release_on_windows()
-            if os.path.isfile(self.path):
-                shutil.copymode(self.path, self.partial)
-            os.replace(self.partial, os.path.realpath(self.path))
+            self._close_file()
+            replace_file(self.partial, os.path.realpath(self.path))
         self.close()
 
     def discard(self) -> None:
         if self.partial and not self._file.closed:
-            self._release_on_windows()
+            self._close_file()
             with suppress(FileNotFoundError):
                 os.remove(self.partial)
         self.close()
 
-    def _release_on_windows(self) -> None:
-        """The lock is held until the name is gone, but Windows renames no open file."""
-        if os.name != "posix":
-            self.close()
-
-    def close(self) -> None:
+    def _close_file(self) -> None:
         with suppress(OSError):  # each write was flushed, so its failure is already known
             self._file.close()
+
+    def close(self) -> None:
+        """Close the file, and let go of the lock."""
+        self._close_file()
+        self._stack.close()
 
 
 class Packed(Destination):
@@ -115,10 +116,11 @@ class Packed(Destination):
 
     def __init__(self, path: str, pack: Callable[[str, str], None]) -> None:
         self._pack, self._target = pack, path
-        self._stack = ExitStack()
-        if is_stream(path):
-            path = os.path.join(self._stack.enter_context(tempfile.TemporaryDirectory()), "lines")
-        super().__init__(path)
+        with ExitStack() as stack:
+            if is_stream(path):
+                path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "lines")
+            super().__init__(path)
+            self._stack.enter_context(stack.pop_all())
         scratch = f"{os.path.realpath(path)}.packing"
         self._made, self._aside = os.path.join(scratch, "made"), os.path.join(scratch, "earlier")
         if os.path.isdir(self._aside) and not os.path.exists(path):  # a kill between two renames
@@ -148,9 +150,7 @@ class Packed(Destination):
             else:
                 with open(f"{made}.whole", "wb") as file:
                     self._copy(file)
-                if os.path.isfile(target):
-                    shutil.copymode(target, file.name)
-                os.replace(file.name, target)
+                replace_file(file.name, target)
         self.discard()
 
     def _copy(self, sink: BinaryIO) -> None:
@@ -158,23 +158,33 @@ class Packed(Destination):
             for stretch in iter(lambda: file.read(1 << 22), b""):
                 sink.write(compress(stretch, self._target))
 
-    def close(self) -> None:
-        super().close()
-        self._stack.close()
+
+@contextmanager
+def _locked(lock_path: str, output: str) -> Iterator[None]:
+    """Hold a file of its own as a lock, since Windows lets nobody read one that is locked."""
+    with open(lock_path, "ab") as file:
+        if not _takes_lock(file, lock_path):
+            raise InputError(
+                "another run is writing this file. Wait for it, or choose another path", output
+            )
+        try:
+            yield
+        finally:
+            if os.name != "posix":  # which removes no open file
+                file.close()
+            with suppress(OSError):
+                os.remove(lock_path)
 
 
-def _locked(file: BinaryIO, path: str) -> bool:
-    """Lock an open file for this run. False if another run has it."""
-    if os.name != "posix":
-        return True
-    import fcntl
+def _takes_lock(file: BinaryIO, path: str) -> bool:
+    from filelock import lock_descriptor
 
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        # The run that held the lock may have renamed the file since it was opened.
-        return os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+        # The run that held the lock may have removed the file since it was opened.
+        is_taken = lock_descriptor(file.fileno(), blocking=False)
+        return is_taken and os.path.samestat(os.fstat(file.fileno()), os.stat(path))
     except OSError as error:  # any other means that this file system has no locks
-        return not isinstance(error, BlockingIOError | FileNotFoundError)
+        return not isinstance(error, FileNotFoundError)
 
 
 def _open_stream(path: str) -> BinaryIO:

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.files.source import digest
+from phraseproj_cp.core.hashes import hash_of
 
 _LISTING = ".phraseproj-files"
 _FORMAT = 2  # format 1 had only the names, one to a line
@@ -15,7 +15,7 @@ _FORMAT = 2  # format 1 had only the names, one to a line
 def _contents(folder: str) -> dict[str, str]:
     """The hash of each file, by its path in the folder."""
     files = sorted(file for file in Path(folder).rglob("*") if not file.is_dir())
-    hashes = {file.relative_to(folder).as_posix(): digest(str(file)) for file in files}
+    hashes = {file.relative_to(folder).as_posix(): hash_of(file) for file in files}
     hashes.pop(_LISTING, None)
     return hashes
 

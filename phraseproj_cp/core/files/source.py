@@ -1,60 +1,27 @@
 """Reading a text file once, as a stream of lines or blocks."""
 
-import bz2
-import gzip
-import hashlib
 import io
-import lzma
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import methodcaller
-from pathlib import Path
 from types import TracebackType
-from typing import Any, BinaryIO, Self
+from typing import BinaryIO, Self
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.files.compression import READ_ERRORS, decompressing
 from phraseproj_cp.core.limits import MAX_RECORD_CHARS
 
 Raw = tuple[int, str]  # a record: the number of its first line, and its text
 
-_CODECS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _READ_SIZE = 1 << 18
 _TOO_LONG = (
     f"a sentence runs past the limit of {MAX_RECORD_CHARS:,} characters. "
     "Check the format, and that sentences are separated"
 )
-
-
-def compress(data: bytes, path: str) -> bytes:
-    """Compress as the file's name asks. Parts compressed apart join into one valid file."""
-    codec = _CODECS.get(os.path.splitext(path)[1].lower())
-    if codec is gzip:
-        return gzip.compress(data, compresslevel=6, mtime=0)
-    return bytes(codec.compress(data)) if codec else data
-
-
-def extension_of(path: str) -> str:
-    """A path's last extension in lower case, but for that of its compression."""
-    stem, extension = os.path.splitext(path.lower())
-    return os.path.splitext(stem)[1] if extension in _CODECS else extension
-
-
-def digest(path: str) -> str:
-    """The SHA-256 of a file, or of a folder's names and contents."""
-    if os.path.isdir(path):
-        files = sorted(file for file in Path(path).rglob("*") if file.is_file())
-        listing = [(file.relative_to(path).as_posix(), digest(str(file))) for file in files]
-        return hashlib.sha256(ascii(listing).encode()).hexdigest()
-    try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}. Check the path", path) from None
 
 
 def require_utf8(text: str) -> None:
@@ -86,9 +53,8 @@ class Source:
         self._lenient = lenient
         self.is_folder = content is None and os.path.isdir(path)
         self._raw = self._open() if content is None else io.BufferedReader(io.BytesIO(content))
-        codec = _CODECS.get(os.path.splitext(path)[1].lower())
         self._text = io.TextIOWrapper(
-            codec.open(self._raw) if codec else self._raw, "utf-8-sig", errors="surrogateescape"
+            decompressing(self._raw, path), "utf-8-sig", errors="surrogateescape"
         )
 
     def _open(self) -> io.BufferedReader:
@@ -142,7 +108,7 @@ class Source:
     def _read_more(self) -> str:
         try:
             return self._text.read(_READ_SIZE)
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        except READ_ERRORS as error:
             raise InputError(
                 f"cannot be read: {error}. Check that it is whole, and compressed as its name says",
                 self.path,

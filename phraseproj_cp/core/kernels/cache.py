@@ -3,7 +3,6 @@
 Numba's own key holds a file's path and date, so every new environment would compile again.
 """
 
-import hashlib
 import os
 import re
 import sys
@@ -18,6 +17,8 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import caching
+
+from phraseproj_cp.core.hashes import hash_of
 
 _PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from phraseproj_cp\.([\w.]+) import (?:\(([^)]*)\)|(.*))", re.MULTILINE)
@@ -40,17 +41,16 @@ def folder_for(module: str) -> str | None:
 
 def _source_hash(module: str) -> str:
     """A hash of the module and of all that it imports, whose code a kernel may hold."""
-    digest = hashlib.sha256(repr(_VERSIONS).encode())
-    modules = [module]
+    modules, sources = [module], [repr(_VERSIONS)]
     for name in modules:  # the list grows
         source, imported = _read(name)
-        digest.update(source)
+        sources.append(source)
         modules += [other for other in imported if other not in modules]
-    return digest.hexdigest()[:16]
+    return hash_of("".join(sources), 16)
 
 
 @cache
-def _read(module: str) -> tuple[bytes, list[str]]:
+def _read(module: str) -> tuple[str, list[str]]:
     """A module's source, and the modules of this package that it imports."""
     source = _PACKAGE.joinpath(*module.split(".")).with_suffix(".py").read_text("utf-8")
     imported = []
@@ -62,7 +62,7 @@ def _read(module: str) -> tuple[bytes, list[str]]:
         for name in re.findall(r"\w+", names_in_brackets or names):
             if (folder / f"{name}.py").is_file():
                 imported.append(f"{origin}.{name}")
-    return source.encode(), imported
+    return source, imported
 
 
 class _ContentLocator(caching._CacheLocator):  # type: ignore[misc]
@@ -96,4 +96,15 @@ class ContentCache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _ContentCacheImpl
 
     def is_filled(self) -> bool:
-        return bool(self._cache_file._load_index())
+        try:
+            return bool(self._cache_file._load_index())
+        except Exception:  # a damaged pickle can raise any
+            return False
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """None if the kernel is to be compiled, as it is if its files are damaged."""
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            self.flush()
+            return None

@@ -73,13 +73,16 @@ def _with_attributes(value: Any) -> Any:
 
 
 class CachedKernel:
-    """A kernel with its cache, and a lock that keeps two processes from both compiling it."""
+    """A kernel with its cache, and a lock that keeps two processes from both compiling it.
+
+    The lock is made anew for each use, as one that was made before a fork is refused after it.
+    """
 
     def __init__(self, dispatcher: Any, folder: str) -> None:
         self.dispatcher = dispatcher
         self.function = dispatcher.py_func
         self.cache = dispatcher._cache = ContentCache(self.function)
-        self._lock = FileLock(os.path.join(folder, f"{self.function.__name__}.lock"))
+        self._lock_path = os.path.join(folder, f"{self.function.__name__}.lock")
         self._compile_unlocked = dispatcher.compile
         dispatcher.compile = self._compile
 
@@ -91,12 +94,12 @@ class CachedKernel:
 
     def compile_unless_taken(self) -> None:
         """Compile or load the kernel, unless another process is doing so."""
-        with suppress(Timeout), global_compiler_lock, self._lock.acquire(blocking=False):
+        with suppress(Timeout), global_compiler_lock, FileLock(self._lock_path, blocking=False):
             self._compile_unlocked(self.signature())
 
     def _compile(self, signature: Any) -> Any:
         # Numba's lock comes first everywhere, so that threads cannot wait for each other.
-        with global_compiler_lock, self._lock:
+        with global_compiler_lock, FileLock(self._lock_path):
             return self._compile_unlocked(signature)
 
 

@@ -4,10 +4,10 @@ It is a hash of a text that looks like Python's own for some classes, as that is
 text is written out here, so that those classes are free to change.
 """
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.corpus.corrections.given import Fix, Given, Review
@@ -15,7 +15,7 @@ from phraseproj_cp.corpus.corrections.given import Fix, Given, Review
 
 def with_fingerprint(given: Given) -> Given:
     text = _whole(given) if given.whole is not None else _download(given)
-    return replace(given, fingerprint=hashlib.sha256(text.encode()).hexdigest()[:12])
+    return replace(given, fingerprint=hash_of(text, 12))
 
 
 def _whole(given: Given) -> str:

@@ -14,9 +14,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.dataset.folder import card, keeping, loading, publishing
 from phraseproj_cp.dataset.folder.features import loader_of
-from phraseproj_cp.dataset.folder.manifest import Copy, Entry, Manifest, hash_of
+from phraseproj_cp.dataset.folder.manifest import Copy, Entry, Manifest
 from phraseproj_cp.dataset.folder.opening import read_manifest
 from phraseproj_cp.dataset.folder.seals import sealed
 

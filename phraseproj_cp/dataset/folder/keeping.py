@@ -6,7 +6,9 @@ from itertools import count
 from pathlib import Path
 
 from phraseproj_cp.core.errors import log
-from phraseproj_cp.dataset.folder.manifest import Hashes, hash_of_file
+from phraseproj_cp.core.files.destination import replace_file
+from phraseproj_cp.core.hashes import hash_of
+from phraseproj_cp.dataset.folder.manifest import Hashes
 from phraseproj_cp.dataset.folder.seals import is_sealed
 
 KEPT = "kept"
@@ -17,7 +19,7 @@ def is_ours(folder: Path, path: str, hashes: Hashes) -> bool:
     file = folder / path
     if file.is_symlink() or not file.is_file():
         return False
-    return hash_of_file(file) == hashes.get(path) or is_sealed(file)
+    return hash_of(file) == hashes.get(path) or is_sealed(file)
 
 
 def remove(folder: Path, path: str, hashes: Hashes) -> None:
@@ -38,12 +40,10 @@ def install(staged: Path, folder: Path, path: str, hashes: Hashes) -> None:
         if not (folder / parent).is_dir():
             _keep(folder, parent.as_posix(), hashes)
             (folder / parent).mkdir()
-    is_same = target.is_file() and hash_of_file(target) == hash_of_file(staged)
+    is_same = target.is_file() and hash_of(target) == hash_of(staged)
     if not (is_same or is_ours(folder, path, hashes)):
         _keep(folder, path, hashes)
-    elif not target.is_symlink():
-        staged.chmod(target.stat().st_mode)
-    os.replace(staged, target)
+    replace_file(staged, target)
 
 
 def _keep(folder: Path, path: str, hashes: Hashes) -> None:

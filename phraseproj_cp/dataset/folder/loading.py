@@ -2,12 +2,13 @@
 
 import glob
 import json
-import re
 from functools import reduce
 from typing import Any
 
+from phraseproj_cp.core.hashes import hash_of
+from phraseproj_cp.core.languages import language_of
 from phraseproj_cp.dataset.folder import features
-from phraseproj_cp.dataset.folder.manifest import Entry, Manifest, hash_of
+from phraseproj_cp.dataset.folder.manifest import Entry, Manifest
 
 
 def loader(manifest: Manifest) -> str | None:
@@ -32,7 +33,7 @@ def front_matter(manifest: Manifest) -> dict[str, Any]:
     is_translated = any(entry["command"] == "transfer" for entry in entries)
     is_found = any(entry["command"] == "annotate" for entry in entries)
     facts: dict[str, Any] = {
-        "language": sorted({re.split("[-_]", entry["language"])[0] for entry in entries}),
+        "language": sorted({language_of(entry["language"]) for entry in entries}),
         "language_creators": [
             name
             for name, holds in (("machine-generated", is_translated), ("found", is_found))

@@ -1,6 +1,5 @@
 """`transfer.json`: each file that a run wrote, with its hash and with how it was made."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -58,24 +57,9 @@ def relative_to(folder: Path, path: str) -> str:
     return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
 
 
-def hash_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def hash_of_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def files_at(path: Path) -> Iterator[Path]:
     """A file, or all the files of a folder, in order."""
     return (own for own in [path, *sorted(path.rglob("*"))] if own.is_file())
-
-
-def hash_of_input(path: Path) -> str:
-    """Of a file, or of a folder's files together."""
-    hashes = [hash_of_file(own) for own in files_at(path)]
-    return hashes[0] if path.is_file() else hash_of("".join(hashes).encode())
 
 
 def require_inside(path: str) -> None:

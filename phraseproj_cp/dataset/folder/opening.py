@@ -1,16 +1,50 @@
 """Reading a folder's manifest, in any released format."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.hashes import hash_of
+from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.core.stored import converted
 from phraseproj_cp.dataset.folder import card, features, manifest, statistics
 from phraseproj_cp.dataset.folder.manifest import Entry, Hashes, Manifest
 from phraseproj_cp.formats import tags
+
+
+@dataclass(frozen=True)
+class _Quality:
+    phrases: int
+    placed: int
+    right: float | None
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """The fields of an entry on which later runs and the card depend."""
+
+    language: str
+    name: str
+    split: str
+    command: str
+    format: str
+    translator: str
+    settings: str
+    options: Json | None
+    source: str | None
+    written: int
+    corrected: int
+    labels: dict[str, _Quality]
+    listed: list[str]
+    report: str
+    features: Json | None
+    hashes: Hashes
+    inputs: list[tuple[str, str]] = field(default_factory=list)
+    refused: dict[str, int] = field(default_factory=dict)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -26,7 +60,7 @@ def read_manifest(folder: Path) -> Manifest:
         if version not in range(1, manifest.FORMAT + 1):
             message = f"this has format {version!r}, and this version reads up to {manifest.FORMAT}"
             raise InputError(f"{message}. Upgrade phraseproj-cp", str(path), 1)
-        found = _from_format_1(folder, fields) if version == 1 else Manifest(**fields)
+        found = _from_format_1(folder, fields) if version == 1 else converted(fields, Manifest)
         if version < 3:
             _add_sources(folder, found)
         _require_sound(found)
@@ -43,11 +77,12 @@ def _require_sound(found: Manifest) -> None:
     for copy in (copy for copies in found.corrections.values() for copy in copies):
         if copy["copy"] and isinstance(copy["source"], str):
             manifest.require_inside(copy["copy"])
-    card.text(found, "", None)  # which uses every field
+    converted(found.files, dict[str, _Entry])
+    card.text(found, "", None)  # which uses the counts, and the types of the columns
     if found.pending:
         manifest.require_inside(found.pending["staging"])
-        list(found.pending["spared"])
-        _require_sound(Manifest(**found.pending["manifest"]))
+        converted(found.pending["spared"], list[str])
+        _require_sound(converted(found.pending["manifest"], Manifest))
 
 
 def _from_format_1(folder: Path, fields: dict[str, Any]) -> Manifest:
@@ -73,7 +108,7 @@ def _entry_from_format_1(folder: Path, path: str, entry: Entry) -> Entry:
     }
     quality = statistics.of_report(None)
     if (folder / report).is_file():
-        hashes[report] = manifest.hash_of_file(folder / report)
+        hashes[report] = hash_of(folder / report)
         quality = statistics.of_report(folder / report)
     return (
         entry

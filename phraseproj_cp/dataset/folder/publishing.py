@@ -11,7 +11,7 @@ WORKING_FILES = (
     "kept/",
     ".phraseproj/",
     "transfer.json",
-    "transfer.json.partial",
+    "transfer.json.partial*",
     "transfer.yaml",
     "annotate.yaml",
     "review.html",

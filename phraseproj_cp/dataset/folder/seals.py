@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from phraseproj_cp.dataset.folder.manifest import hash_of
+from phraseproj_cp.core.hashes import hash_of
 
 _SEALS = {
     ".md": "<!-- Written by phraseproj-cp. Checksum: {} -->\n",
@@ -11,7 +11,7 @@ _SEALS = {
 
 
 def sealed(name: str, content: bytes) -> bytes:
-    return content + _SEALS[Path(name).suffix].format(hash_of(content)[:16]).encode()
+    return content + _SEALS[Path(name).suffix].format(hash_of(content, 16)).encode()
 
 
 def is_sealed(path: Path) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.languages import language_of, standardized
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.tokenizers.catalan import with_enclitics_apart
@@ -41,7 +42,7 @@ class Tokenizing(NamedTuple):
 
     def of_translation(self, text: str, language: str | None) -> list[str]:
         tokens = tokenized(text, language)
-        is_catalan = (language or "").lower().partition("-")[0] in ("ca", "cat")
+        is_catalan = language_of(language or "none") in ("ca", "cat")
         return with_enclitics_apart(tokens) if is_catalan and self.enclitics_apart else tokens
 
 
@@ -57,7 +58,7 @@ def on_spaces(text: str) -> list[str]:
 @cache
 def tokenizer(name: str | None) -> Tokenizer:
     """The tokeniser for a language's code, for `char`, or for `none`."""
-    code = re.split("[-_]", (name or "none").lower())[0]
+    code = language_of(name or "none")
     if code == "none":
         return on_spaces
     from phraseproj_cp.formats.tokenizers import clusters, libraries
@@ -70,9 +71,7 @@ def tokenizer(name: str | None) -> Tokenizer:
             "zh or ja), char for a token per character, or none"
         )
     if len(code) == 3:
-        import langcodes
-
-        code = langcodes.standardize_tag(code, macro=True).partition("-")[0]
+        code = language_of(standardized(code))
     cut: Tokenizer = getattr(libraries, SEGMENTERS.get(code, "moses"))(code)
     return cut
 

@@ -7,9 +7,9 @@ weights.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 import orjson
 
@@ -18,7 +18,7 @@ from phraseproj_cp.core.files.destination import write_whole
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.core.kernels.arrays import Table, field_names, table
 from phraseproj_cp.core.plain_data import Json
-from phraseproj_cp.core.stored import Versioned
+from phraseproj_cp.core.stored import Versioned, decoded
 from phraseproj_cp.formats.tokenizers import ALL_CUTS, Tokenizing
 from phraseproj_cp.model.align.counts import BOUNDARY_COUNT
 from phraseproj_cp.model.align.evidence import Scale
@@ -83,12 +83,13 @@ def _weights_as_json(weights: CorrectionWeights) -> Json:
     }
 
 
-class _Heading(msgspec.Struct):
+@dataclass(frozen=True)
+class _Heading:
     """The part of a lexicon that decides how text is read for it."""
 
     format: int
     agreement: list[float]
-    tokenizing: dict[str, bool] = {}
+    tokenizing: dict[str, bool] = field(default_factory=dict)
 
     def cuts(self) -> Tokenizing:
         if self.format < 4:
@@ -108,13 +109,13 @@ def tokenizing_of(path: str | None) -> Tokenizing:
 
 
 def _heading(source: Source) -> _Heading:
-    version = msgspec.json.decode(source.whole(), type=Versioned).format
+    version = decoded(source.whole(), Versioned).format
     if version not in range(1, FORMAT + 1):
         raise InputError(
             f"this lexicon has format {version}, and this version reads up to {FORMAT}. "
             "Upgrade phraseproj-cp"
         )
-    return msgspec.json.decode(source.whole(), type=_Heading)
+    return decoded(source.whole(), _Heading)
 
 
 def load(source: Source) -> Saved:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from phraseproj_cp.core.files.compression import compress
 from phraseproj_cp.core.files.destination import Destination, require_writable
-from phraseproj_cp.core.files.source import compress
 
 Texts = Sequence[str]  # of one sentence, for each file
 

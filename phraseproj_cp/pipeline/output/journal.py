@@ -10,6 +10,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, NamedTuple, Self
@@ -17,8 +18,9 @@ from zlib import crc32
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.destination import Destination, is_stream, naming
-from phraseproj_cp.core.files.source import digest
+from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.core.stored import converted
 from phraseproj_cp.corpus import causes
 from phraseproj_cp.pipeline.output.files import OutputFiles
 from phraseproj_cp.pipeline.output.results import Result
@@ -27,6 +29,17 @@ from phraseproj_cp.version import __version__
 
 JOURNAL_FORMAT = 2
 _MOST_NOTES = 100  # some name their record, and those could be as many as the records
+
+
+@dataclass(frozen=True)
+class _State:
+    """A line of the journal after the first."""
+
+    sizes: list[int]
+    tally: dict[str, int]
+    warnings: dict[str, str]
+    notes: list[str]
+    doubted: causes.Streaks
 
 
 class Resumption(NamedTuple):
@@ -46,7 +59,7 @@ class Resumption(NamedTuple):
         return {
             "format": JOURNAL_FORMAT,
             "version of phraseproj-cp": __version__,
-            "inputs": list(map(digest, read)),
+            "inputs": [hash_of(Path(path)) for path in read],
             "outputs": [os.path.basename(os.path.realpath(path)) for path in outputs],
             "settings": json.loads(json.dumps(settings.decisive())),
         }
@@ -99,20 +112,17 @@ class Outputs:
                         "Change back, or leave out --resume to start afresh",
                         str(self._journal_path),
                     )
-            with suppress(KeyError, TypeError, ValueError, OverflowError, MemoryError):
-                for text, claimed, state in lines:
-                    for file, size in zip(partials, state["sizes"]):
+            with suppress(ValueError, OverflowError, MemoryError):
+                for text, claimed, fields in lines:
+                    state = converted(fields, _State)
+                    for file, size in zip(partials, state.sizes):
                         checksum = crc32(file.read(size - file.tell()), checksum)
                     checksum = crc32(text, checksum)
                     if checksum != claimed:
                         break
-                    self.tally, self.warnings = Counter(state["tally"]), state["warnings"]
-                    self.notes = set(state["notes"])
-                    self.doubted = {
-                        kind: [causes.Streak(*run) for run in runs]
-                        for kind, runs in state["doubted"].items()
-                    }
-                    self._sizes, self._journal_size = state["sizes"], journal.tell()
+                    self.tally, self.warnings = Counter(state.tally), state.warnings
+                    self.notes, self.doubted = set(state.notes), state.doubted
+                    self._sizes, self._journal_size = state.sizes, journal.tell()
                     self._checksum, self.chunks_done = checksum, self.chunks_done + 1
 
     def begin(self) -> None:
@@ -145,14 +155,8 @@ class Outputs:
         new_notes = sorted(result.notes - self.notes)
         self.notes.update(new_notes[: _MOST_NOTES - len(self.notes)])
         self.doubted = causes.joined(self.doubted, result.doubted)
-        state = {
-            "sizes": self._sizes,
-            "tally": self.tally,
-            "warnings": self.warnings,
-            "notes": sorted(self.notes),
-            "doubted": self.doubted,
-        }
-        self._append_to_journal(state)
+        state = _State(self._sizes, self.tally, self.warnings, sorted(self.notes), self.doubted)
+        self._append_to_journal(vars(state))
 
     def _append_to_journal(self, state: dict[str, Any]) -> None:
         if self._journal:

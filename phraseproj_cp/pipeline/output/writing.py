@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from phraseproj_cp.core.errors import InputError, log
+from phraseproj_cp.core.files.compression import compress
 from phraseproj_cp.core.files.destination import Destination, Packed, is_stream, require_writable
-from phraseproj_cp.core.files.source import compress
 from phraseproj_cp.core.sentence import Span, keeps_overlaps
 from phraseproj_cp.corpus.pairs import Item
 from phraseproj_cp.formats import format_named_by, tags, writer_for

@@ -8,8 +8,8 @@ from typing import Any
 import regex
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.languages import base_language, english_name, language_of
 from phraseproj_cp.core.makers import spread
-from phraseproj_cp.translation.translators.languages import base_language, english_name
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _FEWEST_BYTES = 20  # of the reply's own words; a short line could be any language
@@ -108,7 +108,7 @@ def _other_language(sample: str, code: str) -> str | None:
 @cache
 def _label_of(code: str) -> str:
     """The identifier's name for a language, which for `deu` is `de`."""
-    language = re.split("[-_]", code)[0].lower()
+    language = language_of(code)
     if language not in _identifier().labels:
         language = base_language(language)
     return _LABELS.get(language, language)

@@ -4,11 +4,11 @@ import re
 
 import regex
 
+from phraseproj_cp.core.languages import base_language, english_name
 from phraseproj_cp.translation.checks.identifying import is_other_language
 from phraseproj_cp.translation.checks.refusals import is_refusal
 from phraseproj_cp.translation.checks.wrapping import unwrapped
 from phraseproj_cp.translation.translators.base import Direction, Fault, Reply
-from phraseproj_cp.translation.translators.languages import base_language, english_name
 
 ECHO = Fault("an echo")
 REFUSAL = Fault("a refusal")

@@ -1,6 +1,5 @@
 """Converting a Hugging Face model for CTranslate2, once, into the user's cache."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -12,6 +11,7 @@ from platformdirs import user_cache_path
 
 from phraseproj_cp.core import hub
 from phraseproj_cp.core.errors import import_extra, log
+from phraseproj_cp.core.hashes import hash_of
 
 ORIGINAL_CONFIG = "original-config.json"  # CTranslate2 has a config.json of its own
 
@@ -37,7 +37,7 @@ def place_in_cache(name: str) -> Path:
     if os.path.isdir(name):
         files = sorted(path for path in folder.iterdir() if path.is_file())
         identity += [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
+    digest = hash_of(ascii(identity), 16)
     return user_cache_path("phraseproj-cp") / "translators" / f"{Path(name).name}-{digest}"
 
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.languages import is_code
 from phraseproj_cp.translation.translators.base import Direction
-from phraseproj_cp.translation.translators.languages import among, is_code
+from phraseproj_cp.translation.translators.languages import among
 
 # A language's token in the vocabulary. The group is its code.
 _FIRST_TOKENS = (

@@ -6,16 +6,17 @@ import json
 import os
 import re
 import socket
-import time
 import urllib.request
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import httpx
+import tenacity
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.kernels.threads import map_in_threads
+from phraseproj_cp.core.languages import english_name, is_code
 from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.core.programs import short_hash
 from phraseproj_cp.translation.options import TranslationOptions
@@ -27,14 +28,13 @@ from phraseproj_cp.translation.translators.base import (
     Request,
     Translator,
 )
-from phraseproj_cp.translation.translators.languages import english_name, is_code
 
 KEY = "PHRASEPROJ_API_KEY"  # not OpenAI's own, which must not go to whichever server is named
 
 _AT_ONCE = 4  # requests; Ollama runs that many by default
 _PATIENCE = 300  # seconds for one reply
 _PATIENCE_TO_CONNECT = 15
-_WAITS = (0.5, 1, 2, 4, 8, 15, 30, 60)  # seconds, while it is busy
+_MOST_TRIES, _LONGEST_WAIT = 9, 60  # while it is busy; the waits double from half a second
 _BUSY = (408, 429, 502, 503, 504)
 _OF_ONE_TEXT = (400, 413, 422, 500)  # statuses that the next text may not get
 _LARGEST = 1 << 22  # bytes of a reply
@@ -211,31 +211,34 @@ class ChatServer(Translator):
 
     def _patiently(self, path: str, body: dict[str, Any] | None) -> _Response | Fault:
         """The server's answer, once it is not busy. What no other text would mend is an error."""
-        for wait in (*_WAITS, None):
-            try:
-                answer = self._exchange(path, body)
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-                route = "through the proxy" if self._proxy else "and no proxy is used"
-                raise ConnectionError(
-                    f"the server at {self._place} cannot be reached ({error}), {route}. Start it "
-                    "and run again: what is translated is kept"
-                ) from None
-            except httpx.RequestError as error:
-                return Fault(
-                    "too slow" if isinstance(error, httpx.TimeoutException) else "cut short"
-                )
-            is_spent = answer.status == httpx.codes.PAYMENT_REQUIRED or (
-                answer.status != httpx.codes.OK
-                and _SPENT.search(answer.body.decode(errors="replace"))
-            )
-            if is_spent:
-                raise self._error(answer, "Check your quota and billing, and run again")
-            if answer.status not in _BUSY:
-                return answer
-            if wait is not None:
-                asked = answer.retry_after
-                time.sleep(min(float(asked), _WAITS[-1]) if asked.isdecimal() else wait)
-        raise self._error(answer, "It stays busy, so run again later")
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_result(lambda answer: answer.status in _BUSY),
+            wait=_seconds_to_wait,
+            stop=tenacity.stop_after_attempt(_MOST_TRIES),
+        )
+        try:
+            return retrying(self._exchange_within_quota, path, body)
+        except tenacity.RetryError as error:
+            raise self._error(
+                error.last_attempt.result(), "It stays busy, so run again later"
+            ) from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            route = "through the proxy" if self._proxy else "and no proxy is used"
+            raise ConnectionError(
+                f"the server at {self._place} cannot be reached ({error}), {route}. Start it "
+                "and run again: what is translated is kept"
+            ) from None
+        except httpx.RequestError as error:
+            return Fault("too slow" if isinstance(error, httpx.TimeoutException) else "cut short")
+
+    def _exchange_within_quota(self, path: str, body: dict[str, Any] | None) -> _Response:
+        answer = self._exchange(path, body)
+        says_so = answer.status != httpx.codes.OK and _SPENT.search(
+            answer.body.decode(errors="replace")
+        )
+        if answer.status == httpx.codes.PAYMENT_REQUIRED or says_so:
+            raise self._error(answer, "Check your quota and billing, and run again")
+        return answer
 
     def _exchange(self, path: str, body: dict[str, Any] | None) -> _Response:
         url, content = self._url.copy_with(path=self._root + path), bytearray()
@@ -265,6 +268,15 @@ class ChatServer(Translator):
         return ConnectionError(
             f"{self._place} answers {answer.status}: {self._message(answer)}. {advice}"
         )
+
+
+def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
+    """As many as a busy server asks for, if it says."""
+    assert state.outcome
+    asked = state.outcome.result().retry_after
+    if asked.isdecimal():
+        return min(float(asked), _LONGEST_WAIT)
+    return tenacity.wait_exponential(multiplier=0.5, max=_LONGEST_WAIT)(state)
 
 
 def _escaped(text: str) -> str:

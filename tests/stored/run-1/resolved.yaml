@@ -1,0 +1,49 @@
+version: 1
+settings:
+  objective: logprob
+  recover: null
+  on_infeasible: merge
+  overlaps: null
+  min_confidence: 0.0
+  min_coverage: 0.0
+  min_parallel: 0.0
+  corrections: null
+  verbatim: null
+  solver: auto
+  time_limit: 10.0
+  max_nodes: 20000
+  list_solutions: false
+  report_times: false
+  aligner: statistical
+  symmetrize: null
+  parallel_text: null
+  dictionary: null
+  lexicon: null
+  save_lexicon: null
+  model: sentence-transformers/LaBSE
+  layer: null
+  encoder_share: 1.0
+  device: auto
+  tokenize: null
+  from_language: null
+  translation_key: null
+  annotated_format: null
+  translation_format: null
+  output_format: null
+  fields: null
+  comments: null
+  labels: null
+  names: keep
+  jamr_files: false
+  parses: null
+  token_column: null
+  tag_column: null
+  skip_invalid: false
+  workers: null
+  cluster: null
+  time_budget: null
+  resume: false
+grid: {}
+datasets:
+- name: two
+  annotated: ../input.jsonl

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from phraseproj_cp.core import hub
-from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.kernels.arrays import Matrix
+from phraseproj_cp.core.loader import Loader
 from phraseproj_cp.core.sentence import Sentence
 from phraseproj_cp.model.align.words import sentence_ends
 
@@ -51,21 +52,15 @@ def encoder(name: str, layer: int | None, device: str) -> "Encoder":
 
 class Encoder:
     def __init__(self, name: str, layer: int | None, device: str) -> None:
-        self._torch = torch = import_extra("torch", "neural", "--aligner neural")
-        transformers = import_extra("transformers", "neural", "--aligner neural")
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        if device == "cuda" and not torch.cuda.is_available():
-            raise InputError("--device cuda: PyTorch finds no GPU here. Use --device cpu")
-        self._device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+        loader = Loader(device, "--aligner neural")
+        self._torch, self._device = loader.torch, loader.device
         self._users = self._callers_threads = 0
         advice = "Give --model the name of an encoder on huggingface.co, or a folder that holds one"
         with hub.loading(name, advice):
-            hub.announce(name)
-            self._load(transformers, name, layer)
+            self._load(loader, name, layer)
 
-    def _load(self, transformers: Any, name: str, layer: int | None) -> None:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    def _load(self, loader: Loader, name: str, layer: int | None) -> None:
+        config, transformers = loader.config(name), loader.transformers
         depth = config.num_hidden_layers
         self.two_thirds = max(1, depth * 2 // 3)
         is_labse = (config.model_type, config.vocab_size) == _LABSE
@@ -73,20 +68,18 @@ class Encoder:
         if self.layer > depth:
             raise InputError(f"--layer is {layer}, and it has only {depth} layers")
         self._window = min(_WINDOW, getattr(config, "max_position_embeddings", 512) - 2)
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+        self._tokenizer = loader.tokenizer(name)
         # Some models end with a norm, which belongs to their last layer alone. So unless the
         # model is known to have none, one layer more is run, and the states before it are read.
         ends_bare = config.model_type in _NO_FINAL_NORM
         config.num_hidden_layers = min(depth, self.layer + (not ends_bare))
         has_encoder = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
-        loader = transformers.AutoModelForTextEncoding if has_encoder else transformers.AutoModel
-        model, loaded = loader.from_pretrained(
-            name, config=config, dtype="float32", output_loading_info=True
-        )
+        kind = transformers.AutoModelForTextEncoding if has_encoder else transformers.AutoModel
+        model, lacking = loader.model(kind, name, config)
         unused = ("pooler", "decoder", "lm_head")
-        if missing := [k for k in loaded["missing_keys"] if not any(u in k for u in unused)]:
+        if missing := [key for key in lacking if not any(part in key for part in unused)]:
             raise ValueError(f"it lacks {len(missing)} of its weights, such as {min(missing)}.")
-        self._model = (model.encoder if model.config.is_encoder_decoder else model).to(self._device)
+        self._model = model.encoder if model.config.is_encoder_decoder else model
         self._vectors([("a",)])  # a model that is no text encoder fails here, with a message
 
     @contextmanager
@@ -137,7 +130,7 @@ class Encoder:
                     attention_mask=torch.as_tensor(mask, device=self._device),
                     output_hidden_states=True,
                 )
-                stacked = torch.stack(output.hidden_states[layers], dim=2).cpu().numpy()
+                stacked = torch.stack(output.hidden_states[layers], dim=2).float().cpu().numpy()
             for states, (text, _, tokens) in zip(stacked, batch):
                 for state, token in zip(states, tokens):
                     if token is not None:

@@ -116,6 +116,7 @@ def test_two_runs_at_once_both_reach_the_card_but_not_for_one_language(desk):
 
 @pytest.mark.parametrize("form", ["jsonl", "parquet"])
 def test_load_dataset_is_fresh_and_takes_splits_that_are_empty_or_have_no_span(desk, form):
+    pytest.importorskip("pyarrow", reason="needs the parquet extra")
     spans = {"train": [{"start": 0, "end": 5, "label": "PER"}], "dev": [], "test": []}
     for name, own in spans.items():
         desk.write(f"en.{name}.jsonl", [{"text": "Marta likes Quito", "spans": own}])

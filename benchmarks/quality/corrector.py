@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from benchmarks.corpora import GOLD, Labelled, f1, labelled, questions
 from benchmarks.weights.networks import each_left_out
 from phraseproj_cp import Projection, Settings, project_stream, write
-from phraseproj_cp.review.cards import read_cards
+from phraseproj_cp.review.reading import read_cards
 from phraseproj_cp.review.suggesting import suggest
 
 SHARES = (0.01, 0.02, 0.05, 0.1, 0.2)

@@ -59,6 +59,12 @@ def parser() -> argparse.ArgumentParser:
         "--suggest", type=int, metavar="N",
         help="print the ids of the N sentences whose correction should mend the most",
     )  # fmt: skip
+    view.add_argument(
+        "--sample",
+        type=int,
+        metavar="N",
+        help="N random sentences with no spans, to be labelled as a test set",
+    )
     view.add_argument("--label", help="take only the sentences that have a phrase of this label")
     view.add_argument("--gold", metavar="FILE", help="compare with this annotated translation")
 

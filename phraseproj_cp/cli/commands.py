@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from phraseproj_cp.core.errors import InputError, printable, say
 from phraseproj_cp.core.files.destination import is_stream, require_writable, write_whole
+from phraseproj_cp.core.options import Option
 from phraseproj_cp.settings import OPTIONS, Settings
 from phraseproj_cp.translation.options import TRANSLATING, WAYS
 
@@ -143,24 +144,36 @@ def _view(arguments: Namespace) -> int:
     from phraseproj_cp.review import gold, html, sample, suggesting, terminal
 
     report, output, count = arguments.report, arguments.output, arguments.suggest
-    if (arguments.id is None) == (output is None and count is None):
-        raise InputError("give -o PAGE.html, --suggest N or both; or else --id ID")
-    if count is not None and count < 1:
-        raise InputError(f"suggest cannot be {count}. Give a whole number from 1 up")
+    _require_one_view(arguments)
     if arguments.id is not None:
         _show(terminal.show(report, arguments.gold, arguments.id))
         return 0
     require_writable([] if output is None else [output], [report, *filter(None, [arguments.gold])])
     cards = gold.cards_of(report, arguments.gold)
+    if arguments.sample:
+        write_whole(
+            output, html.page(report, sample.for_labelling(cards, arguments.sample, report))
+        )
+        return 0
     if arguments.label is not None:
         cards = sample.with_label(cards, arguments.label)
     cards, total = sample.sample(cards)
     queue = suggesting.suggest(cards, count) if count else []
     if output:
-        write_whole(output, html.page(report, cards, total, queue))
+        write_whole(output, html.page(report, html.Contents(cards, total, queue)))
     if queue and not (output and is_stream(output)):
         _show("\n".join(printable(card.id) for card in queue))
     return 0
+
+
+def _require_one_view(arguments: Namespace) -> None:
+    if (arguments.id is None) == (arguments.output is None and arguments.suggest is None):
+        raise InputError("give -o PAGE.html, --suggest N or both; or else --id ID")
+    for name in ("suggest", "sample"):
+        Option(None, int, least=1).checked(name, getattr(arguments, name))
+    others = arguments.suggest, arguments.label, arguments.gold, arguments.id
+    if arguments.sample and any(other is not None for other in others):
+        raise InputError("--sample draws from all sentences, and takes only -o PAGE.html")
 
 
 def _run(arguments: Namespace) -> int:

@@ -68,14 +68,14 @@ class Correction(NamedTuple):
     """By the index of the record's relation."""
     whole_relations: Sequence[Relation] | None = None
     """If `whole` comes with its relations. Their arguments are indexes into it."""
-    sources: Sequence[str] = ()
-    """The fingerprints of the corrections that it is made of, and of those that they replace."""
     rewired: Sequence[Relation] = ()
     """Relations that a person has made. Arguments count the phrases, and then `added`."""
     rewritten: tuple[str, str] | None = None
     """A person's own translation, and the tokens of the one that it replaces, run together."""
     is_afresh: bool = False
     """The translation has changed since a person saw its spans."""
+    review: Mapping[str, Any] = {}
+    """The decisions that it is made of, as the report has them."""
 
 
 Edit = str | None  # a relation's new label, or None if it is removed
@@ -86,6 +86,7 @@ UNTRANSLATED = "no translation"
 FILTERED = "not a translation"  # the same, where the user has asked for such to be left out
 LACKS_TERM = "lacks a term"
 REJECTED = "rejected"
+DISPUTED = "disputed"
 UNLABELLED = "unlabelled"
 
 

@@ -111,7 +111,7 @@ def _tagger_choice(
 
 def _refuse_rewritings(parts: Sequence[Part]) -> None:
     for given in (given for part in parts for given in part.corrections):
-        if given.review.rewriting:
+        if given.rewrites:
             message = "this rewrites your text, which annotate never does. Remove the line"
             raise InputError(message, given.path, given.line)
 

@@ -155,7 +155,9 @@ class Builder:
         for corpus in corpora:
             part, is_training = corpus.part, corpus is corpora[0]
             corrections = (
-                Corrections(part.corrections, part.settings.tokenize) if part.kept else None
+                Corrections(part.corrections, part.settings.tokenize, self._order.is_own_text)
+                if part.kept
+                else None
             )
             model = CorpusModel(part.settings, learned, corrections, corpus.first_block)
             with ExitStack() as stack:

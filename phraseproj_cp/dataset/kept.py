@@ -69,9 +69,18 @@ class KeptCorrections:
 
 
 def _updated(older: list[Given], newer: list[Given]) -> list[Given]:
-    """Two states of one file. The newer decides on its sentences, and the others stay."""
+    """Two states of one file. The newer decides on its sentences, and the others stay.
+
+    The page's decisions all stay, as they say themselves which replaces which.
+    """
     decided = {given.id or given.text for given in newer}
-    return [*(given for given in older if (given.id or given.text) not in decided), *newer]
+    has_decisions = [not (given.is_whole or given.old) for given in older]
+    kept = [
+        given
+        for given, stays in zip(older, has_decisions)
+        if stays or (given.id or given.text) not in decided
+    ]
+    return [*kept, *newer]
 
 
 def stage(part: Part, folder: Path, staging: Path) -> None:

@@ -54,8 +54,9 @@ class Part(NamedTuple):
         """The labels that it may get: those `read`, and any new ones of its corrections."""
         if schema.payload != "labels" or schema.has_questions:
             return read
-        phrases = [phrase for given in self.corrections for phrase in given.labelled_phrases()]
-        return read | {phrase.label for phrase in phrases if phrase.layer in ("", schema.layers[0])}
+        is_own_text = schema.family == "tagged"  # where a checked label holds against the tagger
+        named = {pair for given in self.corrections for pair in given.labels(is_own_text)}
+        return read | {label for layer, label in named if layer in ("", schema.layers[0])}
 
 
 def parts_for(

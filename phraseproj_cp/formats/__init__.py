@@ -18,6 +18,7 @@ from phraseproj_cp.formats.conll.tagged_writer import ConllWriter
 from phraseproj_cp.formats.conll.universal import ConlluReader
 from phraseproj_cp.formats.conll.universal_writer import ConlluWriter
 from phraseproj_cp.formats.jsonl.arrays import JsonArrayReader, JsonArrayWriter
+from phraseproj_cp.formats.jsonl.download import DownloadReader
 from phraseproj_cp.formats.jsonl.dygie import DygieReader, DygieWriter
 from phraseproj_cp.formats.jsonl.label_studio import LabelStudioReader, LabelStudioWriter
 from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
@@ -43,6 +44,7 @@ READERS: tuple[type[Reader], ...] = (
     ShardsReader,
     ParquetReader,
     DocBinReader,
+    DownloadReader,
     SquadReader,
     LabelStudioReader,
     DygieReader,
@@ -138,8 +140,9 @@ def writer_for(schema: Schema, name: str | None, options: WriteOptions) -> Write
             "plain text has no annotation to project. For links, use 'phraseproj align'"
         )
     able = {name: kind for name, kind in WRITERS.items() if schema.payload in kind.holds}
-    if name is None:  # unaligned AMR is only read
-        return able.get(schema.name, JamrWriter)(schema, options)
+    if name is None:  # a format that is only read gets the nearest that is written
+        nearest = JamrWriter if schema.payload == "graphs" else JsonLinesWriter
+        return able.get(schema.name, nearest)(schema, options)
     if name not in able:
         raise InputError(
             f"{schema.name} cannot be written as {name}. Use --output-format {' or '.join(able)}"

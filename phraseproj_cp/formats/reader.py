@@ -70,6 +70,11 @@ class Schema:
         return False
 
     @property
+    def unit(self) -> str:
+        """What is scored: `node`, `answer` or `span`."""
+        return "node" if self.payload == "graphs" else "answer" if self.has_questions else "span"
+
+    @property
     def layers(self) -> Sequence[str]:
         """The names of the layers, as far as the first records show them."""
         return ("",)

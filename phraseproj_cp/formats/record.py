@@ -29,6 +29,8 @@ class Record(NamedTuple):
     """To that translation."""
     left_out: str = ""
     """Why it is not to be written, if it is not."""
+    chosen_by: str = ""
+    """If a person has checked it: `sample` or `queue`, where that is how they came to it."""
     notes: Collection[str] = ()
     """What reading it has removed or mended, for the user."""
 

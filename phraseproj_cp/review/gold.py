@@ -10,7 +10,8 @@ from phraseproj_cp.corpus.evaluation.marks import Marked, comparable, paired, re
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.words import Words
-from phraseproj_cp.review.cards import Card, Shown, read_cards
+from phraseproj_cp.review.cards import Card, Shown
+from phraseproj_cp.review.reading import read_cards
 from phraseproj_cp.settings import Settings
 
 

@@ -18,7 +18,7 @@ _STILL_OPEN = 0.3  # the share of a question's worth that is left after an answe
 
 
 def suggest(cards: Sequence[Card], count: int) -> list[Card]:
-    """First those projected afresh, and then the best.
+    """First those that are disputed or projected afresh, and then the best.
 
     Worth only falls as others are chosen, so it is worked out lazily.
     """
@@ -44,9 +44,9 @@ def suggest(cards: Sequence[Card], count: int) -> list[Card]:
     queue = sorted(
         (-gain(k), k)
         for k, card in enumerate(cards)
-        if errors[k] and not (card.afresh or card.rejected)
+        if errors[k] and not (_is_urgent(card) or card.rejected or card.checked)
     )
-    chosen = [card for card in cards if card.afresh][:count]
+    chosen = [card for card in cards if _is_urgent(card)][:count]
     while queue and len(chosen) < count:
         _, k = heapq.heappop(queue)
         if queue and (-gain(k), k) > queue[0]:
@@ -56,6 +56,10 @@ def suggest(cards: Sequence[Card], count: int) -> list[Card]:
         for question in asked[k]:
             worth[question] *= _STILL_OPEN
     return chosen
+
+
+def _is_urgent(card: Card) -> bool:
+    return (card.afresh or bool(card.disputes)) and not card.rejected
 
 
 def _doubt(phrase: Shown) -> float:

@@ -28,6 +28,7 @@ def show(report: str, gold: str | None, name: str) -> str:
 
 def _lines(card: Card) -> Iterator[str]:
     yield _plain(f"{card.id}: {card.status} ({card.note})")
+    yield from (_plain(f"disputed: {dispute}") for dispute in card.disputes)
     yield from _token_rows(card.tokens, [phrase.place for phrase in card.phrases])
     yield from _token_rows(card.translation, [phrase.span for phrase in card.phrases])
     rows = [_phrase_row(card, number, phrase) for number, phrase in enumerate(card.phrases, 1)]

@@ -66,17 +66,8 @@ def test_the_solver_places_the_rest_around_a_single_phrase(desk, solver):
     [
         ("# id = nine\nno O\nsuch B-X\n", "fixes:1: the correction of nine matches nothing"),
         ("# id = one\nno O\nsuch B-X\n", "the sentence with its id has another translation"),
-        (
-            [fix("one", (0, "X", [0, 1])), fix("one", (0, "X", [0, 2]))],
-            "fixes:2: this correction of sentence one contradicts that of fixes:1",
-        ),
-        (
-            [fix("one", (0, "X", [0, 2]), (1, "Y", [1, 3]))],
-            "it has Y on 'qr', and the other has X on 'pq'",
-        ),
-        ([fix("one", (2, "X", [0, 2]))], "matches nothing: its sentence has no phrase X at 2-3"),
         ([fix("one", (0, "X", [0, 9]))], "fixes:1: this correction is damaged"),
-        ([fix("one", format=4)], "these corrections have format 4"),
+        ([fix("one", format=5)], "these corrections have format 5"),
     ],
 )
 def test_a_bad_correction_is_named_and_nothing_is_written(desk, corrections, message):
@@ -84,6 +75,30 @@ def test_a_bad_correction_is_named_and_nothing_is_written(desk, corrections, mes
         *desk.command(CORPUS, flags="--corrections " + desk.write("fixes", corrections))
     )
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("corrections", "sides"),
+    [
+        (
+            [fix("one", (0, "X", [0, 1])), fix("one", (0, "X", [0, 2]))],
+            ["fixes:1 has X on 'p'", "fixes:2 has X on 'p q'"],
+        ),
+        ([fix("one", (0, "X", [0, 2]), (1, "Y", [1, 3]))], ["X on 'p q'", "Y on 'q r'"]),
+    ],
+)
+def test_a_disputed_sentence_is_named_with_both_sides_and_left_out(desk, corrections, sides):
+    said = desk.ok(
+        *desk.command(CORPUS, flags="--corrections " + desk.write("fixes", corrections))
+    ).err
+    assert all(part in said for part in ["sentence one is disputed", *sides])
+    assert [record["id"] for record in desk.records("out")] == ["two", "other"]
+
+
+def test_a_correction_whose_phrase_is_gone_is_named(desk):
+    desk.write("fixes", [fix("one", (2, "X", [0, 2]))])
+    said = desk.ok(*desk.command(CORPUS, flags="--corrections fixes")).err
+    assert "fixes:1: stale corrections are set aside, as their phrases are gone: 1" in said
 
 
 CITIES = [f"{a}{b}burg" for a in "BDFGHK" for b in ("al", "ol", "en", "ir", "um")]
@@ -141,7 +156,7 @@ def test_files_of_any_formats_add_up_and_a_conflict_names_both_and_their_spans(d
     found = corrected(desk, [fix("one", (1, "Y", [0, 1]))], "--corrections ann --corrections cy")
     assert found == [[[0, 1, "Y"], [3, 4, "X"]], UNCORRECTED, [[0, 1, "Y"]]]
     desk.write("ben", "# id = one\np B-X\nq O\nr O\ns O\n")
-    message = desk.refused(*desk.command(CORPUS, flags="--corrections ann --corrections ben"))
+    message = desk.ok(*desk.command(CORPUS, flags="--corrections ann --corrections ben")).err
     assert all(
         part in message for part in ("sentence one", "ann:1", "ben:1", "X on 's'", "X on 'p'")
     )

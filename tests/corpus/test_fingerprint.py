@@ -73,4 +73,4 @@ KNOWN = {
 @pytest.mark.parametrize("known", KNOWN)
 def test_a_fingerprint_never_changes(desk, known):
     (given,) = read_corrections(desk.write("fixes", [KNOWN[known]]), ReadOptions())
-    assert given.fingerprint == known
+    assert (given.old.fingerprint if given.old else given.decisions[0].id) == known

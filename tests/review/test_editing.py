@@ -1,12 +1,14 @@
 """Whatever the page lets a person do, the command accepts, and writes exactly."""
 
 import random
+import re
 import shutil
 
 import pytest
 
 from phraseproj_cp import Settings
 from phraseproj_cp.corpus.evaluation.marks import read_marked
+from tests.review.reviewer import ROWS, downloaded
 
 KEYS = [*"axur12[]{}", "ArrowDown", "ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"]  # fmt: skip
 JOBS = {
@@ -17,33 +19,48 @@ JOBS = {
     "answers": "squad.en.json squad.es.json --tokenize es",
     "graphs": "en.amr zh.tok.txt --links en-zh.links",
 }
-SHOWN = """data.cards.map((card) => {
-  const rows = rowsOf(card), words = (p) => wordsOf(card.translation, p.span).replaceAll(" ", "");
-  return [
-    rows.filter((p) => p.span).flatMap((p) => (p.label[0] === "*" ? [] : p.nodes.length ? p.nodes : [p.label]).map((name) => `${name} ${words(p)}`)),
-    stateOf(card).relations.filter((r) => !r.removed && r.ends.every((k) => rows[k].span)).map((r) => [r.label, ...r.ends.map((k) => words(rows[k]))].join(" ")),
-  ];
-})"""
+UNLABELLED = "answers", "graphs"  # the page shows questions and concepts in place of their ids
+RELATIONS = """(card) => [...card.querySelectorAll(".relation:not(.removed)")].map((line) => [
+  line.querySelector("input").value, line.querySelector("bdi").textContent,
+])"""
 
 
-def written():
+def shown_on(card, job):
+    """The spans and the relations, as `written` has them."""
+    spans = [
+        words.replace(" ", "") if job in UNLABELLED else f"{label} {words.replace(' ', '')}"
+        for _, label, words, _ in card.evaluate(ROWS)
+        if words and not label.startswith("*")
+        for _ in label.split(" + ")
+    ]
+    relations = [
+        " ".join(
+            [
+                label,
+                *(words.replace(" ", "") for words in re.findall(r"\d+ \((.*?)\)(?= →|,|$)", ends)),
+            ]
+        )
+        for label, ends in card.evaluate(RELATIONS)
+        if "(no span)" not in ends and "brackets" not in job
+    ]
+    return [sorted(spans), sorted(relations)]
+
+
+def written(job):
     for own in read_marked("out", Settings()):
         marks = own.marks(True, False)
         words = [own.text[slice(*place)] for place in own.places]
         yield [
-            sorted(f"{mark.label} {words[k]}" for k, found in enumerate(marks) for mark in found),
+            sorted(
+                words[k] if job in UNLABELLED else f"{mark.label} {words[k]}"
+                for k, found in enumerate(marks)
+                for mark in found
+            ),
             sorted(
                 " ".join([r.label, *(words[k] for _, k in r.arguments)])
-                for r in own.record.relations
+                for r in own.record.annotation.relations
             ),
         ]
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(name)
-    return name
 
 
 def edit_at_random(page, rng):
@@ -90,13 +107,12 @@ def test_after_random_edits_in_two_rounds_the_output_is_what_the_page_showed(
         for _ in range(30):
             edit_at_random(page, rng)
         accept_all(page)
-        shown = page.evaluate(SHOWN)
+        shown = [shown_on(card, job) for card in page.locator("article").all()]
         page.reload()
-        assert page.evaluate(SHOWN) == shown
-        command += ["--corrections", downloaded(page, name)]
+        assert [shown_on(card, job) for card in page.locator("article").all()] == shown
+        command += downloaded(page, name).split()
         desk.ok(*command)
-        related = "brackets" not in job
-        assert [*written()] == [[sorted(spans), sorted(more) * related] for spans, more in shown]
+        assert [*written(job)] == shown
 
 
 RECORDS = [
@@ -122,7 +138,7 @@ def test_a_label_a_letter_an_added_span_and_a_relation_land_on_their_own_twin(de
     card.get_by_text("Add a span").click()
     card.locator(".adding .label").fill("SITE")
     card.locator(".translation .token").last.click()
-    desk.project(RECORDS, flags=f"--corrections {downloaded(page, 'fixes')}")
+    desk.project(RECORDS, flags=downloaded(page, "fixes"))
     untouched, changed = desk.records("out")
     assert [span["end"] for span in untouched["spans"]] == [3, 16]
     assert changed["spans"][1:] == [
@@ -145,7 +161,7 @@ def test_undo_outlasts_a_reload_and_other_sentences_have_their_own_work(desk, sh
 def test_two_people_change_a_shown_correction_and_one_can_be_taken_back(desk, show):
     page = show(RECORDS[:1])
     page.get_by_text("Accept sentence").click()
-    first = f"--corrections {downloaded(page, 'first')}"
+    first = downloaded(page, "first")
     for name, keys in (("ann", ["x"]), ("ben", ["ArrowDown", "ArrowRight"]), ("cy", ["r"])):
         page = show(RECORDS[:1], settings=first)
         for key in ("j", *keys):

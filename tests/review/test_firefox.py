@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.review.reviewer import BOTH_WAYS, LINKS_THAT_MISS
+
 RECORDS = [
     {
         "tokens": ["Ana", "sings"],
@@ -48,3 +50,11 @@ def test_a_correction_outlasts_a_reload_and_is_downloaded(desk, firefox):
     )
     desk.project(RECORDS, flags=f"--corrections {download}")
     assert desk.records("out")[0]["spans"] == [[0, 2, "PER"]]
+
+
+def test_every_link_ends_on_its_own_word_in_right_to_left_text(desk, firefox):
+    desk.project(BOTH_WAYS, flags="--min-parallel 0")
+    desk.ok("view", "report", "-o", "page.html")
+    firefox.get(Path("page.html").resolve().as_uri())
+    assert len(firefox.find_elements("css selector", "article line")) > 30
+    assert firefox.execute_script(f"return ({LINKS_THAT_MISS})()") == []

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.review.reviewer import ids, press
+
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><!--"
@@ -21,10 +23,6 @@ RECORDS = [
         "links": [[1, 0]],
     },
 ]
-
-
-def ids(page):
-    return page.locator("h2 bdi").all_text_contents()
 
 
 def test_users_text_stays_text_and_links_show_their_fate(show):
@@ -249,22 +247,6 @@ def test_a_repeated_decision_is_one_row_and_is_corrected_together(desk, show):
     assert projected_again(desk, page) == [[[1, 3]]] * 3
 
 
-def test_every_link_meets_its_word_in_a_right_to_left_text_with_numbers_and_latin(show):
-    texts = "قرأت ( New York ) ، 3 مرات بـiPhone .", "في 2020 ، قال «BBC» و15% فقط", "1 2 نعم !"
-    page = show([copied(k, "w " * len(t.split()), [0, 1, "X"], translation=t) for k, t in enumerate(texts * 7)])  # fmt: skip
-    misses = """[...document.querySelectorAll("article line")].filter((line) => {
-      const frame = line.parentNode.getBoundingClientRect();
-      const [x, y] = [frame.x + +line.getAttribute("x2"), frame.y + +line.getAttribute("y2") + 3];
-      const boxes = line.closest("article").querySelector(`.translation [data-index="${line.dataset.to}"]`).getClientRects();
-      return boxes.length > 1 || Math.abs(boxes[0].x + boxes[0].width / 2 - x) > 1 || y < boxes[0].top || y > boxes[0].bottom;
-    }).length"""
-    assert page.locator("article line").count() > 100
-    assert page.evaluate(misses) == 0
-    page.set_viewport_size({"width": 900, "height": 700})
-    page.wait_for_timeout(300)
-    assert page.evaluate(misses) == 0
-
-
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
@@ -305,11 +287,6 @@ def test_a_new_search_replaces_the_old_and_enter_there_accepts_nothing(show):
 
 def spans(page):
     return page.locator("td.span").all_text_contents()
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def test_a_click_on_another_span_chooses_it_and_a_checked_span_is_not_overrun(show):

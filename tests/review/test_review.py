@@ -1,64 +1,17 @@
 """Mending translations on the page, and never losing a person's work."""
 
 import json
-import random
 from pathlib import Path
 
 import pytest
 
 from phraseproj_cp import Settings
+from tests.review.reviewer import as_another_person, downloaded, ids, middle, press, record, written
 
 pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 
 
-def record(name, translation="Ana vive en Quito hoy", spans=((0, 1, "PER"), (3, 4, "LOC"))):
-    size = len(translation.split())
-    tokens = ["Ana", "lives", "in", "Quito", "now", "too"][:size]
-    return {
-        "id": name,
-        "tokens": tokens,
-        "spans": spans,
-        "translation": translation.split(),
-        "links": [[k, k] for k in range(size)],
-    }
-
-
 TWO = [record("a"), record("b", "Ana mora en Quito ya")]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def downloaded(page, name, button="#download"):
-    with page.expect_download() as download:
-        page.click(button)
-    download.value.save_as(name)
-    return f" --corrections {name}"
-
-
-def as_another_person(page):
-    page.evaluate("localStorage.clear()")
-    page.reload()
-    return page
-
-
-def written(desk, records, corrections):
-    desk.project(records, flags=corrections)
-    return {
-        own["id"]: sorted((" ".join(own["tokens"][a:b]), label) for a, b, label in own["spans"])
-        for own in desk.records("out")
-    }
-
-
-def ids(page):
-    return page.locator("h2 bdi").all_text_contents()
-
-
-def middle(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def drag(page, start, end):
@@ -96,7 +49,7 @@ def test_a_correction_whose_translation_was_edited_is_named_and_the_run_goes_on(
     changed = [record("a", "Anita vive en Quito hoy"), record("c", "Ana está en Quito ya")]
     said = desk.ok(*desk.command(changed, flags=fixes)).err
     assert (
-        "fixes:1: the correction of a is stale, as its translation has changed. Of its 2 spans, 1 stay"
+        "fixes:1: stale corrections are set aside, as the translation no longer has their words: 1"
         in said
     )
     assert "fixes:2: the correction of b is stale, and is set aside" in said
@@ -137,60 +90,6 @@ def test_transfer_takes_a_rewriting_and_annotate_offers_only_rejection(desk, sho
         page.get_by_role("button", name=name).count()
         for name in ("Rewrite translation", "Reject sentence")
     ] == [0, 1]
-
-
-# Each person has a part of the sentence: a phrase, room for added spans, and a relation.
-PARTS = {
-    "tokens": [*"abcdefghijkl"],
-    "translation": [*"ABCDEFGHIJKL"],
-    "links": [[k, k] for k in range(12)],
-    "spans": [{"start": k, "end": k + 1, "label": "P"} for k in (0, 2, 6, 8)],
-    "relations": [{"type": "r", "head": 0, "tail": 1}, {"type": "r", "head": 2, "tail": 3}],
-}
-EDIT = """([part, draw]) => {
-  const card = data.cards[0], first = 6 * part, rows = rowsOf(card);
-  const added = rows.find((p) => p.kind === "added" && p.span && Math.floor(p.span[0] / 6) === part);
-  const relation = stateOf(card).relations.findIndex((r) => !r.removed && r.ends.includes(2 * part));
-  const edits = added
-    ? [giving(added.index, null), giving(added.index, [first + 4, added.span[1] === first + 5 ? first + 6 : first + 5]), relabelling(card, added.index, added.label + "x")]
-    : Array(3).fill(adding(card, [first + 4, first + 5], "N", ""));
-  edits.push(giving(2 * part, [first, rows[2 * part].span[1] === first + 1 ? first + 2 : first + 1]), reversing(relation));
-  change([[card, edits[draw]]]);
-}"""
-SHOWN = """(part) => {
-  const rows = rowsOf(data.cards[0]), isOwn = (span) => span && Math.floor(span[0] / 6) === part;
-  const relations = stateOf(data.cards[0]).relations.filter((r) => !r.removed && isOwn(rows[r.ends[0]].span));
-  return [...rows.filter((p) => isOwn(p.span)).map((p) => `${p.span} ${p.label}`), ...relations.map((r) => `${r.ends.map((k) => rows[k].span[0])}`)];
-}"""
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_each_persons_change_beats_the_others_untouched_copy_in_every_round(desk, show, seed):
-    rng, rounds = random.Random(seed), [""]
-    desk.project([PARTS])
-    for number in range(3):
-        page, wanted, files = show(None), [], []
-        for part in rng.sample([0, 1], 2):  # so that each meets what the other has done
-            as_another_person(page)
-            for draft in range(rng.randint(1, 2)):
-                for _ in range(rng.randint(1, 2)):
-                    page.evaluate(EDIT, [part, rng.randrange(5)])
-                if page.locator("#download").is_enabled():
-                    files.append(downloaded(page, f"{number}-{part}-{draft}"))
-            wanted += page.evaluate(SHOWN, part)
-        page.evaluate("localStorage.clear()")
-        rng.shuffle(files)
-        rounds.append("".join(files))
-        for given in (rounds[-1], "".join(rounds)):
-            desk.project([PARTS], flags=given)
-            (found,) = desk.records("out")
-            spans = found["spans"]
-            shown = [f"{own['start']},{own['end']} {own['label']}" for own in spans]
-            shown += [
-                f"{spans[own['head']]['start']},{spans[own['tail']]['start']}"
-                for own in found["relations"]
-            ]
-            assert sorted(shown) == sorted(wanted)
 
 
 def test_unchecking_beats_an_untouched_copy_and_a_later_download_takes_back_an_earlier(desk, show):
@@ -357,33 +256,3 @@ def test_a_typed_accent_counts_and_a_number_is_found_beside_han(show, typed, exp
     )
     page.fill("#text", typed)
     assert ids(page) == expected
-
-
-OWN_ORDER = """(row) => {
-  const tokens = [...row.querySelectorAll(".token")], words = tokens.map((token) => token.textContent);
-  const plain = Object.assign(document.createElement("p"), { dir: row.dir, textContent: words.join(" ") });
-  document.body.append(plain);
-  let at = 0;
-  const lefts = words.map((word) => {
-    const range = new Range();
-    range.setStart(plain.firstChild, at);
-    range.setEnd(plain.firstChild, at + word.length);
-    at += word.length + 1;
-    return range.getBoundingClientRect().x;
-  });
-  const order = (xs) => [...xs.keys()].sort((a, b) => xs[a] - xs[b]);
-  return [order(tokens.map((token) => token.getBoundingClientRect().x)), order(lefts)];
-}"""
-
-
-@pytest.mark.parametrize(
-    "text", ["أحب نظام Windows 10 كثيرا", "אני ( Windows 10 ) אוהב", "اشتريت 3 - 5 كتب جديدة"]
-)
-def test_right_to_left_words_stand_in_the_browsers_own_order_and_links_meet_them(show, text):
-    page = show([record("a", text)])
-    ours, browsers = page.locator(".row.translation").evaluate(OWN_ORDER)
-    assert ours == browsers
-    end = page.locator("article svg").bounding_box()["x"] + float(
-        page.locator('line[data-to="3"]').get_attribute("x2")
-    )
-    assert end == pytest.approx(middle(page.locator(".translation .token").nth(3))[0], abs=1)

@@ -1,19 +1,16 @@
-"""Carrying a sentence and its corrections over to a changed translation."""
+"""Carrying a sentence and its checked spans over to a changed translation."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
+from functools import cached_property
 
 from phraseproj_cp.core.letters import edges, letters
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.core.sentence import Sentence, Span, overlap, with_translation
-from phraseproj_cp.corpus.corrections import rounds
-from phraseproj_cp.corpus.corrections.given import Given
+from phraseproj_cp.core.sentence import Sentence, Span, with_translation
 from phraseproj_cp.formats.characters import words_and_marks
-from phraseproj_cp.formats.tokenizers import tokenized
+from phraseproj_cp.formats.tokenizers import ALL_CUTS
 from phraseproj_cp.formats.tokenizers.addresses import keeping_whole
-
-_LONGEST_COMPARED = 2000  # letters that differ; comparing takes the square of that
 
 
 def rewritten(sentence: Sentence, text: str, language: str | None) -> Sentence:
@@ -22,7 +19,7 @@ def rewritten(sentence: Sentence, text: str, language: str | None) -> Sentence:
 
     def tokens_of(part: str) -> list[str]:
         if language:
-            return tokenized(part, language)
+            return ALL_CUTS.of_translation(part, language)
         pieces = (
             [word] if word in old else words_and_marks(word, by_script=True)
             for word in part.split()
@@ -43,87 +40,54 @@ def rewritten(sentence: Sentence, text: str, language: str | None) -> Sentence:
     return with_translation(sentence, tokens, link_sets)
 
 
-class _TextChange:
-    """From one text's `letters` to those of some tokens."""
+class TextChange:
+    """From the tokens of one translation to those of another. Places count `letters`."""
 
-    def __init__(self, old: str, tokens: Sequence[str]) -> None:
-        self._old, self._new = old, letters("".join(tokens))
-        self._edges = set(edges(tokens))
-        self._blocks = _equal_blocks(old, self._new)
-        self._moved: dict[Span, Span] = {}
+    def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
+        self._old, self._new = _Letters(old), _Letters(new)
+
+    @cached_property
+    def _equal_runs(self) -> list[Match]:
+        return SequenceMatcher(None, self._old.words, self._new.words, False).get_matching_blocks()
 
     def moved(self, span: Span) -> Span | None:
-        """Where a span's words now are, if they are still there."""
-        if span not in self._moved:
-            found = self._in_place(span) or self._elsewhere(span)
-            if not found:
-                return None
-            for old, new in self._moved.items():
-                if overlap(new, found) != overlap(old, span):
-                    return None
-            self._moved[span] = found
-        return self._moved[span]
+        """Where a span is now, if all the words that it touches are still there, and whole."""
+        if self._old.text == self._new.text:
+            return span
+        old_edges = self._old.edges
+        first, past = bisect_right(old_edges, span[0]) - 1, bisect_left(old_edges, span[1])
+        start = self._in_place(first, past)
+        if start is None:
+            start = self._elsewhere(self._old.text[old_edges[first] : old_edges[past]])
+        if start is None:
+            return None
+        shift = start - old_edges[first]
+        return span[0] + shift, span[1] + shift
 
-    def _in_place(self, span: Span) -> Span | None:
-        """An edge inside a token is one only if the letter beyond it is unchanged too."""
-        for old_start, new_start, size in self._blocks:
-            if old_start <= span[0] and span[1] <= old_start + size:
-                start, end = (edge - old_start + new_start for edge in span)
-                starts_well = start in self._edges or span[0] > old_start
-                ends_well = end in self._edges or span[1] < old_start + size
-                return (start, end) if starts_well and ends_well else None
+    def _in_place(self, first: int, past: int) -> int | None:
+        """Where some old tokens start, if they are part of what has not changed."""
+        for old_start, new_start, size in self._equal_runs:
+            if old_start <= first and past <= old_start + size:
+                return self._new.edges[first - old_start + new_start]
         return None
 
-    def _elsewhere(self, span: Span) -> Span | None:
-        """The one place at which whole tokens are these words."""
-        words = self._old[slice(*span)].lower()
-        places = [
-            (start, start + len(words))
-            for start in self._edges
-            if start + len(words) in self._edges
-            and self._new[start : start + len(words)].lower() == words
+    def _elsewhere(self, words: str) -> int | None:
+        """Where words start that each text has just once, in any letter case."""
+        starts = self._new.starts_of(words)
+        return starts[0] if len(starts) == len(self._old.starts_of(words)) == 1 else None
+
+
+class _Letters:
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.words = [letters(token) for token in tokens]
+        self.text, self.edges = "".join(self.words), edges(tokens)
+
+    def starts_of(self, words: str) -> list[int]:
+        """The places at which whole tokens are these letters."""
+        token_edges = set(self.edges)
+        return [
+            start
+            for start in token_edges
+            if start + len(words) in token_edges
+            and self.text[start : start + len(words)].lower() == words.lower()
         ]
-        return places[0] if len(places) == 1 else None
-
-
-def _shared_start(first: str, second: str) -> int:
-    unlike = (index for index, pair in enumerate(zip(first, second)) if pair[0] != pair[1])
-    return next(unlike, min(len(first), len(second)))
-
-
-def _equal_blocks(old: str, new: str) -> list[tuple[int, int, int]]:
-    """The stretches that two texts share, each as its two starts and its length."""
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    if head + tail == 0 or max(len(old), len(new)) <= _LONGEST_COMPARED:
-        matcher = SequenceMatcher(None, old[:_LONGEST_COMPARED], new[:_LONGEST_COMPARED], False)
-        return [(block.a, block.b, block.size) for block in matcher.get_matching_blocks()]
-    middle = _equal_blocks(old[head : len(old) - tail], new[head : len(new) - tail])
-    shifted = [(head + start, head + new_start, size) for start, new_start, size in middle]
-    return [(0, 0, head), *shifted, (len(old) - tail, len(new) - tail, tail)]
-
-
-def carried(given: Given, sentence: Sentence) -> Given:
-    """A download for the sentence's translation. Only spans whose words are still there stay.
-
-    A phrase that was given no span is projected afresh too, as its words may be there now.
-    """
-    text = letters("".join(sentence.translation))
-    if given.text == text:
-        return given
-    change = _TextChange(given.text, sentence.translation)
-    fixes = [fix._replace(span=fix.span and change.moved(fix.span)) for fix in given.fixes]
-    relabelled = [fix for fix in fixes if fix.label and not fix.span]
-    added, kept = list(given.added), []
-    for index, (mark, inherited) in enumerate(given.added):
-        if place := change.moved(mark.place):
-            added[index] = replace(mark, start=place[0], end=place[1]), inherited
-            kept.append(index)
-    moved = replace(
-        given,
-        text=text,
-        fixes=[fix for fix in fixes if fix.span],
-        added=added,
-        review=given.review._replace(relabelled=[*given.review.relabelled, *relabelled]),
-    )
-    return rounds.with_added(moved, kept, len(sentence.phrases))

@@ -6,9 +6,9 @@ from enum import IntEnum
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.letters import letters
-from phraseproj_cp.core.sentence import Sentence
-from phraseproj_cp.corpus.corrections import carrying
-from phraseproj_cp.corpus.corrections.combining import combined, phrases_of_fix
+from phraseproj_cp.core.sentence import DISPUTED, Sentence
+from phraseproj_cp.corpus.corrections.applying import Applied, applied
+from phraseproj_cp.corpus.corrections.earlier.migration import decisions_of
 from phraseproj_cp.corpus.corrections.given import Given
 
 Numbered = tuple[int, Sentence]
@@ -21,22 +21,26 @@ class _Match(IntEnum):
     """How surely a correction is of a sentence."""
 
     NONE = 0
-    TRANSLATION = 1  # and its annotation, under another id
-    CHANGED = 2  # its id and its annotation, with another translation
-    CHANGED_IN_PLACE = 3  # its number agrees too
-    TRANSLATION_AND_ID = 4
-    CERTAIN = 5  # its number agrees too
+    TRANSLATION = 1  # alone, which is enough for the user's sentence text
+    TRANSLATION_AND_ID = 2
+    BOTH_TEXTS = 3  # under another id
+    CHANGED = 4  # its id and its annotated text, with another translation
+    CHANGED_IN_PLACE = 5  # its number agrees too
+    BOTH_TEXTS_AND_ID = 6
+    CERTAIN = 7  # its number agrees too
 
 
 class Corrections:
     """All that some files of corrections say."""
 
-    def __init__(self, all_given: Sequence[Given], tokenizer: str | None = None) -> None:
+    def __init__(
+        self, all_given: Sequence[Given], tokenizer: str | None = None, is_own_text: bool = False
+    ) -> None:
         """`tokenizer` is the setting by which a rewritten translation is cut."""
         self._all = all_given
         self.are_matched = False
         """Whether `find` has run, or is not to."""
-        self._tokenizer = tokenizer
+        self._tokenizer, self._is_own_text = tokenizer, is_own_text
         self._by_text: dict[str, list[int]] = {}
         self._by_id: dict[str | None, list[int]] = {}
         for index, given in enumerate(self._all):
@@ -59,29 +63,37 @@ class Corrections:
             for number, sentence in chunk:
                 for index in self._candidates_for(sentence, number):
                     candidates[index].append((number, sentence))
-                    if _match(self._all[index], number, sentence) == _Match.CERTAIN:
+                    if self._match(self._all[index], number, sentence) == _Match.CERTAIN:
                         unsure.discard(index)
             if not (unsure or to_the_end):
                 break
-        found = [_best_matches(given, own) for given, own in zip(self._all, candidates)]
+        found = [self._best_matches(given, near) for given, near in zip(self._all, candidates)]
         for index, (given, sentences) in enumerate(zip(self._all, found)):
             self._numbers[index] = set(sentences)
-            if sentences and sum(_has_text(given, own) for _, own in candidates[index]) == 1:
+            if (
+                sentences
+                and sum(_has_text(given, sentence) for _, sentence in candidates[index]) == 1
+            ):
                 self._alone.add(index)
         self._require_a_match_in_each_file(found, candidates)
-        by_number = {number: own for sentences in found for number, own in sentences.items()}
-        corrected = {
-            number: self.applied(by_number[number], number) for number in sorted(by_number)
+        by_number = {
+            number: sentence for sentences in found for number, sentence in sentences.items()
         }
-        self._warn(found, candidates, corrected)
-        return [own for own in corrected.values() if not own.context.left_out]
+        results = {number: self._applied(by_number[number], number) for number in sorted(by_number)}
+        self._warn(found, candidates, results)
+        taught = (result.teaching for result in results.values() if result)
+        return [sentence for sentence in taught if not sentence.context.left_out]
 
     def _require_a_match_in_each_file(
         self, found: Sequence[dict[int, Sentence]], candidates: Sequence[Sequence[Numbered]]
     ) -> None:
         for path in dict.fromkeys(given.path for given in self._all):
             indexes = [index for index, given in enumerate(self._all) if given.path == path]
-            pairs = [(self._all[index], own) for index in indexes for own in found[index].values()]
+            pairs = [
+                (self._all[index], sentence)
+                for index in indexes
+                for sentence in found[index].values()
+            ]
             if 0 < len(pairs) < _FEWEST_TO_JUDGE or any(_is_alike(*pair) for pair in pairs):
                 continue
             first = self._all[indexes[0]]
@@ -99,24 +111,32 @@ class Corrections:
         self,
         found: Sequence[dict[int, Sentence]],
         candidates: Sequence[Sequence[Numbered]],
-        corrected: dict[int, Sentence],
+        results: dict[int, Applied | None],
     ) -> None:
-        """Name each correction that has gone stale, unless a later download replaces it."""
-        replaced = {own for given in self._all for own in given.supersedes}
-        warnings = []
+        """Name each dispute, and each correction that has gone stale."""
+        disputes, stale = [], []
+        for number, result in results.items():
+            stale += result.stale if result else []
+            if result and result.sentence.context.left_out == DISPUTED:
+                disputes.append(
+                    f"sentence {_name(result.sentence, number)} is disputed, and is left out: "
+                    f"{'; '.join(result.disputes)}. Settle it on a page of this run's report"
+                )
+        replaced = {name for given in self._all if given.old for name in given.old.supersedes}
         for given, sentences, near in zip(self._all, found, candidates):
-            if given.fingerprint in replaced:
-                continue
-            stale = f"{given.place}: the correction of {_title(given)} is stale"
-            if not sentences:
-                warnings.append(f"{stale}, and is set aside: {_cause(given, near)}")
-            for number, sentence in sentences.items():
-                if fate := _fate(given, sentence, corrected[number]):
-                    warnings.append(f"{stale}, as its translation has changed. {fate}")
-        for warning in warnings[:_MOST_WARNINGS]:
-            log.warning(warning)
-        if len(warnings) > _MOST_WARNINGS:
-            log.warning(f"{len(warnings) - _MOST_WARNINGS:,} more corrections are stale")
+            if not sentences and not (given.old and given.old.fingerprint in replaced):
+                stale.append(
+                    f"{given.place}: the correction of {_title(given)} is stale, and is set aside: "
+                    f"{_cause(given, near)}"
+                )
+        for warnings, what in (
+            (disputes, "sentences are disputed"),
+            (stale, "corrections are stale"),
+        ):
+            for warning in warnings[:_MOST_WARNINGS]:
+                log.warning(warning)
+            if len(warnings) > _MOST_WARNINGS:
+                log.warning(f"{len(warnings) - _MOST_WARNINGS:,} more {what}")
 
     def forget_numbers(self) -> None:
         """Let a fitted projector meet its sentences in any order. Only twins keep their numbers."""
@@ -125,13 +145,25 @@ class Corrections:
 
     def applied(self, sentence: Sentence, number: int) -> Sentence:
         """The sentence with its correction, if any. A token is cut where a corrected span ends."""
-        indexes = [
-            k for k in self._candidates_for(sentence, number) if self._is_of(k, number, sentence)
+        result = self._applied(sentence, number)
+        return result.sentence if result else sentence
+
+    def _applied(self, sentence: Sentence, number: int) -> Applied | None:
+        candidates = self._candidates_for(sentence, number)
+        all_given = [self._all[k] for k in candidates if self._is_of(k, number, sentence)]
+        if not all_given:
+            return None
+        decisions = {decision.id: decision for given in all_given for decision in given.decisions}
+        seen = {name for decision in decisions.values() for name in decision.seen}
+        old = [
+            (given.old, given.place)
+            for given in all_given
+            if given.old and given.old.fingerprint not in seen
         ]
-        if not indexes:
-            return sentence
-        all_given = [self._all[k] for k in indexes]
-        return combined(all_given, sentence, _name(sentence, number), self._tokenizer)
+        if old:
+            decisions |= {decision.id: decision for decision in decisions_of(old, sentence)}
+        in_order = [decisions[name] for name in sorted(decisions)]
+        return applied(in_order, sentence, self._tokenizer, self._is_own_text)
 
     def _candidates_for(self, sentence: Sentence, number: int) -> Sequence[int]:
         """The corrections that have the sentence's translation, or its id."""
@@ -141,10 +173,45 @@ class Corrections:
     def _is_of(self, index: int, number: int, sentence: Sentence) -> bool:
         given, numbers = self._all[index], self._numbers.get(index)
         if numbers is not None and (given.id is not None or number in numbers):
-            return number in numbers and _match(given, number, sentence) != _Match.NONE
+            return number in numbers and self._match(given, number, sentence) != _Match.NONE
         id_agrees = given.id in (None, _name(sentence, number)) or sentence.id is None
-        is_of_text = _has_text(given, sentence) and _fits(given, sentence)
+        is_of_text = _has_text(given, sentence) and _has_annotated(given, sentence)
         return (id_agrees or index in self._alone) and is_of_text
+
+    def _match(self, given: Given, number: int, sentence: Sentence) -> _Match:
+        has_id, in_place = given.id == _name(sentence, number), given.number in (None, number)
+        has_text, has_annotated = _has_text(given, sentence), _has_annotated(given, sentence)
+        if has_text and has_annotated:
+            if not has_id:
+                return _Match.BOTH_TEXTS
+            return _Match.CERTAIN if in_place else _Match.BOTH_TEXTS_AND_ID
+        if has_text and has_id:
+            return _Match.TRANSLATION_AND_ID
+        if has_text:
+            return _Match.TRANSLATION if self._is_own_text else _Match.NONE
+        if has_id and has_annotated and given.annotated is not None:
+            return _Match.CHANGED_IN_PLACE if in_place else _Match.CHANGED
+        return _Match.NONE
+
+    def _best_matches(self, given: Given, candidates: Sequence[Numbered]) -> dict[int, Sentence]:
+        """A correction's sentences, by number."""
+        matches = [self._match(given, number, sentence) for number, sentence in candidates]
+        best_match = max(matches, default=_Match.NONE)
+        best = dict(pair for pair, match in zip(candidates, matches) if match == best_match)
+        if best_match == _Match.NONE or (best_match == _Match.CHANGED and len(best) > 1):
+            return {}
+        if len(best) > 1:
+            numbers = ", ".join(map(str, list(best)[:10])) + (" and more" if len(best) > 10 else "")
+            if given.number is not None:
+                raise InputError(
+                    f"the correction of {_title(given)} was made on sentence {given.number}, and "
+                    f"now fits sentences {numbers} alike. Give the files in the order that its "
+                    "report had",
+                    given.path,
+                    given.line,
+                )
+            log.warning(f"{given.place}: this correction reaches several sentences: {numbers}")
+        return best
 
 
 def _name(sentence: Sentence, number: int) -> str:
@@ -165,75 +232,14 @@ def _is_alike(given: Given, sentence: Sentence) -> bool:
     return _has_text(given, sentence) or SequenceMatcher(None, *texts, False).ratio() > 2 / 3
 
 
-def _fits(given: Given, sentence: Sentence) -> bool:
-    """Whether the sentence has the annotated text and the phrases that the correction names."""
-    annotated = letters("".join(sentence.tokens))
-    if given.tokens is not None and letters("".join(given.tokens)) != annotated:
-        return False
-    return all(phrases_of_fix(fix, given, sentence) for fix in given.fixes)
-
-
-def _match(given: Given, number: int, sentence: Sentence) -> _Match:
-    has_id, in_place = given.id == _name(sentence, number), given.number in (None, number)
-    if not _fits(given, sentence):
-        return _Match.NONE
-    if _has_text(given, sentence):
-        if not has_id:
-            return _Match.TRANSLATION
-        return _Match.CERTAIN if in_place else _Match.TRANSLATION_AND_ID
-    if has_id and given.tokens is not None:
-        return _Match.CHANGED_IN_PLACE if in_place else _Match.CHANGED
-    return _Match.NONE
-
-
-def _best_matches(given: Given, candidates: Sequence[Numbered]) -> dict[int, Sentence]:
-    """A correction's sentences, by number."""
-    matches = [_match(given, number, sentence) for number, sentence in candidates]
-    best_match = max(matches, default=_Match.NONE)
-    best = dict(pair for pair, match in zip(candidates, matches) if match == best_match)
-    if best_match == _Match.NONE or (best_match == _Match.CHANGED and len(best) > 1):
-        return {}
-    if len(best) > 1:
-        numbers = ", ".join(map(str, list(best)[:10])) + (" and more" if len(best) > 10 else "")
-        if given.number is not None:
-            raise InputError(
-                f"the correction of {_title(given)} was made on sentence {given.number}, and now "
-                f"fits sentences {numbers} alike. Give the files in the order that its report had",
-                given.path,
-                given.line,
-            )
-        log.warning(f"{given.place}: this correction reaches several sentences: {numbers}")
-    return best
+def _has_annotated(given: Given, sentence: Sentence) -> bool:
+    return given.annotated in (None, letters("".join(sentence.tokens)))
 
 
 def _cause(given: Given, candidates: Sequence[Numbered]) -> str:
-    """Why a correction does not hold as it is."""
-    for sentence in (own for _, own in candidates if _has_text(given, own)):
-        for fix in given.fixes:
-            if not phrases_of_fix(fix, given, sentence):
-                (start, end), label = fix.phrase.place, fix.phrase.label
-                return f"its sentence has no phrase {label} at {start}-{end}"
-        return "the sentence with its translation has other annotation"
+    """Why a correction has no sentence."""
+    if any(_has_text(given, sentence) for _, sentence in candidates):
+        return "the sentence with its translation has another id, and another annotated text"
     if candidates:
         return "the sentence with its id has another translation"
     return "no sentence has its id or its translation"
-
-
-def _fate(given: Given, in_files: Sentence, corrected: Sentence) -> str:
-    """What becomes of a correction whose translation has changed. Empty if nothing need be said."""
-    if given.text == letters("".join(corrected.translation)) and _has_text(given, in_files):
-        return ""
-    if given.whole is not None:
-        return "It is set aside"
-    kept = carrying.carried(given, corrected)
-    if not given.review.rewriting:
-        return (
-            f"Of its {len(given.fixes) + len(given.added)} spans, "
-            f"{len(kept.fixes) + len(kept.added)} stay, as their words are still there. The "
-            "others are set aside, and projected afresh"
-        )
-    if not _has_text(given, in_files):
-        return "Its own rewritten translation is used all the same"
-    # The person who rewrote it expects the change. Only an added span cannot be projected afresh.
-    lost = len(given.added) - len(kept.added)
-    return f"Added spans whose words are gone: {lost}" if lost else ""

@@ -91,10 +91,10 @@ def read_marked(path: str, settings: ReadingSettings) -> Iterator[Marked]:
     options = reader_options(settings)._replace(has_links=True, concepts=False)
     with Source(path) as source:
         reader = recognise(source, settings.annotated_format, options)
-        unit = "answer" if reader.has_questions else "span"
-        unit = "node" if reader.payload == "graphs" else unit
         for line, record in records_of(reader, source):
-            yield Marked(line, record._replace(original=None), *squeezed_record(record), unit)
+            yield Marked(
+                line, record._replace(original=None), *squeezed_record(record), reader.unit
+            )
 
 
 def comparable(first: Marked, second: Marked) -> bool:

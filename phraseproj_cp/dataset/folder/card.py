@@ -23,6 +23,7 @@ _COLUMNS = {
     "incomplete": "lost a phrase",
     "invalid": "bad record",
     "rejected": "rejected",
+    "disputed": "disputed",
     "other": "other",
 }
 _MOST_LABELS = 100  # in a language's table

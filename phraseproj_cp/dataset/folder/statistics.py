@@ -43,6 +43,7 @@ def counts(tally: Counter[str], records: int) -> dict[str, int]:
         "incomplete": tally["incomplete"] + tally["not_held"],
         "invalid": tally["invalid"],
         "rejected": tally["rejected"],
+        "disputed": tally["disputed"],
     }
     sizes = {"records": records, "translations": tally["sentences"], "written": tally["written"]}
     return sizes | reasons | {"other": max(left_out - sum(reasons.values()), 0)}

@@ -67,7 +67,6 @@ def entry(
     optional = {
         "alternatives": any(projection.alternatives) and projection.alternatives,
         "corrected": projection.corrected,
-        "corrections": correction and correction.sources,
         "corrected_nodes": correction and _corrected_nodes(sentence, correction),
         "added": [_added(added, sentence) for added in placed.added],
         "relations": [
@@ -87,6 +86,9 @@ def entry(
         "lost_relations": _lost_relations(edited, placed),
     }
     record |= {key: value for key, value in optional.items() if value}
+    if correction and correction.review:
+        record["corrections"] = [decision["id"] for decision in correction.review["decisions"]]
+        record |= correction.review
     if projection.parallel is not None:
         record["parallel"] = projection.parallel
     if projection.solutions is not None:

@@ -15,6 +15,7 @@ _LEFT_OUT = {
     "lacks_term": "{:,} records lack a term, and are left out",
     "unlabelled": "{:,} " + UNLABELLED_NOTE,
     "rejected": "{:,} rejected sentences are left out",
+    "disputed": "{:,} disputed sentences are left out",
     "incomplete": "--min-coverage left out {:,} sentences",
     "not_held": "{:,} records are left out, as their format cannot say that they lost an argument, "
     "an answer or their words",

@@ -170,8 +170,10 @@ class Writing(OutputFiles):
         )
         if self.is_own_text or item.parse:
             refuses = [*refuses, "rewriting"]
-        elif self.reports_text:
+        if self.reports_text:
             entry["text"] = item.translation.words.written
+        if self.is_own_text:
+            entry["own_text"] = True
         if refuses:
             entry["refuses"] = refuses
         if self.settings.report_times:

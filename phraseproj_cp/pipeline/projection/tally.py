@@ -7,6 +7,7 @@ import numpy as np
 from phraseproj_cp.core.kernels.arrays import Flags
 from phraseproj_cp.core.sentence import (
     COREFERENCE,
+    DISPUTED,
     FILTERED,
     LACKS_TERM,
     REJECTED,
@@ -43,6 +44,7 @@ def count(outcome: Outcome) -> dict[str, int]:
         "lacks_term": sum(s.context.left_out == LACKS_TERM for s in batch.sentences),
         "failed": outcome.has_failed.sum(),
         "unlabelled": sum(s.context.left_out == UNLABELLED for s in batch.sentences),
+        "disputed": sum(s.context.left_out == DISPUTED for s in batch.sentences),
         "rejected": sum(s.context.left_out == REJECTED for s in batch.sentences),
     }
     if outcome.settings.objective == "logprob":

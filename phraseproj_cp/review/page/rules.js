@@ -1,47 +1,79 @@
 // What a person may do: just what the command accepts, and can write.
-const isEditable = (p) => p.kind !== "gold" && p.kind !== "shut";
-const isGraph = (card) => card.refuses.includes("added") && card.refuses.includes("labels") || card.phrases.some((p) => p.nodes.length);
-const knownLabels = distinct(data.cards.flatMap((card) => card.phrases.filter(isEditable).map((p) => p.label))).sort();
-const relationLabels = distinct(data.cards.flatMap((card) => card.relations.map((r) => r.label))).sort();
-const firstLayer = data.cards.flatMap((card) => card.phrases.slice(0, 1))[0]?.layer ?? "";
+import { data, hasQuestions, isGraph } from "./data.js";
+import { contains, meet, same, shared, wordsOf } from "./spans.js";
+
+const NEW_LABEL = /^\p{L}[\p{L}\p{M}\p{N}_./+&-]{0,99}$/u;
+
+export const isEditable = (row) => row.kind !== "gold" && row.kind !== "shut";
+
+export function mayAdd(card) {
+  return card.translation.length > 0 && !isGraph(card) && !card.refuses.includes("added");
+}
+
+export const mayRewrite = (card) =>
+  card.status !== "invalid" && !card.refuses.includes("rewriting");
 
 // Nodes are one piece of a tree if just one of them has no parent among them.
-function areConnected(phrases) {
-  const nodes = new Set(phrases.flatMap((p) => p.nodes));
-  const tops = [...nodes].filter((node) => !nodes.has(node.slice(0, Math.max(node.lastIndexOf("."), 0))));
-  return tops.length === 1 && phrases.every((p) => p.nodes.length && p.label[0] !== "*");
+export function areConnected(rows) {
+  const nodes = new Set(rows.flatMap((row) => row.nodes));
+  const parentOf = (node) => node.slice(0, Math.max(node.lastIndexOf("."), 0));
+  const tops = [...nodes].filter((node) => !nodes.has(parentOf(node)));
+  return tops.length === 1 && rows.every((row) => row.nodes.length && row.label[0] !== "*");
 }
 
-// Whether p and q, two of these rows, cannot both have their spans.
-function clash(card, rows, p, q) {
-  if (p === q || p.layer !== q.layer || !meet(p.span, q.span)) return false;
-  if (Object.keys(card.questions).length) return false; // two questions may share an answer
-  const asProjected = same(p.span, p.projected) && same(q.span, q.projected);
-  if (asProjected && meet(p.place, q.place)) return false;
-  if (p.nodes.length) {
-    const sharing = rows.filter((r) => same(r.span, p.span) && (r.checked || r === p || r === q || asProjected));
-    return !(same(p.span, q.span) && areConnected(sharing));
+export function shareWords(card, first, second) {
+  const mayAlways = first === second || first.layer !== second.layer || hasQuestions(card);
+  return !mayAlways && meet(first.span, second.span);
+}
+
+// Whether the output cannot hold the spans of two of these rows.
+export function clash(card, rows, first, second) {
+  if (!shareWords(card, first, second)) return false;
+  const areAsProjected = same(first.span, first.projected) && same(second.span, second.projected);
+  if (areAsProjected && meet(first.place, second.place)) return false;
+  if (first.nodes.length) {
+    const counts = (row) => areAsProjected || row.checked || row === first || row === second;
+    const sharing = rows.filter((row) => same(row.span, first.span) && counts(row));
+    return !(same(first.span, second.span) && areConnected(sharing));
   }
-  if (!card.nesting.includes(p.layer)) return true;
-  const nested = contains(p.span, q.span) || contains(q.span, p.span);
-  if (!p.place || !q.place) return !nested || (same(p.span, q.span) && p.label === q.label);
-  const phrasesCross = !contains(p.place, q.place) && !contains(q.place, p.place);
-  return !meet(p.place, q.place) || !(nested || phrasesCross);
+  if (!card.nesting.includes(first.layer)) return true;
+  const areNested = contains(first.span, second.span) || contains(second.span, first.span);
+  if (!first.place || !second.place) {
+    return !areNested || (same(first.span, second.span) && first.label === second.label);
+  }
+  const phrasesCross = !contains(first.place, second.place) && !contains(second.place, first.place);
+  return !meet(first.place, second.place) || !(areNested || phrasesCross);
 }
 
-// Why these rows cannot stand, or "".
-function faultOf(card, rows) {
-  const checked = rows.filter((p) => p.checked).map((p) => ({ ...p, projected: p.nodes.length && !p.partners.every((k) => rows[k].checked) ? null : p.projected }));
-  for (const p of checked) {
-    const q = checked.find((other) => clash(card, checked, p, other));
-    if (q) return `Phrases ${p.index + 1} and ${q.index + 1} cannot both have “${wordsOf(card.translation, [Math.max(p.span[0], q.span[0]), Math.min(p.span[1], q.span[1])])}”, so the checked one stays. Move that first.`;
+// Why the changed rows cannot stand beside the other checked ones, or "".
+export function faultOfRows(card, rows, changed) {
+  // A merged AMR phrase is as projected only together with its partners.
+  const isWhole = (row) => !row.nodes.length || row.partners.every((index) => rows[index].checked);
+  const checked = rows
+    .filter((row) => row.checked)
+    .map((row) => ({ ...row, projected: isWhole(row) ? row.projected : null }));
+  for (const row of checked.filter(({ name }) => changed.has(name))) {
+    const other = checked.find((candidate) => clash(card, checked, row, candidate));
+    if (!other) continue;
+    const numbers = [row.index + 1, other.index + 1].sort((a, b) => a - b).join(" and ");
+    const words = wordsOf(card.translation, shared(row.span, other.span));
+    const advice = "so the checked one stays. Move that first.";
+    return `Phrases ${numbers} cannot both have “${words}”, ${advice}`;
   }
   return "";
 }
 
-function faultOfLabel(card, label, known) {
-  if (Object.keys(card.questions).length) return label in card.questions ? "" : "Choose one of this paragraph's questions.";
-  if (known.includes(label)) return "";
-  if (card.refuses.includes("labels")) return "This data set numbers its labels, so choose one that it has.";
-  return /^[\p{L}][\p{L}\p{M}\p{N}_.-]{0,99}$/u.test(label) && label.toUpperCase() !== "O" ? "" : "A new label is one word: letters, digits, _ . and -.";
+export function faultOfNewLabel(label, known) {
+  const isSound = known.includes(label) || (NEW_LABEL.test(label) && label.toUpperCase() !== "O");
+  return isSound ? "" : "A new label is one word: letters, digits, and any of _ . / + & -";
+}
+
+export function faultOfLabel(card, label) {
+  if (hasQuestions(card)) {
+    return Object.hasOwn(card.questions, label) ? "" : "Choose one of this paragraph's questions.";
+  }
+  if (card.refuses.includes("labels") && !data.labels.includes(label)) {
+    return "This data set numbers its labels, so choose one that it has.";
+  }
+  return faultOfNewLabel(label, data.labels);
 }

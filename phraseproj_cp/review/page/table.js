@@ -1,100 +1,155 @@
-// A sentence's card: its picture, its table of phrases, and the controls that change them.
-const editing = (card, edit, ...name) => button(() => change([[card, edit]]), ...name);
+// A sentence's table of rows, and the controls that change the chosen one.
+import { data, hasGold, hasQuestions, isGraph, labelText } from "./data.js";
+import { element, isolated, wordsOrNone } from "./dom.js";
+import { giving, relabelling } from "./edits.js";
+import { labelField } from "./fields.js";
+import { coloured, DOUBTFUL, isWrong, signOf } from "./picture.js";
+import { isShown, shownSpan, sureness } from "./rows.js";
+import { areConnected, isEditable } from "./rules.js";
+import { change, editButton, isChosen } from "./screen.js";
+import { between, moved, same, wordsOf } from "./spans.js";
+import { goldRows } from "./state.js";
 
-// A field for a label, which Enter or a choice from its list puts to use.
-function labelField(card, value, list, use) {
-  const questions = list === "labels" ? Object.entries(card.questions) : [];
-  const field = element(questions.length ? "select" : "input", "label", ...questions.map(([name, text]) => new Option(text, name)));
-  if (!questions.length) field.setAttribute("list", list);
-  field.setAttribute("aria-label", "Label");
-  const restore = () => { field.value = value; };
-  const onchange = () => field.value !== value && withoutLosingTheClick(() => use?.(field.value.trim()));
-  return Object.assign(field, { value, size: questions.length ? 0 : 10, onchange, restore });
+const EDGE_MOVES = [
+  { side: "start", step: -1, sign: "+" },
+  { side: "start", step: 1, sign: "−" },
+  { side: "end", step: -1, sign: "−" },
+  { side: "end", step: 1, sign: "+" },
+];
+
+const tableRow = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
+
+function wideRow(className, ...children) {
+  const cell = element("td", "", element("div", "choices", ...children));
+  cell.colSpan = hasGold ? 7 : 6;
+  return element("tr", className, cell);
 }
 
-function edgeButtons(card, p, byLetter) {
-  return [[0, -1, "+"], [0, 1, "−"], [1, -1, "−"], [1, 1, "+"]].flatMap(([edge, step, sign]) => {
-    const to = moved(card, p.span, edge, step, byLetter);
-    if (!to || (byLetter && same(to, moved(card, p.span, edge, step)))) return [];
-    const part = wordsOf(card.translation, [p.span[edge], to[edge]].sort((a, b) => a - b));
-    const own = editing(card, giving(p.index, to), `${sign} `, isolated(part));
-    return [Object.assign(own, { className: byLetter ? "letter" : "", title: `Move the ${edge ? "end" : "start"} by a ${byLetter ? "letter" : "word"}` })];
+function edgeButtons(card, row, byLetter) {
+  return EDGE_MOVES.flatMap(({ side, step, sign }) => {
+    const span = moved(card, row.span, side, step, byLetter);
+    if (!span || (byLetter && same(span, moved(card, row.span, side, step)))) return [];
+    const words = wordsOf(card.translation, between(row.span[side], span[side]));
+    const control = editButton(card, giving(row.name, span), `${sign} `, isolated(words));
+    control.className = byLetter ? "letter" : "";
+    control.title = `Move the ${side} by a ${byLetter ? "letter" : "word"}`;
+    return [control];
   });
 }
 
-function editor(card, rows, p) {
-  const give = (to, ...name) => editing(card, giving(p.index, to), ...name);
-  const likely = p.likely.map((to, k) => give(to, `${k + 1}: `, isolated(wordsOf(card.translation, to)), ` (${to[2].toFixed(2)})`));
+function editor(card, rows, row) {
+  const give = (span, ...name) => editButton(card, giving(row.name, span), ...name);
+  const words = (span) => isolated(wordsOf(card.translation, span));
+  const likely = row.likely.map(({ span, probability }, index) =>
+    give(span, `${index + 1}: `, words(span), ` (${probability.toFixed(2)})`),
+  );
   const sharing = rows
-    .filter((q) => shownSpan(q) && !same(q.span, p.span) && areConnected([p, q]))
-    .map((q) => give(q.span, "Share ", isolated(wordsOf(card.translation, q.span)), ` with ${q.index + 1}`));
-  const label = labelField(card, p.label, "labels", (name) => change([[card, relabelling(card, p.index, name)]]));
+    .filter(
+      (other) => shownSpan(other) && !same(other.span, row.span) && areConnected([row, other]),
+    )
+    .map((other) => give(other.span, "Share ", words(other.span), ` with ${other.index + 1}`));
+  const relabel = (label) => change([[card, relabelling(row, label)]]);
   const groups = [
-    [give(p.span, "Accept"), give(null, p.kind === "added" ? "Remove" : "No span"), ...likely, ...sharing],
-    ["Words:", ...edgeButtons(card, p, false)], ["Letters:", ...edgeButtons(card, p, true)], isGraph(card) ? [] : ["Label:", label],
-  ].filter((group) => group.length > 1);
-  const cell = element("td", "", element("div", "choices", ...groups.map((group) => element("span", "choices note", ...group))));
-  return element("tr", "editor", Object.assign(cell, { colSpan: 6 + hasGold }));
+    [
+      give(row.span, "Accept"),
+      give(null, row.kind === "added" ? "Remove" : "No span"),
+      ...likely,
+      ...sharing,
+    ],
+    ["Words:", ...edgeButtons(card, row, false)],
+    ["Letters:", ...edgeButtons(card, row, true)],
+    isGraph(card) ? [] : ["Label:", labelField(row.label, "labels", relabel, card.questions)],
+  ];
+  const filled = groups.filter((group) => group.length > 1);
+  return wideRow("editor", ...filled.map((group) => element("span", "choices note", ...group)));
 }
 
-function phraseRow(card, rows, p) {
-  const goldWords = spanText(wordsOf(card.translation, p.gold));
-  const gold = p.gold_label ? isolated(`the same, as ${p.gold_label}`) : p.gold ? goldWords : { true: "the same", false: "none", null: "" }[p.correct];
-  const note = p.checked ? "checked" : p.displaced ? "a checked span has its words: give it others, or none" : p.note;
-  const figure = p.checked || p.displaced || !isEditable(p) ? "" : sureness(p).toFixed(2);
-  const row = line("td", [
-    p.index + 1 || "", isolated(wordsOf(card.tokens, p.place)), isolated((p.layer ? `${p.layer}: ` : "") + labelText(card, p.label)),
-    element("span", "", spanText(wordsOf(card.translation, shownSpan(p))), signOf(p) && ` ${signOf(p)}`),
-    ...(hasGold ? [element("span", p.gold ? "gold" : "note", gold)] : []),
-    element("span", sureness(p) < DOUBTFUL ? "doubt" : "", figure), element("span", "note", note),
+export const makerOf = (decision) => decision.by || "An earlier file";
+
+// Each side of a dispute. A press takes it.
+function opinions(card, row) {
+  const sides = row.opinions.map(({ decision, span, label }) => {
+    const words = wordsOrNone(wordsOf(card.translation, span));
+    const named = span && !isGraph(card) ? [" as ", isolated(labelText(card, label))] : [];
+    return editButton(
+      card,
+      giving(row.name, span, { label }),
+      isolated(makerOf(decision)),
+      ": ",
+      words,
+      ...named,
+    );
+  });
+  const lead =
+    sides.length > 1 ? "Disputed. Take one:" : "Disputed, as another span has these words:";
+  return wideRow("dispute", lead, ...sides);
+}
+
+function goldCell(card, row) {
+  if (row.gold_label) return isolated(`the same, as ${row.gold_label}`);
+  if (row.gold) return isolated(wordsOf(card.translation, row.gold));
+  return { true: "the same", false: "none", null: "" }[row.correct];
+}
+
+function noteOn(row) {
+  if (row.checked) return "checked";
+  if (row.disputed) return "disputed";
+  return row.displaced ? "a checked span has its words: give it others, or none" : row.note;
+}
+
+function rowNodes(card, rows, row) {
+  const hasFigure = isEditable(row) && !(row.checked || row.displaced || row.disputed);
+  const node = tableRow("td", [
+    row.index + 1 || "",
+    isolated(wordsOf(card.tokens, row.place)),
+    isolated((row.layer ? `${row.layer}: ` : "") + labelText(card, row.label)),
+    element(
+      "span",
+      "",
+      wordsOrNone(wordsOf(card.translation, shownSpan(row))),
+      signOf(row) && ` ${signOf(row)}`,
+    ),
+    ...(hasGold ? [element("span", row.gold ? "gold" : "note", goldCell(card, row))] : []),
+    element(
+      "span",
+      sureness(row) < DOUBTFUL ? "doubt" : "",
+      hasFigure ? sureness(row).toFixed(2) : "",
+    ),
+    element("span", "note", noteOn(row)),
   ]);
-  row.className = ["phrase", p.checked && "fixed", isWrong(p) && "wrong", isChosen(card, p) && "chosen"].filter(Boolean).join(" ");
-  row.dataset.index = p.index;
-  row.children[3].className = "span";
-  coloured(row.firstChild, rows, p).className = "marked";
-  return isChosen(card, p) && isEditable(p) ? [row, editor(card, rows, p)] : [row];
+  const classes = [
+    "phrase",
+    row.checked && "fixed",
+    isWrong(row) && "wrong",
+    isChosen(card, row) && "chosen",
+  ];
+  node.className = classes.filter(Boolean).join(" ");
+  node.dataset.index = row.index;
+  node.children[3].className = "span";
+  coloured(node.firstChild, rows, row).className = "marked";
+  const isEdited = isChosen(card, row) && isEditable(row);
+  return [
+    node,
+    ...(row.disputed ? [opinions(card, row)] : []),
+    ...(isEdited ? [editor(card, rows, row)] : []),
+  ];
 }
 
-function relationLine(card, rows, relation, k) {
-  const names = relation.ends.map((end) => (end < 0 ? "another relation" : `${end + 1} (${wordsOf(card.translation, shownSpan(rows[end])) || "no span"})`));
-  const isPair = relation.ends.length === 2 && Math.min(...relation.ends) >= 0 && (card.relations[k]?.kind ?? "relation") === "relation";
-  const lost = relation.ends.some((end) => end >= 0 && !shownSpan(rows[end]));
-  const alter = (to) => changingRelation(card, k, to);
-  const controls = relation.removed
-    ? [isolated(relation.label), "removed", editing(card, alter({ removed: false }), "Restore")]
-    : [
-      labelField(card, relation.label, "relations", (label) => change([[card, alter({ label })]])),
-      ...(isPair ? [editing(card, reversing(k), "Reverse")] : []), editing(card, alter({ removed: true }), "Remove"),
-      lost ? "not written while an argument has no span" : "",
-    ];
-  return element("p", `relation choices note${relation.removed ? " removed" : ""}`, "Relation", isolated(names.join(isPair ? " → " : ", ")), ...controls);
-}
-
-function article(card) {
-  const rows = rowsOf(card);
-  const link = Object.assign(element("a", "", isolated(card.id)), { href: `#${new URLSearchParams(placeOf(card))}` });
-  const heading = element("h2", "", link, element("span", "note", stateOf(card).rejected ? "✗ rejected " : isChecked(card) ? "✓ checked " : "", card.remark));
-  const node = element("article", "", heading, element("div", "picture", tokenRow(card, rows, "tokens"), tokenRow(card, rows, "translation")));
-  node.classList.toggle("rejected", stateOf(card).rejected);
-  node.append(...rewritingLines(card));
-  heading.append(...sentenceButtons(card));
-  if (mayAdd(card)) heading.append(button(() => startAdding(card), "Add a span"));
-  if (hasWork(card) || isChecked(card)) heading.append(editing(card, unchecking(card), "Mark unchecked"));
-  if (card.translation.length) heading.append(button(() => accept(card, false), "Accept sentence"));
-  if (chosen.adding && card === chosen.card) {
-    const first = Object.keys(card.questions)[0] ?? knownLabels[0] ?? "";
-    node.append(element("p", "adding choices", "Label:", labelField(card, first, "labels"), "Now drag over its words. Esc cancels."));
-  }
-  const shown = [...rows.filter((p) => p.span || p.kind !== "added"), ...goldRows(card)];
-  if (shown.length) {
-    const named = isGraph(card) ? "concepts" : Object.keys(card.questions).length ? "question" : "label";
-    const heads = line("th", ["#", "phrase", named, "span", ...(hasGold ? ["gold"] : []), "confidence", "note"]);
-    heads.children[4 + hasGold].className = "narrow";
-    node.append(element("table", "", heads, ...shown.flatMap((p) => phraseRow(card, rows, p))));
-  }
-  node.append(...stateOf(card).relations.flatMap((r, k) => (r.added && r.removed ? [] : [relationLine(card, rows, r, k)])));
-  if (!card.relations.length) node.append(...card.lost.map((relation) => element("p", "note", "Removed, as it lost an argument: ", isolated(relation))));
-  node.dataset.number = card.number;
-  node.tabIndex = 0;
-  return node;
+// A list, which is empty if there is no row to show.
+export function table(card, rows) {
+  const shown = [...rows.filter(isShown), ...goldRows(card)];
+  if (!shown.length) return [];
+  const payload = isGraph(card) ? "concepts" : hasQuestions(card) ? "question" : "label";
+  const [phrase, confidence] = data.is_sample ? ["", ""] : ["phrase", "confidence"];
+  const heads = tableRow("th", [
+    "#",
+    phrase,
+    payload,
+    "span",
+    ...(hasGold ? ["gold"] : []),
+    confidence,
+    "note",
+  ]);
+  heads.lastChild.previousSibling.className = "narrow";
+  return [element("table", "", heads, ...shown.flatMap((row) => rowNodes(card, rows, row)))];
 }

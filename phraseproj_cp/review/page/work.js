@@ -1,111 +1,128 @@
-// The person's work: for each changed sentence, the state of its rows and its relations.
-let work = { states: {}, steps: [] }; // a step has the states that it replaced
+// Making decisions, and undoing them.
+//
+// An edit is a function of a card and its state. It gives a list of changes, or else a fault in
+// words. A change has the name of a thing, its new value, and for a span also that `span`.
+import { areEqual, cardByNumber } from "./data.js";
+import { inherited, newDecision, standing } from "./decisions.js";
+import { say } from "./dom.js";
+import { lineOf } from "./download.js";
+import { checking, completing } from "./edits.js";
+import { keep, kept, maker, noteOf, setNote } from "./notes.js";
+import { clash, faultOfRows, isEditable } from "./rules.js";
+import { meet } from "./spans.js";
+import { stateOf, stateUnder } from "./state.js";
 
-const ownRows = (card) => card.phrases.filter((p) => p.kind !== "gold");
-
-function initial(card) {
-  return {
-    rows: ownRows(card).map((p) => ({ span: p.span, label: p.new_label ?? p.label, checked: p.corrected })),
-    relations: card.relations.map(({ label, arguments: ends, removed, added }) => ({ label, ends, removed, added })),
-    rewritten: card.replaces === null ? null : card.text,
-    rejected: card.rejected,
-  };
+function inheritedValues(card, about) {
+  return (standing(inherited(card)).get(about) ?? []).map((decision) => decision.value);
 }
 
-const stateOf = (card) => work.states[card.number] ?? (card.initial ??= initial(card));
-const NEW_ROW = { kind: "added", place: null, nodes: [], partners: [], likely: [], wanted: [], confidence: null, correct: null, note: "" };
-
-// A row is a phrase, or a span that was added, as it now stands.
-function rowsOf(card, state = stateOf(card)) {
-  const own = ownRows(card);
-  const rows = state.rows.map((now, index) => ({ ...(own[index] ?? NEW_ROW), projected: own[index]?.span, ...now, index }));
-  for (const p of rows) p.displaced = !p.checked && rows.some((q) => q.checked && clash(card, rows, p, q));
-  return rows;
+// The decisions `made` on a card, with one more.
+function withDecision(card, made, { about, value, neighbours = [], isBulk }) {
+  const { [about]: replaced, ...others } = made;
+  const downloaded = noteOf(card).downloaded[about];
+  const isAsItCame = areEqual(inheritedValues(card, about), value ? [value] : []);
+  if (isAsItCame && !downloaded && !neighbours.length) return others;
+  const rivals = inherited(card).filter((decision) => decision.about === about);
+  if (downloaded) rivals.push(downloaded);
+  const decision = newDecision(maker(), about, value, rivals, neighbours);
+  const seen = [...new Set([...decision.seen, ...(replaced?.seen ?? [])])];
+  return { ...others, [about]: { ...decision, seen, isBulk } };
 }
 
-const isRewritten = (card) => stateOf(card).rewritten !== initial(card).rewritten;
-
-const isChecked = (card) => {
-  const { rows, seen, rejected } = stateOf(card);
-  if (rejected || isRewritten(card)) return true; // there is no more to do until the next run
-  const own = ownRows(card);
-  const open = rows.filter((_, k) => !own[k] || isEditable(own[k]));
-  return open.length ? open.every((p) => p.checked) : Boolean(seen);
-};
-
-// One step to undo. Each edit is a card, and a function that changes a copy of its state.
-function apply(edits) {
-  const before = {};
-  const faults = [];
-  for (const [card, edit] of edits) {
-    const state = structuredClone(stateOf(card));
-    const fault = edit(state) || settle(card, state);
-    if (fault) faults.push(fault);
-    else if (JSON.stringify(state) !== JSON.stringify(stateOf(card))) {
-      if (!(card.number in before)) before[card.number] = work.states[card.number] ?? null;
-      work.states[card.number] = state;
+// A new span has seen the others on its words. One that is disputed and in its way is taken back.
+function withChanges(card, earlier, changes) {
+  let made = earlier;
+  for (const change of changes) {
+    const { rows } = stateUnder(card, made);
+    const row = { ...change.row, span: change.span, checked: true };
+    const others = change.span ? rows.filter(({ name }) => name !== change.about) : [];
+    const neighbours = [];
+    for (const other of others) {
+      const there = other.opinions.filter(({ span }) => meet(span, change.span));
+      const isInTheWay = ({ span, label }) => clash(card, rows, row, { ...other, span, label });
+      if (other.disputed && there.some(isInTheWay)) {
+        made = withDecision(card, made, { about: other.name, value: null });
+      }
+      neighbours.push(...there.map(({ decision }) => decision));
     }
+    made = withDecision(card, made, { ...change, neighbours });
   }
-  if (Object.keys(before).length) work.steps.push(before);
-  keep(Object.keys(before));
-  say(faults.length > 1 ? `${faults.length} sentences stay as they were. ${faults[0]}` : (faults[0] ?? ""));
+  return made;
 }
 
 // The command would move a span that shares words with a checked one, so that is checked too.
-function settle(card, state) {
-  for (let more = true; more; ) {
-    const rows = rowsOf(card, state);
-    const bound = (p) => rows.some((q) => q.checked && q.layer === p.layer && meet(p.span, q.span) && !meet(p.place, q.place));
-    const next = rows.find((p) => !p.checked && !p.displaced && isEditable(p) && bound(p));
-    if ((more = Boolean(next))) state.rows[next.index].checked = true;
+function boundRow(rows) {
+  const binds = (other, row) =>
+    other.checked &&
+    other.layer === row.layer &&
+    meet(row.span, other.span) &&
+    !meet(row.place, other.place);
+  const isOpen = (row) => !row.checked && !row.displaced && !row.disputed && isEditable(row);
+  return rows.find((row) => isOpen(row) && rows.some((other) => binds(other, row)));
+}
+
+// The decisions after an edit, or else its fault.
+function tried(card, edit) {
+  const changes = edit(card, stateOf(card));
+  if (typeof changes === "string") return changes;
+  const ofSpans = changes.filter((change) => change.row);
+  let made = withChanges(card, noteOf(card).made, changes);
+  let state = stateUnder(card, made);
+  const fault = faultOfRows(card, state.undisputed, new Set(ofSpans.map(({ about }) => about)));
+  if (fault || !ofSpans.length) return fault || made;
+  for (let row = boundRow(state.rows); row; row = boundRow(state.rows)) {
+    made = withChanges(card, made, [checking(card, row, row.span)]);
+    state = stateUnder(card, made);
   }
-  return faultOf(card, rowsOf(card, state));
+  const isLastPhrase = state.areRowsDone && ofSpans.some(({ row, isBulk }) => row.place && !isBulk);
+  const completes = isLastPhrase && !state.completion && !state.willChange;
+  return completes ? withChanges(card, made, [completing(card)]) : made;
+}
+
+// Do some edits, each after its card, as one step. If it `continues`, that is the last step.
+export function apply(edits, continues = false) {
+  const [before, faults] = [{}, []];
+  for (const [card, edit] of edits) {
+    const [note, made] = [noteOf(card), tried(card, edit)];
+    if (typeof made === "string") faults.push(made);
+    else if (!areEqual(made, note.made)) {
+      before[card.number] ??= note.made;
+      setNote(card, { ...note, made });
+    }
+  }
+  const cards = Object.keys(before).map((number) => cardByNumber.get(Number(number)));
+  if (cards.length && !continues) kept.steps.push(before);
+  keep(cards, lineOf);
+  const count = faults.length > 1 ? `${faults.length} sentences stay as they were. ` : "";
+  say(count + (faults[0] ?? ""));
+  return cards.length > 0;
+}
+
+// What has been downloaded cannot be called back, so a new decision takes its place.
+function restored(card, earlier) {
+  const { made: now, downloaded } = noteOf(card);
+  let made = now;
+  for (const about of new Set([...Object.keys(earlier), ...Object.keys(now)])) {
+    if (earlier[about]?.id === now[about]?.id) continue;
+    if (downloaded[about] && downloaded[about].id !== earlier[about]?.id) {
+      const value = earlier[about]
+        ? earlier[about].value
+        : (inheritedValues(card, about)[0] ?? null);
+      made = withDecision(card, made, { about, value });
+    } else {
+      const { [about]: _, ...others } = made;
+      made = earlier[about] ? { ...others, [about]: earlier[about] } : others;
+    }
+  }
+  return made;
 }
 
 // Gives the cards that it has changed.
-function undo() {
-  const step = work.steps.pop() || {};
-  for (const [key, state] of Object.entries(step)) work.states[key] = state ?? initial(byNumber.get(+key));
-  keep(Object.keys(step));
-  return Object.keys(step).map((key) => byNumber.get(+key));
+export function undo() {
+  const step = kept.steps.pop() ?? {};
+  const cards = Object.keys(step).map((number) => cardByNumber.get(Number(number)));
+  for (const card of cards)
+    setNote(card, { ...noteOf(card), made: restored(card, step[card.number]) });
+  keep(cards, lineOf);
+  return cards;
 }
-
-// The edits. Each gives a fault, or nothing.
-// A span given `inBulk`, by a repeated decision, may be changed by another.
-const giving = (index, span, inBulk) => (state) => void Object.assign(state.rows[index], { span: span && span.slice(0, 2), checked: true, inBulk });
-
-const rejecting = (rejected) => (state) => void Object.assign(state, { rejected });
-
-// With no text, the translation is again the one that the page came with.
-const rewriting = (card, text) => (state) => void Object.assign(state, { rewritten: text ?? initial(card).rewritten });
-
-const accepting = (card) => (state) => {
-  for (const p of rowsOf(card, state)) if (isEditable(p) && !p.displaced) Object.assign(state.rows[p.index], { checked: true, inBulk: undefined });
-  state.seen = true;
-};
-
-const relabelling = (card, index, label) => (state) =>
-  faultOfLabel(card, label, knownLabels) || void Object.assign(state.rows[index], { label, checked: true, inBulk: undefined });
-
-const adding = (card, span, label, layer) => (state) =>
-  faultOfLabel(card, label, knownLabels) || void state.rows.push({ span, label, layer, checked: true });
-
-const unchecking = (card) => (state) => {
-  const own = ownRows(card);
-  state.rows = own.map((p) => ({ span: p.kind === "added" ? null : p.span, label: p.label, checked: false }));
-  state.relations = card.relations.map((r) => ({ label: r.was ?? r.label, ends: r.arguments, removed: r.added, added: r.added }));
-  delete state.seen;
-};
-
-const changingRelation = (card, k, change) => (state) =>
-  ("label" in change && faultOfLabel({ ...card, questions: {}, refuses: [] }, change.label, relationLabels)) ||
-  void Object.assign(state.relations[k], change);
-
-const reversing = (k) => (state) => {
-  const own = state.relations[k];
-  const ends = own.ends.toReversed();
-  const earlier = state.relations.find((r) => r.removed && same(r.ends, ends));
-  if (earlier) Object.assign(earlier, { removed: false, label: own.label });
-  else state.relations.push({ label: own.label, ends, removed: false, added: true });
-  own.removed = true;
-};

@@ -5,27 +5,27 @@ text is written out here, so that those classes are free to change.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Phrase
-from phraseproj_cp.corpus.corrections.given import Fix, Given, Review
+from phraseproj_cp.corpus.corrections.earlier.lines import Fix, OldLine, Review
 
 
-def with_fingerprint(given: Given) -> Given:
-    text = _whole(given) if given.whole is not None else _download(given)
-    return replace(given, fingerprint=hash_of(text, 12))
+def of_download(line: OldLine) -> str:
+    return hash_of(_download(line), 12)
 
 
-def _whole(given: Given) -> str:
-    relations = given.whole_relations
-    return (
-        f"Given(path='', line=0, id={given.id!a}, text={given.text!a}, "
-        f"whole={_list(map(_phrase, given.whole or ()))}, "
+def of_whole(
+    name: str | None, text: str, marks: Iterable[Phrase], relations: Iterable[Relation] | None
+) -> str:
+    """Of a whole sentence, from a file of any other format."""
+    written = (
+        f"Given(path='', line=0, id={name!a}, text={text!a}, whole={_list(map(_phrase, marks))}, "
         f"whole_relations={_as_read(relations) if relations is not None else None}, "
         "fixes=(), added=(), edits=(), rewired=(), tokens=None, number=None, supersedes=())"
     )
+    return hash_of(written, 12)
 
 
 def _as_read(relations: Iterable[Relation]) -> str:
@@ -33,17 +33,17 @@ def _as_read(relations: Iterable[Relation]) -> str:
     return "()" if relations == () else _list(map(_relation, relations))
 
 
-def _download(given: Given) -> str:
-    added = (f"({_phrase(phrase)}, {inherited})" for phrase, inherited in given.added)
-    tokens = None if given.tokens is None else list(given.tokens)
+def _download(line: OldLine) -> str:
+    added = (f"({_phrase(phrase)}, {inherited})" for phrase, inherited in line.added)
+    tokens = None if line.tokens is None else list(line.tokens)
     text = (
-        f"Given(path='', line=0, id={given.id!a}, text={given.text!a}, "
-        f"whole=None, whole_relations=None, fixes={_list(map(_fix, given.fixes))}, "
-        f"added={_list(added)}, edits={list(given.edits)!a}, "
-        f"rewired={_list(map(_relation, given.rewired))}, tokens={tokens!a}, "
-        f"number={given.number}, supersedes={list(given.supersedes)!a})"
+        f"Given(path='', line=0, id={line.id!a}, text={line.text!a}, "
+        f"whole=None, whole_relations=None, fixes={_list(map(_fix, line.fixes))}, "
+        f"added={_list(added)}, edits={list(line.edits)!a}, "
+        f"rewired={_list(map(_relation, line.rewired))}, tokens={tokens!a}, "
+        f"number={line.number}, supersedes={list(line.supersedes)!a})"
     )
-    return text if given.review == Review() else text + _review(given.review)
+    return text if line.review == Review() else text + _review(line.review)
 
 
 def _review(review: Review) -> str:

@@ -1,4 +1,4 @@
-"""Corrections of format 1, which do not list the annotated tokens that they count."""
+"""The annotated tokens that a download of format 1 counts, and does not list."""
 
 from collections.abc import Sequence
 

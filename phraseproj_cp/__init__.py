@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from phraseproj_cp.core.errors import InputError
     from phraseproj_cp.core.sentence import Phrase, Sentence
     from phraseproj_cp.dataset.annotate import annotate
+    from phraseproj_cp.dataset.train import train
     from phraseproj_cp.dataset.transfer import transfer
     from phraseproj_cp.pipeline.projection.projection import Projection
 
@@ -27,6 +28,7 @@ __all__ = [
     "project",
     "project_stream",
     "read",
+    "train",
     "transfer",
     "write",
 ]
@@ -40,6 +42,7 @@ _HOMES = (
     "api.files",
     "dataset.transfer",
     "dataset.annotate",
+    "dataset.train",
 )
 
 

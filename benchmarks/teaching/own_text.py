@@ -1,13 +1,11 @@
 """What each kind of training data teaches, tested on reviews that people wrote.
 
-A seed decides the English tagger, a spaCy pipeline, and the encoder's training. The translations
-are M2M100's. No test sentence is in any training data. `--encoder` fine-tunes MiniLM's top layers,
-on both languages and the English at once; without it, a CRF is trained for each language.
+A seed decides the English tagger, a spaCy pipeline. The translations are M2M100's. A CRF is trained
+for each language. No test sentence is in any training data.
 """
 
 import argparse
 import logging
-import random
 import subprocess
 import sys
 from collections import defaultdict
@@ -97,27 +95,13 @@ def training_sets(language: str, folder: Path, seed: int) -> dict[str, Tagged]:
     }
 
 
-def main(folder: Path, seeds: int, with_encoder: bool) -> None:
+def main(folder: Path, seeds: int) -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     tests = [corpus(f"{language}.test") for language in LANGUAGES]
-    if with_encoder:
-        from benchmarks.teaching.encoder_tagger import EncoderTagger
-
-        encoder = EncoderTagger()
     for seed in range(seeds):
         sets = [training_sets(language, folder, seed) for language in LANGUAGES]
-        if with_encoder:
-            rows = {"the English alone": []} | {
-                name: [pair for own in sets for pair in own[name]] for name in sets[0]
-            }
-            del rows["both, `--no-agreement`"]
-            for name, sentences in rows.items():
-                scores[name].append(
-                    fmean(encoder.f1(corpus("en.train") + sentences, tests, random.Random(seed)))
-                )
-        else:
-            for name in sets[0]:
-                scores[name].append(fmean(f1(own[name], test) for own, test in zip(sets, tests)))
+        for name in sets[0]:
+            scores[name].append(fmean(f1(data[name], test) for data, test in zip(sets, tests)))
         print(f"| training data, after {seed + 1} seeds | mean F1 | spread |")
         for name, own in scores.items():
             print(f"| {name} | {fmean(own):.1f} | {max(own) - min(own):.1f} |", flush=True)
@@ -127,8 +111,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="it keeps the taggers for another run")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--encoder", action="store_true")
     arguments = parser.parse_args()
     arguments.folder.mkdir(exist_ok=True)
     logging.disable(logging.WARNING)
-    main(arguments.folder, arguments.seeds, arguments.encoder)
+    main(arguments.folder, arguments.seeds)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from phraseproj_cp.core.options import SEVERAL, Option
 from phraseproj_cp.settings import OPTIONS
+from phraseproj_cp.settings.groups import DEFAULT_BASE
 from phraseproj_cp.translation.options import TRANSLATING
 from phraseproj_cp.version import __version__
 
@@ -36,6 +37,19 @@ def parser() -> argparse.ArgumentParser:
 
     _data_set_commands(command)
 
+    train = command("train", "fine-tune a tagger on data sets, and score it after each")
+    train.add_argument(
+        "data", nargs="+", metavar="DATA",
+        help="a stage: a labelled file, a data set's folder, or one language of that",
+    )  # fmt: skip
+    train.add_argument("-o", "--output", required=True, metavar="MODEL", help="a folder to write")
+    train.add_argument("--test", metavar="FILE", help="sentences that people have labelled")
+    train.add_argument(
+        "--base", metavar="NAME|FOLDER", help=f"an encoder or a tagger (default: {DEFAULT_BASE})"
+    )
+    train.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    _setting_flags(train, (*_FOR_READING, "device"))
+
     align = command("align", "write word links in Pharaoh format")
     _corpus_arguments(align, "the links")
     align.add_argument("--tokens", metavar="FILE", help="write the tokens that the links count")
@@ -45,7 +59,7 @@ def parser() -> argparse.ArgumentParser:
     )
 
     evaluate = command("evaluate", "score predicted spans against gold ones")
-    evaluate.add_argument("predicted", metavar="PREDICTED")
+    evaluate.add_argument("predicted", nargs="+", metavar="PREDICTED", help="several are compared")
     evaluate.add_argument("gold", metavar="GOLD")
     evaluate.add_argument("--json", action="store_true", help="print JSON, not a table")
     _setting_flags(evaluate, _FOR_READING)

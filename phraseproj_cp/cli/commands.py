@@ -88,8 +88,11 @@ def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[s
 def _require_default_translator(arguments: Namespace, earlier: str | None) -> None:
     """A config of 0.4.0 does not say what translated. The manifest beside it does."""
     from phraseproj_cp.dataset import repeating
+    from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR
     from phraseproj_cp.dataset.folder.opening import read_manifest
 
+    if earlier == NO_TRANSLATOR:
+        return
     if earlier:
         raise repeating.unnamed_translator(earlier)
     config = Path(arguments.config)
@@ -133,10 +136,27 @@ def _align(arguments: Namespace) -> int:
 
 
 def _evaluate(arguments: Namespace) -> int:
+    from phraseproj_cp.corpus.evaluation.comparison import Comparison
     from phraseproj_cp.corpus.evaluation.scores import evaluate
 
-    result = evaluate(arguments.predicted, arguments.gold, _settings(arguments))
+    paths, settings = arguments.predicted, _settings(arguments)
+    if len(paths) > 1 and is_stream(arguments.gold):
+        raise InputError("the gold is read for each prediction, so give it as a file")
+    evaluations = {path: evaluate(path, arguments.gold, settings) for path in paths}
+    result = Comparison(evaluations) if len(paths) > 1 else evaluations[paths[0]]
     _show(json.dumps(result.as_json(), indent=2) if arguments.json else result.as_table())
+    return 0
+
+
+def _train(arguments: Namespace) -> int:
+    from phraseproj_cp.corpus.evaluation.comparison import aligned
+    from phraseproj_cp.dataset.train import trained
+    from phraseproj_cp.dataset.training.results import table
+
+    data, output, settings = arguments.data, arguments.output, _settings(arguments)
+    results = trained(data, output, arguments.base, arguments.test, arguments.seed, settings)
+    _show(aligned(table(results)))
+    say(f"wrote:     {output}")
     return 0
 
 
@@ -190,6 +210,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "project": _project,
     "transfer": _transfer,
     "annotate": _annotate,
+    "train": _train,
     "text": _without_translation,
     "convert": _without_translation,
     "align": _align,

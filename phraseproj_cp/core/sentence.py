@@ -102,6 +102,8 @@ class Context:
     correction: Correction | None = None
     added: int = 0
     """How many of its last tokens and phrases stand for unaligned nodes."""
+    is_of_tagger: bool = False
+    """The phrases are a tagger's. One that a person gives no span was the tagger's error."""
     is_vouched_for: bool = False
     """A person wrote the translation for this very sentence, so it is not doubted."""
     has_answers: bool = False

@@ -10,6 +10,7 @@ from typing import Any
 from phraseproj_cp.core.chunks import in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.corpus.files import Inputs, reader_options
+from phraseproj_cp.dataset.annotating.direct import DirectPairing, without_model
 from phraseproj_cp.dataset.annotating.settling import settled
 from phraseproj_cp.dataset.annotating.tagged import TaggedPairing, TaggedRow, schema_of
 from phraseproj_cp.dataset.annotating.texts import OwnFile, read_own_file
@@ -47,7 +48,7 @@ def annotate(
     dry_run: bool = False,
     **translating: Any,
 ) -> dict[str, dict[str, Any]]:
-    """Label text in `language` with a tagger for another. Gives each written file's counts.
+    """Label text in `language` with a tagger for it or for another. Gives each file's counts.
 
     The further keywords are the options of translating, as for `transfer`.
     """
@@ -79,6 +80,8 @@ def annotate(
         )
         if settings.from_language:
             settings = replace(settings, from_language=tagger_code)
+        if options.translations is None and direction.is_within_a_language:
+            settings, agreement = without_model(settings), False
         files = [
             read_own_file(
                 path,
@@ -128,13 +131,14 @@ def _build(
         ]
         texts = [text for of_file in translated for of_text in of_file.versions for text in of_text]
         found = TagStore(builder.folder.path, tagger, direction.origin, texts).annotations(texts)
+        pairing = TaggedPairing if plan.translation.is_needed else DirectPairing
         corpora, learned = [], None
         for file, part, of_file in zip(files, parts, translated):
             versions = [[found[text] for text in of_text] for of_text in of_file.versions]
             taggings, drafted = settled(
                 file, versions, CorpusModel(part.settings, learned), with_agreement
             )
-            corpus = _corpus(file, part, taggings, of_file)
+            corpus = _corpus(file, part, taggings, of_file, pairing)
             if drafted and file is files[0]:  # the other files start from what it has learned
                 corpus, learned = corpus._replace(first_block=drafted.first_block), drafted.fitted
             corpora.append(builder.placed(corpus))
@@ -154,7 +158,11 @@ def _with_format(part: Part, file: OwnFile, has_graphs: bool) -> Part:
 
 
 def _corpus(
-    file: OwnFile, part: Part, taggings: Sequence[Tagging | None], translated: Translated
+    file: OwnFile,
+    part: Part,
+    taggings: Sequence[Tagging | None],
+    translated: Translated,
+    kind: type[TaggedPairing],
 ) -> Corpus:
     found = [tagging for tagging in taggings if tagging]
     part = _with_format(part, file, has_graphs=any("amr" in tagging for tagging in found))
@@ -163,7 +171,7 @@ def _corpus(
 
     def supply(tokenizing: Tokenizing, stack: ExitStack) -> Supply:
         as_cut = replace(schema, options=reader_options(settings, tokenizing))
-        pairing = TaggedPairing(as_cut, settings, file.reader, file.path, tokenizing=tokenizing)
+        pairing = kind(as_cut, settings, file.reader, file.path, tokenizing=tokenizing)
         rows = (
             TaggedRow(original.raw, text, tagging, "" if tagging else reason)
             for original, text, tagging, reason in zip(

@@ -73,6 +73,11 @@ def _names(file: str, has_unique_first_part: bool) -> FileNames:
     return FileNames(file, stem, split, [*dict.fromkeys(meanings)])
 
 
+def is_held_out(split: str) -> bool:
+    """Whether a split is for development or for testing."""
+    return bool(_HELD_OUT.search(split)) and not _TRAINING.search(split)
+
+
 def _distance_from_training(file: str) -> int:
     if _TRAINING.search(file):
         return 0

@@ -55,12 +55,14 @@ class Plan:
                     directions[0].origin, "--language" if order.is_own_text else "--from"
                 )
         languages = [self.language_of(direction) for direction in directions]
-        if not order.translating.names_a_translator:
+        is_direct = order.is_own_text and directions[0].is_within_a_language
+        translates = not is_direct or order.translating.translations is not None
+        if translates and not order.translating.names_a_translator:
             repeating.require_default_translator(order.folder.earlier, order.command, languages)
         originals = [original for file in files for original in file.originals]
         machine = Machine(settings.device, worker_count(settings))
         self.translation = TranslationSetup(
-            order.translating, machine, directions, originals, order.is_dry_run
+            order.translating, machine, directions, originals, order.is_dry_run, translates
         )
         require_placeholders(self.translation.pattern, len(directions), len(files))
         annotated_language = directions[0].to if order.is_own_text else directions[0].origin

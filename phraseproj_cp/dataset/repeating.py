@@ -9,7 +9,7 @@ import yaml
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.plain_data import Json
-from phraseproj_cp.dataset.folder.manifest import Manifest, relative_to
+from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR, Manifest, relative_to
 from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
 from phraseproj_cp.translation.options import TRANSLATING
 from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR
@@ -84,7 +84,11 @@ def options_in_signature(signature: str) -> dict[str, str]:
 
 def require_default_translator(manifest: Manifest, command: str, languages: Sequence[str]) -> None:
     """For a run that names no translator: refuse if earlier runs did not use the default."""
-    entries = [entry for entry in manifest.files.values() if entry["command"] == command]
+    entries = [
+        entry
+        for entry in manifest.files.values()
+        if entry["command"] == command and entry["translator"] != NO_TRANSLATOR
+    ]
     for entry in [entry for entry in entries if entry["language"] in languages] or entries:
         if entry["translator"] != f"the model {DEFAULT_TRANSLATOR}":
             raise unnamed_translator(entry["translator"])

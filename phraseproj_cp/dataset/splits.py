@@ -47,7 +47,7 @@ def _read(path: str, names: FileNames, settings: Settings) -> Split:
                 continue
             originals.append(Original.of((line, text), record, code, verbatim_labels))
             labels |= labels_of(record, reader)
-            if not nested and _has_overlaps(record):
+            if not nested and has_overlaps(record):
                 nested = line
     if not originals:
         raise InputError("no sentence was found. Check the file and its format", path, 1)
@@ -62,7 +62,7 @@ def labels_of(record: Record, reader: Reader) -> set[str]:
     }
 
 
-def _has_overlaps(record: Record) -> bool:
+def has_overlaps(record: Record) -> bool:
     places = sorted((phrase.layer, phrase.place) for phrase in record.phrases if not phrase.nodes)
     return any(
         layer == next_layer != ANCHORS and overlap(place, next_place)

@@ -7,6 +7,7 @@ from typing import Any
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.languages import require_code
+from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR
 from phraseproj_cp.dataset.names import filled
 from phraseproj_cp.dataset.parts import Part
 from phraseproj_cp.formats.reader import Reader
@@ -39,15 +40,23 @@ class TranslationSetup:
         directions: Sequence[Direction],
         originals: Sequence[Original],
         is_dry_run: bool,
+        is_needed: bool,
     ) -> None:
         """Refuse all that can be, before anything is translated. `originals` are of all files."""
         self._originals = originals
+        self.is_needed = is_needed
+        """False if the tagger is of the text's own language."""
         self.options, self._is_dry_run = options, is_dry_run
         self.pattern = options.translations
         """Of the files of given translations."""
         self._glossaries = {own: self._glossary(own, len(directions)) for own in directions}
         self._askers: dict[Direction, Asker] = {}
         self.translator: Translator | None = None
+        if not is_needed:
+            if options != TranslationOptions():
+                log.info("the tagger is of the text's own language, so nothing is translated")
+            self.options = TranslationOptions()
+            return
         if self.pattern is None:
             self.translator = translator_for(options, machine)
             for direction in directions:
@@ -101,6 +110,8 @@ class TranslationSetup:
 
     @property
     def name(self) -> str:
+        if not self.is_needed:
+            return NO_TRANSLATOR
         return self.translator.name if self.translator else "given translations"
 
     def recorded(self) -> dict[str, Any]:
@@ -111,7 +122,7 @@ class TranslationSetup:
         )
         if isinstance(self.translator, HubModel) and not os.path.isdir(given):
             return recorded | {"translator": given}
-        return recorded | {"translated_by": self.translator and self.name}
+        return recorded | {"translated_by": None if self.pattern else self.name}
 
     def with_its_files(self, part: Part, direction: Direction) -> Part:
         """The part, with its given translations and its glossary among its inputs."""

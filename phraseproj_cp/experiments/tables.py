@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from phraseproj_cp.core.errors import printable
+from phraseproj_cp.corpus.evaluation.intervals import difference
 from phraseproj_cp.corpus.evaluation.scores import scores
 from phraseproj_cp.experiments.cells import Finished
 
 ResultRow = dict[str, Any]
 
-_RESAMPLES = 1000
 _PERCENT = ("precision", "recall", "f1")
 
 
@@ -59,25 +59,9 @@ def _quality(result: Finished, baseline: Finished) -> ResultRow:
     row: ResultRow = {name: round(100 * figures[name], 2) for name in _PERCENT}
     row |= {_published(system): f1 for system, f1 in result.cell.dataset.reference.items()}
     if result is not baseline:
-        interval = paired_bootstrap(result.counts, baseline.counts)
+        interval = difference(result.counts, baseline.counts)[:3]
         row |= zip(("f1_difference", "low_95", "high_95"), (round(100 * x, 2) for x in interval))
     return row
-
-
-def paired_bootstrap(
-    ours: Sequence[tuple[int, int, int]], theirs: Sequence[tuple[int, int, int]]
-) -> tuple[float, float, float]:
-    """The difference in F1 and its 95% interval, both systems on the same resampled sentences."""
-    both = np.hstack([ours, theirs])
-
-    def difference(sample: np.ndarray) -> float:
-        totals = sample.sum(axis=0).tolist()
-        return scores(*totals[:3])["f1"] - scores(*totals[3:])["f1"]
-
-    rng = np.random.default_rng(0)
-    draws = [difference(both[rng.integers(len(both), size=len(both))]) for _ in range(_RESAMPLES)]
-    low, high = np.percentile(draws, [2.5, 97.5]).tolist()
-    return difference(both), low, high
 
 
 def _search(result: Finished) -> ResultRow:

@@ -117,11 +117,12 @@ def _pair_by_label(sentence: Sentence, marks: list[Phrase], strengths: Doubles) 
         same_layer[row, column] = may_pair
         same_label[row, column] = may_pair and phrase.label == mark.label
 
+    least_fit = _RELATED if sentence.context.is_of_tagger else _UNRELATED
     of_one_label = _best_pairs(same_label, _PAIR_WORTH + fit - distance)
-    pairs = {
-        mark: phrase for mark, phrase in of_one_label.items() if fit[mark, phrase] > _UNRELATED
-    }
-    is_free = same_label | (same_layer & (fit > _RELATED))
+    pairs = {mark: phrase for mark, phrase in of_one_label.items() if fit[mark, phrase] > least_fit}
+    is_free = same_layer & (fit > _RELATED)
+    if not sentence.context.is_of_tagger:  # whose phrase may be wrong, and the mark one it missed
+        is_free |= same_label
     is_free[list(pairs), :] = False
     is_free[:, list(pairs.values())] = False
     return pairs | _best_pairs(is_free, fit + _RELATED / 2 * same_label - distance)

@@ -2,6 +2,7 @@
 
 A sentence is worth its own expected errors, and a share of those of the phrases that raise the same
 questions, such as whether a span starts at "i". Once answered, a question loses most of its worth.
+In text that a tagger labelled, a sentence is worth its own expected errors and misses.
 """
 
 import heapq
@@ -9,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from phraseproj_cp.review.cards import Card, Shown
+from phraseproj_cp.review.misses import expected_misses
 
 Question = tuple[str, ...]
 
@@ -34,6 +36,10 @@ def suggest(cards: Sequence[Card], count: int) -> list[Card]:
         ):
             asked[-1][question] += doubt
             worth[question] += doubt * card.parallel
+
+    if any(card.own_text for card in cards):
+        errors = [placing + missed for placing, missed in zip(errors, expected_misses(cards))]
+        worth.clear()  # most errors are the tagger's, and no answer mends those elsewhere
 
     def gain(k: int) -> float:
         shared = sum(

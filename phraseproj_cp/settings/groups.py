@@ -11,6 +11,7 @@ from phraseproj_cp.formats import WRITERS, readers_of
 from phraseproj_cp.solvers import SOLVERS
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
+DEFAULT_BASE = "FacebookAI/xlm-roberta-base"  # of `train`
 SYMMETRIZATIONS = ("learned", "grow-diag-final-and", "intersection", "union")
 _USUAL_MIN_PARALLEL = 0.5
 

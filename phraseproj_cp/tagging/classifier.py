@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.loader import Loader
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.characters import words_and_marks
 from phraseproj_cp.formats.tokenizers import offsets
@@ -37,6 +38,16 @@ class _Guess(NamedTuple):
 
 def is_classifier(config: Any) -> bool:
     return any("TokenClassification" in name for name in config.architectures or ())
+
+
+def words_of(text: str) -> Sequence[str]:
+    """A span starts and ends at these, in training and in tagging."""
+    return words_and_marks(text, by_script=True)
+
+
+def phrases_of(word_tags: Sequence[str]) -> Sequence[Phrase]:
+    """A tag with no prefix is a bare label."""
+    return tags.decode([tag if tags.TAG.fullmatch(tag) else f"I-{tag}" for tag in word_tags])
 
 
 def in_batches(windows: Sequence[Window]) -> Iterator[list[Window]]:
@@ -75,7 +86,7 @@ class Classifier(NamedTuple):
         ]
 
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
-        word_lists = [words_and_marks(text, by_script=True) for text in texts]
+        word_lists = [words_of(text) for text in texts]
         guesses = [[_Guess(-1, "O", 1.0)] * len(words) for words in word_lists]
         for batch in in_batches(self.windows(word_lists)):
             for window, best in zip(batch, self._best_tags(batch)):
@@ -104,11 +115,10 @@ def _keep_surer(guesses: list[_Guess], window: Window, best: Sequence[tuple[str,
 
 
 def _tagging(text: str, words: Sequence[str], guesses: Sequence[_Guess]) -> Tagging:
-    """A span is as probable as its least probable word. A tag with no prefix is a bare label."""
+    """A span is as probable as its least probable word."""
     places = offsets(words, text)
-    names = [guess.tag if tags.TAG.fullmatch(guess.tag) else f"I-{guess.tag}" for guess in guesses]
     spans = []
-    for phrase in tags.decode(names):
+    for phrase in phrases_of([guess.tag for guess in guesses]):
         probability = min(guess.probability for guess in guesses[phrase.start : phrase.end])
         start, end = places[phrase.start][0], places[phrase.end - 1][1]
         spans.append(span(start, end, phrase.label, probability))

@@ -2,17 +2,22 @@
 
 import random
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from phraseproj_cp.core import hub
 from phraseproj_cp.core.loader import Loader
 from phraseproj_cp.core.progress import Progress
-from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import tags
 from phraseproj_cp.tagging.base import Tagging
-from phraseproj_cp.tagging.classifier import Classifier, Window, in_batches, is_classifier
-
-DEFAULT_BASE = "FacebookAI/xlm-roberta-base"
+from phraseproj_cp.tagging.classifier import (
+    Classifier,
+    Window,
+    in_batches,
+    is_classifier,
+    phrases_of,
+    words_of,
+)
+from phraseproj_cp.tagging.labelled import Labelled
 
 _ADVICE = (
     "Give --base an encoder or a token classifier on huggingface.co, or a folder that holds one"
@@ -22,12 +27,6 @@ _WINDOWS_SEEN = 3_000  # in a stage, at least; a small one is gone through sever
 _MOST_PASSES = 5
 _SHARE_OF_NEW = 0.5
 _NO_TAG = -100  # of a subword that the loss passes over
-
-
-class Example(NamedTuple):
-    words: Sequence[str]
-    phrases: Sequence[Phrase]
-    """None overlaps another."""
 
 
 class Trainee:
@@ -50,6 +49,10 @@ class Trainee:
         self._model.get_input_embeddings().requires_grad_(False)  # two thirds of all the weights
         self._classifier = Classifier(self._loader, self._model, self._tokenizer)
 
+    @property
+    def labels(self) -> set[str]:
+        return {phrase.label for tag in self._tags for phrase in phrases_of([tag])}
+
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
         with self._loader.computing():
             return self._classifier.tag(texts)
@@ -58,14 +61,17 @@ class Trainee:
         self._model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
-    def learn(self, examples: Sequence[Example], name: str) -> None:
-        """One stage. A model that tags already ends between what it was and what it becomes."""
+    def learn(self, sentences: Sequence[Labelled], name: str) -> None:
+        """One stage. A model that knows its labels ends between what it was and what it becomes.
+
+        One that lacks a label has learned to call its spans `O`, so it must change all the way.
+        """
         self._loader.transformers.set_seed(self._seed)
-        earlier = (
-            [weights.detach().clone() for weights in self._weights()] if self.is_tagger else []
-        )
-        self._add_tags({phrase.label for example in examples for phrase in example.phrases})
-        self._fit(examples, name)
+        labels = {mark.label for sentence in sentences for mark in sentence.marks}
+        knows_labels = labels <= self.labels
+        earlier = [weights.detach().clone() for weights in self._weights() if knows_labels]
+        self._add_tags(labels)
+        self._fit(sentences, name)
         with self._loader.torch.no_grad():
             for before, weights in zip(earlier, self._weights()):
                 weights[: len(before)].lerp_(before, 1 - _SHARE_OF_NEW)  # new tags' rows stay
@@ -88,10 +94,12 @@ class Trainee:
         config.id2label = dict(enumerate(self._tags))
         config.label2id = {tag: number for number, tag in enumerate(self._tags)}
 
-    def _fit(self, examples: Sequence[Example], name: str) -> None:
+    def _fit(self, sentences: Sequence[Labelled], name: str) -> None:
         torch, transformers = self._loader.torch, self._loader.transformers
-        batches = self._batches(self._classifier.windows([example.words for example in examples]))
-        word_tags = [_word_tags(example) for example in examples]
+        words, word_tags = zip(
+            *(sentence.tagged(words_of(sentence.text)) for sentence in sentences)
+        )
+        batches = self._batches(self._classifier.windows(words))
         collator = transformers.DataCollatorForTokenClassification(self._tokenizer)
         optimizer = torch.optim.AdamW(self._weights(), _RATE, fused=True)
         schedule = transformers.get_linear_schedule_with_warmup(
@@ -135,8 +143,3 @@ class Trainee:
 def _tags_of(label: str) -> list[str]:
     """The tag that begins a span, and the one that continues it."""
     return tags.encode([((0, 2), label)], 2, "IOB2", set())
-
-
-def _word_tags(example: Example) -> list[str]:
-    marks = [(phrase.place, phrase.label) for phrase in example.phrases]
-    return tags.encode(marks, len(example.words), "IOB2", set())

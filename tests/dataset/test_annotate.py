@@ -314,3 +314,72 @@ def test_the_columns_of_ones_own_file_stay(desk, given, written):
 
     annotate(desk.write("own", given), "es", "data", tagger=Capitals(), translator=into_english)
     assert desk.read("data/es/own").startswith(written)
+
+
+def capitals(texts):
+    return [
+        [(*word.span(), "NAME", 0.75) for word in re.finditer(r"[A-Z][a-z]+|北京", text)]
+        for text in texts
+    ]
+
+
+@pytest.mark.parametrize(
+    ("language", "origin", "text", "names"),
+    [
+        ("es", "spa", "vimos  a Ana,\ty a Omar-Lena.", ["Ana", "Omar", "Lena"]),
+        ("zh", "zh-CN", "我在北京大学学习", ["北京"]),
+    ],
+)
+def test_a_tagger_of_the_same_language_needs_no_translator_and_keeps_its_spans(
+    desk, language, origin, text, names
+):
+    desk.write("own.txt", f"{text}\n\n123\n")
+    for _ in range(2):
+        annotate("own.txt", language, "data", Settings(from_language=origin), tagger=capitals)
+    first, second = desk.records(f"data/{language}/own.jsonl")
+    assert (first["text"], second["spans"]) == (text, [])
+    assert [text[span["start"] : span["end"]] for span in first["spans"]] == names
+    assert desk.records(f"data/reports/{language}/own.jsonl")[0]["confidence"] == [0.75] * len(
+        names
+    )
+    assert "translation into" not in desk.read("data/README.md")
+    assert not Path("data/translations").exists()
+
+
+def test_a_tagger_of_the_same_language_keeps_given_tokens_and_its_run_repeats(desk):
+    desk.write("own.conll", "vimos VM\nAna's NP\n\ny CC\nOmar NP\n")
+    desk.write(
+        "tag.py",
+        "import re, sys\nprint(re.sub('(Ana|Omar)', r'[PER : \\1]', sys.stdin.read().strip()))",
+    )
+    flags = "--tagger-command", f"{shlex.quote(sys.executable)} tag.py", "-o", "data"
+    done = desk.ok("annotate", "own.conll", "--language", "es", "--from", "es", *flags)
+    assert "warning" not in done.err
+    written = desk.read("data/es/own.conll")
+    assert written.split() == [
+        "vimos",
+        "VM",
+        "O",
+        "Ana's",
+        "NP",
+        "B-PER",
+        "y",
+        "CC",
+        "O",
+        "Omar",
+        "NP",
+        "B-PER",
+    ]
+    desk.ok("annotate", "--config", "data/annotate.yaml", *flags)
+    assert desk.read("data/es/own.conll") == written
+
+
+def test_the_queue_has_a_sentence_in_which_the_tagger_missed_a_name(desk):
+    lines = [f"hoy vimos a {name}" for name in ("Ana", "Omar", "Lena", "Pablo", "nadie", "Iñaki")]
+    desk.write("own.txt", "\n".join(lines))
+
+    def sure(texts):
+        return [[(*w.span(), "PER", 1.0) for w in re.finditer(r"[A-Z][a-z]+$", t)] for t in texts]
+
+    annotate("own.txt", "es", "data", Settings(from_language="es"), tagger=sure)
+    assert desk.ok("view", "data/reports/es/own.jsonl", "--suggest", 1).out == "6\n"

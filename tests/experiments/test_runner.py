@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp.experiments import plots
-from phraseproj_cp.experiments.tables import paired_bootstrap
 from phraseproj_cp.solvers import bfs, greedy
 
 CONFIG = """\
@@ -134,14 +133,6 @@ def test_project_reads_a_configs_settings_and_flags_override_them(desk, examples
         "project", examples / "slots.jsonl", "-o", "out", "--config", "c.yaml", "--solver", "cpsat"
     )
     assert "objective=links on_infeasible=merge solver=cpsat tokenize=no" in done.err
-
-
-def test_the_bootstrap_is_paired():
-    varied = [(k % 2, 1, 1) for k in range(100)]
-    assert paired_bootstrap(varied, varied) == (0, 0, 0)
-    difference, low, high = paired_bootstrap([(1, 1, 1)] * 100, varied)
-    # The mean of 100 fair coins has a standard deviation of 0.05.
-    assert (difference, low, high) == pytest.approx((0.5, 0.4, 0.6), abs=0.02)
 
 
 def test_logarithmic_axes_are_labelled_in_plain_numbers():

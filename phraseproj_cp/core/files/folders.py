@@ -45,8 +45,8 @@ def require_replaceable(folder: str, made: str | None = None) -> None:
     changed = [name for name in {*present, *expected} if present.get(name) != expected.get(name)]
     if present and changed:
         raise InputError(
-            f"{min(changed)} {cause}, and the folder would be replaced. Give another one. To keep "
-            "the edits, pass this one as --corrections",
+            f"{min(changed)} {cause}, and the folder would be replaced. Give another one. Edited "
+            "annotation can be kept with --corrections",
             folder,
         )
 

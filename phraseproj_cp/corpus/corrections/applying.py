@@ -54,7 +54,8 @@ class _Application:
         self, decisions: Sequence[Decision], sentence: Sentence, is_own_text: bool
     ) -> None:
         self._decisions, self._standing = decisions, standing(decisions)
-        self._sentence, self._is_own_text = sentence, is_own_text
+        self._sentence = with_context(sentence, is_of_tagger=is_own_text)
+        self._is_own_text = is_own_text
         self._indexes = {name: index for index, name in enumerate(things.of_rows(sentence))}
         self._changes: dict[Sequence[str], carrying.TextChange] = {}
         self._disputes: list[str] = []

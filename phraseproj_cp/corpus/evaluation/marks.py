@@ -97,6 +97,17 @@ def read_marked(path: str, settings: ReadingSettings) -> Iterator[Marked]:
             )
 
 
+def require_unbiased(gold: Record, path: str, line: int) -> None:
+    if gold.chosen_by == "queue":
+        raise InputError(
+            "this sentence was checked from a suggested queue. A queue is no random sample, so a "
+            "score on it does not estimate the whole. Label the page of: phraseproj view REPORT "
+            "--sample 150 -o test.html",
+            path,
+            line,
+        )
+
+
 def comparable(first: Marked, second: Marked) -> bool:
     """Whether two sentences' spans can be compared, by characters or else by tokens."""
     same = first.text == second.text or len(first.record.tokens) == len(second.record.tokens)

@@ -6,8 +6,18 @@ from itertools import chain, islice
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.corpus.evaluation.marks import Mark, Marked, comparable, paired, read_marked
+from phraseproj_cp.corpus.evaluation.intervals import f1_interval
+from phraseproj_cp.corpus.evaluation.marks import (
+    Mark,
+    Marked,
+    comparable,
+    paired,
+    read_marked,
+    require_unbiased,
+)
 from phraseproj_cp.settings.groups import ReadingSettings
+
+SCORE_HEADS = ("precision", "recall", "F1", "95% interval")
 
 _ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
 
@@ -72,11 +82,18 @@ class Evaluation:
     def overall(self) -> dict[str, float]:
         return scores(*map(sum, zip(*self.counts)))
 
+    def cells(self) -> list[str]:
+        """Under `SCORE_HEADS`."""
+        overall, (low, high) = self.overall(), f1_interval(self.counts)
+        figures = [f"{100 * overall[name]:.1f}" for name in ("precision", "recall", "f1")]
+        return [*figures, f"{100 * low:.1f} to {100 * high:.1f}"]
+
     def as_json(self) -> dict[str, Any]:
         return {
             "format": 1,
             "unit": self.unit,
             **self.overall(),
+            "f1_interval": f1_interval(self.counts),
             "labels": {label: scores(**self.labels[label]) for label in sorted(self.labels)},
             "errors": {kind: self.errors[kind] for kind in _ERROR_KINDS},
             "sentences": len(self.counts),
@@ -97,6 +114,7 @@ class Evaluation:
             f"{100 * s['f1']:6.2f}  {s['predicted']:9}  {s['gold']:6}"
             for name, s in rows.items()
         ]
+        lines.append(f"the 95% interval of F1: {self.cells()[-1]}")
         lines.append(
             "errors: " + ", ".join(f"{self.errors[k]} {k.replace('_', ' ')}" for k in _ERROR_KINDS)
         )
@@ -114,6 +132,8 @@ def evaluate(
     predicted = list(read_marked(predicted_path, settings))
     if not gold:
         raise InputError("no sentence was found. Check the file and its format", gold_path, 1)
+    for checked in gold:
+        require_unbiased(checked.record, gold_path, checked.line)
     partners = paired(predicted, gold, predicted_path)
     matched = len(gold) - partners.count(None)
     result = Evaluation(

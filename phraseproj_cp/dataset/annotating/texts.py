@@ -22,8 +22,10 @@ _REWRITTEN = ("id", "text", "spans", parts.OPAQUE, parts.PARTIAL)
 
 
 class OwnText(NamedTuple):
-    """What one record has beside its words."""
+    """One record of the user's."""
 
+    written: str
+    """Its text, or else its tokens with spaces between them."""
     id: str | int | None
     has_tokens: bool
     fields: dict[str, Any]
@@ -88,10 +90,10 @@ def _without_annotation(record: Record) -> Record:
 
 def _own_text(reader: Reader, record: Record, line: int) -> OwnText:
     if isinstance(reader, TextReader):
-        return OwnText(line, False, {})
-    return OwnText(
-        record.id, not record.words.is_raw, _fields(reader, record) if record.original else {}
-    )
+        return OwnText(record.words.written, line, False, {})
+    words, fields = record.words, _fields(reader, record) if record.original else {}
+    written = words.written if words.is_raw else " ".join(words.tokens)
+    return OwnText(written, record.id, not words.is_raw, fields)
 
 
 def _fields(reader: Reader, record: Record) -> dict[str, Any]:

@@ -28,7 +28,10 @@ class Translated(NamedTuple):
 def translations_of(plan: Plan, direction: Direction, index: int, file: OwnFile) -> Translated:
     """For the file with this index among the plan's."""
     part, pattern = plan.parts[direction][index], plan.translation.pattern
-    if pattern:
+    if not plan.translation.is_needed:
+        texts = [[text.written] for text in file.texts]
+        translated = Translated(texts, [FILTERED] * len(texts), {})
+    elif pattern:
         path = filled(pattern, direction.to, part.names)
         translated = _given(file, path, part.settings, direction)
     else:

@@ -1,14 +1,14 @@
 """The data set's card, README.md. All of it follows from the manifest."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import yaml
 
+from phraseproj_cp.core.markdown import code, table
 from phraseproj_cp.dataset.folder import features, loading, publishing
-from phraseproj_cp.dataset.folder.manifest import Entry, Manifest
+from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR, Entry, Manifest
 from phraseproj_cp.dataset.folder.statistics import ALL, Quality
 
 NAME = "README.md"
@@ -68,10 +68,10 @@ def text(manifest: Manifest, labels_file: str, tags_file: str | None) -> str:
     if tags_file:
         lines.append(f"`{tags_file}` lists the tags in the order of their numbers.")
     rows = [
-        [_code(path), *(f"{entry.get(key, 0):,}" for key in _COLUMNS)]
+        [code(path), *(f"{entry.get(key, 0):,}" for key in _COLUMNS)]
         for path, entry in manifest.files.items()
     ]
-    lines += ["", _table(["file", *_COLUMNS.values()], rows), *_on_loading(manifest)]
+    lines += ["", table(["file", *_COLUMNS.values()], rows), *_on_loading(manifest)]
     lines += ["## Quality\n", _OF_PLACING]
     if any(map(_estimates_precision, manifest.files.values())):
         lines.append(_OF_PRECISION)
@@ -79,27 +79,18 @@ def text(manifest: Manifest, labels_file: str, tags_file: str | None) -> str:
         lines.append(_OF_TAGGERS)
     for language in dict.fromkeys(entry["language"] for entry in manifest.files.values()):
         files = {path: own for path, own in manifest.files.items() if own["language"] == language}
-        lines += [f"### {_code(language)}\n", *(_origin(*item) for item in files.items()), ""]
+        lines += [f"### {code(language)}\n", *(_origin(*item) for item in files.items()), ""]
         for is_tagged in (False, True):
             lines += _on_labels([own for own in files.values() if ("tagger" in own) == is_tagged])
-    lines.append(_OF_PUBLISHING.format(", ".join(map(_code, publishing.WORKING_FILES))))
+    lines.append(_OF_PUBLISHING.format(", ".join(map(code, publishing.WORKING_FILES))))
     return "\n".join(lines) + "\n"
-
-
-def _code(words: object) -> str:
-    """Someone's words, so that they stay text, also in a table."""
-    return "`" + (re.sub(r"[`|\s]", " ", str(words)) or " ") + "`"
-
-
-def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in [heads, ["---"] * len(heads), *rows])
 
 
 def _on_loading(manifest: Manifest) -> Iterator[str]:
     loaded = loading.loadable(manifest)
     if loaded:
         language = next(iter(loaded.values()))["language"]
-        yield f'`datasets.load_dataset(FOLDER, "{_code(language)[1:-1]}")` loads a language.\n'
+        yield f'`datasets.load_dataset(FOLDER, "{code(language)[1:-1]}")` loads a language.\n'
     flag = "--output-format " + ("parquet" if loading.loader(manifest) == "parquet" else "jsonl")
     for path, entry in manifest.files.items():
         if path in loaded:
@@ -112,22 +103,24 @@ def _on_loading(manifest: Manifest) -> Iterator[str]:
             reason = f"it takes one type of file from a folder. Run again with `{flag}`."
         else:
             reason = f"for a format that it reads, run again with `{flag}`."
-        yield f"`datasets` does not load {_code(path)}: {reason}\n"
+        yield f"`datasets` does not load {code(path)}: {reason}\n"
 
 
 def _origin(path: str, entry: Entry) -> str:
     """One file's line: how it was made, what was refused, and what people have done to it."""
-    translator = _code(entry["translator"])
-    if "tagger" in entry:
+    translator = code(entry["translator"])
+    if entry["translator"] == NO_TRANSLATOR:
+        made = f"text that was given, model-labelled by {code(entry['tagger'])}"
+    elif "tagger" in entry:
         made = (
-            f"text that was given, model-labelled by {_code(entry['tagger'])} on its translation "
-            f"into {_code(entry['from'])} by {translator}"
+            f"text that was given, model-labelled by {code(entry['tagger'])} on its translation "
+            f"into {code(entry['from'])} by {translator}"
         )
     else:
-        made = f"translated from {_code(entry['from'])} by {translator}"
-    parts = [f"- {_code(path)}: {made}; projected by {_code(entry['settings'])}."]
+        made = f"translated from {code(entry['from'])} by {translator}"
+    parts = [f"- {code(path)}: {made}; projected by {code(entry['settings'])}."]
     if refused := entry.get("refused"):
-        reasons = ", ".join(f"{count:,} {_code(reason)}" for reason, count in refused.items())
+        reasons = ", ".join(f"{count:,} {code(reason)}" for reason, count in refused.items())
         parts.append(f"Replies refused: {reasons}.")
     if count := entry.get("unhonoured"):
         parts.append(f"Sentences that lack a protected term: {count:,}.")
@@ -152,9 +145,9 @@ def _on_labels(entries: Sequence[Entry]) -> Iterator[str]:
         yield f"These are the commonest of {len(labels):,} labels. The manifest has all.\n"
     width = 4 if all(map(_estimates_precision, entries)) else 3
     rows = [_row(own, labels[own])[:width] for own in commonest]
-    yield _table(["label", "spans", "placed", "precision"][:width], rows)
+    yield table(["label", "spans", "placed", "precision"][:width], rows)
     if weakest := _weakest(labels):
-        yield f"The weakest labels: {', '.join(map(_code, weakest))}."
+        yield f"The weakest labels: {', '.join(map(code, weakest))}."
         yield "To review them, run in this folder:\n"
         yield from (f"    {_review_command(label, entries)}" for label in weakest)
         yield ""
@@ -168,7 +161,7 @@ def _estimates_precision(entry: Entry) -> bool:
 def _row(label: str, quality: Quality) -> list[str]:
     precision = "–" if quality.precision is None else f"{quality.precision:.0%}"
     return [
-        _code(label),
+        code(label),
         f"{quality.placed:,}",
         f"{quality.placed / quality.phrases:.0%}",
         precision,

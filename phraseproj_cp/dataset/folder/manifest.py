@@ -12,6 +12,7 @@ from phraseproj_cp.core.files.destination import write_whole
 
 KIND, FORMAT = "phraseproj-transfer", 3
 NAME = "transfer.json"
+NO_TRANSLATOR = "no translator"  # as an entry's, if the tagger was of the text's own language
 
 Entry = dict[str, Any]  # of one split in one language; docs/folder.md lists its fields
 # By a file's path in the folder. None stands for a file whose hash version 0.3.0 did not record.

@@ -104,8 +104,12 @@ def known_phrases(
         batch = Batch(sentences[part])
         alignment = model.align(batch, batch.all_sentences(), cosines[part])
         corrected = corrected_spans(batch, alignment)
-        units = Units.plain(batch, np.flatnonzero(corrected.is_known))
-        yield KnownPhrases(units, corrected.spans[corrected.is_known], alignment)
+        is_of_tagger = np.array([s.context.is_of_tagger for s in batch.sentences])
+        teaches = corrected.is_known & ~(
+            is_of_tagger[batch.sentence_of] & (corrected.spans["end"] == 0)
+        )
+        units = Units.plain(batch, np.flatnonzero(teaches))
+        yield KnownPhrases(units, corrected.spans[teaches], alignment)
 
 
 def _as_sentence_pairs(known: KnownPhrases) -> Iterable[Sentence]:

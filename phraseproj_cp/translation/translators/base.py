@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from phraseproj_cp.core.languages import maximized
 from phraseproj_cp.core.makers import Facts, Maker
 from phraseproj_cp.translation.options import TranslationOptions
 
@@ -27,6 +28,12 @@ class Direction(NamedTuple):
     def told(self) -> tuple[str, str]:
         """The codes that the translator is told."""
         return self.own_origin or self.origin, self.own_to or self.to
+
+    @property
+    def is_within_a_language(self) -> bool:
+        """Whether both codes name one language in one script, as `yo` and `yor` do."""
+        first, second = maximized(self.origin), maximized(self.to)
+        return bool((first.language, first.script) == (second.language, second.script))
 
 
 class Request(NamedTuple):

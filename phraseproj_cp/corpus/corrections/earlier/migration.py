@@ -121,6 +121,8 @@ def _undoes(
 def _statements(line: OldLine, sentence: Sentence) -> Iterator[tuple[_Statement, bool]]:
     """All that a line says, and whether each is inherited."""
     on, review, names = tuple(line.translation), line.review, things.of_rows(sentence)
+    if letters("".join(on)) == letters("".join(sentence.translation)):
+        on = tuple(sentence.translation)  # the line's own are cut at its spans
     if review.rewriting:
         text = Value(text=review.rewriting.text)
         yield _Statement(things.TRANSLATION, text), review.rewriting.inherited

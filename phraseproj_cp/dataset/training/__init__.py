@@ -1,0 +1,1 @@
+"""What `train` reads, and what it says of the model."""

@@ -174,3 +174,22 @@ def test_the_config_in_a_folder_of_version_0_4_0_repeats_its_run_twice(desk):
         assert desk.records("data/es/own.jsonl")[0]["spans"] == [
             {"start": 0, "end": 4, "label": "PER"}
         ]
+
+
+@pytest.mark.parametrize("name", ["rounds-3a", "rounds-3b"])
+def test_three_rounds_of_two_people_in_version_3_give_what_they_gave(desk, name):
+    """The output is that of version 0.4.0, on whose pages the edits were made at random."""
+    downloads = sorted((STORED / name).glob("r*.jsonl"))
+    for files in (downloads, downloads[::-1]):
+        flags = "--min-parallel 0" + "".join(f" --corrections {file}" for file in files)
+        written = desk.project(desk.read(STORED / name / "input.jsonl"), flags=flags)
+        assert written == desk.read(STORED / name / "output.jsonl")
+
+
+def test_corrections_of_version_4_change_spans_and_serve_as_data(desk):
+    fixes = STORED / "corrections-4.jsonl"
+    desk.ok("project", STORED / "input.jsonl", "--corrections", fixes, "-o", "out")
+    record = desk.records("out")[1]
+    assert [record["text"][s["start"] : s["end"]] for s in record["spans"]] == ["etwas Jazz"]
+    desk.ok("convert", fixes, "-o", "checked.conll")
+    assert "etwas\tB-genre\nJazz\tI-genre" in desk.read("checked.conll")

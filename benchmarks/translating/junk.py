@@ -35,6 +35,7 @@ REFUSALS = (
     "Извините, я не могу помочь с этим.",
 )
 PREAMBLES = ("Here is the translation: ", "Sure! Here you go:\n", "Translation: ", "Перевод: ")
+CASES = (str.upper, str.lower, str.title)
 SHIFTED = 10  # lines in a row
 
 
@@ -57,6 +58,7 @@ def spoilers(rng: random.Random, third: list[str]) -> dict[str, Callable[[str, s
             rng.sample(third, 20), key=lambda own: abs(len(own) - len(good))
         ),
         "an echo": lambda text, good: text,
+        "an echo in another letter case": lambda text, good: rng.choice(CASES)(text),
         "an unknown token": lambda text, good: with_unknown_token(good, rng),
         "a preamble": lambda text, good: rng.choice(PREAMBLES) + good,
         "quotes": lambda text, good: f'"{good}"',

@@ -11,7 +11,7 @@ from phraseproj_cp.translation.options import TRANSLATING
 from phraseproj_cp.version import __version__
 
 _NOT_FOR_ALIGN = ("output_format", "time_budget", "comments", "names", "jamr_files", "parses")
-_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels", "fields")
+_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels", "fields", "rename")
 
 
 def parser() -> argparse.ArgumentParser:

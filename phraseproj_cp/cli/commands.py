@@ -3,15 +3,14 @@
 import json
 import os
 from argparse import Namespace
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from phraseproj_cp.cli.configured import folder_runs, settings_of
 from phraseproj_cp.core.errors import InputError, printable, say
 from phraseproj_cp.core.files.destination import is_stream, require_writable, write_whole
 from phraseproj_cp.core.options import Option
-from phraseproj_cp.settings import OPTIONS, Settings
-from phraseproj_cp.translation.options import TRANSLATING, WAYS
+from phraseproj_cp.settings import Settings
 
 if TYPE_CHECKING:
     from phraseproj_cp.pipeline.output.summary import Summary
@@ -20,20 +19,6 @@ if TYPE_CHECKING:
 def _show(text: str) -> None:
     lines = (f"{printable(line)}\n" for line in text.split("\n"))
     write_whole("-", "".join(lines).encode(errors="replace"))
-
-
-def _settings(arguments: Namespace) -> Settings:
-    flags = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
-    if getattr(arguments, "config", None):
-        from phraseproj_cp.experiments.config import read_settings
-
-        stored = read_settings(arguments.config)
-        if flags.get("objective") == "links":  # which implies --no-recover
-            stored.pop("recover", None)
-        if getattr(arguments, "no_corrections", False):
-            stored.pop("corrections", None)
-        flags = stored | flags
-    return Settings(**flags)
 
 
 def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> "Summary":
@@ -53,69 +38,27 @@ def _run_files(arguments: Namespace, second: str | None, settings: Settings) -> 
 def _project(arguments: Namespace) -> int:
     from phraseproj_cp.pipeline.output.summary import summary_lines
 
-    settings = _settings(arguments)
+    settings = settings_of(arguments)
     summary = _run_files(arguments, arguments.report, settings)
     for line in summary_lines(summary, settings):
         say(line)
     return 0
 
 
-def _folder_arguments(arguments: Namespace, needed: Mapping[str, str]) -> dict[str, Any]:
-    """The arguments of `transfer` or `annotate`: the flags, or else a config's."""
-    flags = {name: getattr(arguments, name, None) for name in (*needed, *TRANSLATING)}
-    chosen = {name: value for name, value in flags.items() if value not in (None, [])}
-    if arguments.config:
-        from phraseproj_cp.experiments.config import read_arguments
-
-        stored = read_arguments(arguments.config, arguments.command)
-        earlier_translator = stored.pop("translated_by", None)
-        if chosen.keys() & WAYS:
-            stored = {name: value for name, value in stored.items() if name not in WAYS}
-        elif not stored.keys() & WAYS:
-            _require_default_translator(arguments, earlier_translator)
-        chosen = stored | chosen
-    for name, words in needed.items():
-        if name not in chosen:
-            raise InputError(f"{arguments.command} needs {words}, or a --config that has that")
-    return chosen | {
-        "folder": arguments.output,
-        "settings": _settings(arguments),
-        "no_corrections": arguments.no_corrections,
-        "dry_run": arguments.dry_run,
-    }
-
-
-def _require_default_translator(arguments: Namespace, earlier: str | None) -> None:
-    """A config of 0.4.0 does not say what translated. The manifest beside it does."""
-    from phraseproj_cp.dataset import repeating
-    from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR
-    from phraseproj_cp.dataset.folder.opening import read_manifest
-
-    if earlier == NO_TRANSLATOR:
-        return
-    if earlier:
-        raise repeating.unnamed_translator(earlier)
-    config = Path(arguments.config)
-    if config.name == f"{arguments.command}.yaml":
-        repeating.require_default_translator(read_manifest(config.parent), arguments.command, ())
-
-
 def _transfer(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.transfer import transfer
 
     needed = {"annotated": "an annotated file", "to": "--to with a language"}
-    transfer(**_folder_arguments(arguments, needed))
+    for keywords in folder_runs(arguments, needed):
+        transfer(**keywords)
     return 0
 
 
 def _annotate(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.annotate import annotate
 
-    chosen = _folder_arguments(arguments, {"text": "a file of text", "language": "--language"})
-    for name in ("agreement", "replace_labels"):
-        if getattr(arguments, name) is not None:
-            chosen[name] = getattr(arguments, name)
-    annotate(**chosen, tagger=arguments.tagger, tagger_command=arguments.tagger_command)
+    for keywords in folder_runs(arguments, {"text": "a file of text", "language": "--language"}):
+        annotate(**keywords)
     return 0
 
 
@@ -123,12 +66,12 @@ def _without_translation(arguments: Namespace) -> int:
     from phraseproj_cp.dataset import plain
 
     write = plain.write_text if arguments.command == "text" else plain.convert
-    write(arguments.annotated, arguments.output, _settings(arguments))
+    write(arguments.annotated, arguments.output, settings_of(arguments))
     return 0
 
 
 def _align(arguments: Namespace) -> int:
-    tally, _, seconds, *_ = _run_files(arguments, arguments.tokens, _settings(arguments))
+    tally, _, seconds, *_ = _run_files(arguments, arguments.tokens, settings_of(arguments))
     invalid = f" ({tally['invalid']:,} invalid, left blank)" if tally["invalid"] else ""
     counts = f"{tally['sentences']:,} sentences{invalid}, {tally['links']:,} links"
     say(f"{counts}, {seconds:.1f} s")
@@ -139,7 +82,7 @@ def _evaluate(arguments: Namespace) -> int:
     from phraseproj_cp.corpus.evaluation.comparison import Comparison
     from phraseproj_cp.corpus.evaluation.scores import evaluate
 
-    paths, settings = arguments.predicted, _settings(arguments)
+    paths, settings = arguments.predicted, settings_of(arguments)
     if len(paths) > 1 and is_stream(arguments.gold):
         raise InputError("the gold is read for each prediction, so give it as a file")
     evaluations = {path: evaluate(path, arguments.gold, settings) for path in paths}
@@ -153,7 +96,7 @@ def _train(arguments: Namespace) -> int:
     from phraseproj_cp.dataset.train import trained
     from phraseproj_cp.dataset.training.results import table
 
-    data, output, settings = arguments.data, arguments.output, _settings(arguments)
+    data, output, settings = arguments.data, arguments.output, settings_of(arguments)
     results = trained(data, output, arguments.base, arguments.test, arguments.seed, settings)
     _show(aligned(table(results)))
     say(f"wrote:     {output}")

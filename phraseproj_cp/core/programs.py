@@ -26,6 +26,8 @@ def split_command(command: str, flag: str) -> list[str]:
         words = shlex.split(command, posix=os.name == "posix")
     except ValueError as error:
         raise InputError(f"{flag} cannot be split: {error}. Fix it") from None
+    if os.name != "posix":  # where a backslash is no escape, shlex leaves the quotes on
+        words = [re.sub(r"""^(["'])(.*)\1$""", r"\2", word) for word in words]
     if not words:
         raise InputError(f"{flag} is empty. Give a program and its arguments")
     return words

@@ -12,6 +12,7 @@ _SIGNS = re.compile(r"\W")
 _CODE = re.compile(r"[\d/]")
 _LONG_WORD = 4  # letters
 _SLACK = 12  # characters, about a word, that a copy may have more or fewer at its end
+_SHOUTED_WORDS = 4  # all in capitals; fewer may be a name
 _PLAIN_WORDS = 2  # without a capital; a line of names, or "ok", may be its own translation
 
 
@@ -25,7 +26,8 @@ def untranslated(sentences: Sequence[Sentence]) -> Flags:
     is_copy = np.array([_is_copy(sentence) for sentence in sentences], np.bool_)
     is_prose = is_copy.copy()
     for number in np.flatnonzero(is_copy).tolist():
-        is_prose[number] = _is_prose(sentences[number].translation)
+        sentence = sentences[number]
+        is_prose[number] = _is_prose(sentence.translation) or _is_prose(sentence.tokens)
     if is_prose.any() and 2 * is_copy.sum() > len(is_copy):
         return is_copy
     return is_prose
@@ -56,6 +58,8 @@ def _is_prose(tokens: Sequence[str]) -> bool:
     A dateline, such as "Santiago de Chile, 23 may (EFE)", has only a few short ones.
     """
     words = [token for token in tokens if token[:1].isalpha()]
+    if all(map(str.isupper, words)):  # so capitals tell nothing of names
+        return sum(len(word) > 1 and word.isalpha() for word in words) >= _SHOUTED_WORDS
     plain = [word for word in words if not word[0].isupper() and not _CODE.search(word)]
     are_telling = 2 * len(plain) >= len(words) or any(len(word) >= _LONG_WORD for word in plain)
     return len(words) > _PLAIN_WORDS and len(plain) >= _PLAIN_WORDS and are_telling

@@ -152,6 +152,7 @@ def reader_options(settings: ReadingSettings, tokenizing: Tokenizing = ALL_CUTS)
         token_column=settings.token_column,
         tag_column=settings.tag_column,
         fields=settings.fields,
+        renaming=settings.renaming,
         concepts=settings.objective == "logprob",
         labels=tags.read_names(settings.labels) if settings.labels else (),
         from_language=settings.from_language,
@@ -168,7 +169,7 @@ def corrections_in(settings: ReadingSettings) -> Corrections | None:
     all_given = [
         given for path in settings.correction_files for given in read_corrections(path, options)
     ]
-    return Corrections(all_given, settings.tokenize)
+    return Corrections(all_given, settings)
 
 
 def open_corpus(

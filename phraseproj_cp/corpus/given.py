@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from phraseproj_cp.core.chunks import Chunk, in_chunks
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.sentence import Phrase, Sentence, keeps_overlaps, validate, with_translation
 from phraseproj_cp.corpus.pairs import Item, Pairs, Parsed
 from phraseproj_cp.formats.tokenizers import Tokenizing
+from phraseproj_cp.formats.tokenizers.addresses import keeping_whole
 from phraseproj_cp.settings.groups import ReadingSettings
 
 
@@ -66,7 +68,9 @@ def _checked(
     try:
         translation = given.translation
         if isinstance(translation, str) and settings.tokenize:
-            translation = tokenizing.of_translation(translation, settings.tokenize)
+            tokens_of = partial(tokenizing.of_translation, language=settings.tokenize)
+            addresses = () if given.link_sets else set(given.tokens)  # links count other tokens
+            translation = keeping_whole(translation, addresses, tokens_of)
         if isinstance(given.tokens, str) or isinstance(translation, str):
             raise InputError(
                 "tokens and translation must be lists of tokens, not strings. "

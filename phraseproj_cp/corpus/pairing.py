@@ -46,8 +46,6 @@ class Pairing(Pairs):
     settings: ReadingSettings
     _: KW_ONLY
     tokenizing: Tokenizing = ALL_CUTS
-    keeps_addresses: bool = False
-    """Whether an address that is one annotated token stays one in the translation."""
     splits_punctuation: bool = False
     """Whether raw translations are tokenised, though the settings name no language."""
 
@@ -127,6 +125,11 @@ class Pairing(Pairs):
             raise error.at(*blamed) from None
         return Item(number, record, translation, sentence, pair.place, parse)
 
+    def _is_counted(self, record: Record) -> bool:
+        """Whether links or a parse count the translation's tokens, so that no others will do."""
+        has_links = record.links is not None or self.schema.options.keeps_words
+        return has_links or bool(self.settings.parses)
+
     def _tokens_of(self, text: str, record: Record) -> list[str]:
         """The tokens of a translation of the record, or of one of its questions."""
         has_links = record.links is not None or self.schema.options.keeps_words
@@ -141,7 +144,7 @@ class Pairing(Pairs):
         words = translation.words
         if words.is_raw:
             text = words.text or ""
-            if self.keeps_addresses or self.splits_punctuation:
+            if (self.settings.tokenize or self.splits_punctuation) and not self._is_counted(record):
                 tokens_of = partial(self._tokens_of, record=record)
                 tokens = keeping_whole(text, set(record.tokens), tokens_of)
             else:

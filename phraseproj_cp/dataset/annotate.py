@@ -14,6 +14,7 @@ from phraseproj_cp.dataset.annotating.direct import DirectPairing, without_model
 from phraseproj_cp.dataset.annotating.settling import settled
 from phraseproj_cp.dataset.annotating.tagged import TaggedPairing, TaggedRow, schema_of
 from phraseproj_cp.dataset.annotating.texts import OwnFile, read_own_file
+from phraseproj_cp.dataset.annotating.tidying import on_one_line, tidied
 from phraseproj_cp.dataset.annotating.translations import Translated, translations_of
 from phraseproj_cp.dataset.building import Builder, Corpus, Supply, needed_tags
 from phraseproj_cp.dataset.folder.folder import Folder
@@ -97,7 +98,18 @@ def annotate(
         _refuse_rewritings(plan.parts[direction])
         if dry_run:
             return plan.missing()
-        return _build(plan, files, direction, tagger_for(choice), agreement)
+        return _build(plan, files, direction, _tried_tagger(choice, plan, direction), agreement)
+
+
+def _tried_tagger(choice: TaggerChoice, plan: Plan, direction: Direction) -> Tagger:
+    """One that cannot work is refused before anything is translated."""
+    tagger = tagger_for(choice)
+    tagger.require_language(direction.to)
+    for index in range(len(plan.files)) if plan.translation.translator else ():
+        if missing := plan.work(direction, index).missing():
+            tagger.require_working(missing[0].text)
+            break
+    return tagger
 
 
 def _tagger_choice(
@@ -130,7 +142,7 @@ def _build(
             translations_of(plan, direction, index, file) for index, file in enumerate(files)
         ]
         texts = [text for of_file in translated for of_text in of_file.versions for text in of_text]
-        found = TagStore(builder.folder.path, tagger, direction.origin, texts).annotations(texts)
+        found = _taggings(builder.folder.path, tagger, direction.origin, texts, plan.order.settings)
         pairing = TaggedPairing if plan.translation.is_needed else DirectPairing
         corpora, learned = [], None
         for file, part, of_file in zip(files, parts, translated):
@@ -143,6 +155,16 @@ def _build(
                 corpus, learned = corpus._replace(first_block=drafted.first_block), drafted.fitted
             corpora.append(builder.placed(corpus))
         return builder.build(staging, corpora, needed_tags(corpora))
+
+
+def _taggings(
+    folder: Path, tagger: Tagger, language: str, texts: Sequence[str], settings: Settings
+) -> dict[str, Tagging]:
+    lines, renaming = [*map(on_one_line, texts)], settings.renaming
+    stored = TagStore(folder, tagger, language, lines).annotations(lines)
+    found = {text: tidied(stored[line], text, renaming) for text, line in zip(texts, lines)}
+    renaming.check({span["label"] for one in found.values() for span in one.get("spans", ())})
+    return found
 
 
 def _with_format(part: Part, file: OwnFile, has_graphs: bool) -> Part:

@@ -70,7 +70,7 @@ class Builder:
             self._makers["tagger"] = tagger_name
         given = {**order.arguments, **plan.translation.recorded()}
         settings, arguments = repeating.chosen_options(order.settings, given, self.folder.path)
-        self._config = partial(repeating.config, order.command, settings, arguments)
+        self._run_in = partial(repeating.run_of, settings, arguments, tagger=tagger_name)
         # Which files and languages a run has says nothing of how one of them was made.
         of_scope = ("annotated", "text", "to", "language", "translated_by", "corrections")
         options = settings | arguments | self._makers
@@ -139,7 +139,7 @@ class Builder:
             log.warning(f"this run differs from the last: {told}")
 
     def build(
-        self, staging: Path, corpora: Sequence[Corpus], tag_names: Sequence[str]
+        self, staging: Path, corpora: Sequence[Corpus], tags: numbering.TagNames
     ) -> dict[str, Entry]:
         """Write the `placed` corpora of one language.
 
@@ -148,14 +148,15 @@ class Builder:
         parts = [corpus.part for corpus in corpora]
         for part in parts:
             self._tell_differences(part)
-        numbered = self.folder.numbers_for(tag_names)
+        self._require_numbers(parts, tags.given)
+        numbered = self.folder.numbers_for(tags.needed, tags.given)
         entries: dict[str, Entry] = {}
         summaries = []
         learned: Fitted | None = None
         for corpus in corpora:
             part, is_training = corpus.part, corpus is corpora[0]
             corrections = (
-                Corrections(part.corrections, part.settings.tokenize, self._order.is_own_text)
+                Corrections(part.corrections, part.settings, self._order.is_own_text)
                 if part.kept
                 else None
             )
@@ -172,6 +173,20 @@ class Builder:
             summaries.append((self.folder.path / path, summary, part.settings))
         self._commit(staging, parts, entries, summaries)
         return entries
+
+    def _require_numbers(self, parts: Sequence[Part], given: Sequence[str]) -> None:
+        """A language's files load together, so all must number their tags as the input does."""
+        for path, entry in self.folder.earlier.files.items():
+            stays = not any(self._is_earlier(part, path, entry) for part in parts)
+            is_beside = (
+                entry["language"] == parts[0].language and (self.folder.path / path).exists()
+            )
+            if stays and is_beside and not numbering.agree(features.tag_names(entry), given):
+                raise InputError(
+                    f"{self.folder.path / path} numbers its tags otherwise than this input. Give "
+                    "this run its input too, or delete it and make it again afterwards",
+                    parts[0].inputs[0],
+                )
 
     def _writing(
         self, part: Part, schema: Schema, staging: Path, tag_names: Sequence[str]
@@ -198,8 +213,9 @@ class Builder:
             return path in entries or any(self._is_earlier(part, path, entry) for part in parts)
 
         def configs(manifest: Manifest) -> dict[str, bytes]:
-            copies = kept.patterns(manifest, self._order.command)
-            return {f"{self._order.command}.yaml": self._config(copies)}
+            command = self._order.command
+            copies = kept.patterns(manifest, command)
+            return {f"{command}.yaml": repeating.config(command, manifest, copies)}
 
         if not any(entry["written"] for entry in entries.values()):
             lines = (line for _, summary, _ in summaries for line in left_out_notes(summary.tally))
@@ -230,6 +246,7 @@ class Builder:
             **self._makers,
             "settings": _signature(part.settings),
             "options": self._options,
+            "run": self._run_in(part.language),
             "source": relative_to(self.folder.path, part.inputs[0])
             if self._order.has_files
             else None,
@@ -250,7 +267,7 @@ def _signature(settings: Settings) -> str:
     return signature(replace(Settings(**settings.portable()), model=public_name(settings.model)))
 
 
-def needed_tags(corpora: Sequence[Corpus]) -> list[str]:
+def needed_tags(corpora: Sequence[Corpus]) -> numbering.TagNames:
     """The tags that the outputs of these `placed` corpora are to number."""
     writers = [corpus.part.writer(corpus.schema) for corpus in corpora]
     return numbering.tags_for(writers, {label for corpus in corpora for label in corpus.labels})

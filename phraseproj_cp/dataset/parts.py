@@ -56,7 +56,8 @@ class Part(NamedTuple):
             return read
         is_own_text = schema.family == "tagged"  # where a checked label holds against the tagger
         named = {pair for given in self.corrections for pair in given.labels(is_own_text)}
-        return read | {label for layer, label in named if layer in ("", schema.layers[0])}
+        labels = {label for layer, label in named if layer in ("", schema.layers[0])}
+        return read | {*filter(None, map(self.settings.renaming.of_old_names().of, labels))}
 
 
 def parts_for(

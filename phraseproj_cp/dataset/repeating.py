@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from phraseproj_cp.core.errors import InputError
+from phraseproj_cp.core.errors import InputError, printable
 from phraseproj_cp.core.plain_data import Json
-from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR, Manifest, relative_to
+from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR, Entry, Manifest, relative_to
 from phraseproj_cp.settings import DEFAULTS, OPTIONS, Settings
 from phraseproj_cp.translation.options import TRANSLATING
-from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR
+from phraseproj_cp.translation.translators.default import DEFAULT_TRANSLATOR
 
 _CONFIG_VERSION = 1
 # Among the arguments of a command.
@@ -47,16 +47,86 @@ def chosen_options(
     return chosen, {name: relative(own) if name in _PATHS else own for name, own in given.items()}
 
 
-def config(command: str, settings: Json, arguments: Json, corrections: list[str]) -> bytes:
-    """`corrections` are the folder's own copies, which take the place of the given files."""
+def config(command: str, manifest: Manifest, corrections: list[str]) -> bytes:
+    """It makes all of the command's files again. The last run stands at the top, others in `also`.
+
+    `corrections` are the folder's own copies, which take the place of the given files.
+    """
+    entries = [entry for entry in manifest.files.values() if entry["command"] == command]
+    latest = manifest.files[manifest.latest]
+    runs: list[Json] = []
+    for entry in [latest, *entries]:
+        if run := entry.get("run") or _run_like(entry, latest):
+            _join(runs, run)
+    sections = [
+        {
+            command: run["arguments"],
+            "settings": run["settings"] | ({"corrections": corrections} if corrections else {}),
+        }
+        for run in runs
+    ]
+    fields = {"version": _CONFIG_VERSION, **sections[0]}
+    fields |= {"also": sections[1:]} if sections[1:] else {}
+    body = yaml.dump(fields, Dumper=_PlainDumper, sort_keys=False, allow_unicode=True)
+    return (_heading(command, runs) + body).encode()
+
+
+class _PlainDumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def run_of(settings: Json, arguments: Json, language: str, tagger: str | None) -> Json:
+    """What an entry keeps of its run, for the config."""
+    if "to" in arguments:
+        codes = [code for code in arguments["to"] if code.partition("=")[0].strip() == language]
+        arguments = arguments | {"to": codes[:1]}
     settings = {name: value for name, value in settings.items() if name != "corrections"}
-    settings |= {"corrections": corrections} if corrections else {}
-    heading = (
-        f"# To repeat the last run: phraseproj {command} --config {command}.yaml -o .\n"
-        "# Add the flags that choose a tagger, a command or a server. A config never names those.\n"
-    )
-    fields = {"version": _CONFIG_VERSION, command: arguments, "settings": settings}
-    return (heading + yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)).encode()
+    return {"arguments": arguments, "settings": settings, "tagger": tagger}
+
+
+def _run_like(entry: Entry, latest: Entry) -> Json | None:
+    """Before format 3, an entry had no run. It may have been made just as the latest was."""
+    run = latest["run"]
+    is_alike = all(entry[key] == latest[key] for key in ("options", "source"))
+    if not (is_alike and "to" in run["arguments"]):
+        return None
+    return dict(run, arguments=run["arguments"] | {"to": [entry["language"]]})
+
+
+def _join(runs: list[Json], new: Json) -> None:
+    """Add a run. One that differs from an earlier one only in its language joins that."""
+
+    def rest(run: Json) -> Json:
+        return run | {"arguments": run["arguments"] | {"to": None}}
+
+    for index, run in enumerate(runs):
+        if rest(run) == rest(new):
+            if "to" in run["arguments"]:
+                codes = sorted({*run["arguments"]["to"], *new["arguments"]["to"]})
+                runs[index] = run | {"arguments": run["arguments"] | {"to": codes}}
+            return
+    runs.append(new)
+
+
+def _heading(command: str, runs: Sequence[Json]) -> str:
+    """How to repeat the runs. No command is given that would fail."""
+    lacking = []
+    for run in runs:
+        arguments = run["arguments"]
+        if not arguments.keys() & {"annotated", "text"}:
+            lacking.append("the input, which was a Dataset in Python")
+        if arguments.get("translated_by") not in (None, NO_TRANSLATOR):
+            lacking.append(f"the translator, which was {arguments['translated_by']}")
+        if run["tagger"]:
+            lacking.append(f"the tagger, which was {run['tagger']}")
+    if not lacking:
+        return f"# To make these files again: phraseproj {command} --config {command}.yaml -o .\n"
+    lines = [
+        "A config never names a program, an address or a tagger. So beside --config, give:",
+        *(f"- {printable(part)}" for part in dict.fromkeys(lacking)),
+    ]
+    return "".join(f"# {line}\n" for line in lines)
 
 
 def differences(before: Json, now: Json) -> list[str]:

@@ -29,7 +29,9 @@ class Split(InputFile):
 
 def read_splits(paths: Sequence[str], settings: Settings) -> list[Split]:
     """The training file comes first."""
-    return [_read(path, names, settings) for path, names in names_of(paths).items()]
+    splits = [_read(path, names, settings) for path, names in names_of(paths).items()]
+    settings.renaming.check({label for split in splits for label in split.labels})
+    return splits
 
 
 def _read(path: str, names: FileNames, settings: Settings) -> Split:

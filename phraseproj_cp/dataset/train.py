@@ -10,11 +10,14 @@ from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.files.destination import Packed, require_writable
 from phraseproj_cp.core.hub import public_name
 from phraseproj_cp.core.options import Option
+from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.corpus.evaluation.intervals import difference
 from phraseproj_cp.corpus.evaluation.marks import Mark
 from phraseproj_cp.corpus.evaluation.scores import Evaluation
 from phraseproj_cp.dataset.training.results import Result, card
 from phraseproj_cp.dataset.training.stages import Stage, read_stage, read_test
+from phraseproj_cp.formats.annotation import Annotation
+from phraseproj_cp.formats.renaming import Renaming
 from phraseproj_cp.settings import Settings
 from phraseproj_cp.settings.groups import DEFAULT_BASE
 from phraseproj_cp.tagging.labelled import Labelled
@@ -70,27 +73,32 @@ def trained(
         destination = Packed(folder, save)  # from now on, no other run can take the folder
         stack.callback(destination.discard)
         trainee = Trainee(base, settings.device, seed)
-        results = _results(trainee, public_name(base), stages, test_sentences)
+        results = _results(trainee, public_name(base), stages, test_sentences, settings.renaming)
         destination.prepare()
         destination.finish()
     return results
 
 
 def _results(
-    trainee: Trainee, base: str, stages: Sequence[Stage], test: Sequence[Labelled]
+    trainee: Trainee,
+    base: str,
+    stages: Sequence[Stage],
+    test: Sequence[Labelled],
+    renaming: Renaming,
 ) -> list[Result]:
     """Teach each stage. The test sentences choose nothing."""
+    of_base = renaming.of_old_names()  # whose labels may be old or new
     if test:
         taught = {mark.label for stage in stages for s in stage.sentences for mark in s.marks}
-        _compare_labels(taught | trainee.labels, test)
+        _compare_labels(taught | {*filter(None, map(of_base.of, trainee.labels))}, test)
     results = []
     if test and trainee.is_tagger:
-        results.append(Result(base, evaluation=_scored(trainee, test)))
+        results.append(Result(base, evaluation=_scored(trainee, test, of_base)))
     for stage in stages:
         trainee.learn(stage.sentences, stage.name)
         result = Result(stage.name, len(stage.sentences))
         if test:
-            evaluation, before = _scored(trainee, test), results and results[-1].evaluation
+            evaluation, before = _scored(trainee, test, of_base), results and results[-1].evaluation
             gain = difference(evaluation.counts, before.counts) if before else None
             result = result._replace(removed=stage.removed, evaluation=evaluation, gain=gain)
             log.info(f"after {stage.name}, F1 is {100 * evaluation.overall()['f1']:.1f}")
@@ -114,12 +122,13 @@ def _compare_labels(taught: set[str], test: Sequence[Labelled]) -> None:
             log.info(consequence.format(", ".join(sorted(labels)[:20])))
 
 
-def _scored(trainee: Trainee, test: Sequence[Labelled]) -> Evaluation:
+def _scored(trainee: Trainee, test: Sequence[Labelled], renaming: Renaming) -> Evaluation:
     evaluation = Evaluation("span")
     for tagging, gold in zip(trainee.tag([sentence.text for sentence in test]), test):
-        evaluation.add(_marks(Labelled.of(tagging)), _marks(gold))
+        found = renaming.of_annotation(Annotation(Labelled.of(tagging).marks)).phrases
+        evaluation.add(_marks(found), _marks(gold.marks))
     return evaluation
 
 
-def _marks(sentence: Labelled) -> set[Mark]:
-    return {Mark(*mark.place, mark.label) for mark in sentence.marks}
+def _marks(phrases: Sequence[Phrase]) -> set[Mark]:
+    return {Mark(*phrase.place, phrase.label) for phrase in phrases}

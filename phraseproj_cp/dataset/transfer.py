@@ -107,10 +107,8 @@ def _given(
     inputs = Inputs(file.path, path)
     pairing, chunks = open_corpus(inputs, part.settings, stack, tokenizing=tokenizing)
     screen = Screen(direction, path, "--to", {given.text_in_files for given in part.corrections})
-    if not part.settings.parses:  # whose words must stay as they are
-        pairing = replace(pairing, keeps_addresses=True)
-        if not part.settings.believes_files:
-            chunks = screen.chunks(file.originals, pairing.translations, chunks)
+    if not (part.settings.parses or part.settings.believes_files):  # a parse's words must stay
+        chunks = screen.chunks(file.originals, pairing.translations, chunks)
     return Supply(pairing, inputs, chunks, screen.counts)
 
 
@@ -123,9 +121,7 @@ def _made(
     versions = work.run()
     options = file.reader.options._replace(by_script=tokenizing.by_script)
     reader = replace(file.reader, options=options)
-    pairing = made.MadePairing(
-        reader, settings, file.path, tokenizing=tokenizing, keeps_addresses=True
-    )
+    pairing = made.MadePairing(reader, settings, file.path, tokenizing=tokenizing)
     rows = made.rows(file, versions, plan.translation_count(index))
     facts = work.counts() | {"edited": sum(of_record.is_edited for of_record in versions)}
     return Supply(pairing, Inputs(file.path), in_chunks(rows), lambda: facts)

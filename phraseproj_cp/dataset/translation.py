@@ -19,7 +19,8 @@ from phraseproj_cp.translation.passages import Steering
 from phraseproj_cp.translation.store import TranslationStore, open_store
 from phraseproj_cp.translation.translators import require_only, translator_for
 from phraseproj_cp.translation.translators.base import Direction, Machine, Translator
-from phraseproj_cp.translation.translators.model import DEFAULT_TRANSLATOR, HubModel
+from phraseproj_cp.translation.translators.default import DEFAULT_TRANSLATOR, require_usable
+from phraseproj_cp.translation.translators.model import HubModel
 from phraseproj_cp.translation.work import Work
 
 
@@ -58,6 +59,8 @@ class TranslationSetup:
             self.options = TranslationOptions()
             return
         if self.pattern is None:
+            for direction in () if options.names_a_translator else directions:
+                require_usable(direction)
             self.translator = translator_for(options, machine)
             for direction in directions:
                 self.translator.require(direction)

@@ -22,7 +22,17 @@ VERSION = 1
 MAX_CELLS = 10_000
 CORPORA = "PHRASEPROJ_CORPORA"  # the variable that takes the place of a config's `corpora`
 
-_TOP = ("version", "settings", "grid", "corpora", "datasets", "transfer", "annotate", *OPTIONS)
+_TOP = (
+    "version",
+    "settings",
+    "grid",
+    "corpora",
+    "datasets",
+    "transfer",
+    "annotate",
+    "also",
+    *OPTIONS,
+)
 _OF_TRANSLATING = {name: option for name, option in TRANSLATING.items() if option.in_config}
 _OF_TRANSLATING |= {"translator": Option(None, str), "translated_by": Option(None, str)}
 _PATHS, _TEXT, _TRUTH = (
@@ -65,6 +75,11 @@ class Dataset(NamedTuple):
     """Published F1 figures, to be shown beside ours."""
 
 
+class StoredRun(NamedTuple):
+    arguments: Values
+    settings: Values
+
+
 class Experiment(NamedTuple):
     settings: Values
     grid: dict[str, list[Any]]
@@ -77,9 +92,18 @@ def read_settings(path: str) -> Values:
     return _fixed_settings(_top(path))
 
 
-def read_arguments(path: str, command: str) -> Values:
-    """The arguments that a config has for `transfer` or `annotate`, under the command's name."""
-    section = _top(path).get(command)
+def read_runs(path: str, command: str) -> list[StoredRun]:
+    """What a config has for `transfer` or `annotate`: the runs under `also`, and then its own."""
+    top = _top(path)
+    others = top["also"].items() if "also" in top else []
+    sections = [*(other.fields((command, "settings")) for other in others), top]
+    return [
+        StoredRun(_arguments(section.get(command), command), _fixed_settings(section))
+        for section in sections
+    ]
+
+
+def _arguments(section: YamlValue | None, command: str) -> Values:
     arguments: Values = {}
     for name, entry in (section.fields(_ARGUMENTS[command]) if section else {}).items():
         option = _ARGUMENTS[command][name]
@@ -152,6 +176,8 @@ def _setting(name: str, entry: YamlValue) -> Any:
         value = [item.file() for item in entry.items()]
     elif name == "fields" and entry.node.tag.endswith(":map"):
         value = {part: item.text() for part, item in entry.fields(Fields._fields).items()}
+    elif name == "rename" and entry.node.tag.endswith(":map"):
+        value = {old: new.value() and new.text() for old, new in entry.pairs().items()}
     elif name == "verbatim" and entry.node.tag.endswith(":seq"):
         value = [item.text() for item in entry.items()]
     elif option.kind is Path or (name == "model" and os.path.isdir(entry.file())):

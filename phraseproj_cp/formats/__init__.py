@@ -25,6 +25,8 @@ from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
 from phraseproj_cp.formats.jsonl.lines_writer import JsonLinesWriter
 from phraseproj_cp.formats.jsonl.parquet import ParquetReader, ShardsReader
 from phraseproj_cp.formats.jsonl.parquet_writer import ParquetWriter, ShardsWriter
+from phraseproj_cp.formats.jsonl.table import TableReader
+from phraseproj_cp.formats.jsonl.wrapped import WrappedReader, WrappedWriter
 from phraseproj_cp.formats.markup.brackets import BracketsReader, BracketsWriter
 from phraseproj_cp.formats.markup.inline import InlineReader, InlineWriter
 from phraseproj_cp.formats.reader import Reader, ReadOptions, Schema
@@ -49,8 +51,10 @@ READERS: tuple[type[Reader], ...] = (
     LabelStudioReader,
     DygieReader,
     SpacyJsonReader,
+    WrappedReader,
     JsonArrayReader,
     JsonLinesReader,
+    TableReader,
     AmrReader,
     UnalignedAmrReader,
     ConlluReader,
@@ -71,6 +75,7 @@ _WRITERS: tuple[type[Writer], ...] = (
     LabelStudioWriter,
     DygieWriter,
     SpacyJsonWriter,
+    WrappedWriter,
     JsonArrayWriter,
     JsonLinesWriter,
     JamrWriter,
@@ -85,7 +90,7 @@ WRITERS = {kind.name: kind for kind in _WRITERS}
 # The format that an extension asks for, and then others whose files are called so.
 _BY_EXTENSION = {
     ".jsonl": ("jsonl", "spacy-json", "dygie"),
-    ".json": ("json", "jsonl", "spacy-json", "dygie", "squad", "label-studio"),
+    ".json": ("json", "wrapped-json", "jsonl", "spacy-json", "dygie", "squad", "label-studio"),
     ".parquet": ("parquet",),
     ".spacy": ("spacy",),
     ".conll": ("conll",),

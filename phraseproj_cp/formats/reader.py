@@ -9,6 +9,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Raw, Source, require_readable
 from phraseproj_cp.core.sentence import validate_annotation
 from phraseproj_cp.formats.record import Record, Translation
+from phraseproj_cp.formats.renaming import Renaming
 from phraseproj_cp.formats.words import TokenColumns
 
 Rename = Callable[[str | int], str | int]  # gives the id of a record's further translation
@@ -20,6 +21,8 @@ class ReadOptions(NamedTuple):
     tokens_only: bool = False
     """The file is a translation."""
     may_be_text: bool = False
+    is_own_text: bool = False
+    """The file is to be labelled by a tagger, and need have no annotation."""
     has_links: bool = False
     for_links: bool = False
     """Links are to be written, so no word is cut at a span."""
@@ -30,6 +33,7 @@ class ReadOptions(NamedTuple):
     """As `--fields` gives them."""
     labels: tuple[str, ...] = ()
     """The names of tags that are numbers."""
+    renaming: Renaming = Renaming()
     concepts: bool = False
     """Whether the span model will want a graph's concepts."""
     from_language: str | None = None
@@ -143,7 +147,15 @@ class Reader(Schema, ABC):
             validate_annotation(record.tokens, record.phrases)
         except InputError as error:
             raise InputError(error.message, line=self.line_of_phrases(record)) from None
-        return record
+        return self.relabelled(record) if self.options.renaming.rules else record
+
+    def relabelled(self, record: Record) -> Record:
+        """The record under `--rename`."""
+        if self.unit != "span":
+            raise InputError(
+                "--rename changes the labels of spans, and this has none. Leave it out"
+            )
+        return record._replace(annotation=self.options.renaming.of_annotation(record.annotation))
 
     def translation(self, text: str) -> Translation:
         """Parse a record for its words alone."""

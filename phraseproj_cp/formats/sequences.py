@@ -50,15 +50,17 @@ class SequencesReader(Reader):
         names = [_WORDS, _TAGS, _INTENTS][: 1 if self.options.tokens_only else 2 + has_intents]
         paths = [str(Path(source.path, name)) for name in names]
         with ExitStack() as stack:
-            files = [_filled_lines(stack.enter_context(Source(path))) for path in paths]
-            for lines in zip_longest(*files):
-                if None in lines:
-                    number, _ = next(filter(None, lines))
-                    message = (
-                        "this file ends before the others of its folder. Give each sentence a line"
+            files = [_lines(stack.enter_context(Source(path))) for path in paths]
+            for number, lines in enumerate(zip_longest(*files, fillvalue=""), 1):
+                if all(lines):
+                    yield number, json.dumps(dict(zip(names, lines)))
+                elif any(lines):
+                    raise InputError(
+                        "this line is empty or missing, and in the folder's other files it is not. "
+                        "They are paired by line, so fill it, or remove the line from each",
+                        paths[lines.index("")],
+                        number,
                     )
-                    raise InputError(message, paths[lines.index(None)], number)
-                yield lines[0][0], json.dumps({name: line for name, (_, line) in zip(names, lines)})
 
     def parse(self, text: str) -> Record:
         lines = json.loads(text)
@@ -109,11 +111,10 @@ class SequencesWriter(Writer):
             Path(path, name).write_bytes(text.encode())
 
 
-def _filled_lines(source: Source) -> Iterator[Raw]:
+def _lines(source: Source) -> Iterator[str]:
     for number, line in source.lines():
         try:
             require_utf8(line)
         except InputError as error:
             raise error.at(source.path, number) from None
-        if line.strip():
-            yield number, line
+        yield line.strip()

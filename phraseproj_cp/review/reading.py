@@ -37,7 +37,7 @@ _LEFT_OUT = {
     LACKS_TERM: "its translation lacks a term",
     REJECTED: "a person has rejected it",
     DISPUTED: "it is disputed",
-    UNLABELLED: "its task was never labelled",
+    UNLABELLED: "its task was skipped, rejected or never labelled",
 }
 STATUSES = {
     "optimal": "proved best",

@@ -8,6 +8,7 @@ from typing import Any
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.options import Option, options_of
 from phraseproj_cp.formats.jsonl.fields import Fields
+from phraseproj_cp.formats.renaming import Renaming
 from phraseproj_cp.settings.groups import (
     HEADINGS,
     LearningSettings,
@@ -25,6 +26,7 @@ class Settings(RunningSettings, SolvingSettings, WritingSettings, LearningSettin
         for name in OPTIONS:
             object.__setattr__(self, name, checked(name, getattr(self, name)))
         Fields.parse(self.fields)
+        Renaming.parse(self.rename)
         if self.objective == "links" and self.recover:
             raise InputError("--recover needs --objective logprob. Leave one of the two out")
         if self.list_solutions and self.solver != "bfs":
@@ -61,9 +63,9 @@ DEFAULTS: Mapping[str, Any] = {name: option.default for name, option in OPTIONS.
 
 
 def checked(name: str, value: Any) -> Any:
-    """A setting's value in its proper type. Two that are text may be given in their parts."""
+    """A setting's value in its proper type. Three that are text may be given in their parts."""
     if name == "verbatim" and isinstance(value, list | tuple | set):
         return ",".join(sorted(map(str, value))) or None
-    if name == "fields" and isinstance(value, Mapping):
-        return ",".join(f"{part}={key}" for part, key in value.items()) or None
+    if name in ("fields", "rename") and isinstance(value, Mapping):
+        return ",".join(f"{key}={named or ''}" for key, named in value.items()) or None
     return OPTIONS[name].checked(name, value)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from phraseproj_cp.core.options import SEVERAL, option
 from phraseproj_cp.formats import WRITERS, readers_of
+from phraseproj_cp.formats.renaming import Renaming
 from phraseproj_cp.solvers import SOLVERS
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
@@ -140,8 +141,11 @@ class ReadingSettings(GoalSettings):
     fields: str | None = _files(
         None,
         str,
-        "the names of a JSON record's text, tokens, spans, start, end and label; ends=inclusive",
+        "the names of a record's text, tokens, spans, start, end, offsets and label; and more",
         "PART=NAME,...",
+    )
+    rename: str | None = _files(
+        None, str, "give labels other names; an empty NEW drops the label", "OLD=NEW,..."
     )
     labels: str | None = _files(None, Path, "the names of tags by their numbers, one to a line")
     parses: str | None = _files(None, Path, "the translations in CoNLL-U, for --jamr-files")
@@ -151,6 +155,10 @@ class ReadingSettings(GoalSettings):
     tag_column: int | None = _files(
         None, int, "of the annotated CoNLL file, counted from 1", "N", least=1
     )
+
+    @property
+    def renaming(self) -> Renaming:
+        return Renaming.parse(self.rename)
 
     @property
     def correction_files(self) -> tuple[str, ...]:

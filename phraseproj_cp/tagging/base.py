@@ -39,6 +39,12 @@ class Tagger(Maker):
     def facts(self) -> Facts:
         """What tells it from another of its name."""
 
+    def require_language(self, code: str) -> None:
+        """Raises InputError if it says that it is for another."""
+
+    def require_working(self, sample: str) -> None:
+        """Fail now, if it is going to fail on any text. No translating has been spent on it yet."""
+
     @abstractmethod
     def tag(self, texts: list[str]) -> list[Tagging]:
         """An annotation for each text. No text is empty, or has a line break."""

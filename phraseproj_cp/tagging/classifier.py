@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import regex
+
 from phraseproj_cp.core.loader import Loader
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats import tags
@@ -12,6 +14,10 @@ from phraseproj_cp.tagging.base import Tagging, span
 
 _LONGEST_WINDOW = 510  # subwords; some models' positions start at 2
 _MOST_WINDOWS, _MOST_SUBWORDS = 16, 2048  # in a batch
+_INITIALS = regex.compile(r"\p{Lu}\.|(?:\p{L}\.){2,}")
+_OTHER_TAG = regex.compile(
+    r"(?<prefix>[BIESLU])[_.:](?<label>.+)|(?<label>.+)[-_](?<prefix>[BIESLU])"
+)
 
 
 class Window(NamedTuple):
@@ -40,14 +46,37 @@ def is_classifier(config: Any) -> bool:
     return any("TokenClassification" in name for name in config.architectures or ())
 
 
+def require_word_numbers(tokenizer: Any) -> None:
+    if not tokenizer.is_fast:
+        raise ValueError("its tokenizer cannot say which word a subword is of, as a fast one can")
+
+
 def words_of(text: str) -> Sequence[str]:
-    """A span starts and ends at these, in training and in tagging."""
-    return words_and_marks(text, by_script=True)
+    """A span starts and ends at these, in training and in tagging. An initial keeps its stop."""
+    words = words_and_marks(text, by_script=True)
+    if "." not in words[:-1]:
+        return words
+    places = offsets(words, text)
+    joined = [places[0]]
+    for start, end in places[1:-1]:
+        last_start, last_end = joined[-1]
+        if start == last_end and _INITIALS.fullmatch(text, last_start, end):
+            joined[-1] = last_start, end
+        else:
+            joined.append((start, end))
+    return [text[start:end] for start, end in [*joined, places[-1]]]
+
+
+def usual_tag(tag: str) -> str:
+    """`B-PER` for `B_PER` or `PER-B`. A tag with no prefix is a bare label."""
+    if tags.TAG.fullmatch(tag):
+        return tag
+    found = _OTHER_TAG.fullmatch(tag)
+    return f"{found['prefix']}-{found['label']}" if found else f"I-{tag}"
 
 
 def phrases_of(word_tags: Sequence[str]) -> Sequence[Phrase]:
-    """A tag with no prefix is a bare label."""
-    return tags.decode([tag if tags.TAG.fullmatch(tag) else f"I-{tag}" for tag in word_tags])
+    return tags.decode([*map(usual_tag, word_tags)])
 
 
 def in_batches(windows: Sequence[Window]) -> Iterator[list[Window]]:
@@ -70,8 +99,8 @@ class Classifier(NamedTuple):
 
     def windows(self, word_lists: Sequence[Sequence[str]]) -> list[Window]:
         """A long text has several, which overlap."""
-        positions = getattr(self.model.config, "max_position_embeddings", _LONGEST_WINDOW + 2)
-        size = min(positions - 2, _LONGEST_WINDOW)
+        positions = getattr(self.model.config, "max_position_embeddings", -1)  # -1 is no limit
+        size = min(positions - 2, _LONGEST_WINDOW) if positions > 0 else _LONGEST_WINDOW
         encoded = self.tokenizer(
             [list(words) for words in word_lists],
             is_split_into_words=True,

@@ -41,6 +41,14 @@ class CommandTagger(Tagger):
     def is_unchanged_since(self, time: float) -> bool:
         return self._files.are_older_than(time)
 
+    def require_working(self, sample: str) -> None:
+        """A sound command may fail on no input, or on another language, but hardly on both."""
+        try:
+            programs.output_of(self._words, [])
+        except ChildProcessError:
+            programs.output_of(self._words, [sample])
+        self._files.forget_written()
+
     def tag(self, texts: list[str]) -> list[Tagging]:
         records = self._records(programs.output_of(self._words, texts))
         self._files.forget_written()

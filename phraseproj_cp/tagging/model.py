@@ -8,7 +8,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.loader import Loader
 from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.tagging.base import Tagger, TaggerChoice, Tagging
-from phraseproj_cp.tagging.classifier import Classifier, is_classifier
+from phraseproj_cp.tagging.classifier import Classifier, is_classifier, require_word_numbers
 
 _PURPOSE = "tagging with a model"
 _ADVICE = "Give --tagger a token classifier on huggingface.co, or a folder that holds one"
@@ -29,6 +29,7 @@ class TokenClassifier(Tagger):
             if not is_classifier(self._config):
                 raise ValueError("it is no token classifier")
             self._tokenizer = self._loader.tokenizer(self._name)
+            require_word_numbers(self._tokenizer)
             self._facts = facts.of_model(self._name)
         if "O" not in map(str.upper, self._config.id2label.values()):
             raise InputError(
@@ -55,3 +56,8 @@ class TokenClassifier(Tagger):
 
     def tag(self, texts: list[str]) -> list[Tagging]:
         return self._classifier.tag(texts)
+
+    def require_working(self, sample: str) -> None:
+        classifier = self._classifier
+        with hub.loading(self._name, _ADVICE):
+            classifier.tag([sample])

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from phraseproj_cp.core import facts, hub
-from phraseproj_cp.core.errors import import_extra
+from phraseproj_cp.core.errors import InputError, import_extra
+from phraseproj_cp.core.languages import base_language
 from phraseproj_cp.core.makers import Facts
 from phraseproj_cp.tagging.base import Tagger, TaggerChoice, Tagging, span
 
 _PUBLISHED = re.compile(r"[a-z]{2,3}_(?:core|ent)_\w+")
-_SPAN_CATEGORISER = "sc"  # the key under which that puts its spans
+_USUAL_KEY = "sc"  # of a span group
+_ANY_LANGUAGE = ("xx", "mul")
 _ADVICE = "Give --tagger the folder of a spaCy pipeline, or install the pipeline's package"
 
 
@@ -31,6 +33,15 @@ class SpacyPipeline(Tagger):
         with hub.loading(self._name, _ADVICE):
             self._pipeline: Any = spacy.load(self._name)
         self._facts = facts.of_model(str(self._pipeline.path))
+        keys = (getattr(component, "key", None) for _, component in self._pipeline.pipeline)
+        self._keys = {_USUAL_KEY, *(key for key in keys if isinstance(key, str))}
+        assigned = [
+            self._pipeline.get_pipe_meta(name).assigns for name in self._pipeline.pipe_names
+        ]
+        if all(told and {"doc.ents", "doc.spans"}.isdisjoint(told) for told in assigned):
+            raise InputError(
+                f"{self.name} has no component that finds entities or spans. {_ADVICE}"
+            )
 
     @property
     def name(self) -> str:
@@ -39,10 +50,19 @@ class SpacyPipeline(Tagger):
     def facts(self) -> Facts:
         return self._facts
 
+    def require_language(self, code: str) -> None:
+        stated = self._pipeline.lang
+        if stated not in _ANY_LANGUAGE and base_language(stated) != base_language(code):
+            raise InputError(
+                f"{self.name} is for '{stated}', and would be given text in '{code}'. "
+                f"Pass --from {stated}"
+            )
+
     def tag(self, texts: list[str]) -> list[Tagging]:
         annotations = []
         for text, document in zip(texts, self._pipeline.pipe(texts)):
-            found = [*document.ents, *document.spans.get(_SPAN_CATEGORISER, ())]
-            places = sorted({(own.start_char, own.end_char, own.label_) for own in found})
+            groups = [document.ents, *(document.spans.get(key, ()) for key in self._keys)]
+            found = (one for group in groups for one in group if one.label_ and one.text.strip())
+            places = sorted({(one.start_char, one.end_char, one.label_) for one in found})
             annotations.append({"text": text, "spans": [span(*place) for place in places]})
         return annotations

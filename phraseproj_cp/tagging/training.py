@@ -15,6 +15,8 @@ from phraseproj_cp.tagging.classifier import (
     in_batches,
     is_classifier,
     phrases_of,
+    require_word_numbers,
+    usual_tag,
     words_of,
 )
 from phraseproj_cp.tagging.labelled import Labelled
@@ -38,6 +40,7 @@ class Trainee:
         kind = self._loader.transformers.AutoModelForTokenClassification
         with hub.loading(base, _ADVICE):
             config, self._tokenizer = self._loader.config(base), self._loader.tokenizer(base)
+            require_word_numbers(self._tokenizer)
             self.is_tagger = is_classifier(config)
             """Whether it has learned to tag, here or before."""
             self._model, _ = self._loader.model(kind, base, config, for_training=True)
@@ -45,7 +48,7 @@ class Trainee:
                 raise ValueError("it has no layer called classifier")
         self._tags: list[str] = []
         if self.is_tagger:
-            self._tags = [config.id2label[number] for number in range(config.num_labels)]
+            self._tags = [usual_tag(config.id2label[number]) for number in range(config.num_labels)]
         self._model.get_input_embeddings().requires_grad_(False)  # two thirds of all the weights
         self._classifier = Classifier(self._loader, self._model, self._tokenizer)
 

@@ -6,7 +6,7 @@ take its place. Of twelve kinds, these came through t5-small and Apertium most o
 
 import re
 from collections.abc import Callable
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -105,7 +105,16 @@ def _spelt(text: str, can_spell: Callable[[str], bool]) -> str:
     if can_spell(text):
         return text
 
-    def plain(char: str) -> str:
-        return anyascii(char) if char.isalnum() or char in _PUNCTUATION else ""
+    chars = [char if can_spell(char) else _plain(char) for char in text]
+    stretches = groupby(range(len(text)), lambda place: chars[place] != text[place])
+    runs = [list(places) for is_replaced, places in stretches if is_replaced]
+    # A letter that is unknown alone may be known as part of its word.
+    for places in [*runs, *([place] for run in runs for place in run)]:
+        restored = [text[at] if at in places else char for at, char in enumerate(chars)]
+        if restored != chars and can_spell("".join(restored)):
+            chars = restored
+    return "".join(chars)
 
-    return "".join(char if can_spell(char) else plain(char) for char in text)
+
+def _plain(char: str) -> str:
+    return anyascii(char) if char.isalnum() or char in _PUNCTUATION else ""

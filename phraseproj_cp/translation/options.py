@@ -58,7 +58,7 @@ class TranslationOptions:
         in_config=False,
     )
     beams: int | None = option(
-        None, int, "of a model's search; more are slower (default: 1)", "N", least=1, most=64
+        None, int, "of a model's search; more are slower (default: 2)", "N", least=1, most=64
     )
     per_sentence: int = option(
         1, int, "get up to N translations of each training sentence", "N", least=1, most=32

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from phraseproj_cp.core.files.source import Raw
 from phraseproj_cp.core.letters import letters
-from phraseproj_cp.core.sentence import LACKS_TERM, UNTRANSLATED
+from phraseproj_cp.core.sentence import LACKS_TERM, REJECTED, UNTRANSLATED
 from phraseproj_cp.formats.annotation import ANCHORS
 from phraseproj_cp.formats.reader import Reader
 from phraseproj_cp.formats.record import Record
@@ -62,6 +62,8 @@ class Versions(NamedTuple):
     @property
     def left_out(self) -> str:
         """Why the record is not to be written, if it is not."""
+        if any(found and found.is_edited and not found.choices for found in self.sentences):
+            return REJECTED  # by the person who has emptied its line in the store
         return UNTRANSLATED if not self.is_whole else LACKS_TERM if self.lacks_term else ""
 
     @property

@@ -12,6 +12,7 @@ from phraseproj_cp.core.languages import language_of
 from phraseproj_cp.core.sentence import Span
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.tokenizers.addresses import ADDRESS
+from phraseproj_cp.formats.tokenizers.libraries import JOINING_UNDERSCORE, VIETNAMESE
 
 TREEBANK = {
     "-LRB-": "(",
@@ -69,12 +70,33 @@ def own_text(record: Record) -> str | None:
 def natural(record: Record, language: str | None) -> str:
     """A record's text as a person would write it."""
     text = own_text(record)
-    return detokenized(record.tokens, language) if text is None else text
+    return detokenized(record.tokens, language) if text is None else _unjoined(text, language)
+
+
+def _unjoined(text: str, language: str | None) -> str:
+    """Vietnamese that is cut into words has `_` for the spaces inside them. An address stays."""
+    if "_" not in text or language_of(language or "en") not in VIETNAMESE:
+        return text
+    addresses = [range(*found.span()) for found in ADDRESS.finditer(text)]
+    return str(
+        JOINING_UNDERSCORE.sub(
+            lambda found: "_" if any(found.start() in place for place in addresses) else " ", text
+        )
+    )
+
+
+def _are_characters(tokens: Sequence[str]) -> bool:
+    """Whether each token is one character. Then spaces are tokens too, or it is Korean."""
+    if len(tokens) < 2 or any(len(token) > 1 for token in tokens):
+        return False
+    return not all(map(str.strip, tokens)) or bool(regex.search(r"\p{Hangul}", "".join(tokens)))
 
 
 def detokenized(tokens: Sequence[str], language: str | None) -> str:
     language = language_of(language or "en")
-    spaced = " ".join(TREEBANK.get(token, token) for token in tokens)
+    if _are_characters(tokens):
+        return "".join(token or " " for token in tokens).strip()
+    spaced = _unjoined(" ".join(TREEBANK.get(token, token) for token in tokens), language)
     if not spaced.isascii():
         spaced = _without_spaces_of_tokens(spaced, tokens)
     if language == "en":

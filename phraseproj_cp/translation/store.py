@@ -192,9 +192,8 @@ def _line(record: Json) -> Line:
     translations = stored.translations
     translations = [translations] if isinstance(translations, str) else translations
     is_edited = stored.check != check_of(translations)
-    return Line(
-        stored.text, translations, int(stored.asked), stored.steering, stored.missed, is_edited
-    )
+    filled = [translation for translation in translations if translation.strip()]
+    return Line(stored.text, filled, int(stored.asked), stored.steering, stored.missed, is_edited)
 
 
 def _record(line: Line) -> dict[str, Any]:

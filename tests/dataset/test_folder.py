@@ -71,7 +71,7 @@ def test_the_folders_tag_numbers_never_decide_how_an_input_is_read(desk):
             desk.ok("convert", "data/es/in.parquet", "--output-format", "inline", "-o", "-").out
             == "<PER>Marta</PER> amaes <LOC>Quito</LOC>\n"
         )
-        assert desk.read("data/tags.txt").split()[:3] == ["O", "B-PER", "B-LOC"]
+        assert desk.read("data/tags.txt").split()[:3] == names
 
 
 def test_a_run_says_how_it_differs_and_the_config_repeats_it(desk):

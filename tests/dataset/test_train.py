@@ -169,3 +169,15 @@ def test_a_word_is_cut_where_a_span_ends_inside_it():
         ["New", "York", "ers", "ran"],
         ["B-LOC", "I-LOC", "O", "O"],
     )
+
+
+def test_a_model_with_no_limit_of_length_tags_and_one_with_a_slow_tokenizer_is_refused(desk, tiny):
+    config = tiny.XLNetConfig(vocab_size=20, d_model=8, n_layer=1, n_head=1, id2label={0: "O"})
+    tiny.XLNetForTokenClassification(config).save_pretrained("xlnet")
+    tiny.AutoTokenizer.from_pretrained("tiny").save_pretrained("xlnet")
+    command = "annotate", desk.write("own", "we saw"), "--language", "en", "-o", "data"
+    desk.ok(*command, "--tagger", "xlnet")
+    Path("xlnet/tokenizer.json").unlink()
+    desk.write("words", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nwe\n")
+    tiny.BertJapaneseTokenizer("words", word_tokenizer_type="basic").save_pretrained("xlnet")
+    assert "which word a subword is of" in desk.refused(*command, "--tagger", "xlnet")

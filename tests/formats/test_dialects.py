@@ -93,7 +93,7 @@ def test_a_folder_of_sequences_comes_back(desk):
         "travel\n",
     ]
     desk.write("train/seq.in", "Ivo visits Rome\nand more\n")
-    assert "seq.out:2: this file ends before the others" in desk.refused("text", "train")
+    assert "seq.out:2: this line is empty or missing" in desk.refused("text", "train")
 
 
 def test_named_fields_keep_their_layout_and_copies_and_masks_are_renewed(desk):
@@ -179,7 +179,7 @@ def test_label_studios_unlabelled_tasks_are_left_out_and_its_text_is_the_quoted_
     done = inline(desk, "in")
     assert (
         done.out == "<PER>Ivo</PER> sings\n"
-        and "2 tasks were skipped or never labelled" in done.err
+        and "2 tasks were skipped, rejected or never labelled" in done.err
     )
     assert (
         "2 tasks were skipped"

@@ -26,7 +26,12 @@ def test_a_sample_is_labelled_by_keys_or_by_mouse_and_serves_as_gold(desk, show)
     downloaded(page, "test.jsonl")
     desk.ok("convert", "test.jsonl", "-o", "test.conll")
     spans = [line.split("\t") for line in desk.read("test.conll").split("\n") if "-" in line]
-    assert sorted(spans) == [["Ana", "B-PER"], ["Quito", "B-LOC"], ["Quito", "I-LOC"], ["en", "B-LOC"]]
+    assert sorted(spans) == [
+        ["Ana", "B-PER"],
+        ["Quito", "B-LOC"],
+        ["Quito", "I-LOC"],
+        ["en", "B-LOC"],
+    ]
     scores = json.loads(desk.ok("evaluate", "out", "test.jsonl", "--json").out)
     assert [scores[key] for key in ("sentences", "gold", "predicted", "correct")] == [3, 3, 6, 2]
 

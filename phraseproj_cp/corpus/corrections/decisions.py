@@ -11,6 +11,8 @@ from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.relation import Relation
 from phraseproj_cp.core.sentence import Phrase, Span
 from phraseproj_cp.core.stored import converted
+from phraseproj_cp.formats.annotation import Annotation
+from phraseproj_cp.formats.renaming import Renaming
 
 Tokens = tuple[str, ...]
 
@@ -60,6 +62,19 @@ class Decision:
     """The ids of the decisions that the page showed on this thing, and on the words of its span."""
     place: str = field(default="", compare=False)
     """The file and the line that it was read from."""
+
+    def renamed(self, renaming: Renaming) -> "Decision":
+        """With the labels' new names. One on a label that is dropped says nothing any more."""
+        if not (self.value and renaming.rules):
+            return self
+        old = self.value
+        label, was = old.label and renaming.of(old.label), old.was and renaming.of(old.was)
+        if old.label and not label:
+            return replace(self, value=None)
+        whole = renaming.of_annotation(Annotation(old.marks, relations=old.relations or ()))
+        relations = old.relations and tuple(whole.relations)
+        value = replace(old, label=label, was=was, marks=tuple(whole.phrases), relations=relations)
+        return replace(self, value=value)
 
     @property
     def source(self) -> str:

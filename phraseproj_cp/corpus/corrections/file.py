@@ -32,7 +32,9 @@ def read_corrections(path: str, options: ReadOptions) -> list[Given]:
     if not records:
         log.warning(f"{path} has no correction. Label Studio's tasks count once submitted")
     has_relations = any(record.annotation.relations for _, record in records)
-    filled = [(line, record) for line, record in records if any(record.tokens)]
+    filled = [
+        (line, record) for line, record in records if any(record.tokens) and not record.left_out
+    ]
     return [_whole(path, *numbered, has_relations) for numbered in filled]
 
 

@@ -10,6 +10,7 @@ from phraseproj_cp.core.sentence import DISPUTED, Sentence
 from phraseproj_cp.corpus.corrections.applying import Applied, applied
 from phraseproj_cp.corpus.corrections.earlier.migration import decisions_of
 from phraseproj_cp.corpus.corrections.given import Given
+from phraseproj_cp.settings.groups import ReadingSettings
 
 Numbered = tuple[int, Sentence]
 
@@ -34,13 +35,13 @@ class Corrections:
     """All that some files of corrections say."""
 
     def __init__(
-        self, all_given: Sequence[Given], tokenizer: str | None = None, is_own_text: bool = False
+        self, all_given: Sequence[Given], settings: ReadingSettings, is_own_text: bool = False
     ) -> None:
-        """`tokenizer` is the setting by which a rewritten translation is cut."""
         self._all = all_given
         self.are_matched = False
         """Whether `find` has run, or is not to."""
-        self._tokenizer, self._is_own_text = tokenizer, is_own_text
+        self._tokenizer, self._is_own_text = settings.tokenize, is_own_text
+        self._renaming = settings.renaming.of_old_names()
         self._by_text: dict[str, list[int]] = {}
         self._by_id: dict[str | None, list[int]] = {}
         for index, given in enumerate(self._all):
@@ -162,7 +163,7 @@ class Corrections:
         ]
         if old:
             decisions |= {decision.id: decision for decision in decisions_of(old, sentence)}
-        in_order = [decisions[name] for name in sorted(decisions)]
+        in_order = [decisions[name].renamed(self._renaming) for name in sorted(decisions)]
         return applied(in_order, sentence, self._tokenizer, self._is_own_text)
 
     def _candidates_for(self, sentence: Sentence, number: int) -> Sequence[int]:

@@ -130,8 +130,10 @@ def evaluate(
 ) -> Evaluation:
     gold = list(islice(read_marked(gold_path, settings), first))
     predicted = list(read_marked(predicted_path, settings))
-    if not gold:
-        raise InputError("no sentence was found. Check the file and its format", gold_path, 1)
+    if all(checked.record.left_out for checked in gold):
+        raise InputError(
+            "no labelled sentence was found. Check the file and its format", gold_path, 1
+        )
     for checked in gold:
         require_unbiased(checked.record, gold_path, checked.line)
     partners = paired(predicted, gold, predicted_path)
@@ -142,6 +144,10 @@ def evaluate(
     layers = _layers(predicted)
     layered = len(layers) > 1 and layers <= _layers(gold)  # formats rename them
     for sentence, gold_sentence in zip(partners, gold):
+        if gold_sentence.record.left_out:  # so that nobody has said what is right
+            result.without_gold += sentence is not None
+            result.left_out -= sentence is None
+            continue
         if sentence and not comparable(sentence, gold_sentence):
             raise InputError(
                 f"this sentence has {_extent(sentence)}, but {gold_path}:{gold_sentence.line} has "

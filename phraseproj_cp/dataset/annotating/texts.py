@@ -1,10 +1,16 @@
 """Reading the user's own text: lines, a folder of text files, or the records of any format."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
+from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.dataset.inputs import InputFile
 from phraseproj_cp.dataset.names import FileNames
 from phraseproj_cp.formats import recognise
@@ -12,12 +18,48 @@ from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.brat.folder import BratReader
 from phraseproj_cp.formats.jsonl import parts
 from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
+from phraseproj_cp.formats.markup.brackets import BracketsReader
+from phraseproj_cp.formats.markup.inline import InlineReader
 from phraseproj_cp.formats.reader import Reader, ReadOptions
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.renaming import Renaming
 from phraseproj_cp.formats.text import TextReader
+from phraseproj_cp.formats.tokenizers import tokenized
 from phraseproj_cp.formats.words import Words
 from phraseproj_cp.translation.originals import Original
 
+_WORD = re.compile(r"\w+")
+_HTML = frozenset(
+    [
+        "a",
+        "b",
+        "blockquote",
+        "br",
+        "code",
+        "del",
+        "div",
+        "em",
+        "font",
+        "h1",
+        "h2",
+        "h3",
+        "hr",
+        "i",
+        "img",
+        "li",
+        "ol",
+        "p",
+        "pre",
+        "s",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "u",
+        "ul",
+    ]
+)
 _REWRITTEN = ("id", "text", "spans", parts.OPAQUE, parts.PARTIAL)
 
 
@@ -49,11 +91,14 @@ def read_own_file(
     replaces_labels: bool,
 ) -> OwnFile:
     """`code` is the text's language."""
-    options = options._replace(may_be_text=True, from_language=code, concepts=False)
+    options = options._replace(
+        may_be_text=True, is_own_text=True, from_language=code, concepts=False, renaming=Renaming()
+    )
     originals, texts, line_count, is_annotated = [], [], 0, False
     with Source(path, options.lenient) as source:
         reader = recognise(source, format_name, options)
-        if isinstance(reader, TextReader):
+        is_text = not format_name and _is_text_with_signs(reader, source, replaces_labels)
+        if is_text or isinstance(reader, TextReader):
             reader = TextReader(ReadOptions(tokens_only=True))  # so that each line is taken whole
         for line, raw in reader.records(source):
             line_count += 1
@@ -61,6 +106,7 @@ def read_own_file(
                 continue
             try:
                 record = reader.read(raw)
+                _require_short(record, code)
             except InputError as error:
                 if not options.lenient:
                     raise error.at(path, line) from None
@@ -77,10 +123,49 @@ def read_own_file(
             texts.append(_own_text(reader, record, line))
     if not originals:
         raise InputError("no text was found. Check the file and its format", path, 1)
+    originals = _with_names(originals)
     is_plain = isinstance(reader, TextReader) or (
         isinstance(reader, BratReader) and not is_annotated
     )
     return OwnFile(path, names, reader, originals, texts, is_plain, line_count)
+
+
+def _is_text_with_signs(reader: Reader, source: Source, replaces_labels: bool) -> bool:
+    """Whether what looks like markup is only text with some brackets, or with tags of HTML."""
+    if not isinstance(reader, InlineReader | BracketsReader):
+        return False
+    lines = [line for line in source.head.split("\n", 200)[:200] if line.strip()]
+    labelled = 0
+    for line in lines:
+        with suppress(InputError):
+            labelled += any(p.label.lower() not in _HTML for p in reader.read(line).phrases)
+    return not (labelled if replaces_labels else 2 * labelled > len(lines))
+
+
+def _require_short(record: Record, code: str) -> None:
+    words = record.words
+    if words.is_raw and len(words.written) > MAX_TOKENS:  # or else it cannot have so many
+        refuse_past(len(tokenized(words.written, code)), MAX_TOKENS, "tokens")
+
+
+def _with_names(originals: Sequence[Original]) -> list[Original]:
+    """A line in capitals is translated in sentence case. Its names are known from other lines."""
+    sentences = [[*chain.from_iterable(p.sentences for p in one.texts)] for one in originals]
+    capitalised = Counter[str]()
+    for sentence in filterfalse(str.isupper, chain.from_iterable(sentences)):
+        for word in _WORD.findall(sentence)[1:]:
+            capitalised[word.upper()] += 1 if word[0].isupper() else -1
+    return [
+        original._replace(
+            phrases=[
+                word
+                for sentence in filter(str.isupper, of_record)
+                for word in _WORD.findall(sentence)
+                if capitalised[word] > 0
+            ]
+        )
+        for original, of_record in zip(originals, sentences)
+    ]
 
 
 def _without_annotation(record: Record) -> Record:

@@ -6,6 +6,7 @@ from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.core.sentence import FILTERED, UNTRANSLATED
 from phraseproj_cp.dataset.annotating.texts import OwnFile
+from phraseproj_cp.dataset.annotating.tidying import on_one_line
 from phraseproj_cp.dataset.names import filled
 from phraseproj_cp.dataset.plan import Plan
 from phraseproj_cp.settings import Settings
@@ -18,7 +19,7 @@ class Translated(NamedTuple):
     """Of one file."""
 
     versions: list[list[str]]
-    """For each text, its translations on one line each. One that failed has none."""
+    """For each text, its translations. One that failed has none."""
     reasons: list[str]
     """For each text, why it would have none."""
     facts: Json
@@ -36,8 +37,10 @@ def translations_of(plan: Plan, direction: Direction, index: int, file: OwnFile)
         translated = _given(file, path, part.settings, direction)
     else:
         translated = _made(plan.work(direction, index), plan.translation_count(index))
-    on_one_line = [[" ".join(text.split()) for text in of_text] for of_text in translated.versions]
-    distinct = [[*filter(None, dict.fromkeys(of_text))] for of_text in on_one_line]
+    distinct = [
+        [*{on_one_line(text): text for text in of_text if text.strip()}.values()]
+        for of_text in translated.versions
+    ]
     return translated._replace(versions=distinct)
 
 

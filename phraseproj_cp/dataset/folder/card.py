@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import yaml
 
 from phraseproj_cp.core.markdown import code, table
+from phraseproj_cp.dataset import numbering
 from phraseproj_cp.dataset.folder import features, loading, publishing
 from phraseproj_cp.dataset.folder.manifest import NO_TRANSLATOR, Entry, Manifest
 from phraseproj_cp.dataset.folder.statistics import ALL, Quality
@@ -79,7 +80,11 @@ def text(manifest: Manifest, labels_file: str, tags_file: str | None) -> str:
         lines.append(_OF_TAGGERS)
     for language in dict.fromkeys(entry["language"] for entry in manifest.files.values()):
         files = {path: own for path, own in manifest.files.items() if own["language"] == language}
-        lines += [f"### {code(language)}\n", *(_origin(*item) for item in files.items()), ""]
+        lines += [
+            f"### {code(language)}\n",
+            *(_origin(*item, manifest.tags) for item in files.items()),
+            "",
+        ]
         for is_tagged in (False, True):
             lines += _on_labels([own for own in files.values() if ("tagger" in own) == is_tagged])
     lines.append(_OF_PUBLISHING.format(", ".join(map(code, publishing.WORKING_FILES))))
@@ -106,7 +111,7 @@ def _on_loading(manifest: Manifest) -> Iterator[str]:
         yield f"`datasets` does not load {code(path)}: {reason}\n"
 
 
-def _origin(path: str, entry: Entry) -> str:
+def _origin(path: str, entry: Entry, tags: Sequence[str]) -> str:
     """One file's line: how it was made, what was refused, and what people have done to it."""
     translator = code(entry["translator"])
     if entry["translator"] == NO_TRANSLATOR:
@@ -119,6 +124,12 @@ def _origin(path: str, entry: Entry) -> str:
     else:
         made = f"translated from {code(entry['from'])} by {translator}"
     parts = [f"- {code(path)}: {made}; projected by {code(entry['settings'])}."]
+    if entry.get("outdated"):
+        parts.append("**It is older than its input**, which has changed since.")
+    if not numbering.agree(features.tag_names(entry), tags):
+        parts.append(
+            "**Its tags have other numbers** than the folder's list; its features name them."
+        )
     if refused := entry.get("refused"):
         reasons = ", ".join(f"{count:,} {code(reason)}" for reason, count in refused.items())
         parts.append(f"Replies refused: {reasons}.")

@@ -13,7 +13,7 @@ from typing import Any
 
 from phraseproj_cp.core.errors import InputError
 from phraseproj_cp.core.files.source import Source
-from phraseproj_cp.dataset.folder.manifest import files_at
+from phraseproj_cp.dataset.folder.manifest import Entry, files_at
 from phraseproj_cp.formats import readers_of
 from phraseproj_cp.formats.jsonl.parquet import arrow_schema_of, class_names
 from phraseproj_cp.formats.reader import ReadOptions
@@ -49,6 +49,16 @@ def of_file(path: Path, format_name: str) -> Type:
         return reduce(merged, map(_of_value, _records(path, format_name)), None)
     except (InputError, ValueError, StopIteration):  # someone has changed the file
         return None
+
+
+def tag_names(entry: Entry) -> list[str]:
+    """The names of a file's numbered tags, if it has such. Of several layers, the first's."""
+    columns = (entry["features"] or {}).get("struct", {})
+    for name in sorted(columns, key=lambda name: name not in ("ner_tags", "tags")):
+        items = columns[name].get("list") if isinstance(columns[name], dict) else None
+        if isinstance(items, dict) and "O" in items.get("classes", ()):
+            return list(items["classes"])
+    return []
 
 
 def _records(path: Path, format_name: str) -> Iterator[Any]:

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from phraseproj_cp.core.errors import InputError, log
 from phraseproj_cp.core.hashes import hash_of
+from phraseproj_cp.dataset import numbering
 from phraseproj_cp.dataset.folder import card, keeping, loading, publishing
 from phraseproj_cp.dataset.folder.features import loader_of
 from phraseproj_cp.dataset.folder.manifest import Copy, Entry, Manifest
@@ -53,15 +54,19 @@ class Folder:
             publishing.ignore_working_files(self.path)
             yield self._finished(read_manifest(self.path))
 
-    def numbers_for(self, tag_names: Sequence[str]) -> list[str]:
-        """All of the folder's tags, once these are among them. None ever changes its number."""
-        if not tag_names:
+    def numbers_for(self, needed: Sequence[str], given: Sequence[str]) -> list[str]:
+        """All of the folder's tags, once the `needed` are among them.
+
+        A tag keeps its number, unless the input has `given` it another.
+        """
+        if not needed:
             return []
         with self._locked() as manifest:
-            if not set(tag_names) <= set(manifest.tags):
-                manifest.tags = [*dict.fromkeys([*manifest.tags, *tag_names])]
+            kept = manifest.tags if numbering.agree(manifest.tags, given) else []
+            if (tags := [*dict.fromkeys([*kept, *needed])]) != manifest.tags:
+                manifest.tags = tags
                 manifest.save(self.path)
-            return manifest.tags
+            return tags
 
     @contextmanager
     def staging(self, language: str) -> Iterator[Path]:
@@ -94,7 +99,7 @@ class Folder:
         """Put the staged files in the place of the earlier entries that they replace."""
         with self._locked() as old:
             files = {
-                path: entry
+                path: self._dated(entry)
                 for path, entry in old.files.items()
                 if not is_replaced(path, entry) and (self.path / path).exists()
             }
@@ -124,6 +129,14 @@ class Folder:
             old.save(self.path)
             self._finished(old)
         _tell_changes(self.path, old, new)
+
+    def _dated(self, entry: Entry) -> Entry:
+        """The entry, with whether its input has changed since it was made."""
+        source = self.path / (entry["source"] or "")
+        if not (entry["source"] and entry.get("inputs") and source.exists()):
+            return entry
+        dated = {key: value for key, value in entry.items() if key != "outdated"}
+        return dated if hash_of(source) == entry["inputs"][0][1] else dated | {"outdated": True}
 
     def _lists_and_card(self, old: Manifest, new: Manifest) -> dict[str, bytes]:
         labels = sorted({label for entry in new.files.values() for label in entry["listed"]})
@@ -180,6 +193,8 @@ def _tell_changes(folder: Path, old: Manifest, new: Manifest) -> None:
     for path in sorted(old.files.keys() - new.files.keys()):
         if not (folder / path).exists():
             log.info(f"{folder / path} is no longer part of the data set")
+    if outdated := [path for path, entry in new.files.items() if entry.get("outdated")]:
+        log.info(f"older than their input, and marked so on the card: {', '.join(outdated)}")
     loaded = loading.loadable(new)
     of_other_type = [
         path

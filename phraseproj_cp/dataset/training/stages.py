@@ -43,15 +43,17 @@ def read_test(path: str, settings: ReadingSettings) -> list[Labelled]:
 
 
 def read_stage(path: str, test: Collection[Labelled], settings: ReadingSettings) -> Stage:
-    name, paths = _files_at(path)
-    given = [sentence for file in paths for sentence in _sentences(file, settings, is_test=False)]
+    name, files = _files_at(path, settings)
+    given = [
+        sentence for file in files for sentence in _sentences(file, files[file], is_test=False)
+    ]
     tested = {_identity(sentence.text) for sentence in test}
     sentences = [sentence for sentence in given if _identity(sentence.text) not in tested]
     if given and not sentences:
         raise InputError("all its sentences are test sentences. Test on others", path)
     if not any(sentence.marks for sentence in sentences):
         raise InputError("this has no span to learn from. Check the file and its format", path)
-    return Stage(name, paths, sentences, len(given) - len(sentences))
+    return Stage(name, list(files), sentences, len(given) - len(sentences))
 
 
 def _identity(text: str) -> str:
@@ -61,21 +63,23 @@ def _identity(text: str) -> str:
     return words or squeezed(folded)
 
 
-def _files_at(path: str) -> tuple[str, list[str]]:
-    """A stage's name and files. Of a data set, those that are not held out."""
+def _files_at(path: str, settings: ReadingSettings) -> tuple[str, dict[str, ReadingSettings]]:
+    """A stage's name, and how each of its files is read. Of a data set, none that is held out."""
     place = Path(os.path.abspath(path))
     if (place / manifest.NAME).is_file():
         folder, language, name = place, None, place.name
     elif place.is_dir() and (place.parent / manifest.NAME).is_file():
         folder, language, name = place.parent, place.name, f"{place.parent.name}/{place.name}"
     else:
-        return place.name, [path]
-    paths = [
-        os.path.normpath(Path(path, ".." if language else "", file))
+        return place.name, {path: settings}
+    paths = {
+        os.path.normpath(Path(path, ".." if language else "", file)): _as_written(
+            entry, folder, settings
+        )
         for file, entry in read_manifest(folder).files.items()
         if language in (None, entry["language"]) and not is_held_out(entry["split"])
         if entry["written"] and (folder / file).exists()
-    ]
+    }
     if not paths:
         raise InputError(
             "this has no data for training, as development and test splits are passed over. To "
@@ -85,8 +89,19 @@ def _files_at(path: str) -> tuple[str, list[str]]:
     return name, paths
 
 
+def _as_written(entry: manifest.Entry, folder: Path, settings: ReadingSettings) -> ReadingSettings:
+    """A data set's file is in the layout of its input, which the manifest has."""
+    options = entry["options"] or {}
+    has_numbers = "json" in entry["format"] and options.get("labels")
+    return ReadingSettings(
+        rename=settings.rename,
+        fields=options.get("fields"),
+        labels=str(folder / options["labels"]) if has_numbers else None,
+    )
+
+
 def _sentences(path: str, settings: ReadingSettings, is_test: bool) -> Iterator[Labelled]:
-    options = reader_options(settings)._replace(concepts=False, has_links=True)
+    options = reader_options(settings)._replace(concepts=False, has_links=True, only_checked=True)
     unlabelled = 0
     with Source(path) as source:
         reader = recognise(source, settings.annotated_format, options)

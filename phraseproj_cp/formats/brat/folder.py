@@ -81,6 +81,14 @@ class BratReader(Reader):
     def id_in(self, text: str) -> str | int | None:
         return values.id_in(text)
 
+    def relabelled(self, record: Record) -> Record:
+        kept, standing = self.options.renaming.survivors(record.annotation)
+        names, lines = record.original.names, record.original.lines
+        original = record.original._replace(
+            names=[names[index] for index in kept], lines=[lines[index] for index in standing]
+        )
+        return super().relabelled(record)._replace(original=original)
+
     def parse(self, text: str) -> Record:
         files = json.loads(text)
         name, written = files.pop("id"), files.pop(".txt")

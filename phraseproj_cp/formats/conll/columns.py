@@ -15,6 +15,7 @@ from phraseproj_cp.formats.tags import TAG
 DOCSTART = "-DOCSTART-"
 
 
+_COMMENT = ("# ", "## ")
 _NUMBER = re.compile(r"[0-9]+([-.][0-9]+)?")
 _TAG_HEADING = re.compile(
     r"(?i)(gold|ner?|bio|iob)?[-_ ]?(tags?|labels?|slots?|ner|bio|iob2?|entity)"
@@ -66,18 +67,18 @@ class ColumnLayout(NamedTuple):
         """`#` starts a comment, unless the line is a row whose token starts with it."""
         if line[0] != "#":
             return False
-        if self.token > 0 or (line.startswith("# ") and not self.tags):
+        if self.token > 0 or (line.startswith(_COMMENT) and not self.tags):
             return True
         row = cells(line, self.separator)
-        prose = line.startswith("# ") and "\t" not in line
-        if len(row) == self.width and "\t" in line and not line.startswith("# "):
+        prose = line.startswith(_COMMENT) and "\t" not in line
+        if len(row) == self.width and "\t" in line and not line.startswith(_COMMENT):
             return False
         if len(row) != self.width and (prose or not self.tags):
             return True
         return not self.has_tags(row)
 
     def is_header(self, line: str) -> bool:
-        prose = line.startswith("# ") and "\t" not in line
+        prose = line.startswith(_COMMENT) and "\t" not in line
         return not prose and _is_header(cells(line, self.separator), self.tags)
 
     def is_title(self, block: str) -> bool:

@@ -15,7 +15,9 @@ from phraseproj_cp.formats.record import Record, Translation
 
 ONE_CELL = str.maketrans("\t\n\r", "   ")
 _ID = re.compile(r"#\s*(?:sent_)?id\s*[=: ]\s*(\S.*?)(?:\s+\w+=\S.*|\t.*|\s*)", re.IGNORECASE)
-_FIELD = re.compile(r"#\s*(\w[\w.\-]*(?: \w+)?)\s*[=:]\s*(.*)")
+_WORD = r"\w[\w.\-]*"
+# Before `=`, a key may have colons, as `news:date` has.
+_FIELD = re.compile(rf"#+\s*({_WORD}(?::{_WORD})+(?=\s*=)|{_WORD}(?: \w+)?)\s*[=:]\s*(.*)")
 _POINTERS = re.compile(
     r"(?i)(slot|token|span|entit|relation|event|mention|coref|offset|alignment|lemma|tag|dep|head)"
     r"(s|ies|y)?|pos|\w*_(tags|spans|offsets)|global\.columns|translit"
@@ -53,7 +55,7 @@ def _offsets(key: str, value: str) -> list[tuple[int, int]]:
     """The pairs of numbers in a comment's value that may be offsets."""
     return (
         []
-        if _PROSE.match(key)
+        if _PROSE.match(key.rpartition(":")[2])
         else [(int(start), int(end)) for start, end in _OFFSETS.findall(value)]
     )
 
@@ -96,14 +98,14 @@ class Carrier(NamedTuple):
                 yield comment, key, value
 
     def as_fields(self, comments: Sequence[str]) -> dict[str, Any]:
-        """The comments that are still true, as fields for another format."""
-        fields = {}
+        """The comments that are still true, as fields. A repeated key gets a list."""
+        by_key: dict[str, list[Any]] = {}
         for comment, key, value in self._still_true(comments):
             if not key:
                 self.notes.add("comments that are not 'key = value' are kept only in CoNLL")
             elif key.lower() != "text" and not _ID.fullmatch(comment):
-                fields[key] = _decoded(value)
-        return fields
+                by_key.setdefault(key, []).append(_decoded(value))
+        return {key: found[0] if len(found) == 1 else found for key, found in by_key.items()}
 
     def rewritten(self, comments: Sequence[str], placement: Placement) -> list[str]:
         """The comment lines of the translation."""

@@ -35,10 +35,21 @@ def _values_in(rows: Sequence[list[str]], column: int) -> set[str]:
     return {row[column] for row in rows if column < len(row)} - {"", "_", "-", "O"}
 
 
-def _has_blank_lines(source: Source, columns: ColumnLayout) -> bool:
-    """Whether blank lines stand between a table's sentences. One under its title does not count."""
-    blank = " \t" + columns.separator
-    return bool(re.search(f"\\S[{blank}]*\n[{blank}]*\n\\s*\\S", source.head[200:]))
+def _has_blank_lines(source: Source, columns: ColumnLayout, id_column: int) -> bool:
+    """Whether blank lines stand between a table's sentences. A stray empty row does not count."""
+    blank, last_id, is_after_blank = " \t" + columns.separator, "", False
+    at_new_ids: list[bool] = []
+    within_ids = False
+    for line in source.head.split("\n", 5000)[:5000]:
+        if not line.strip(blank):
+            is_after_blank = True
+        elif columns.has_tags(row := columns.cells(line)) and not columns.is_header(line):
+            row_id = "".join(row[id_column : id_column + 1]) or last_id
+            if last_id and row_id != last_id:
+                at_new_ids.append(is_after_blank)
+            within_ids |= is_after_blank and row_id == last_id
+            last_id, is_after_blank = row_id, False
+    return 2 * sum(at_new_ids) > len(at_new_ids) if at_new_ids else within_ids
 
 
 class Lead(NamedTuple):
@@ -84,7 +95,8 @@ class ConllReader(Reader):
         return replace(
             reader.with_verdicts(source),
             has_comments=any(map(columns.is_comment, lines)),
-            has_blank_lines=columns.sentence is None or _has_blank_lines(source, columns),
+            has_blank_lines=columns.sentence is None
+            or _has_blank_lines(source, columns, columns.sentence),
             repeats_ids=all(any(row[columns.sentence :][:1]) for row in rows if any(row)),
         )
 
@@ -153,21 +165,23 @@ class ConllReader(Reader):
 
     def _blocks_by_id(self, source: Source, id_column: int, blank: str) -> Iterator[Raw]:
         """The sentences of a table from a data frame, which has ids in place of blank lines."""
-        first_line, block_id, size = 0, "", 0
+        first_line, block_id, size, has_tags = 0, "", 0, False
         lines: list[str] = []
         for number, line in source.lines():
             is_row = self.is_row(line) and not (number < 4 and self.columns.is_header(line))
             cells = self.columns.cells(line) if is_row else []
             row_id = cells[id_column] if id_column < len(cells) else ""
             starts_another = row_id and block_id and row_id != block_id
-            if lines and (starts_another or not line.strip(blank)):
+            is_filled = bool(line.strip(blank))
+            if lines and (starts_another or not (is_filled or has_tags)):  # which ends a title
                 yield first_line, "\n".join(lines)
-                lines, block_id, size = [], "", 0
-            if line.strip(blank) and size <= MAX_RECORD_CHARS:
+                lines, block_id, size, has_tags = [], "", 0, False
+            if (is_filled or lines) and size <= MAX_RECORD_CHARS:
                 if not lines:
                     first_line = number
                 block_id = row_id or block_id
-                size += len(line)
+                has_tags |= is_row and self.columns.has_tags(cells)
+                size += len(line) + 1
                 lines.append(line)
         if lines:
             yield first_line, "\n".join(lines)

@@ -19,6 +19,10 @@ class Fields(NamedTuple):
     label: str | None = None
     ends: str | None = None
     """`inclusive` if a span's end is its last token or character, or else `exclusive`."""
+    offsets: str | None = None
+    """A span's start and end as one pair."""
+    records: str | None = None
+    """The keys that lead to the list of records, with dots between them."""
 
     @classmethod
     def parse(cls, given: str | None) -> "Fields":

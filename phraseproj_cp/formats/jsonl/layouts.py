@@ -20,6 +20,7 @@ from phraseproj_cp.formats.jsonl.values import is_index, is_strings
 
 # Other names for the text, and for its tokens.
 _NAMES = {"text": ("data", "context", "sentence", "content"), "tokens": ("token", "words")}
+_PAIRS = ("span", "offsets", "offset", "range", "position")
 _ARGUMENTS = ("subj", "obj")
 
 _ASIDE = "\0aside "
@@ -116,6 +117,53 @@ def _under_usual_names(record: Json, names: dict[str, str]) -> Json:
 
 def _under_own_names(record: Json, names: dict[str, str]) -> Json:
     return {names.get(key, key.removeprefix(_ASIDE)): value for key, value in record.items()}
+
+
+@dataclass(frozen=True)
+class OffsetPair(Layout):
+    """A span's start and end are one pair, as in `"span": [0, 2]`."""
+
+    key: str
+
+    def inward(self, record: Json) -> Json:
+        def opened(item: Json) -> Json:
+            if not _is_pair(item.get(self.key)):
+                return item
+            return _renamed(item, self.key, "start") | dict(zip(("start", "end"), item[self.key]))
+
+        return _with_objects_changed(record, opened)
+
+    def outward(self, record: Json) -> Json:
+        def closed(item: Json) -> Json:
+            if spans.edges(item) != ("start", "end"):
+                return item
+            rest = {key: value for key, value in item.items() if key != "end"}
+            return _renamed(rest, "start", self.key) | {self.key: [item["start"], item["end"]]}
+
+        return _with_objects_changed(record, closed)
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(map(is_index, value))
+
+
+def _with_objects_changed(record: Json, change: Callable[[Json], Json]) -> Json:
+    """The record, with the objects in its lists changed."""
+    return {
+        key: [change(item) if isinstance(item, dict) else item for item in value]
+        if isinstance(value, list)
+        else value
+        for key, value in record.items()
+    }
+
+
+def _pair_key(records: Sequence[Json], fields: Fields) -> str | None:
+    """The key of the spans' pair of offsets, if they have no start and end."""
+    lists = (record.get(key) for record in records for key in (fields.spans, *SPAN_FIELDS) if key)
+    first = next((items[0] for items in lists if items and isinstance(items, list)), None)
+    if fields.offsets or fields.start or not isinstance(first, dict) or spans.edges(first):
+        return fields.offsets
+    return next((key for key in _PAIRS if _is_pair(first.get(key))), None)
 
 
 @dataclass(frozen=True)
@@ -247,7 +295,7 @@ class Tacred(Layout):
         return rest
 
     def stands(self, placed: Sequence[Span | None]) -> bool:
-        return all(placed[:2])
+        return len(placed) > 1 and all(placed[:2])
 
 
 def tacred_ends(record: Json) -> str | None:
@@ -298,9 +346,12 @@ def find(
     applied: list[Layout] = []
     is_tacred = any("subj_start" in record for record in records[:20])
     is_gliner = any("tokenized_text" in record for record in records[:20]) and not fields.of_record
-    if fields != Fields() and not (is_tacred or is_gliner):
+    if pair_key := _pair_key(records, fields):
+        applied.append(OffsetPair(pair_key))
+    if fields._replace(offsets=None, records=None) != Fields() and not (is_tacred or is_gliner):
         applied.append(Named(fields))
-        records = list(_readable(records, applied[0]))
+    for layout in applied:
+        records = list(_readable(records, layout))
     while True:
         needed = [
             layout for record in records[:20] for layout in (*_needed_by(record, fields), *numbered)

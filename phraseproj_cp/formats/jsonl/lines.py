@@ -10,6 +10,7 @@ from phraseproj_cp.core.errors import InputError, nearest
 from phraseproj_cp.core.files.destination import is_stream
 from phraseproj_cp.core.files.source import Raw, Source
 from phraseproj_cp.core.plain_data import Json
+from phraseproj_cp.core.sentence import UNLABELLED
 from phraseproj_cp.formats import language, tags, unknown
 from phraseproj_cp.formats.jsonl import (
     layouts,
@@ -18,13 +19,16 @@ from phraseproj_cp.formats.jsonl import (
     spans,
     stale,
     values,
+    writing,
 )
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.layouts import Layout
 from phraseproj_cp.formats.jsonl.parts import Classes, JsonParts, MoreTags
+from phraseproj_cp.formats.placement import Placement
 from phraseproj_cp.formats.reader import Reader, ReadOptions, Rename
 from phraseproj_cp.formats.record import Record, Translation
 
+_NOT_ACCEPTED = ("reject", "ignore")  # of Prodigy's answers
 _OBJECT = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"(?:[^"\n]*"\s*:|$)', re.MULTILINE)
 
 
@@ -83,12 +87,7 @@ class JsonLinesReader(Reader):
             classes = dict.fromkeys(parts.numbered_labels(records), options.labels)
         file_layouts, usual = layouts.find(records, classes or {}, _fields_of(records, options))
         if options.tokens_only:
-            renamings = tuple(
-                layout
-                for layout in file_layouts
-                if isinstance(layout, layouts.Renamed | layouts.Named)
-            )
-            return cls(options, layouts=renamings)
+            return cls(options, layouts=cls(options, layouts=file_layouts).renamings)
         if options.labels and not numbered:
             numbered = next(filter(None, map(parts.numbered_field, usual)), None)
         scheme = _scheme(usual, numbered, options.labels)
@@ -143,6 +142,12 @@ class JsonLinesReader(Reader):
                     yield values.load_object(text)
 
     @property
+    def renamings(self) -> tuple[Layout, ...]:
+        """Those of its layouts that only give the parts other names."""
+        kinds = layouts.Renamed, layouts.Named
+        return tuple(layout for layout in self.layouts if isinstance(layout, kinds))
+
+    @property
     def has_questions(self) -> bool:
         return layouts.QuestionRow() in self.layouts
 
@@ -177,6 +182,7 @@ class JsonLinesReader(Reader):
         asked = [given["question"]] if isinstance(given.get("question"), str) else []
         if self.options.tokens_only:
             return parts.words_of(given)._replace(questions=asked)
+        given, notes = parts.without_blank_spans(given)
         record = parts.annotation_of(given, self.options, self.scheme, self.numbered)
         annotation = record.annotation
         for more in self.more_tags:
@@ -189,7 +195,23 @@ class JsonLinesReader(Reader):
             questions=asked if asked and self.has_questions else (),
             links=values.links_of(given),
             translation=self._inner_translation(given),
+            left_out=UNLABELLED if given.get("answer") in _NOT_ACCEPTED else "",
+            notes=notes,
         )
+
+    def relabelled(self, record: Record) -> Record:
+        """A list of spans is written anew, since relations and the writer go by its items."""
+        where, renaming = record.original, self.options.renaming
+        if self.unit != "span" or where.span_field in (None, parts.BRACKETED):
+            return super().relabelled(record)
+        annotation = record.annotation
+        phrases, relations = renaming.dropped(annotation)
+        read = annotation.characters or [phrase.place for phrase in record.phrases]
+        places = [None if index in phrases else place for index, place in enumerate(read)]
+        placement = Placement(self.as_read(record), places, set(), removed=relations)
+        renamed = record._replace(annotation=renaming.labelled_anew(annotation))
+        fields = writing.spans_and_relations(renamed, placement, places, where, typed=False)
+        return self._from_usual(where.record | fields)
 
     def _inner_translation(self, given: Json) -> str | list[str] | None:
         key = self._translation_field(given)

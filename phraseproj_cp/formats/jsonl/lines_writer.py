@@ -1,6 +1,7 @@
 """Writing JSON Lines, in the layout of the input if that was JSON."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -16,6 +17,7 @@ from phraseproj_cp.formats.markup import brackets
 from phraseproj_cp.formats.placement import Placement
 from phraseproj_cp.formats.reader import Schema
 from phraseproj_cp.formats.record import Record
+from phraseproj_cp.formats.renaming import Renaming
 from phraseproj_cp.formats.writer import WriteOptions, Writer
 
 
@@ -42,14 +44,29 @@ class JsonLinesWriter(Writer):
         super().__init__(schema, options)
         dialect = schema if isinstance(schema, JsonLinesReader) else JsonLinesReader(schema.options)
         self._dialect, self._layouts, self._more_tags = dialect, dialect.layouts, dialect.more_tags
+        if isinstance(own_text := schema.dialect, JsonLinesReader) and own_text is not dialect:
+            self._layouts = own_text.renamings
         self.scheme = dialect.scheme
         self.labels = options.labels or dialect.options.labels
+        self._rename_numbers(schema.options.renaming)
         self.numbered = dialect.numbered
         """The field whose tags are numbers, which `labels` names."""
         self.as_tags: str | None = None
         """The field in which annotation from another format is written as tags, if it is."""
         if not (dialect.is_text or self.is_typed):
             self._write_names()
+
+    def _rename_numbers(self, renaming: Renaming) -> None:
+        self.labels = renaming.of_numbered(self.labels)
+        self._layouts = tuple(
+            replace(layout, names=renaming.of_numbered(layout.names))
+            if isinstance(layout, layouts.NumberedLabels)
+            else layout
+            for layout in self._layouts
+        )
+        self._more_tags = tuple(
+            more._replace(names=renaming.of_numbered(more.names)) for more in self._more_tags
+        )
 
     def _write_names(self) -> None:
         """The names of numbers came inside the file that was read, and would else be lost."""

@@ -1,6 +1,6 @@
 """Finding the words and the annotation of a JSON record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ _SURE_SPAN_FIELDS = ("spans", "entities")  # these names mean spans even if a re
 SPAN_FIELDS = (*_SURE_SPAN_FIELDS, "entity_mentions", "label", "labels")
 _TAG_FIELDS = ("ner_tags", "tags", "labels", "ner", "slot_tags", "slots")
 BRACKETED, UTTERANCE = "annot_utt", "utt"  # MASSIVE's
+BLANK_NOTE = "spans that are only white space are removed"
 PARTIAL = "ents_missing"
 OPAQUE = "\0arrow"  # the columns of a Parquet row that JSON cannot hold
 
@@ -205,6 +206,24 @@ def words_of(record: Json) -> Record:
     if "tokens" not in record and isinstance(record.get(UTTERANCE), str):
         return characters.from_text(record[UTTERANCE], (), characters.AS_SPACED)
     return Record(Words(strings(record, "tokens")))
+
+
+def without_blank_spans(record: Json) -> tuple[Json, Collection[str]]:
+    """The record less the spans that say that they are only white space; and a note, if any does.
+
+    One that does not say so may have wrong offsets, and so is refused. Relations count on them all.
+    """
+    items = record.get("spans") or record.get("entities")
+    if not isinstance(items, list) or record.get("relations"):
+        return record, ()
+    kept = [item for item in items if not _says_blank(item)]
+    if len(kept) == len(items):
+        return record, ()
+    return record | {"spans" if record.get("spans") else "entities": kept}, (BLANK_NOTE,)
+
+
+def _says_blank(item: Any) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("text"), str) and item["text"].isspace()
 
 
 def annotation_of(record: Json, options: ReadOptions, scheme: str, numbered: str | None) -> Record:

@@ -127,6 +127,16 @@ class InlineReader(Reader):
         record = characters.from_text(plain, marked, self.options)
         return record.with_annotation(details=details)._replace(original=_Markup(empty_tags))
 
+    def relabelled(self, record: Record) -> Record:
+        """The anchors come after the spans, so they move up by as many as are dropped."""
+        renamed = super().relabelled(record)
+        gone = len(record.phrases) - len(renamed.phrases)
+        empty_tags = [
+            empty if empty.anchor is None else empty._replace(anchor=empty.anchor - gone)
+            for empty in record.original.empty
+        ]
+        return renamed._replace(original=_Markup(empty_tags))
+
     def fields(self, record: Record, translation: Translation, notes: set[str]) -> dict[str, Any]:
         if record.original.empty:
             notes.add("only inline markup holds tags with no words: removed")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, NamedTuple, Self
 
 from phraseproj_cp.core.errors import InputError
@@ -13,7 +13,7 @@ from phraseproj_cp.core.plain_data import Json
 from phraseproj_cp.formats import characters, language
 from phraseproj_cp.formats.jsonl import arrays, spans, stale, values
 from phraseproj_cp.formats.jsonl.lines import first_objects, starts_as_json
-from phraseproj_cp.formats.jsonl.parts import PARTIAL
+from phraseproj_cp.formats.jsonl.parts import BLANK_NOTE, PARTIAL
 from phraseproj_cp.formats.reader import Reader, ReadOptions
 from phraseproj_cp.formats.record import Record, Translation
 from phraseproj_cp.formats.words import PARSE, TokenColumns
@@ -107,6 +107,8 @@ class SpacyJsonReader(Reader):
         marked = [
             replace(spans.phrase_of(item, layer or "ents"), layer=layer) for item, layer in items
         ]
+        is_filled = [not written[slice(*phrase.place)].isspace() for phrase in marked]
+        items, marked = list(compress(items, is_filled)), list(compress(marked, is_filled))
         places = None
         if isinstance(document.get("tokens"), list) and (written.strip() or document["tokens"]):
             places = [
@@ -131,7 +133,7 @@ class SpacyJsonReader(Reader):
             id=values.id_of(document),
             original=SpacyDocument(document),
             translation=translation if is_translation else None,
-            notes=document.get(NOTES, ()),
+            notes=[*document.get(NOTES, ()), *([] if all(is_filled) else [BLANK_NOTE])],
         )
 
     def columns_of(self, record: Record) -> TokenColumns:

@@ -1,5 +1,6 @@
 """Web and e-mail addresses, mentions and hashtags, which are neither translated nor cut."""
 
+import re
 from collections.abc import Callable, Collection
 
 import regex
@@ -13,12 +14,15 @@ ADDRESS = regex.compile(
     | (?<![\w&]) [@\#] \d* [\p{L}_] \w*
     """
 )
+_SIGN_OF_ADDRESS = re.compile(r"[@#]|://|\.\w")
 
 
 def keeping_whole(
     text: str, addresses: Collection[str], tokens_of: Callable[[str], list[str]]
 ) -> list[str]:
     """A text's tokens, where each of these addresses is one."""
+    if not _SIGN_OF_ADDRESS.search(text):  # which is several times as fast
+        return tokens_of(text)
     tokens, done = [], 0
     for found in ADDRESS.finditer(text):
         if found[0] in addresses:

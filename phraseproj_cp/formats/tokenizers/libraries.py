@@ -12,6 +12,9 @@ import regex
 from phraseproj_cp.core.errors import import_extra
 from phraseproj_cp.formats.tokenizers.clusters import guarded
 
+VIETNAMESE = ("vi", "vie")
+JOINING_UNDERSCORE = regex.compile(r"(?<=[\p{L}\p{M}])_(?=\p{L})")  # of a Vietnamese word
+
 _PLAIN_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-žА-яЁё]+")
 _LONGEST_REMEMBERED = 300  # characters; a paragraph has so many stretches that one call is faster
 _CLITIC = regex.compile(r"(?i)n['’]t|['’](?:s|m|d|re|ve|ll)")
@@ -99,6 +102,8 @@ def moses_on_whole_text(language: str) -> Callable[[str], list[str]]:
     def cut(text: str) -> list[str]:
         """The signs that are replaced here are put back, by their places."""
         shown = _INNER_APOSTROPHE.sub("'" if language in _ELIDING else _LETTER, text)
+        if language in VIETNAMESE:
+            shown = JOINING_UNDERSCORE.sub(_LETTER, shown)
         tokens = splitter.tokenize(_INNER_SIGN.sub(_LETTER, shown), escape=False)
         letters = text.replace(" ", "")
         return [

@@ -8,7 +8,7 @@ from phraseproj_cp.settings import DEFAULTS, Settings
 from phraseproj_cp.solvers.problem import Status
 from phraseproj_cp.version import __version__
 
-UNLABELLED_NOTE = "tasks were skipped or never labelled, and are left out"
+UNLABELLED_NOTE = "tasks were skipped, rejected or never labelled, and are left out"
 _LEFT_OUT = {
     "not_parallel": "{:,} pairs are left out as not translations; --min-parallel 0 keeps them",
     "untranslatable": "{:,} records have no translation, and are left out",

@@ -85,7 +85,7 @@ class Translator(Maker):
         """Raises InputError if it is known to lack a language."""
 
     def can_spell(self, text: str) -> bool:
-        """Whether it has every character of a text in its vocabulary."""
+        """Whether its vocabulary has subwords for all of a text."""
         return True
 
     def request_count(self, text_count: int, count: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from phraseproj_cp.core.languages import base_language, is_code, maximized
+from phraseproj_cp.core.languages import base_language, is_code, maximized, standardized
 
 # What models call a language, where the standard's own aliases do not lead there.
 _OTHER_NAMES = {
@@ -16,6 +16,7 @@ _OTHER_NAMES = {
     "kr": ["knc"],
     "mg": ["plt"],
 }
+_REGIONAL = {"pt-BR": "pob"}  # codes of OPUS-MT that are in no standard
 _SAME_SCRIPT = {"Kore": "Hang"}  # Korean is Hangul, with or without Han characters
 
 
@@ -30,6 +31,8 @@ def among(code: str, known: Collection[str]) -> str | None:
         return code
     if not is_code(code):
         return None
+    if (regional := _REGIONAL.get(standardized(code))) in known:
+        return regional
     fitting = [own for own in known if is_code(own) and _written_form(own) == _written_form(code)]
     if fitting:
         return min(fitting, key=lambda own: _distance(code, own))

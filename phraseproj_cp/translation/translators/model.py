@@ -20,15 +20,17 @@ from phraseproj_cp.translation.translators.base import (
     Request,
     Translator,
 )
+from phraseproj_cp.translation.translators.default import DEFAULT_TRANSLATOR
 from phraseproj_cp.translation.translators.families import LanguageMarkers, steering_for
+from phraseproj_cp.translation.translators.subwords import Subwords, load_tokenizer
 
-DEFAULT_TRANSLATOR = "facebook/m2m100_418M"  # 100 languages in any direction, under the MIT licence
-DEFAULT_BEAMS = 1  # docs/results.md has what more cost and gain
+DEFAULT_BEAMS = 2  # as in CTranslate2; docs/results.md has what they cost and gain
 
 _PURPOSE = "translating with a model"
 _ADVICE = "Give --translator a translation model on huggingface.co, or a folder that holds one"
 _TEXTS_PER_CORE = 32  # in one step of the model
 _STEPS_PER_BATCH = 2  # so that a core that ends early finds more to do
+_PENALTY_STEP = 0.15  # on repeated subwords, for each try that has failed
 _MOST_SUBWORDS = 512  # that every family takes
 
 
@@ -61,11 +63,9 @@ class HubModel(Translator):
             )
             self._config = self._original_config()
             source = self._folder if converting.is_converted(self._folder) else self._name
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                source, trust_remote_code=False
-            )
+            self._tokenizer = load_tokenizer(str(source))
         self._steerings: dict[Direction, LanguageMarkers] = {}
-        self._spellable: dict[str, bool] = {}
+        self._subwords = Subwords(self._tokenizer)
 
     def _original_config(self) -> dict[str, Any] | None:
         """The model's config for transformers. A folder that others have converted has none."""
@@ -102,11 +102,7 @@ class HubModel(Translator):
             raise InputError(f"{self.name} {error.message}") from None
 
     def can_spell(self, text: str) -> bool:
-        for char in set(text).difference(self._spellable):
-            # After a letter, since an accent cannot stand alone.
-            subwords = self._tokenizer.convert_tokens_to_ids(self._tokenizer.tokenize(f"a{char}"))
-            self._spellable[char] = self._tokenizer.unk_token_id not in subwords
-        return all(self._spellable[char] for char in text)
+        return self._subwords.can_spell(text)
 
     @cached_property
     def _engine(self) -> Any:
@@ -140,15 +136,14 @@ class HubModel(Translator):
         steering, tokenizer = self._steerings[direction], self._tokenizer
         if steering.origin:
             tokenizer.src_lang = steering.origin
-        numbers = tokenizer([steering.prefix + request.text for request in requests])["input_ids"]
-        subwords = [tokenizer.convert_ids_to_tokens(own) for own in numbers]
-        fitting = [own for own in subwords if len(own) <= _MOST_SUBWORDS]
+        texts = [self._subwords.of(steering.prefix + request.text) for request in requests]
+        fitting = [subwords for subwords in texts if len(subwords) <= _MOST_SUBWORDS]
         results = iter(self._results(fitting, steering, count, failures) if fitting else ())
         return [
             self._reply(next(results), steering)
-            if len(own) <= _MOST_SUBWORDS
+            if len(subwords) <= _MOST_SUBWORDS
             else Fault("too long for the model")
-            for own in subwords
+            for subwords in texts
         ]
 
     def _results(
@@ -161,9 +156,9 @@ class HubModel(Translator):
             if steering.first_token
             else None,
             max_batch_size=_TEXTS_PER_CORE,
-            beam_size=max(self._options.beams or DEFAULT_BEAMS, count, 2 * failures),
+            beam_size=max((self._options.beams or DEFAULT_BEAMS) + 2 * failures, count),
             num_hypotheses=count,
-            no_repeat_ngram_size=max(4 - failures, 2) if failures else 0,
+            repetition_penalty=1 + _PENALTY_STEP * failures,  # a ban would hit a name said twice
             max_input_length=0,  # it would cut a long text silently
             max_decoding_length=min(room, _MOST_SUBWORDS - 2),
             return_end_token=True,

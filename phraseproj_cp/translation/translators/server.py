@@ -35,8 +35,12 @@ _AT_ONCE = 4  # requests; Ollama runs that many by default
 _PATIENCE = 300  # seconds for one reply
 _PATIENCE_TO_CONNECT = 15
 _MOST_TRIES, _LONGEST_WAIT = 9, 60  # while it is busy; the waits double from half a second
-_BUSY = (408, 429, 502, 503, 504)
+_BUSY = (408, 429, 502, 503, 504, 529)
 _OF_ONE_TEXT = (400, 413, 422, 500)  # statuses that the next text may not get
+_WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", None)  # ways to end a reply
+_NO_SYSTEM_ROLE = re.compile(
+    r"(?i)\b(?:system|developer)[ _'\"`]+(?:role|instruction|message|prompt)"
+)
 _LARGEST = 1 << 22  # bytes of a reply
 _ROOM_TO_THINK = 16_000  # tokens
 _SPENT = re.compile(r"(?i)insufficient[_ ](?:quota|credit|balance|funds)|credit balance|per day")
@@ -162,7 +166,7 @@ class ChatServer(Translator):
             return Fault(f"refused ({answer.status} {self._message(answer)})")
         try:
             choice = json.loads(answer.body.decode(errors="surrogateescape"))["choices"][0]
-            said, ending = choice["message"].get("content") or "", choice.get("finish_reason")
+            said, ending = _text_of(choice["message"]), choice.get("finish_reason")
             is_all_thought = not said.strip() or ("<think>" in said and "</think>" not in said)
         except (ValueError, RecursionError, KeyError, IndexError, TypeError, AttributeError):
             return Fault("malformed")
@@ -171,7 +175,7 @@ class ChatServer(Translator):
             return (
                 Fault("all spent on thinking") if had_room else self._ask(request, direction, seed)
             )
-        if ending not in ("stop", None):
+        if ending not in _WHOLE:
             return Fault("cut short" if ending == "length" else f"ended by {ending}")
         said = re.sub("</?text>", "", said)
         return html.unescape(said) if _escaped(request.text) != request.text else said
@@ -185,12 +189,12 @@ class ChatServer(Translator):
             prompt.append(_TERMS + json.dumps(dict(request.terms), ensure_ascii=False))
         room = (100 + len(request.text.encode())) * min(1 + 3 * seed, 10)
         limit = "max_completion_tokens" if "max_tokens" in self._refused_fields else "max_tokens"
+        contents = {"system": "\n".join(prompt), "user": f"<text>{_escaped(request.text)}</text>"}
+        if "system" in self._refused_fields:
+            contents = {"user": "\n\n".join(contents.values())}
         body = {
             "model": self._model,
-            "messages": [
-                {"role": "system", "content": "\n".join(prompt)},
-                {"role": "user", "content": f"<text>{_escaped(request.text)}</text>"},
-            ],
+            "messages": [{"role": role, "content": text} for role, text in contents.items()],
             "temperature": 0.8 if seed else 0,
             "seed": seed,
             limit: room + _ROOM_TO_THINK if self._thinks else room,
@@ -202,7 +206,10 @@ class ChatServer(Translator):
         return {field: own for field, own in (body | given).items() if own is not None}
 
     def _field_refused(self, answer: _Response, body: dict[str, Any]) -> str | None:
-        """The field of our own that an error names. Reasoning models refuse several."""
+        """The field of our own that an error names, or `system` for that role."""
+        is_ours = "messages" not in (self._options.request or {})
+        if is_ours and len(body["messages"]) > 1 and _NO_SYSTEM_ROLE.search(self._message(answer)):
+            return "system"
         for field in ("max_tokens", "max_completion_tokens", "temperature", "seed"):
             is_ours = field in body and field not in (self._options.request or {})
             if is_ours and re.search(rf"\b{field}\b", self._message(answer)):
@@ -268,6 +275,14 @@ class ChatServer(Translator):
         return ConnectionError(
             f"{self._place} answers {answer.status}: {self._message(answer)}. {advice}"
         )
+
+
+def _text_of(message: Any) -> str:
+    """Its content may be a list, in which thoughts are parts of their own."""
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return "".join([content])  # which refuses any other type
 
 
 def _seconds_to_wait(state: tenacity.RetryCallState) -> float:

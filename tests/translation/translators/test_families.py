@@ -180,3 +180,14 @@ def test_a_model_of_one_pair_is_refused_for_another_however_it_spells_them():
     assert steering_for(Direction("zh", "en"), tokenizer, {}).prefix == ""
     with pytest.raises(InputError, match="lacks the language 'en'"):
         steering_for(Direction("en", "de"), tokenizer, {})
+
+
+def test_a_converted_folder_need_not_name_its_tokenizer():
+    train(*FAMILIES["M2M100"])
+    translated("model", "de")
+    place = converting.place_in_cache("model")
+    (place / converting.ORIGINAL_CONFIG).unlink()
+    config = json.loads((place / "tokenizer_config.json").read_bytes())
+    del config["tokenizer_class"]
+    (place / "tokenizer_config.json").write_text(json.dumps(config))
+    assert translated(str(place), "fr")[0] == [SAID["fr"]]

@@ -127,3 +127,29 @@ def test_a_store_is_of_one_address_and_one_request(desk, server):
         server.answer = lambda body, number=number: said(f"Ana singt{number}")
         desk.ok(*job, *way)
         assert f"singt{number % 3}" in desk.read("data/de/in")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        said("Hallo", "eos"),
+        said([{"type": "thinking", "thinking": "A greeting."}, {"type": "text", "text": "Hallo"}]),
+    ],
+)
+def test_other_servers_end_and_wrap_a_reply_in_their_own_ways(server, answer):
+    server.answer = lambda body: answer
+    assert ask(server.url) == ["Hallo"]
+
+
+def test_an_overloaded_server_is_asked_again(server):
+    server.answer = lambda body: said("Hallo") if server.asked[1:] else (529, {"error": "busy"})
+    assert ask(server.url) == ["Hallo"]
+
+
+def test_the_prompt_moves_into_the_users_message_if_there_is_no_system_role(server):
+    refusal = 400, {"error": {"message": "Developer instruction is not enabled for this model"}}
+    server.answer = lambda body: refusal if len(body["messages"]) > 1 else said("Hallo")
+    assert ask(server.url) == ["Hallo"]
+    (message,) = server.asked[-1]["messages"]
+    assert message["role"] == "user"
+    assert "into German" in message["content"] and message["content"].endswith("Hello</text>")

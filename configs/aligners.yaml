@@ -6,6 +6,9 @@ settings:
 grid:
   aligner: [statistical, neural]
 corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
+published: >
+  On GitHub, opinion-targets is in ikergarcia1996/Easy-Label-Projection, europarl-ner in
+  ixa-ehu/ner-evaluation-corpus-europarl, and xsid in mainlp/xsid. Each file is CoNLL.
 datasets:
   - name: opinion-es
     annotated: opinion-targets/en.tsv

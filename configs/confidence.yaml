@@ -3,6 +3,9 @@ version: 1
 grid:
   min-confidence: [0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98]
 corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
+published: >
+  On GitHub, opinion-targets is in ikergarcia1996/Easy-Label-Projection, europarl-ner in
+  ixa-ehu/ner-evaluation-corpus-europarl, and xsid in mainlp/xsid. Each file is CoNLL.
 datasets:
   - name: opinion-ru
     annotated: opinion-targets/en.tsv

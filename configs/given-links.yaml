@@ -3,6 +3,8 @@ version: 1
 grid:
   objective: [links, logprob]
 corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
+published: >
+  The CoNLL files and the Pharaoh links are on GitHub, in ikergarcia1996/Easy-Label-Projection.
 datasets:
   - name: es awesome
     annotated: opinion-targets/en.tsv

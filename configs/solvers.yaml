@@ -9,6 +9,7 @@ grid:
   objective: [links, logprob]
   solver: [auto, cpsat, bfs]
 corpora: ../../shared/data  # or $PHRASEPROJ_CORPORA
+published: configs/paper.yaml says where The Little Prince comes from, and how to prepare it.
 datasets:
   - name: little-prince gdfa
     optional: true

@@ -4,29 +4,42 @@ import argparse
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from phraseproj_cp.cli.help import TOPICS, CommandParser
 from phraseproj_cp.core.options import SEVERAL, Option
 from phraseproj_cp.settings import OPTIONS
 from phraseproj_cp.settings.groups import DEFAULT_BASE
 from phraseproj_cp.translation.options import TRANSLATING
 from phraseproj_cp.version import __version__
 
-_NOT_FOR_ALIGN = ("output_format", "time_budget", "comments", "names", "jamr_files", "parses")
-_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels", "fields", "rename")
+_NOT_FOR_ALIGN = (
+    "output_format",
+    "time_budget",
+    "comments",
+    "names",
+    "jamr_files",
+    "parses",
+    "rename",
+)
+_FOR_READING = ("annotated_format", "token_column", "tag_column", "labels", "fields")
 
 
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         prog="phraseproj",
-        description="Project AMR alignments, entities and slots onto translations.",
+        description="Put the annotation of sentences on their translations.",
+        epilog=f"For example: phraseproj project {TOPICS['project'].example}",
     )
     root.add_argument("--version", action="version", version=f"phraseproj-cp {__version__}")
-    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = root.add_subparsers(
+        dest="command", required=True, metavar="COMMAND", parser_class=CommandParser
+    )
+    parsers = {
+        name: commands.add_parser(name, help=topic.purpose, topic=topic)
+        for name, topic in TOPICS.items()
+    }
+    command = parsers.__getitem__
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        # An abbreviation that works today could stop working when a flag is added.
-        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-
-    project = command("project", "put the annotation on the translation")
+    project = command("project")
     _corpus_arguments(project, "the annotated translation")
     project.add_argument(
         "--links", action="append", default=[], metavar="FILE",
@@ -37,7 +50,7 @@ def parser() -> argparse.ArgumentParser:
 
     _data_set_commands(command)
 
-    train = command("train", "fine-tune a tagger on data sets, and score it after each")
+    train = command("train")
     train.add_argument(
         "data", nargs="+", metavar="DATA",
         help="a stage: a labelled file, a data set's folder, or one language of that",
@@ -48,9 +61,9 @@ def parser() -> argparse.ArgumentParser:
         "--base", metavar="NAME|FOLDER", help=f"an encoder or a tagger (default: {DEFAULT_BASE})"
     )
     train.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    _setting_flags(train, (*_FOR_READING, "device"))
+    _setting_flags(train, (*_FOR_READING, "rename", "device"))
 
-    align = command("align", "write word links in Pharaoh format")
+    align = command("align")
     _corpus_arguments(align, "the links")
     align.add_argument("--tokens", metavar="FILE", help="write the tokens that the links count")
     _setting_flags(
@@ -58,14 +71,18 @@ def parser() -> argparse.ArgumentParser:
         [n for n, o in OPTIONS.items() if o.heading != "projection" and n not in _NOT_FOR_ALIGN],
     )
 
-    evaluate = command("evaluate", "score predicted spans against gold ones")
+    evaluate = command("evaluate")
     evaluate.add_argument("predicted", nargs="+", metavar="PREDICTED", help="several are compared")
-    evaluate.add_argument("gold", metavar="GOLD")
+    evaluate.add_argument(
+        "gold", metavar="GOLD", help="the right annotation, or the page's download"
+    )
     evaluate.add_argument("--json", action="store_true", help="print JSON, not a table")
-    _setting_flags(evaluate, _FOR_READING)
+    _setting_flags(evaluate, (*_FOR_READING, "rename"))
 
-    view = command("view", "draw a report as a web page, or one sentence in the terminal")
-    view.add_argument("report", metavar="REPORT")
+    view = command("view")
+    view.add_argument(
+        "report", metavar="REPORT", help="from --report, or under reports/ in a folder"
+    )
     target = view.add_mutually_exclusive_group()
     target.add_argument("-o", "--output", metavar="PAGE.html", help="write the page here")
     target.add_argument("--id", help="print the sentence with this id, or else this number")
@@ -82,23 +99,21 @@ def parser() -> argparse.ArgumentParser:
     view.add_argument("--label", help="take only the sentences that have a phrase of this label")
     view.add_argument("--gold", metavar="FILE", help="compare with this annotated translation")
 
-    run = command("run", "run the experiment that a YAML file describes")
-    run.add_argument("experiment", metavar="CONFIG.yaml")
+    run = command("run")
+    run.add_argument("experiment", metavar="CONFIG.yaml", help="see docs/experiments.md")
     run.add_argument("-o", "--output", required=True, metavar="FOLDER", help="write results here")
     return root
 
 
-def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
-    transfer = command(
-        "transfer", "translate a data set, and put its annotation on the translations"
-    )
+def _data_set_commands(command: Callable[[str], argparse.ArgumentParser]) -> None:
+    transfer = command("transfer")
     transfer.add_argument("annotated", nargs="*", metavar="ANNOTATED", help="a file for each split")
     transfer.add_argument(
         "--to", metavar="LANG,...", help="such as de,fr,sw; es=spa tells the translator spa for es"
     )
     _folder_arguments(transfer)
 
-    annotate = command("annotate", "label your own text with a tagger for another language")
+    annotate = command("annotate")
     annotate.add_argument(
         "text", nargs="*", metavar="TEXT", help="a text to a line, a folder of texts, or records"
     )
@@ -121,8 +136,8 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
     )  # fmt: skip
     _folder_arguments(annotate)
 
-    text = command("text", "write the text to be translated, a record or a question to a line")
-    convert = command("convert", "write the same annotation in another format")
+    text = command("text")
+    convert = command("convert")
     for subcommand in (text, convert):
         subcommand.add_argument(
             "annotated", metavar="ANNOTATED", help="in any format of docs/formats.md"
@@ -133,7 +148,7 @@ def _data_set_commands(command: Callable[[str, str], argparse.ArgumentParser]) -
         )  # fmt: skip
     _setting_flags(text, (*_FOR_READING, "from_language"))
     _setting_flags(
-        convert, (*_FOR_READING, "from_language", "output_format", "overlaps", "comments")
+        convert, (*_FOR_READING, "rename", "from_language", "output_format", "overlaps", "comments")
     )
 
 

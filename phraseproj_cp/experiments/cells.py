@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from phraseproj_cp.core.errors import log
@@ -10,6 +11,7 @@ from phraseproj_cp.core.files.destination import write_whole
 from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.corpus.evaluation.scores import evaluate
 from phraseproj_cp.corpus.files import Inputs
+from phraseproj_cp.experiments import concepts
 from phraseproj_cp.experiments.config import Dataset, Values
 from phraseproj_cp.pipeline.files import run_files
 from phraseproj_cp.pipeline.output import report
@@ -40,7 +42,10 @@ class Measure(NamedTuple):
     phrases: int
     projected: int
     seconds: float
+    """The median of the repeats."""
     nodes: int
+    cpsat_work: float
+    status: str
     gap: float | None
     proved: tuple[str, float | None, int | None] | None
     """What a proof has settled: the status, the objective and, under `links`, the phrases."""
@@ -50,7 +55,9 @@ class Finished(NamedTuple):
     cell: Cell
     measures: list[Measure]
     counts: list[tuple[int, int, int]] | None
-    """Correct, predicted and gold spans of each sentence, if there is gold."""
+    """Correct, predicted and gold spans of each sentence, if there is gold; or else concepts."""
+    totals: list[float]
+    """The solver's seconds on all the sentences, in each repeat."""
 
 
 def folder_name(*words: str) -> str:
@@ -60,51 +67,65 @@ def folder_name(*words: str) -> str:
     return f"{readable}-{hash_of(text, 8)}".lstrip("-")
 
 
-def finish(cell: Cell, inputs: Inputs, digests: dict[str, str]) -> Finished:
+def finish(cell: Cell, inputs: Inputs, digests: dict[str, str], repeats: int) -> Finished:
     """Run the cell, unless its folder already holds the results of these inputs and settings."""
     output, stamp = str(cell.folder / "output"), cell.folder / "cell.json"
+    times_file = cell.folder / "times.json"
+    results = [Path(output), Path(cell.report), times_file]
     identity = {
         "format": FORMAT,
         "version": __version__,
         "inputs": [digests[path] for path in (*inputs.paths, *cell.settings.input_paths)],
         "model": [hash_of(Path(folder)) for folder in cell.settings.model_folders],
         "first": inputs.first,
+        "repeats": repeats,
         "settings": cell.settings.decisive() | {"time_budget": cell.settings.time_budget},
     }
 
     def stamped() -> bytes:
-        state = identity | {"results": [hash_of(Path(output)), hash_of(Path(cell.report))]}
+        state = identity | {"results": [*map(hash_of, results)]}
         return json.dumps(state, indent=2).encode() + b"\n"
 
-    present = all(Path(path).exists() for path in (stamp, output, cell.report))
-    done = present and stamp.read_bytes() == stamped()
+    test = cell.dataset.test and concepts.read_test(cell.dataset.test, cell.settings)
+    done = all(path.exists() for path in (stamp, *results)) and stamp.read_bytes() == stamped()
     log.info(f"{'finished earlier' if done else 'running'}: {cell.dataset.name} {cell.label}")
     if not done:
         cell.folder.mkdir(parents=True, exist_ok=True)
-        for warning in run_files(inputs, [output, cell.report], cell.settings).warnings:
-            log.warning(warning)
+        seconds = [_timed_run(cell, inputs, output, is_first=not k) for k in range(repeats)]
+        write_whole(str(times_file), json.dumps({"format": FORMAT, "seconds": seconds}).encode())
         write_whole(str(stamp), stamped())
-    gold = cell.dataset.gold
-    counts = (
-        evaluate(output, gold, Settings(labels=cell.settings.labels), inputs.first).counts
-        if gold
-        else None
-    )
+    counts = concepts.evaluate(output, test) if test else None
+    if gold := cell.dataset.gold:
+        reading = Settings(labels=cell.settings.labels, rename=cell.settings.rename)
+        counts = evaluate(output, gold, reading, inputs.first).counts
+    seconds = json.loads(times_file.read_bytes())["seconds"]
     by_links = cell.settings.objective == "links"
-    return Finished(
-        cell, [_measure(entry, by_links) for _, entry in report.read(cell.report)], counts
-    )
+    measures = [
+        _measure(entry, median(of_sentence), by_links)
+        for (_, entry), of_sentence in zip(report.read(cell.report), zip(*seconds))
+    ]
+    return Finished(cell, measures, counts, [*map(sum, seconds)])
 
 
-def _measure(entry: dict[str, Any], by_links: bool) -> Measure:
+def _timed_run(cell: Cell, inputs: Inputs, output: str, is_first: bool) -> list[float]:
+    """Project once. Gives the solver's seconds on each sentence."""
+    summary = run_files(inputs, [output, cell.report], cell.settings)
+    for warning in summary.warnings if is_first else ():
+        log.warning(warning)
+    return [entry.get("solve_seconds", 0.0) for _, entry in report.read(cell.report)]
+
+
+def _measure(entry: dict[str, Any], seconds: float, by_links: bool) -> Measure:
     status, objective, spans = entry["status"], entry["objective"], entry["spans"]
     gap = None if objective is None else entry["bound"] - objective
     proved = (status, objective, entry.get("phrases_placed") if by_links else None)
     return Measure(
         len(spans),
         len(spans) - spans.count(None) if entry["written"] else 0,
-        entry.get("solve_seconds", 0.0),
+        seconds,
         entry.get("nodes", 0),
+        entry.get("cpsat_work", 0.0),
+        status,
         gap,
         proved if status in ("optimal", "infeasible") else None,
     )

@@ -4,7 +4,7 @@ import math
 import os
 import re
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from phraseproj_cp.core.files.yaml_tree import YamlValue
 from phraseproj_cp.core.limits import MAX_LINKS, MAX_PHRASES, MAX_TOKENS
 from phraseproj_cp.core.options import SEVERAL, Option
 from phraseproj_cp.corpus.files import Inputs
+from phraseproj_cp.experiments.concepts import HeldOut
 from phraseproj_cp.experiments.generator import Recipe
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.settings import OPTIONS, checked
@@ -26,7 +27,10 @@ _TOP = (
     "version",
     "settings",
     "grid",
+    "systems",
+    "repeats",
     "corpora",
+    "published",
     "datasets",
     "transfer",
     "annotate",
@@ -53,7 +57,16 @@ _ARGUMENTS = {
     },
 }
 _FILES = ("annotated", "translation", "links", "gold")
-_DATASET = ("name", *_FILES, "first", "optional", "generate", "settings", "reference")
+_DATASET = (
+    "name",
+    *_FILES,
+    "test",
+    "first",
+    "optional",
+    "generate",
+    "settings",
+    "reference",
+)
 _RECIPE = {
     "phrases": (int, 1, MAX_PHRASES),
     "links_per_phrase": (int, 1, 100),
@@ -73,6 +86,8 @@ class Dataset(NamedTuple):
     settings: Values
     reference: dict[str, float]
     """Published F1 figures, to be shown beside ours."""
+    test: HeldOut | None = None
+    """For AMR, in the place of `gold`."""
 
 
 class StoredRun(NamedTuple):
@@ -83,9 +98,13 @@ class StoredRun(NamedTuple):
 class Experiment(NamedTuple):
     settings: Values
     grid: dict[str, list[Any]]
+    systems: dict[str, Values]
+    """Named sets of settings. If there are any, they are the grid's first axis."""
     datasets: list[Dataset]
-    absent: list[str]
-    """The optional data sets whose files are not there."""
+    absent: dict[str, str]
+    """The optional data sets whose files are not there, each with advice."""
+    repeats: int = 1
+    """How often each cell is timed."""
 
 
 def read_settings(path: str) -> Values:
@@ -128,20 +147,24 @@ def read_experiment(path: str) -> Experiment:
         name: list(dict.fromkeys(_setting(name, item) for item in entry.items()))
         for name, entry in axes.items()
     }
-    cells = math.prod(map(len, grid.values()))
+    named = top["systems"].pairs() if "systems" in top else {}
+    systems = {name: _settings(entry) for name, entry in named.items()}
+    cells = math.prod(map(len, grid.values())) * max(len(systems), 1)
     datasets: dict[str, Dataset] = {}
-    absent: list[str] = []
+    absent: dict[str, str] = {}
     folder = (os.environ.get(CORPORA) or top["corpora"].file()) if "corpora" in top else None
     for entry in top["datasets"].items():
-        for dataset in _datasets(entry, folder, absent):
+        for dataset in _datasets(entry, folder, top.get("published"), absent):
             if dataset.name in datasets:
                 raise entry.error(f"two data sets are called '{dataset.name}'. Rename one")
             datasets[dataset.name] = dataset
             if cells * len(datasets) > MAX_CELLS:
                 raise entry.error(f"an experiment is limited to {MAX_CELLS:,} cells. Split it")
     if not datasets:
-        raise top["datasets"].error("the files of every data set are missing. Check the paths")
-    return Experiment(_fixed_settings(top), grid, list(datasets.values()), absent)
+        advice = "".join(f": {words}" for words in list(absent.values())[:1])
+        raise top["datasets"].error(f"the files of every data set are missing{advice}")
+    repeats = top["repeats"].number(int, 1, 100) if "repeats" in top else 1
+    return Experiment(_fixed_settings(top), grid, systems, list(datasets.values()), absent, repeats)
 
 
 def _top(path: str) -> dict[str, YamlValue]:
@@ -187,7 +210,9 @@ def _setting(name: str, entry: YamlValue) -> Any:
     return entry.checked(partial(checked, name), value)
 
 
-def _datasets(entry: YamlValue, folder: str | None, absent: list[str]) -> list[Dataset]:
+def _datasets(
+    entry: YamlValue, folder: str | None, published: YamlValue | None, absent: dict[str, str]
+) -> list[Dataset]:
     """The data sets of one entry, whose files are in the `folder` of corpora, if there is one.
 
     An optional one whose files are missing joins `absent`.
@@ -198,7 +223,7 @@ def _datasets(entry: YamlValue, folder: str | None, absent: list[str]) -> list[D
     name = fields["name"].text()
     settings = _settings(fields.get("settings"))
     if "generate" in fields:
-        if stray := [key for key in (*_FILES, "first", "reference") if key in fields]:
+        if stray := [key for key in (*_FILES, "test", "first", "reference") if key in fields]:
             raise fields[stray[0]].error(f"a generated data set takes no '{stray[0]}'. Remove it")
         recipes = _recipes(fields["generate"])
         return [Dataset(name + suffix, recipe, None, settings, {}) for suffix, recipe in recipes]
@@ -211,23 +236,47 @@ def _datasets(entry: YamlValue, folder: str | None, absent: list[str]) -> list[D
     optional = fields["optional"].value() if "optional" in fields else False
     if not isinstance(optional, bool):
         raise fields["optional"].error("'optional' is true or false. Give one of the two")
-    for item in (item for items in files.values() for item in items):
-        if not os.path.exists(item.file(folder)):
-            if not optional:
-                base = f"'corpora', or to ${CORPORA} if that is set" if folder else "the config"
-                raise item.error(
-                    f"there is no file {item.file(folder)}. Paths are relative to {base}"
-                )
-            absent.append(name)
-            return []
+    of_test = _test_fields(fields)
+    needed = [*chain(*files.values()), *(of_test[key] for key in _FILES if key in of_test)]
+    if missing := [item for item in needed if not os.path.exists(item.file(folder))]:
+        advice = _on_missing(missing, published, folder)
+        if not optional:
+            raise missing[0].error(advice)
+        absent[name] = advice
+        return []
     annotated, translation, links, gold = (
         [i.file(folder) for i in files.get(key, ())] for key in _FILES
     )
     first = fields["first"].number(int, 1, 10**12) if "first" in fields else None
-    published = fields["reference"].pairs() if "reference" in fields else {}
-    reference = {system: figure.number(float, 0, 100) for system, figure in published.items()}
+    figures = fields["reference"].pairs() if "reference" in fields else {}
+    reference = {system: figure.number(float, 0, 100) for system, figure in figures.items()}
     inputs = Inputs(annotated[0], next(iter(translation), None), links, first)
-    return [Dataset(name, inputs, next(iter(gold), None), settings, reference)]
+    test = None
+    if of_test:
+        text = of_test["translation"].file(folder) if "translation" in of_test else None
+        skip = of_test["skip"].number(int, 0, 10**12) if "skip" in of_test else 0
+        test = HeldOut(of_test["annotated"].file(folder), text, skip)
+    return [Dataset(name, inputs, next(iter(gold), None), settings, reference, test)]
+
+
+def _test_fields(fields: dict[str, YamlValue]) -> dict[str, YamlValue]:
+    """`test` is a file, or has the fields of `HeldOut`."""
+    if not (test := fields.get("test")):
+        return {}
+    is_file = not test.node.tag.endswith(":map")
+    of_test = {"annotated": test} if is_file else test.fields(HeldOut._fields)
+    if "gold" in fields or "annotated" not in of_test:
+        raise test.error("'test' needs a file of AMR, and takes the place of 'gold'. Give one")
+    return of_test
+
+
+def _on_missing(missing: list[YamlValue], published: YamlValue | None, folder: str | None) -> str:
+    base = f"'corpora', or to ${CORPORA} if that is set" if folder else "the config"
+    advice = f"there is no file {missing[0].file(folder)}. Paths are relative to {base}"
+    if not published:
+        return advice
+    names = ", ".join(dict.fromkeys(item.text() for item in missing))
+    return f"{advice}. Put {names} there. {' '.join(published.text().split()).rstrip('.')}"
 
 
 def _recipes(entry: YamlValue) -> list[tuple[str, Recipe]]:

@@ -133,7 +133,7 @@ def _grid(
 
 def _f1(scored: Sequence[Finished]) -> Figure:
     figure = Figure(figsize=(9, min(1 + 0.25 * len(scored), 200)), layout="constrained")
-    axes = figure.add_subplot(xlabel="exact-span F1", xlim=(0, 108))
+    axes = figure.add_subplot(xlabel="F1 of exact spans, or of concepts", xlim=(0, 108))
     names = [f"{result.cell.dataset.name} {result.cell.label}" for result in scored]
     bars = axes.barh(range(len(names)), [_percent(r, "f1") for r in scored], tick_label=names)
     axes.bar_label(bars, fmt="%.1f", padding=2)

@@ -42,23 +42,27 @@ def run_experiment(config: str, output: str) -> ExperimentResult:
         raise InputError(
             f"cannot make this folder: {error.strerror}. Choose another", output
         ) from None
-    if experiment.absent:
-        log.warning(f"left out, as their files are missing: {', '.join(experiment.absent)}")
+    for name, advice in experiment.absent.items():
+        log.warning(f"{name} is left out, as its files are missing: {advice}")
     inputs = {dataset.name: _files(dataset, folder) for dataset in experiment.datasets}
     paths = [path for files in inputs.values() for path in files.paths]
     paths += [dataset.gold for dataset in experiment.datasets if dataset.gold]
+    tests = [dataset.test for dataset in experiment.datasets if dataset.test]
+    paths += [path for test in tests for path in (test.annotated, test.translation) if path]
     paths += [path for cell in cells for path in cell.settings.input_paths]
     require_writable([str(folder / name) for name in _WRITTEN], [config, *paths])
     digests = {path: hash_of(Path(path)) for path in dict.fromkeys(paths)}
 
-    finished = [finish(cell, inputs[cell.dataset.name], digests) for cell in cells]
+    finished = [
+        finish(cell, inputs[cell.dataset.name], digests, experiment.repeats) for cell in cells
+    ]
 
     table = tables.rows(finished)
     manifest = {
         "format": FORMAT,
         "versions": _versions(),
         "sha256": digests,
-        "left_out": experiment.absent,
+        "left_out": list(experiment.absent),
         "cells": [
             {"dataset": c.dataset.name, "grid": c.point, "folder": f"cells/{c.folder.name}"}
             for c in cells
@@ -80,13 +84,14 @@ def run_experiment(config: str, output: str) -> ExperimentResult:
 
 def _cells(experiment: Experiment, folder: Path, config: str) -> Iterator[Cell]:
     """A point of the grid whose settings contradict each other is passed over, with a note."""
+    axes = ({"system": list(experiment.systems)} if experiment.systems else {}) | experiment.grid
+    points = [dict(zip(axes, values)) for values in product(*axes.values())]
     for dataset in experiment.datasets:
         refusals = []
-        points = [
-            dict(zip(experiment.grid, values)) for values in product(*experiment.grid.values())
-        ]
         for point in points:
-            chosen = experiment.settings | dataset.settings | point
+            of_grid: dict[str, Any] = dict(point)
+            of_system = experiment.systems.get(of_grid.pop("system", ""), {})
+            chosen = experiment.settings | dataset.settings | of_system | of_grid
             chosen["report_times"] = True
             try:
                 settings = Settings(**chosen)
@@ -120,13 +125,16 @@ def _versions() -> dict[str, str]:
 def _resolved(experiment: Experiment) -> dict[str, Any]:
     """A config of the same experiment, with every default and every path spelt out."""
     datasets = []
-    for name, source, gold, settings, reference in experiment.datasets:
+    for name, source, gold, settings, reference, test in experiment.datasets:
         where = source._asdict() if isinstance(source, Inputs) else {"generate": source._asdict()}
         fields = {"name": name, **where, "gold": gold, "settings": settings, "reference": reference}
+        fields["test"] = test and {key: value for key, value in test._asdict().items() if value}
         datasets.append({key: value for key, value in fields.items() if value})
     return {
         "version": VERSION,
         "settings": asdict(Settings()) | experiment.settings,
+        "systems": experiment.systems,
         "grid": experiment.grid,
+        "repeats": experiment.repeats,
         "datasets": datasets,
     }

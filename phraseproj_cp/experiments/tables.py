@@ -5,7 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -69,18 +69,34 @@ def _search(result: Finished) -> ResultRow:
     measures = result.measures
     times = np.percentile([1000 * m.seconds for m in measures], [50, 99, 100]).tolist()
     gaps = [m.gap for m in measures if m.gap is not None]
+    work = [m.cpsat_work for m in measures if m.cpsat_work]  # of the sentences that reach it
     phrases = sum(m.phrases for m in measures)
     return {
         "sentences": len(measures),
         "projected_%": round(100 * sum(m.projected for m in measures) / max(phrases, 1), 2),
         "proved_%": round(100 * fmean(m.proved is not None for m in measures), 2),
-        **{
-            name: float(f"{ms:.3g}") for name, ms in zip(("median_ms", "p99_ms", "worst_ms"), times)
-        },
+        "infeasible": sum(m.status == "infeasible" for m in measures),
+        "timed_out": sum(m.status == "timeout" for m in measures),
+        **dict(zip(("median_ms", "p99_ms", "worst_ms"), map(_rounded, times))),
+        **_over_repeats(result.totals),
         "median_nodes": round(float(np.median([m.nodes for m in measures]))),
         "most_nodes": max(m.nodes for m in measures),
+        **({"median_cpsat_work": _rounded(1e6 * np.median(work))} if work else {}),
         "mean_gap": round(fmean(gaps), 3) if gaps else "",
     }
+
+
+def _over_repeats(totals: Sequence[float]) -> ResultRow:
+    """The solver's time on the whole data set, and how far its repeats lie apart."""
+    if len(totals) < 2:
+        return {}
+    middle = median(totals)
+    spread = (max(totals) - min(totals)) / middle if middle else 0
+    return {"total_ms": _rounded(1000 * middle), "spread_%": round(100 * spread, 1)}
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
 
 
 def _cells(table: Sequence[ResultRow]) -> list[list[Any]]:

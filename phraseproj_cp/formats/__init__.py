@@ -11,7 +11,7 @@ from phraseproj_cp.core.files.destination import is_stream
 from phraseproj_cp.core.files.source import Source
 from phraseproj_cp.formats import unknown
 from phraseproj_cp.formats.amr.jamr import AmrReader, UnalignedAmrReader
-from phraseproj_cp.formats.amr.writers import IsiWriter, JamrWriter
+from phraseproj_cp.formats.amr.writers import IbmWriter, IsiWriter, JamrWriter
 from phraseproj_cp.formats.brat.folder import BratReader, BratWriter
 from phraseproj_cp.formats.conll.tagged import ConllReader
 from phraseproj_cp.formats.conll.tagged_writer import ConllWriter
@@ -80,6 +80,7 @@ _WRITERS: tuple[type[Writer], ...] = (
     JsonLinesWriter,
     JamrWriter,
     IsiWriter,
+    IbmWriter,
     ConlluWriter,
     ConllWriter,
     BracketsWriter,

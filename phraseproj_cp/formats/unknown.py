@@ -16,6 +16,7 @@ _YAML_KEY = re.compile(r"^(\w[\w-]*):(?: |$)", re.MULTILINE)
 _CELL_EDGES = [
     re.compile(rf"(?<=\S)(?<!\d(?={sign}\d)){sign}(?=[\w\"¿¡])") for sign in (",", ";", r"\|")
 ]
+_CHINESE_AMR = re.compile(r"(?m)^# ::wid x1_|^[ \t]+:[\w-]+\((?:x\d+\S*)?\) \(x\d+")
 _SEMEVAL_2010 = re.compile(r'(?m)^\d+\s+".*<e[12]>.*"\s*\n(?:Other|[\w-]+\(e[12], ?e[12]\))\s*$')
 
 
@@ -63,6 +64,11 @@ def refuse_lookalikes(head: str) -> None:
         raise InputError(
             "this is WebAnno TSV, which is not read. Export it from INCEpTION or WebAnno as "
             "CoNLL 2002 or as brat"
+        )
+    if _CHINESE_AMR.search(head, 0, 5000):
+        raise InputError(
+            "this is Chinese AMR (CAMR), whose numbered concepts and aligned roles are not read. "
+            "Convert it to PENMAN, with JAMR's or ISI's alignments"
         )
     if _SEMEVAL_2010.search(head, 0, 5000):
         raise InputError(

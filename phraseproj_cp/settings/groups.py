@@ -120,7 +120,7 @@ class ReadingSettings(GoalSettings):
     from_language: str | None = _files(
         None,
         str,
-        "the annotated side's language, by which raw text is tokenised (default: by its script)",
+        "the language of the annotated side, or of the tagger (default for translating: en)",
         "LANG",
     )
     translation_key: str | None = _files(
@@ -227,7 +227,7 @@ class SolvingSettings(GoalSettings):
     time_limit: float = _projection(
         10.0, float, "for all the work on one sentence", "SECONDS", least=1e-6, most=1e6
     )
-    max_nodes: int = _projection(20_000, int, "the node budget of bfs", "N", least=1)
+    max_nodes: int = _projection(20_000, int, "the node budget of bfs and paper", "N", least=1)
     list_solutions: bool = _projection(False, bool, "report every solution that bfs reaches")
     report_times: bool = _projection(
         False, bool, "report each sentence's seconds, which differ from run to run"
@@ -250,7 +250,8 @@ class WritingSettings(GoalSettings):
     output_format: str | None = _files(
         None,
         str,
-        "default: by the output's extension, or else the annotated file's",
+        "such as conll, jsonl or parquet (default: by the output's extension, or the input's)",
+        "FORMAT",
         choices=tuple(WRITERS),
     )
     comments: bool | None = _files(

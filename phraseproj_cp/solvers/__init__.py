@@ -3,4 +3,4 @@
 A new one is a file here with `solve(problem, effort)`, and its name in `SOLVERS`.
 """
 
-SOLVERS = ("auto", "cpsat", "bfs", "greedy")
+SOLVERS = ("auto", "cpsat", "bfs", "paper", "greedy")

@@ -38,6 +38,7 @@ def maximise(model: "CpModel", effort: Effort, **parameters: object) -> Search:
     status = solver.solve(model)
     if status == cp_model.MODEL_INVALID:
         raise AssertionError(model.validate())
+    effort.cpsat_work += solver.response_proto.deterministic_time
     effort.clock_fired |= status in (cp_model.FEASIBLE, cp_model.UNKNOWN)
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         bound = math.floor(solver.best_objective_bound + 1e-3)

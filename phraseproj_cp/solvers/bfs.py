@@ -65,14 +65,28 @@ class _Frontier:
 def solutions(problem: Problem, effort: Effort) -> tuple[list[Spans], bool]:
     """The spans of every conforming set reached, fewest drops first, and whether it finished."""
     frontier = _Frontier(problem, effort)
-    reached: list[Spans] = []
+    reached: list[Spans] = [list(map(_span, node)) for node in _conforming(problem, frontier)]
+    return reached, not frontier.cut_short
+
+
+def _conforming(problem: Problem, frontier: _Frontier) -> Iterator[_SearchNode]:
     for node in frontier:
         conforms = not _culprits(problem, node)
         if conforms:
-            reached.append(list(map(_span, node)))
+            yield node
         if not conforms or problem.objective == "logprob":
             frontier.expand(node, range(len(node)))
-    return reached, not frontier.cut_short
+
+
+def solve_by_listing(problem: Problem, effort: Effort) -> Answer:
+    """The best of all the solutions, as the paper finds it."""
+    frontier, worth_of = _Frontier(problem, effort), cache(partial(_worth, problem))
+
+    def value(node: _SearchNode) -> int:
+        return sum(now for now, _ in map(worth_of, range(len(node)), node))
+
+    best = max(_conforming(problem, frontier), key=value, default=None)
+    return _answer(problem, frontier, best, 0 if best is None else value(best), "paper")
 
 
 def solve(problem: Problem, effort: Effort) -> Answer:
@@ -94,13 +108,19 @@ def solve(problem: Problem, effort: Effort) -> Answer:
             culprits = [p for p, (now, ceiling) in enumerate(worth) if now < ceiling]
             culprits = culprits if problem.shares_tokens else culprits[:1]
         frontier.expand(node, culprits)
+    return _answer(problem, frontier, best, best_value, "bfs")
+
+
+def _answer(
+    problem: Problem, frontier: _Frontier, best: _SearchNode | None, value: int, solver: str
+) -> Answer:
     if best is not None:
-        bound = None if frontier.cut_short else best_value
-        return answer_for(problem, list(map(_span, best)), bound, "bfs", frontier.nodes)
+        bound = None if frontier.cut_short else value
+        return answer_for(problem, list(map(_span, best)), bound, solver, frontier.nodes)
     if problem.may_drop:
-        return greedy.solve(problem, effort)._replace(nodes=frontier.nodes)
+        return greedy.solve(problem, frontier.effort)._replace(nodes=frontier.nodes)
     status: Status = "timeout" if frontier.cut_short else "infeasible"
-    return unanswered(problem, status, "bfs", frontier.nodes)
+    return unanswered(problem, status, solver, frontier.nodes)
 
 
 def _span(links: _Links) -> Span | None:

@@ -54,7 +54,7 @@ def test_the_variable_leaves_a_config_without_corpora_alone(desk, experiment, mo
 
 
 def test_a_run_writes_its_table_plots_and_provenance(desk, experiment):
-    assert "files are missing: absent" in desk.ok("run", experiment, "-o", "run").err
+    assert "absent is left out" in desk.ok("run", experiment, "-o", "run").err
     drop, skip = table(desk)
     assert (drop["dataset"], drop["f1"], drop["f1 of peer"]) == ("'=1+1", "80.0", "50")
     assert (skip["f1"], skip["f1_difference"]) == ("50.0", "-30.0")

@@ -30,7 +30,7 @@ _COLUMNS = {
 _MOST_LABELS = 100  # in a language's table
 _WEAKEST = 3
 _FEWEST_PHRASES = 20  # of a label that is worth reviewing first, if there is such a one
-_AMR = ("jamr", "isi")
+_AMR = ("jamr", "isi", "ibm")
 
 _OPENING = """\
 # A data set with projected annotation

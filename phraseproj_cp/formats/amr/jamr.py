@@ -11,8 +11,8 @@ from phraseproj_cp.core.files.source import Raw, Source, require_utf8
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
 from phraseproj_cp.core.sentence import Graph, Phrase
 from phraseproj_cp.formats.amr import graph as amr_graph
+from phraseproj_cp.formats.amr import ibm, rules
 from phraseproj_cp.formats.amr import phrases as amr_phrases
-from phraseproj_cp.formats.amr import rules
 from phraseproj_cp.formats.amr.block import GRAPH_START, AmrBlock, split_block
 from phraseproj_cp.formats.amr.writing import (
     ALIGNED_HERE,
@@ -22,6 +22,7 @@ from phraseproj_cp.formats.conll.columns import is_tagged
 from phraseproj_cp.formats.reader import Reader, ReadOptions, Rename
 from phraseproj_cp.formats.record import Record, Translation
 from phraseproj_cp.formats.tokenizers import on_spaces, tokenizer
+from phraseproj_cp.formats.tokenizers.addresses import NEXT_SENTENCE, keeping_whole
 from phraseproj_cp.formats.words import Words
 
 _GRAPH = re.compile(r"^[ \t]*\(\s*[^\s()/<>\[\]]+\s*/", re.MULTILINE)
@@ -133,6 +134,9 @@ class AmrReader(Reader):
         """The phrases, from whichever kind of alignment the block has."""
         if "alignments" in block.of_sentence:
             items = block.of_sentence["alignments"].partition("::")[0]
+            if "~" in items:
+                marked = ibm.with_tokens(items, _nodes(block))
+                return amr_phrases.from_markers(marked, ALIGNED_HERE not in block.other)
             if amr_phrases.is_isi(items):
                 return amr_phrases.from_isi_items(items, _nodes(block))
             if items.strip() or not amr_graph.has_markers(block.graph):
@@ -149,7 +153,7 @@ class AmrReader(Reader):
         )
 
     def describe(self, record: Record) -> list[str]:
-        concepts = _concepts(record.original)
+        concepts = concepts_of(record.original)
         return [p.label + " + ".join(concepts.get(n, n) for n in p.nodes) for p in record.phrases]
 
 
@@ -167,7 +171,8 @@ class UnalignedAmrReader(AmrReader):
 
     def _tokens(self, block: AmrBlock) -> list[str]:
         if "snt" in block.of_sentence and not block.of_sentence.keys() & {"tok", "tokens"}:
-            return tokenizer("en")(block.of_sentence["snt"])
+            text = block.of_sentence["snt"]
+            return keeping_whole(text, {NEXT_SENTENCE}, tokenizer("en"))
         return super()._tokens(block)
 
     def _phrases(self, block: AmrBlock, tokens: Sequence[str]) -> list[Phrase]:
@@ -175,7 +180,7 @@ class UnalignedAmrReader(AmrReader):
         return rules.align(_nodes(block), tokens)
 
 
-def _concepts(block: AmrBlock) -> dict[str, str]:
+def concepts_of(block: AmrBlock) -> dict[str, str]:
     """Each node's concept. `::node` lines are known to be complete only beside `::edge` lines."""
     if block.edges and block.nodes:
         return dict(zip(block.nodes[::3], block.nodes[1::3]))
@@ -185,7 +190,7 @@ def _concepts(block: AmrBlock) -> dict[str, str]:
 
 def _graph(block: AmrBlock, phrases: Sequence[Phrase]) -> Graph:
     """The concepts and the unaligned nodes. No word expresses a wiki link or a name's part."""
-    concepts = _concepts(block)
+    concepts = concepts_of(block)
     taken = {node for phrase in phrases for node in phrase.nodes}
     unaligned = [
         address
@@ -219,12 +224,16 @@ def _in_graph(phrases: list[Phrase], block: AmrBlock) -> list[Phrase]:
     return phrases
 
 
+def _is_constant_zero(block: AmrBlock) -> bool:
+    """Whether the only `::node` line has the id 0, and is not of the root."""
+    return block.nodes[::3] == ["0"] and block.nodes[1] != _nodes(block)[0].concept
+
+
 def _with_jamr_addresses(phrases: list[Phrase], block: AmrBlock) -> list[Phrase]:
     """Some parsers name a node in its `::node` line by its variable, not by its address."""
     names = block.nodes[::3]
-    if names[0] == "0" and all(name[:2] == "0." for name in names[1:]):
+    if all(name == "0" or name[:2] == "0." for name in names) and not _is_constant_zero(block):
         return phrases
-    addresses = {node.variable: node.address for node in _nodes(block) if node.kind == "concept"}
-    block.nodes[::3] = [addresses.get(name, name) for name in names]
+    block.nodes[::3] = ibm.addresses_of_lines(block, _nodes(block))
     block.edges = ""
     return amr_phrases.from_node_lines(block.nodes)

@@ -1,11 +1,16 @@
-"""Writing AMR: with JAMR's lines of alignments, or with ISI's markers."""
+"""Writing AMR: with JAMR's lines of alignments, with ISI's markers, or for IBM's parser."""
 
 from collections.abc import Sequence
 
 from phraseproj_cp.core.sentence import Phrase
 from phraseproj_cp.formats.amr import names
 from phraseproj_cp.formats.amr.block import AmrBlock
-from phraseproj_cp.formats.amr.writing import for_jamr, write_block, write_marked_block
+from phraseproj_cp.formats.amr.writing import (
+    for_jamr,
+    write_block,
+    write_ibm_block,
+    write_marked_block,
+)
 from phraseproj_cp.formats.placement import Placement
 from phraseproj_cp.formats.record import Record
 from phraseproj_cp.formats.writer import Writer
@@ -35,3 +40,10 @@ class IsiWriter(JamrWriter):
 
     def render(self, record: Record, placement: Placement) -> str:
         return write_marked_block(*self._graph_and_phrases(record, placement), placement)
+
+
+class IbmWriter(JamrWriter):
+    name = "ibm"
+
+    def render(self, record: Record, placement: Placement) -> str:
+        return write_ibm_block(*self._graph_and_phrases(record, placement), placement)

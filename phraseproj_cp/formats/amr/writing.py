@@ -6,11 +6,12 @@ from functools import lru_cache, partial
 from itertools import repeat
 
 from phraseproj_cp.core.sentence import COREFERENCE, Phrase, Span
+from phraseproj_cp.formats.amr import graph, ibm
 from phraseproj_cp.formats.amr.block import AmrBlock
-from phraseproj_cp.formats.amr.graph import places
 from phraseproj_cp.formats.placement import Placement
 
 _LINE_BREAK = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_SPACE = re.compile(r"\s")
 _NO_DATE = "1970-01-01T00:00:00.000"
 
 
@@ -53,7 +54,7 @@ def write_marked_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Pl
         for node in phrase.nodes if span else ():
             spans.setdefault((phrase.label == COREFERENCE, node), []).append(span or (0, 0))
     parts, reached = list[str](), 0
-    for place in places(block.graph):
+    for place in graph.places(block.graph):
         if node_spans := spans.get((place.kind == "mention", place.address)):
             parts += (
                 block.graph[reached : place.end],
@@ -61,11 +62,20 @@ def write_marked_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Pl
                 ",".join(map(str, range(*node_spans.pop(0)))),
             )
             reached = place.end
+    if any(span and span[1] - span[0] > 1 for span in placement.spans):
+        placement.notes.add("IBM's parser misreads a marker of several tokens. For it, write ibm")
     if any(spans.values()):
         placement.notes.add(
             "markers cannot hold a second span of a node that is not mentioned again"
         )
     return f"{_heading(block, placement)}{ALIGNED_HERE}{''.join(parts)}{block.graph[reached:]}\n\n"
+
+
+def write_ibm_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Placement) -> str:
+    """IBM's reader cuts the tokens at any white space."""
+    placement = placement.with_words(tokens=[_SPACE.sub("_", token) for token in placement.tokens])
+    items = ibm.alignment_items(graph.nodes(block.graph), phrases, placement.spans, placement.notes)
+    return f"{_heading(block, placement)}{ALIGNED_HERE}# ::alignments {items}\n{block.graph}\n\n"
 
 
 def write_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Placement) -> str:
@@ -74,11 +84,11 @@ def write_block(block: AmrBlock, phrases: Sequence[Phrase], placement: Placement
     date = block.of_sentence.get("alignments", "").partition("::date ")[2] or _NO_DATE
     cells = block.nodes.copy()
     cells[2::3] = map(node_spans.get, cells[::3], repeat(""))
-    nodes = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
+    node_lines = ("# ::node\t%s\t%s\t%s\n" * (len(cells) // 3)) % tuple(cells)
     return (
         f"{_heading(block, placement)}"
         f"# ::alignments {items} ::annotator phraseproj-cp ::date {date}\n"
-        f"{nodes}{block.edges}{block.graph}\n\n"
+        f"{node_lines}{block.edges}{block.graph}\n\n"
     )
 
 

@@ -12,9 +12,11 @@ ADDRESS = regex.compile(
     | (?<![\w.@/-]) (?:[a-z0-9-]{1,63}\.){1,5} (?:com|org|net|edu|gov|io|ly)\b
       (?:/[!#-;=?-~]*[\w/])?
     | (?<![\w&]) [@\#] \d* [\p{L}_] \w*
+    | <next_sent>
     """
 )
-_SIGN_OF_ADDRESS = re.compile(r"[@#]|://|\.\w")
+NEXT_SENTENCE = "<next_sent>"  # DocAMR's separator, which is kept in the same way
+_SIGN_OF_ADDRESS = re.compile(r"[@#<]|://|\.\w")
 
 
 def keeping_whole(

@@ -156,7 +156,7 @@ def _corrected_nodes(sentence: Sentence, correction: Correction) -> list[str]:
 
 
 def times(projection: Projection) -> ReportEntry:
-    return {"seconds": projection.seconds, "solve_seconds": projection.solve_seconds}
+    return {name: getattr(projection, name) for name in ("seconds", "solve_seconds", "cpsat_work")}
 
 
 def invalid_entry(name: str | int, number: int, error: InputError) -> ReportEntry:

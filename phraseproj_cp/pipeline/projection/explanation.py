@@ -111,6 +111,7 @@ def explain(outcome: Outcome) -> Iterator[Projection]:
             clock_fired=bool(outcome.clock_fired[number]),
             seconds=outcome.mean_seconds,
             solve_seconds=outcome.mean_solve_seconds,
+            cpsat_work=float(outcome.cpsat_work[number]),
             solutions=solutions,
             solutions_complete=solutions_complete,
             translation=sentence.translation,

@@ -44,6 +44,7 @@ class Outcome:
     answers: Answers
     settings: SolvingSettings
     clock_fired: Flags
+    cpsat_work: Doubles
     mean_seconds: float
     mean_solve_seconds: float
     solutions: Sequence[tuple[list[Spans], bool]]

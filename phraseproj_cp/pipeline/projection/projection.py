@@ -50,6 +50,7 @@ class Projection:
     """Whether a clock cut the work short, so that another run may answer differently."""
     seconds: float
     solve_seconds: float
+    cpsat_work: float = 0.0
     solutions: list[list[Span | None]] | None = None
     """With `list_solutions`, the distinct lists of spans that bfs reached."""
     solutions_complete: bool | None = None

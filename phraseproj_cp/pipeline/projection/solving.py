@@ -29,7 +29,7 @@ def solve(posed: Posed, settings: SolvingSettings, started: float, run_deadline:
     else:
         answers = Answers.none_yet(problems, settings.solver)
     seconds_each_so_far = (perf_counter() - started) / count
-    clock_fired = np.zeros(count, np.bool_)
+    clock_fired, cpsat_work = np.zeros(count, np.bool_), np.zeros(count)
     is_unsettled = (answers.results["status"] == TIMEOUT) | ~allowance.complete
     for number in np.flatnonzero(is_unsettled).tolist():
         effort = Effort(float(allowance.seconds[number]), settings.max_nodes)
@@ -41,6 +41,7 @@ def solve(posed: Posed, settings: SolvingSettings, started: float, run_deadline:
         method = solver if allowance.complete[number] and not is_late else greedy
         answers.put(problems, number, method.solve(problems.problem(number), effort))
         clock_fired[number] = is_late or effort.clock_fired
+        cpsat_work[number] = effort.cpsat_work
     mean_solve_seconds = (perf_counter() - solving_started) / count
     check(problems, answers)
     solutions = []
@@ -50,5 +51,12 @@ def solve(posed: Posed, settings: SolvingSettings, started: float, run_deadline:
             solutions.append(bfs.solutions(problems.problem(number), effort))
     mean_seconds = (perf_counter() - started) / count
     return Outcome(
-        posed, answers, settings, clock_fired, mean_seconds, mean_solve_seconds, solutions
+        posed,
+        answers,
+        settings,
+        clock_fired,
+        cpsat_work,
+        mean_seconds,
+        mean_solve_seconds,
+        solutions,
     )

@@ -70,6 +70,9 @@ if __name__ == "__main__":
             made = [align(sentences, Path(scratch)) for align in (fast_align, eflomal_links)]
         cells = []
         for links in (*made, [None] * len(sentences)):
-            linked = [replace(sentence, links=own) for sentence, own in zip(sentences, links)]
+            linked = [
+                replace(sentence, links=of_sentence)
+                for sentence, of_sentence in zip(sentences, links)
+            ]
             cells.append(f"{f1(corpus, project_stream(linked, Settings(objective='links'))):.1f}")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

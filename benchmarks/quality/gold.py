@@ -26,7 +26,7 @@ def error_rate(language: str, aligner: str, **more: str) -> float:
 
     with ExitStack() as stack:
         found = [*chain.from_iterable(projector._pipeline(sentences, stack).project(links_of))]
-    right = sum(len(wanted.intersection(own)) for own, wanted in zip(found, gold))
+    right = sum(len(wanted.intersection(predicted)) for predicted, wanted in zip(found, gold))
     return 100 - 200 * right / sum(map(len, [*found, *gold]))
 
 
@@ -39,8 +39,8 @@ def figures(language: str, aligner: str, judged: Judged) -> Iterator[tuple[str, 
         )
         judged += [
             (sure, (*span, phrase.label) in {(*mark.place, mark.label) for mark in gold})
-            for (sentence, gold), own in zip(corpus, found)
-            for phrase, span, sure in zip(sentence.phrases, own.spans, own.confidence)
+            for (sentence, gold), projection in zip(corpus, found)
+            for phrase, span, sure in zip(sentence.phrases, projection.spans, projection.confidence)
             if span
         ]
         yield name, f1(corpus, found)
@@ -61,7 +61,9 @@ def main() -> None:
     for language in each_left_out(shipped=parser.parse_args().shipped):
         found = [dict(figures(language, name, judged[name])) for name in ALIGNERS]
         for name in found[0]:
-            print(f"| {name} | {' | '.join(f'{own[name]:.1f}' for own in found)} |", flush=True)
+            print(
+                f"| {name} | {' | '.join(f'{scores[name]:.1f}' for scores in found)} |", flush=True
+            )
         if language in ("es", "hu", "ru"):
             grown = error_rate(language, "statistical", symmetrize="grow-diag-final-and")
             print(f"| xl-wa-{language}, without the link network | {grown:.1f} |")

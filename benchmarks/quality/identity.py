@@ -22,14 +22,19 @@ CORPORA = {
 def kept(name: str, language: str | None, folder: Path) -> tuple[int, int]:
     """How many spans come back on the same characters, and how many there are."""
     given = list(read_marked(path(name), Settings()))
-    texts = (own.record.written if language else " ".join(own.record.tokens) for own in given)
+    texts = (
+        marked.record.written if language else " ".join(marked.record.tokens) for marked in given
+    )
     text, out = folder / "text", str(folder / "out")
     text.write_text("".join(text.replace("\n", " ") + " also\n" for text in texts), "utf-8-sig")
     settings = Settings(tokenize=language or "none", translation_format="text", min_parallel=0)
     run_files(Inputs(path(name), str(text)), [out], settings)
     before, after = (
         Counter(
-            (k, m) for k, own in enumerate(file) for marks in own.marks(True, False) for m in marks
+            (k, m)
+            for k, marked in enumerate(file)
+            for marks in marked.marks(True, False)
+            for m in marks
         )
         for file in (given, read_marked(out, Settings()))
     )

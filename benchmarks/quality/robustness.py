@@ -48,7 +48,9 @@ def joined(corpus: Labelled, size: int) -> Labelled:
     def side(texts: list, marks: list) -> tuple[list[str], list[Phrase]]:
         starts = accumulate(map(len, texts), initial=0)
         moved = [
-            Phrase(p.start + at, p.end + at, p.label) for at, own in zip(starts, marks) for p in own
+            Phrase(p.start + at, p.end + at, p.label)
+            for at, of_sentence in zip(starts, marks)
+            for p in of_sentence
         ]
         return [token for text in texts for token in text], moved
 
@@ -99,7 +101,7 @@ def bad_pairs() -> None:
             cells.append("{:.1f} ({:.1f})".format(*shares))
         print(f"| {name} | {' | '.join(cells)} | {sum(left_out(sentences))} |", flush=True)
     for size in (10, 30, 40, 60, 100):
-        parts = [own[k : k + size] for own in corpora.values() for k in range(0, 240, size)]
+        parts = [corpus[k : k + size] for corpus in corpora.values() for k in range(0, 240, size)]
         lost = [out for part in parts for out in left_out(part)]
         print(f"clean corpora of {size}: {sum(lost)} of {len(lost)} left out", flush=True)
 

@@ -82,10 +82,10 @@ def captions(folder: Path, size: int = 29_000) -> Inputs:
             for k, token in enumerate(tokens):
                 if token.lower() in ("a", "an", "the"):
                     words = [*takewhile(lambda word: len(word) > 2, tokens[k + 1 : k + 3])]
-                    own = (
+                    new_tags = (
                         ["B-THING", "I-THING"] if "the" not in words and "and" not in words else []
                     )
-                    tags[k + 1 : k + 1 + len(own[: len(words)])] = own[: len(words)]
+                    tags[k + 1 : k + 1 + len(new_tags[: len(words)])] = new_tags[: len(words)]
             file.writelines([*map("{}\t{}\n".format, tokens, tags), "\n"])
     translation.write_text("".join(f"{german}\n" for _, german in pairs), "utf-8")
     return Inputs(str(annotated), str(translation))

@@ -16,14 +16,14 @@ LINKS = Settings(objective="links", on_infeasible="drop")
 
 def uniform(phrases: int, seed: int) -> Sentence:
     record = next(generate(Recipe(phrases, 4, 3, noise=1, sentences=1, seed=seed)))
-    own = [Phrase(k, k + 1, "X") for k in range(phrases)]
-    return Sentence(record["tokens"], own, record["translation"], record["links"])
+    single_words = [Phrase(k, k + 1, "X") for k in range(phrases)]
+    return Sentence(record["tokens"], single_words, record["translation"], record["links"])
 
 
 def problems(sentences: Sequence[Sentence]) -> list[Problem]:
     outcomes = BatchProjector(LINKS, None).outcomes(sentences, [None] * len(sentences))
     batches = [outcome.posed.problems for outcome in outcomes]
-    return [own.problem(k) for own in batches for k in range(len(own.sentences))]
+    return [batch.problem(k) for batch in batches for k in range(len(batch.sentences))]
 
 
 def solve(problem: Problem, seconds: float = 60) -> int | None:
@@ -69,7 +69,9 @@ if __name__ == "__main__":
     started = time.perf_counter()
     found = [*project_stream(sentences, LINKS)]
     ours = len(found) / (time.perf_counter() - started)
-    assert optima == [PHRASE_WORTH * own.phrases_placed + own.objective for own in found]
+    assert optima == [
+        PHRASE_WORTH * projection.phrases_placed + projection.objective for projection in found
+    ]
     print(f"the plain model: {plain:,.0f} sentences a second; project_stream: {ours:,.0f}")
     for seed in range(5):
         hard = project(uniform(400, seed), Settings(objective="links", report_times=True))

@@ -96,7 +96,9 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
             )
         return natural(Record(Words(words)), "en")
 
-    texts = [[marked(t, own), *(" ".join(t[p.start : p.end]) for p in own)] for t, own in english]
+    texts = [
+        [marked(t, slots), *(" ".join(t[p.start : p.end]) for p in slots)] for t, slots in english
+    ]
     translator, direction = (
         translator_for(TRANSLATORS[language], Machine()),
         Direction("en", language),
@@ -106,10 +108,10 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
         Asker(translator, direction, TranslationStore(folder, translator.name, direction)),
         [],
     )
-    asker.fill([Passage(text) for own in texts for text in own], 1)
-    for (_, phrases), own in zip(english, texts):
-        known = [asker.translation(Passage(text)) for text in own]
-        whole, *alone = (made.choices[0] if made else text for made, text in zip(known, own))
+    asker.fill([Passage(text) for of_record in texts for text in of_record], 1)
+    for (_, phrases), questions in zip(english, texts):
+        known = [asker.translation(Passage(text)) for text in questions]
+        whole, *alone = (made.choices[0] if made else text for made, text in zip(known, questions))
         parts = re.split(r"\[([^\[\]]*)\]", whole)
         cut = [tokenizer(language)(part) for part in parts]
         if not (known[0] and len(parts) // 2 == len(phrases) and all(cut[1::2])):
@@ -140,7 +142,7 @@ def samples(language: str) -> Iterator[tuple[Tagged, Tagged, Tagged]]:
         rng = random.Random(seed)
         test = range(len(gold)) if language == "de" else rng.sample(range(len(gold)), 500)
         tested = {key(english[k][0]) for k in test}
-        others = [own for own in pool if key(own[0]) not in tested]
+        others = [example for example in pool if key(example[0]) not in tested]
         yield (
             rng.sample(others, min(len(others), 2000)),
             [english[k] for k in test],
@@ -151,7 +153,10 @@ def samples(language: str) -> Iterator[tuple[Tagged, Tagged, Tagged]]:
 def figures(language: str, folder: Path) -> dict[str, list[float]]:
     found, choice = defaultdict(list), TRANSLATORS[language]
     for training, english, test in samples(language):
-        rows = ("".join(map("{}\t{}\n".format, own[0], tags_of(*own))) + "\n" for own in training)
+        rows = (
+            "".join(map("{}\t{}\n".format, example[0], tags_of(*example))) + "\n"
+            for example in training
+        )
         (folder / "train.conll").write_text("".join(rows), "utf-8")
         for way, (chosen, count) in WAYS.items():
             if count == 1 or choice.translator:

@@ -62,12 +62,14 @@ def training_sets(language: str, folder: Path, seed: int) -> dict[str, Tagged]:
         (folder / f"{name}.txt").write_text("".join(translations[k] + "\n" for k in kept), "utf-8")
         return folder / f"{name}.conll", folder / f"{name}.txt"
 
-    english, own = corpus("en.train"), corpus(f"{language}.train")
+    english, by_people = corpus("en.train"), corpus(f"{language}.train")
     forth, back = lines(f"opinions/en.train.{language}"), lines(f"opinions/{language}.train.en")
     data, settings = folder / "data", Settings(workers=1)
     annotated, translations = unseen("translated", english, forth, forth)
     transfer(annotated, language, data, settings, translations=translations)
-    text, translations = unseen("own", own, back, [" ".join(tokens) for tokens, _ in own])
+    text, translations = unseen(
+        "own", by_people, back, [" ".join(tokens) for tokens, _ in by_people]
+    )
     labelled, tagger = {}, english_tagger(folder, seed)
     for agreement in (False, True):
         annotate(
@@ -103,8 +105,11 @@ def main(folder: Path, seeds: int) -> None:
         for name in sets[0]:
             scores[name].append(fmean(f1(data[name], test) for data, test in zip(sets, tests)))
         print(f"| training data, after {seed + 1} seeds | mean F1 | spread |")
-        for name, own in scores.items():
-            print(f"| {name} | {fmean(own):.1f} | {max(own) - min(own):.1f} |", flush=True)
+        for name, of_seeds in scores.items():
+            print(
+                f"| {name} | {fmean(of_seeds):.1f} | {max(of_seeds) - min(of_seeds):.1f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def spoilers(rng: random.Random, third: list[str]) -> dict[str, Callable[[str, s
     return {
         "a refusal": lambda text, good: rng.choice(REFUSALS),
         "another language": lambda text, good: min(
-            rng.sample(third, 20), key=lambda own: abs(len(own) - len(good))
+            rng.sample(third, 20), key=lambda other: abs(len(other) - len(good))
         ),
         "an echo": lambda text, good: text,
         "an echo in another letter case": lambda text, good: rng.choice(CASES)(text),
@@ -108,7 +108,7 @@ def junk_for(
             texts[k]: ("out of step", good[texts[k + 1]]) for k in range(start, start + SHIFTED)
         }
     for kind, spoil in kinds.items():
-        for text in rng.sample([own for own in texts if own not in junk], of_a_kind):
+        for text in rng.sample([text for text in texts if text not in junk], of_a_kind):
             junk[text] = kind, spoil(text, good[text])
     return junk
 
@@ -119,7 +119,9 @@ def main() -> None:
     for seed, ((origin, to), (original, translated, third)) in enumerate(CORPORA.items()):
         good = pairs_of(origin, original, translated)
         junk = junk_for(good, lines(third), random.Random(seed))
-        found = written(good, {text: own for text, (_, own) in junk.items()}, origin, to)
+        found = written(
+            good, {text: junk_line for text, (_, junk_line) in junk.items()}, origin, to
+        )
         for text, translation in zip(good, found):
             if text in junk:
                 kind = junk[text][0]

@@ -57,12 +57,16 @@ ADDRESSES = (
 def with_terms(sentences: list[str]) -> list[tuple[str, str]]:
     """Sentences with a word of the glossary, and that word. The words take turns."""
     by_word = {
-        word: [own for own in sentences if re.search(rf"(?<![\w'-]){word}(?![\w'-])", own)]
+        word: [
+            sentence
+            for sentence in sentences
+            if re.search(rf"(?<![\w'-]){word}(?![\w'-])", sentence)
+        ]
         for word in (*RENDERINGS, *KEPT)
     }
     chosen: dict[str, str] = {}
     for turn in range(COUNT):
-        chosen |= {own[turn]: word for word, own in by_word.items() if turn < len(own)}
+        chosen |= {of_word[turn]: word for word, of_word in by_word.items() if turn < len(of_word)}
     return list(chosen.items())[:COUNT]
 
 
@@ -97,19 +101,22 @@ def translated(texts: list[str], language: str, glossary: dict[str, str]) -> lis
 def main() -> None:
     logging.getLogger("phraseproj_cp").setLevel(logging.ERROR)
     sentences = [
-        own for own in dict.fromkeys(lines("opinions/es.train.en.deepl")) if 20 < len(own) < 140
+        line for line in dict.fromkeys(lines("opinions/es.train.en.deepl")) if 20 < len(line) < 140
     ]
     terms, addresses = with_terms(sentences), with_addresses(sentences, random.Random(0))
     print("| language | what | how many | as asked |")
     for column, language in enumerate(TRANSLATORS):
-        glossary = {word: own[column] for word, own in RENDERINGS.items()} | dict.fromkeys(KEPT, "")
+        glossary = {
+            word: renderings[column] for word, renderings in RENDERINGS.items()
+        } | dict.fromkeys(KEPT, "")
         found = translated([text for text, _ in terms], language, glossary)
         right = sum(
-            (glossary[word] or word).lower() in own.lower() for (_, word), own in zip(terms, found)
+            (glossary[word] or word).lower() in translation.lower()
+            for (_, word), translation in zip(terms, found)
         )
         print(f"| {language} | glossary terms | {len(terms)} | {right / len(terms):.1%} |")
         found = translated([text for text, _ in addresses], language, {})
-        right = sum(address in own for (_, address), own in zip(addresses, found))
+        right = sum(address in translation for (_, address), translation in zip(addresses, found))
         print(
             f"| {language} | addresses | {len(addresses)} | {right / len(addresses):.1%} |",
             flush=True,

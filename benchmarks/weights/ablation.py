@@ -78,18 +78,18 @@ def loss(examples: list[Examples], fitted: network.Weights) -> float:
         ]
     )
     losses = []
-    for own in examples:
-        hidden = own.signals.astype(np.float32) @ inner
+    for example in examples:
+        hidden = example.signals.astype(np.float32) @ inner
         scores = hidden[..., 0] + np.maximum(hidden, 0) @ np.float32(fitted["output"])
-        right = softmax(np.where(own.answers, scores, -np.inf), axis=1)[:, 0]
+        right = softmax(np.where(example.answers, scores, -np.inf), axis=1)[:, 0]
         losses.append(-np.log(right + fitting.FLOOR).mean())
-    return np.average(losses, weights=[own.weight for own in examples])
+    return np.average(losses, weights=[example.weight for example in examples])
 
 
 def fit_and_try(examples: list[Examples], without: Collection[str], **how: int) -> Outcome:
     scores, spans = defaultdict(list), []
     for half in HALVES:
-        known = [own for own in examples if own.language not in half]
+        known = [example for example in examples if example.language not in half]
         fitted = fitting.fit(known, SPAN_SIGNALS, without, **how)
         use({"spans": fitted})
         scores["100 × loss"].append(100 * loss([e for e in examples if e.language in half], fitted))
@@ -98,7 +98,7 @@ def fit_and_try(examples: list[Examples], without: Collection[str], **how: int) 
                 found = list(project_stream((sentence for sentence, _ in corpus), settings))
                 scores[column].append(f1(corpus, found))
                 spans += [span for projection in found for span in projection.spans]
-    return Outcome({column: fmean(own) for column, own in scores.items()}, spans)
+    return Outcome({column: fmean(of_column) for column, of_column in scores.items()}, spans)
 
 
 def print_row(title: str, cells: dict[str, float], digits: int) -> None:
@@ -129,7 +129,7 @@ if __name__ == "__main__":
     seeds = parser.parse_args().seeds
     remember_cosines()
     aligners = weights.SPAN_NETWORKS["spans"]
-    examples = [own for own in weights.all_span_examples() if own.aligner in aligners]
+    examples = [example for example in weights.all_span_examples() if example.aligner in aligners]
     if seeds:
         of_seeds(examples, seeds)
     else:

@@ -164,15 +164,15 @@ def from_links(language: str, seed: int) -> Labelled:
         phrases, gold, start = [], [], 0
         while start < len(sentence.tokens):
             end = min(start + rng.choice((1, 1, 1, 2, 3)), len(sentence.tokens))
-            own = [j for i, j in links if start <= i < end]
+            linked = [j for i, j in links if start <= i < end]
             edges = sentence.tokens[start], sentence.tokens[end - 1]
             crossed = any(
-                min(own) <= j <= max(own) for i, j in links if own and not start <= i < end
+                min(linked) <= j <= max(linked) for i, j in links if linked and not start <= i < end
             )
             if all(len(word) > 3 for word in edges) and not crossed:
                 label = f"{start}"
                 phrases.append(Phrase(start, end, label))
-                gold += [Phrase(min(own), max(own) + 1, label)] if own else []
+                gold += [Phrase(min(linked), max(linked) + 1, label)] if linked else []
             start = end
         corpus.append((replace(sentence, phrases=phrases), gold))
     return corpus

@@ -69,8 +69,8 @@ def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:
             + 50 * (spans["end"] == 0)
         )
         for unit in spans["unit"][right]:
-            own = np.flatnonzero(spans["unit"] == unit)
-            yield dense[own[np.argsort(-rank[own])[: RIVALS + 1]]]
+            rows = np.flatnonzero(spans["unit"] == unit)
+            yield dense[rows[np.argsort(-rank[rows])[: RIVALS + 1]]]
 
 
 def span_examples(chosen: Iterable[Condition]) -> Iterator[Examples]:
@@ -87,7 +87,9 @@ def span_examples(chosen: Iterable[Condition]) -> Iterator[Examples]:
 def link_examples() -> Iterator[Examples]:
     for language in ("es", "hu", "ru"):
         gold = word_links(language)
-        back = [(Sentence(s.translation, [], s.tokens), {k[::-1] for k in own}) for s, own in gold]
+        back = [
+            (Sentence(s.translation, [], s.tokens), {k[::-1] for k in pairs}) for s, pairs in gold
+        ]
         for corpus, more, aligner, weight in (
             (gold, [], "statistical", 1), (gold, more_text(language), "statistical", 1),
             (gold, [], "encoder", 2), (back, [], "statistical", 0.5), (back, [], "encoder", 0.5),

@@ -35,20 +35,24 @@ FIRST_WEIGHT = 0.6  # the first projection's network is fitted on the conditions
 
 
 def all_span_examples(without_source: str | None = None) -> list[Examples]:
-    chosen = [own for own in conditions() if own.source != without_source]
-    weighty = (own._replace(neural=False) for own in chosen if own.weight > FIRST_WEIGHT)
+    chosen = [condition for condition in conditions() if condition.source != without_source]
+    weighty = (
+        condition._replace(neural=False) for condition in chosen if condition.weight > FIRST_WEIGHT
+    )
     first, found = list(span_examples(weighty)), []
-    for language in dict.fromkeys(own.language for own in chosen):
-        others = [own for own in first if own.language != language]
+    for language in dict.fromkeys(condition.language for condition in chosen):
+        others = [condition for condition in first if condition.language != language]
         use(dict.fromkeys(SPAN_NETWORKS, fit(others, SPAN_SIGNALS, BOUNDARY_SIGNALS)))
-        found += span_examples(own for own in chosen if own.language == language)
+        found += span_examples(condition for condition in chosen if condition.language == language)
     return found
 
 
 def networks(spans: list[Examples], links: list[Examples], left_out: str) -> dict[str, Weights]:
-    spans, links = ([own for own in kind if own.language != left_out] for kind in (spans, links))
+    spans, links = (
+        [example for example in kind if example.language != left_out] for kind in (spans, links)
+    )
     fitted = {
-        name: fit([own for own in spans if own.aligner in aligners], SPAN_SIGNALS)
+        name: fit([example for example in spans if example.aligner in aligners], SPAN_SIGNALS)
         for name, aligners in SPAN_NETWORKS.items()
     }
     return fitted | {"links": fit(links, LINK_SIGNALS) if links else plain_links()}

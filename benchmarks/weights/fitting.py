@@ -35,13 +35,15 @@ class Pool:
     """Examples to draw from. Each set of them is drawn as often as its weight says."""
 
     def __init__(self, examples: Sequence[Examples], names: Sequence[str]) -> None:
-        self.signals = torch.as_tensor(np.concatenate([own.signals for own in examples]))
-        self.answers = torch.as_tensor(np.concatenate([own.answers for own in examples]))
+        self.signals = torch.as_tensor(np.concatenate([example.signals for example in examples]))
+        self.answers = torch.as_tensor(np.concatenate([example.answers for example in examples]))
         self.of_spans = self.answers.ndim == 2
         self._is_no_boundary = torch.tensor([name not in BOUNDARY_SIGNALS for name in names])
         self._batch = SPAN_BATCH if self.of_spans else LINK_BATCH
-        sizes = [len(own.answers) for own in examples]
-        chances = np.repeat([own.weight / size for own, size in zip(examples, sizes)], sizes)
+        sizes = [len(example.answers) for example in examples]
+        chances = np.repeat(
+            [example.weight / size for example, size in zip(examples, sizes)], sizes
+        )
         self._chances = chances / chances.sum()
 
     def batches(self, count: int, rng: np.random.Generator) -> Iterator[tuple[Tensor, Tensor]]:
@@ -69,7 +71,7 @@ def fit(
     rows: dict[str, list] = {}
     for name, row in zip(names, inner.double().numpy().round(3).tolist()):
         rows.setdefault(name, []).append(row)  # a token's signal has a row for each role
-    weights = {name: own[0] if len(own) == 1 else own for name, own in rows.items()}
+    weights = {name: of_name[0] if len(of_name) == 1 else of_name for name, of_name in rows.items()}
     return weights | {"output": output.double().numpy().round(3).tolist()}
 
 

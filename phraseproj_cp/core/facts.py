@@ -34,7 +34,7 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = sorted(
-            own for own in subfolders if not own.startswith((".", "__pycache__"))
+            subfolder for subfolder in subfolders if not subfolder.startswith((".", "__pycache__"))
         )
         files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
         yield from (file for file in files if os.path.isfile(file) and os.access(file, os.R_OK))

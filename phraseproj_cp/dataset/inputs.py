@@ -61,7 +61,9 @@ def paths_of(given: Any, stack: ExitStack) -> tuple[list[str], bool]:
     """
     if hasattr(given, "to_parquet"):
         given = {str(getattr(given, "split", None) or "train").partition("[")[0]: given}
-    if isinstance(given, Mapping) and all(hasattr(own, "to_parquet") for own in given.values()):
+    if isinstance(given, Mapping) and all(
+        hasattr(dataset, "to_parquet") for dataset in given.values()
+    ):
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         paths = [os.path.join(folder, f"{name}.parquet") for name in given]
         for path, dataset in zip(paths, given.values()):

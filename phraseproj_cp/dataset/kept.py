@@ -101,4 +101,4 @@ def patterns(manifest: Manifest, command: str) -> list[str]:
         for copy in of_part
         if key.startswith(f"{command}/") and copy["copy"]
     ]
-    return [*dict.fromkeys(f"{FOLDER}/{{to}}/{{name}}/{Path(own).name}" for own in copies)]
+    return [*dict.fromkeys(f"{FOLDER}/{{to}}/{{name}}/{Path(copy).name}" for copy in copies)]

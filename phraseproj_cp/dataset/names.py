@@ -42,15 +42,15 @@ def names_of(paths: Sequence[str]) -> dict[str, FileNames]:
     for path, file in zip(paths, files):
         if is_stream(path):
             raise InputError("a data set is made of files, whose names it takes, and no pipe", path)
-        own = _names(file, first_part_counts[_first_part(file).lower()] == 1)
+        file_names = _names(file, first_part_counts[_first_part(file).lower()] == 1)
         for other_path, other in names.items():
-            if split_name(other.stem).lower() == split_name(own.stem).lower():
+            if split_name(other.stem).lower() == split_name(file_names.stem).lower():
                 raise InputError(
-                    f"its name without extensions is '{own.stem}', like that of {other_path}, and "
-                    "that is to name its split. Rename one",
+                    f"its name without extensions is '{file_names.stem}', like that of "
+                    f"{other_path}, and that is to name its split. Rename one",
                     path,
                 )
-        names[path] = own
+        names[path] = file_names
     training = min(paths, key=lambda path: _distance_from_training(names[path].file))
     return {training: names[training]} | names
 

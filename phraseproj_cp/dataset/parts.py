@@ -70,11 +70,11 @@ def parts_for(
     parts: dict[str, list[Part]] = {language: [] for language in languages}
     for language, of_language in parts.items():
         for path, names in files.items():
-            own = _settings_for(settings, language, names, is_training=not of_language)
-            require_files(own.input_paths)
-            if settings.corrections and not own.corrections:
+            of_part = _settings_for(settings, language, names, is_training=not of_language)
+            require_files(of_part.input_paths)
+            if settings.corrections and not of_part.corrections:
                 log.info(f"no file of corrections is there for {names.stem} in {language}")
-            of_language.append(Part(language, origin, names, own, [path, *own.input_paths]))
+            of_language.append(Part(language, origin, names, of_part, [path, *of_part.input_paths]))
     return parts
 
 

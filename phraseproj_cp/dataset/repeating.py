@@ -44,7 +44,9 @@ def chosen_options(
             is_path = option.kind is Path or (name == "model" and os.path.isdir(value))
             chosen[name] = relative(value) if is_path else value
     given = {name: value for name, value in arguments.items() if value is not None}
-    return chosen, {name: relative(own) if name in _PATHS else own for name, own in given.items()}
+    return chosen, {
+        name: relative(value) if name in _PATHS else value for name, value in given.items()
+    }
 
 
 def config(command: str, manifest: Manifest, corrections: list[str]) -> bytes:

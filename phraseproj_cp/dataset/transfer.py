@@ -72,13 +72,13 @@ def transfer(
 def _directions(targets: Sequence[str], settings: Settings) -> list[Direction]:
     origin, own_origin = language_codes(settings.from_language or "en")
     own_codes: dict[str, str | None] = {}
-    for code, own in map(language_codes, targets):
+    for code, told in map(language_codes, targets):
         tokenizer(settings.tokenize or code)
-        if own_codes.setdefault(code, own) != own:
+        if own_codes.setdefault(code, told) != told:
             raise InputError(f"--to has '{code}' with two codes for the translator. Keep one")
     if not own_codes:
         raise InputError("give at least one language, such as --to de")
-    return [Direction(origin, code, own_origin, own) for code, own in own_codes.items()]
+    return [Direction(origin, code, own_origin, told) for code, told in own_codes.items()]
 
 
 def _build(plan: Plan, splits: Sequence[Split]) -> dict[str, Entry]:

@@ -26,9 +26,9 @@ from phraseproj_cp.translation.work import Work
 
 def language_codes(given: str) -> tuple[str, str | None]:
     """`es` and `spa` of `es=spa`: a language's code, and the translator's own if it has one."""
-    code, _, own = (part.strip() for part in given.partition("="))
+    code, _, told = (part.strip() for part in given.partition("="))
     require_code(code)
-    return code, own or None
+    return code, told or None
 
 
 class TranslationSetup:
@@ -50,7 +50,9 @@ class TranslationSetup:
         self.options, self._is_dry_run = options, is_dry_run
         self.pattern = options.translations
         """Of the files of given translations."""
-        self._glossaries = {own: self._glossary(own, len(directions)) for own in directions}
+        self._glossaries = {
+            direction: self._glossary(direction, len(directions)) for direction in directions
+        }
         self._askers: dict[Direction, Asker] = {}
         self.translator: Translator | None = None
         if not is_needed:
@@ -96,7 +98,9 @@ class TranslationSetup:
     def _require_a_match(self, glossary: Glossary, path: str) -> None:
         """Say how many terms the text has. With none, the file has been misread or mistaken."""
         texts = (prose for original in self._originals for prose in original.texts)
-        found, in_lower_case = glossary.matched(own for prose in texts for own in prose.sentences)
+        found, in_lower_case = glossary.matched(
+            sentence for prose in texts for sentence in prose.sentences
+        )
         capitals = (
             f"; {in_lower_case:,} more stand there only without their capital, so do not match"
             if in_lower_case
@@ -155,7 +159,9 @@ class TranslationSetup:
         def probe(store: TranslationStore) -> bool | None:
             if self._is_dry_run:  # which sends nothing
                 return True
-            passages = (own for original in self._originals for own in original.passages(steering))
+            passages = (
+                passage for original in self._originals for passage in original.passages(steering)
+            )
             return gives_the_stored(translator, direction, passages, store)
 
         if direction not in self._askers:  # only the latest store is held in memory

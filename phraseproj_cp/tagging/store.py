@@ -36,22 +36,24 @@ class TagStore:
         paths = sorted(root.glob(f"*/{file_name}"), key=os.path.getmtime)
         files = {path: _read(Ledger(path)) for path in paths}
         files = {
-            path: own for path, own in files.items() if own.heading.get("tagger") == tagger.name
+            path: file for path, file in files.items() if file.heading.get("tagger") == tagger.name
         }
         namesakes = [Stored(path, file.heading.get("facts")) for path, file in files.items()]
-        own = makers.stores_of(
+        its_stores = makers.stores_of(
             tagger, tagger.facts(), namesakes, lambda path: self._gives(files[path].made, texts)
         )
         self._annotations = {
-            text: found for path in own for text, found in files[path].made.items()
+            text: found for path in its_stores for text, found in files[path].made.items()
         }
         for file in files.values():
             self._annotations |= file.edited
         self._ledger = (
-            files[own[-1]].ledger if own else Ledger(makers.new_place(root, tagger, file_name))
+            files[its_stores[-1]].ledger
+            if its_stores
+            else Ledger(makers.new_place(root, tagger, file_name))
         )
-        self._last_heading = files[own[-1]].heading if own else None
-        if own:
+        self._last_heading = files[its_stores[-1]].heading if its_stores else None
+        if its_stores:
             self._add({})
 
     def _gives(self, stored: Mapping[str, Tagging], texts: Sequence[str]) -> bool | None:
@@ -106,7 +108,7 @@ def _are_alike(first: Tagging, second: Tagging) -> bool:
     """Whether two annotations are the same, but for the rounding of their scores."""
 
     def without_scores(annotation: Tagging) -> Tagging:
-        return annotation | {"spans": [own | {"score": 0} for own in annotation.get("spans", ())]}
+        return annotation | {"spans": [span | {"score": 0} for span in annotation.get("spans", ())]}
 
     pairs = zip(first.get("spans", ()), second.get("spans", ()))
     return without_scores(first) == without_scores(second) and all(

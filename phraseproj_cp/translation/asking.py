@@ -61,7 +61,9 @@ class Asker:
 
     def _stock_replies_in_store(self) -> set[str]:
         made = (line for line in self.store if not line.is_edited)
-        return stock_replies((line.text, own) for line in made for own in line.translations)
+        return stock_replies(
+            (line.text, translation) for line in made for translation in line.translations
+        )
 
     def translation(self, passage: Passage) -> Alternatives | None:
         """What is known of a passage, without asking."""
@@ -79,10 +81,10 @@ class Asker:
         for line in self.store.lines(passage.text, passage.steering):
             sound = self._checks.sound(passage.text, line.translations)
             usable = [
-                own
-                for own in ([] if isinstance(sound, Fault) else sound)
-                if own not in self._stock_replies
-                and set(passage.missed_by(own)) <= set(line.missed)
+                translation
+                for translation in ([] if isinstance(sound, Fault) else sound)
+                if translation not in self._stock_replies
+                and set(passage.missed_by(translation)) <= set(line.missed)
             ]
             choices += usable
             asked = max(asked, line.asked if usable else 0)
@@ -135,18 +137,18 @@ class Asker:
         """Try each passage until it is sound or its tries are over. Store after each round."""
         pending = [_Attempts(passage) for passage in batch]
         while pending:
-            alone = [own for own in pending if OUT_OF_STEP in own.faults]
-            together = [own for own in pending if OUT_OF_STEP not in own.faults]
-            for group in filter(None, [together, *([own] for own in alone)]):
+            alone = [tries for tries in pending if OUT_OF_STEP in tries.faults]
+            together = [tries for tries in pending if OUT_OF_STEP not in tries.faults]
+            for group in filter(None, [together, *([tries] for tries in alone)]):
                 self._try(group, count)
-                self._settle([own for own in group if own.are_over])
-            pending = [own for own in pending if not own.are_over]
+                self._settle([tries for tries in group if tries.are_over])
+            pending = [tries for tries in pending if not tries.are_over]
 
     def _try(self, group: Sequence[_Attempts], count: int) -> None:
         """One more try for passages that have had equally many."""
-        disguises = [disguised(own.passage, self.translator, own.count) for own in group]
+        disguises = [disguised(tries.passage, self.translator, tries.count) for tries in group]
         requests = [disguise.request for disguise in disguises]
-        failures = min(min(len(own.faults) for own in group), _TRIES - 1)
+        failures = min(min(len(tries.faults) for tries in group), _TRIES - 1)
         if self.translator.takes_terms:  # the same request would get the same reply
             failures = group[0].count
         may_choose = group[0].count >= _FIRST_TRY_WITH_CHOICE and not self.translator.takes_terms
@@ -167,7 +169,9 @@ class Asker:
         judged = [self._checks.sound(text, reply) for text, reply in zip(texts, replies)]
         suspects: set[int] = set()
         if not self.translator.keeps_count:
-            lines = [text if isinstance(own, Fault) else own[0] for text, own in zip(texts, judged)]
+            lines = [
+                text if isinstance(reply, Fault) else reply[0] for text, reply in zip(texts, judged)
+            ]
             suspects = out_of_step(texts, lines)
         mostly_echoes = 2 * judged.count(ECHO) > len(judged)
         for index, (text, reply) in enumerate(zip(texts, judged)):
@@ -185,20 +189,20 @@ class Asker:
         self.store.add(
             [
                 Line(
-                    own.passage.text,
-                    own.best.choices,
-                    own.best.asked,
-                    own.passage.steering,
-                    own.best.missed,
+                    tries.passage.text,
+                    tries.best.choices,
+                    tries.best.asked,
+                    tries.passage.steering,
+                    tries.best.missed,
                 )
-                for own in finished
-                if own.best
+                for tries in finished
+                if tries.best
             ]
         )
-        for own in finished:
-            self._found[own.passage] = self._stored(own.passage)
-            if not self._found[own.passage]:
-                self.faults[own.passage] = own.faults[0] if own.faults else _LOST_TERM
+        for tries in finished:
+            self._found[tries.passage] = self._stored(tries.passage)
+            if not self._found[tries.passage]:
+                self.faults[tries.passage] = tries.faults[0] if tries.faults else _LOST_TERM
 
 
 def gives_the_stored(
@@ -211,14 +215,22 @@ def gives_the_stored(
     if all(line.is_edited for line in store):  # so that nothing in it can be stale
         return True
     reader = Asker(translator, direction, store)
-    stored = [own for own in dict.fromkeys(passages) if store.lines(own.text, own.steering)]
-    known = {own: reader.translation(own) for own in makers.spread(stored, 4 * makers.PROBES)}
-    made = {passage: own.choices for passage, own in known.items() if own and not own.is_edited}
+    stored = [
+        passage
+        for passage in dict.fromkeys(passages)
+        if store.lines(passage.text, passage.steering)
+    ]
+    known = {
+        passage: reader.translation(passage) for passage in makers.spread(stored, 4 * makers.PROBES)
+    }
+    made = {
+        passage: found.choices for passage, found in known.items() if found and not found.is_edited
+    }
 
     def ask(asked: list[Passage]) -> list[Sequence[str]]:
         asker = Asker(translator, direction, TranslationStore())
         asker.fill(asked, 1)
-        return [own.choices if own else () for own in map(asker.translation, asked)]
+        return [found.choices if found else () for found in map(asker.translation, asked)]
 
     def are_alike(first: Sequence[str], second: Sequence[str]) -> bool:
         return first == second or not set(first).isdisjoint(second)
@@ -230,7 +242,7 @@ def gives_the_stored(
 def _restored(
     passage: Passage, disguise: Disguise, translations: Sequence[str], asked: int
 ) -> Alternatives | None:
-    whole = [own for own in map(disguise.restored, translations) if own]
+    whole = [restored for restored in map(disguise.restored, translations) if restored]
     best = _best_of(passage, whole, asked) if whole else None
     return best and best._replace(choices=best.choices[:asked])
 
@@ -239,7 +251,9 @@ def _best_of(passage: Passage, translations: Sequence[str], asked: int) -> Alter
     """The translations that honour the most terms."""
     fewest_missed = min(map(passage.missed_by, translations), key=len)
     choices = [
-        own for own in dict.fromkeys(translations) if passage.missed_by(own) == fewest_missed
+        translation
+        for translation in dict.fromkeys(translations)
+        if passage.missed_by(translation) == fewest_missed
     ]
     return Alternatives(choices, asked, missed=fewest_missed)
 

@@ -76,7 +76,9 @@ def disguised(passage: Passage, translator: Translator, attempt: int) -> Disguis
         stand_ins = [next(names) for _ in wanted]
     else:
         stand_ins = [_spelt(term, translator.can_spell) for term in wanted]
-    originals = {own: term for own, term in zip(stand_ins, wanted) if own not in (term, "")}
+    originals = {
+        stand_in: term for stand_in, term in zip(stand_ins, wanted) if stand_in not in (term, "")
+    }
     text = _spelt(passage.with_terms_as(stand_ins), translator.can_spell)
     return Disguise(Request(text), originals, bool(form.placeholder), before, after)
 

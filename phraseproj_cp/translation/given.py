@@ -31,7 +31,10 @@ class Screen:
 
     def lines(self, originals: Sequence[Original], lines: Sequence[tuple[int, str]]) -> list[str]:
         """The translation of each record, from the numbered lines of the file."""
-        texts = [" ".join(own.texts[0].sentences) if own.texts else "" for own in originals]
+        texts = [
+            " ".join(original.texts[0].sentences) if original.texts else ""
+            for original in originals
+        ]
         require_language([line for _, line in lines], self._language, self._path, self._flag)
         screened = []
         for text, (number, line) in zip(texts, lines):

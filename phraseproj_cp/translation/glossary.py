@@ -152,8 +152,8 @@ def _language_column(cells: list[str], code: str) -> int | None:
     """The column that has the very code; or else its language, with no other country."""
     exact = (k for k, cell in enumerate(cells) if cell.lower().replace("_", "-") == code.lower())
     named = {k: language_named(cell) for k, cell in enumerate(cells)}
-    general = (k for k, own in named.items() if own == base_language(code))
-    regional = (k for k, own in named.items() if own and own.startswith(f"{code}-"))
+    general = (k for k, heading in named.items() if heading == base_language(code))
+    regional = (k for k, heading in named.items() if heading and heading.startswith(f"{code}-"))
     return next(chain(exact, general, regional), None)
 
 

@@ -25,7 +25,7 @@ class Original(NamedTuple):
 
     @classmethod
     def of(cls, raw: Raw, record: Record, language: str, verbatim_labels: Collection[str]) -> Self:
-        own = Prose.of(natural(record, language), language, record.annotation.characters or ())
+        prose = Prose.of(natural(record, language), language, record.annotation.characters or ())
         questions = [Prose.of(question, language) for question in record.questions]
 
         def words_of(index: int) -> str:
@@ -39,7 +39,7 @@ class Original(NamedTuple):
         )
         names = [words_of(k) for k, phrase in phrases if are_names and phrase.layer != ANCHORS]
         verbatim = [words_of(k) for k, phrase in phrases if phrase.label in verbatim_labels]
-        return cls(raw, [own, *questions], names, verbatim)
+        return cls(raw, [prose, *questions], names, verbatim)
 
     def passages(self, steering: Steering) -> list[Passage]:
         """One for each sentence of each of its texts."""
@@ -68,17 +68,19 @@ class Versions(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return bool(self.texts) and all(own and own.choices for own in self.sentences)
+        return bool(self.texts) and all(found and found.choices for found in self.sentences)
 
     @property
     def is_edited(self) -> bool:
-        return any(own and own.is_edited for own in self.sentences)
+        return any(found and found.is_edited for found in self.sentences)
 
     def version(self, number: int) -> list[str]:
         """Its texts, from each sentence's choice of that number. Empty ones, if it is not whole."""
         if not self.is_whole:
             return [""] * max(len(self.texts), 1)
-        picks = (own.choices[min(number, len(own.choices) - 1)] for own in self.sentences if own)
+        picks = (
+            found.choices[min(number, len(found.choices) - 1)] for found in self.sentences if found
+        )
         return [
             prose.joined([next(picks) for _ in prose.sentences], self.language)
             for prose in self.texts
@@ -109,7 +111,7 @@ def worked_on(
     def as_stored(text: str) -> Alternatives | None:
         if edit := store.edit(text):
             return Alternatives(edit.translations, is_edited=True)
-        choices = [own for line in store.lines(text) for own in line.translations]
+        choices = [translation for line in store.lines(text) for translation in line.translations]
         if not any(map(str.isalpha, text)):
             choices = [text]
         return Alternatives(list(dict.fromkeys(choices))) if choices else None

@@ -102,18 +102,18 @@ def open_store(
         if path.name == file_name and _is_named(file, translator.name)
     ]
     facts = translator.facts(direction)
-    own = stores_of(
+    its_stores = stores_of(
         translator, facts, namesakes, lambda path: probe(TranslationStore(files[path].lines))
     )
     target = (
-        files[own[-1]]
-        if own
+        files[its_stores[-1]]
+        if its_stores
         else _TranslationFile(Ledger(new_place(root, translator, file_name)), [], [])
     )
     # Of two edits of one text, the later counts: that of its own store, or of the newer file.
-    others = [line for path in files if path not in own for line in files[path].lines]
+    others = [line for path in files if path not in its_stores for line in files[path].lines]
     lines = [line for line in others if line.is_edited]
-    lines += [line for path in own for line in files[path].lines]
+    lines += [line for path in its_stores for line in files[path].lines]
 
     def heading() -> Json:
         fields = {"kind": KIND, "format": FORMAT, "translator": translator.name}

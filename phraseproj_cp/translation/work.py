@@ -38,7 +38,9 @@ class Work:
                     found := worked_on(original, passages, reader, asker, corrected)
                 ):
                     self._settled[index], self._passages[index] = found, []
-        self._distinct = [*dict.fromkeys(passage for own in self._passages for passage in own)]
+        self._distinct = [
+            *dict.fromkeys(passage for of_record in self._passages for passage in of_record)
+        ]
 
     def missing(self) -> list[Passage]:
         return self._asker.missing(self._distinct, self._count)
@@ -79,7 +81,9 @@ class Work:
 
     def _warn(self) -> None:
         asker, to = self._asker, self._asker.direction.to
-        if faults := [asker.faults[own] for own in self._distinct if own in asker.faults]:
+        if faults := [
+            asker.faults[passage] for passage in self._distinct if passage in asker.faults
+        ]:
             log.warning(
                 f"{len(faults):,} sentences have no translation into {to}: {told(faults)}. "
                 "The next run asks again"

@@ -26,12 +26,15 @@ def best_of(versions: Sequence[Draft]) -> Draft:
     voters = [draft for draft in versions if draft.words] or versions
     votes: Counter[tuple[Name, str]] = Counter()
     for draft in voters:
-        votes.update({(_name(draft, own.span), own.label): own.confidence for own in draft.found})
+        votes.update(
+            {(_name(draft, found.span), found.label): found.confidence for found in draft.found}
+        )
 
     def expected_gain(draft: Draft) -> float:
         """Its spans that are expected to be right, less those expected to be wrong."""
         return sum(
-            2 * votes[_name(draft, own.span), own.label] / len(voters) - 1 for own in draft.found
+            2 * votes[_name(draft, found.span), found.label] / len(voters) - 1
+            for found in draft.found
         )
 
     return max(voters, key=expected_gain)
@@ -48,9 +51,9 @@ class NameCounts:
         self._labels: dict[Name, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         self._found: Counter[Name] = Counter()
         for draft in drafts:
-            for own in draft.found:
-                self._labels[_name(draft, own.span)][own.label] += own.confidence
-                self._found[_name(draft, own.span)] += 1
+            for found in draft.found:
+                self._labels[_name(draft, found.span)][found.label] += found.confidence
+                self._found[_name(draft, found.span)] += 1
         self._words = {word for draft in drafts for word in draft.words}
         self._missed = Counter(
             _name(draft, place) for draft in drafts for place in self._misses(draft)
@@ -59,8 +62,8 @@ class NameCounts:
     def _misses(self, draft: Draft) -> Iterator[Span]:
         """The places of names that no span touches, the longest first."""
         is_free = [True] * len(draft.words)
-        for own in draft.found:
-            is_free[slice(*own.span)] = [False] * (own.span[1] - own.span[0])
+        for found in draft.found:
+            is_free[slice(*found.span)] = [False] * (found.span[1] - found.span[0])
         for size in range(_LONGEST_NAME, 0, -1):
             for start in range(len(draft.words) - size + 1):
                 place = start, start + size
@@ -71,21 +74,25 @@ class NameCounts:
         """Whether the corpus never writes its last word without the capital."""
         return name[-1][:1].isupper() and name[-1].lower() not in self._words
 
-    def _label(self, name: Name, own: str | None = None) -> tuple[str, float]:
-        """A name's commonest label, or its `own` in a tie; and that label's share of its spans."""
+    def _label(self, name: Name, current: str | None = None) -> tuple[str, float]:
+        """A name's commonest label, or the `current` in a tie; and that label's share of its spans."""
         weights = self._labels[name]
-        best = max(weights, key=lambda label: (round(weights[label], 1), label == own))
+        best = max(weights, key=lambda label: (round(weights[label], 1), label == current))
         return best, weights[best] / (sum(weights.values()) or 1)
 
     def agreed(self, draft: Draft) -> Tagging:
         """The draft's tagging, with each name as the corpus has it."""
-        spans = [dict(own) for own in draft.tagging["spans"]]
-        for own in draft.found:
-            name = _name(draft, own.span)
-            label, share = self._label(name, own.label)
-            is_unsure = spans[own.number].get("score", 1) < _SURE
-            if is_unsure and label != own.label and self._found[name] > _FEWEST_SPANS:
-                spans[own.number] |= {"label": label, "score": round(share, 4), AGREED: own.label}
+        spans = [dict(tagged) for tagged in draft.tagging["spans"]]
+        for found in draft.found:
+            name = _name(draft, found.span)
+            label, share = self._label(name, found.label)
+            is_unsure = spans[found.number].get("score", 1) < _SURE
+            if is_unsure and label != found.label and self._found[name] > _FEWEST_SPANS:
+                spans[found.number] |= {
+                    "label": label,
+                    "score": round(share, 4),
+                    AGREED: found.label,
+                }
         for place in self._misses(draft):
             name = _name(draft, place)
             share_found = self._found[name] / (self._found[name] + self._missed[name])
@@ -93,17 +100,19 @@ class NameCounts:
             if self._found[name] < _FEWEST_SPANS or share_found < least_share:
                 continue
             words = _counterpart(draft, place)
-            if words and not any(overlap(words, (own["start"], own["end"])) for own in spans):
+            if words and not any(overlap(words, (other["start"], other["end"])) for other in spans):
                 label, share = self._label(name)
                 spans.append(span(*words, label, share * share_found) | {AGREED: None})
-        spans.sort(key=lambda own: own["start"])
-        changes = [(index, own.pop(AGREED)) for index, own in enumerate(spans) if AGREED in own]
+        spans.sort(key=lambda tagged: tagged["start"])
+        changes = [
+            (index, tagged.pop(AGREED)) for index, tagged in enumerate(spans) if AGREED in tagged
+        ]
         return draft.tagging | {"spans": spans, AGREED: changes}
 
 
 def _counterpart(draft: Draft, place: Span) -> Span | None:
     """The characters of the tagged text that are linked to some words, if they stand together."""
-    linked = [tagged for tagged, own in draft.links if place[0] <= own < place[1]]
+    linked = [tagged for tagged, position in draft.links if place[0] <= position < place[1]]
     if not linked or max(linked) - min(linked) > 2 * (place[1] - place[0]):
         return None
     return draft.places[min(linked)][0], draft.places[max(linked)][1]

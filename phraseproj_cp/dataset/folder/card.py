@@ -79,14 +79,18 @@ def text(manifest: Manifest, labels_file: str, tags_file: str | None) -> str:
     if any("tagger" in entry for entry in manifest.files.values()):
         lines.append(_OF_TAGGERS)
     for language in dict.fromkeys(entry["language"] for entry in manifest.files.values()):
-        files = {path: own for path, own in manifest.files.items() if own["language"] == language}
+        files = {
+            path: entry for path, entry in manifest.files.items() if entry["language"] == language
+        }
         lines += [
             f"### {code(language)}\n",
             *(_origin(*item, manifest.tags) for item in files.items()),
             "",
         ]
         for is_tagged in (False, True):
-            lines += _on_labels([own for own in files.values() if ("tagger" in own) == is_tagged])
+            lines += _on_labels(
+                [entry for entry in files.values() if ("tagger" in entry) == is_tagged]
+            )
     lines.append(_OF_PUBLISHING.format(", ".join(map(code, publishing.WORKING_FILES))))
     return "\n".join(lines) + "\n"
 
@@ -155,7 +159,7 @@ def _on_labels(entries: Sequence[Entry]) -> Iterator[str]:
     if len(labels) > len(commonest):
         yield f"These are the commonest of {len(labels):,} labels. The manifest has all.\n"
     width = 4 if all(map(_estimates_precision, entries)) else 3
-    rows = [_row(own, labels[own])[:width] for own in commonest]
+    rows = [_row(label, labels[label])[:width] for label in commonest]
     yield table(["label", "spans", "placed", "precision"][:width], rows)
     if weakest := _weakest(labels):
         yield f"The weakest labels: {', '.join(map(code, weakest))}."
@@ -182,8 +186,8 @@ def _row(label: str, quality: Quality) -> list[str]:
 def _weakest(labels: dict[str, Quality]) -> list[str]:
     """The labels with the smallest share of phrases that are expected to be placed rightly."""
     shares = {
-        label: (own.placed if own.right is None else own.right) / own.phrases
-        for label, own in labels.items()
+        label: (quality.placed if quality.right is None else quality.right) / quality.phrases
+        for label, quality in labels.items()
         if label != ALL and label.isprintable()
     }
     common = [label for label in shares if labels[label].phrases >= _FEWEST_PHRASES]
@@ -192,7 +196,7 @@ def _weakest(labels: dict[str, Quality]) -> list[str]:
 
 def _review_command(label: str, entries: Sequence[Entry]) -> str:
     counts = Counter(
-        {own["report"]: own["labels"].get(label, {}).get("phrases", 0) for own in entries}
+        {entry["report"]: entry["labels"].get(label, {}).get("phrases", 0) for entry in entries}
     )
     report = " ".join(counts.most_common(1)[0][0].splitlines())
     flag = [f"--label={label}"] if label.startswith("-") else ["--label", label]

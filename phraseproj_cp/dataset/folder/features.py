@@ -45,7 +45,7 @@ def of_file(path: Path, format_name: str) -> Type:
         return None
     try:
         if loader == "parquet":
-            return _of_parquet(next(own for own in files_at(path) if own.suffix == ".parquet"))
+            return _of_parquet(next(file for file in files_at(path) if file.suffix == ".parquet"))
         return reduce(merged, map(_of_value, _records(path, format_name)), None)
     except (InputError, ValueError, StopIteration):  # someone has changed the file
         return None
@@ -78,7 +78,11 @@ def _of_value(value: Any) -> Type:
 def _of_parquet(path: Path) -> Type:
     schema = arrow_schema_of(str(path))
     classes = class_names(schema)
-    return {"struct": {own.name: _of_arrow(own.type, own.name, "", classes) for own in schema}}
+    return {
+        "struct": {
+            column.name: _of_arrow(column.type, column.name, "", classes) for column in schema
+        }
+    }
 
 
 def _of_arrow(kind: Any, column: str, key: str, classes: dict[tuple[str, str], Any]) -> Type:
@@ -87,7 +91,9 @@ def _of_arrow(kind: Any, column: str, key: str, classes: dict[tuple[str, str], A
         return {"list": _of_arrow(kind.value_type, column, key, classes)}
     if name.startswith("struct"):
         return {
-            "struct": {own.name: _of_arrow(own.type, column, own.name, classes) for own in kind}
+            "struct": {
+                child.name: _of_arrow(child.type, column, child.name, classes) for child in kind
+            }
         }
     if (column, key) in classes:
         return {"classes": list(classes[column, key])}
@@ -99,7 +105,7 @@ def merged(first: Type, second: Type) -> Type:
     if first == second or first is None or second is None:
         return first or second
     if isinstance(first, str) or isinstance(second, str) or first.keys() != second.keys():
-        are_numbers = all(own in ("int64", "float64") for own in (first, second))
+        are_numbers = all(kind in ("int64", "float64") for kind in (first, second))
         return "float64" if are_numbers else _MIXED
     if "list" in first:
         return {"list": merged(first["list"], second["list"])}

@@ -39,12 +39,14 @@ class Folder:
 
     def protect(self, inputs: Collection[str]) -> None:
         """Never touch these files of the run."""
-        self._inputs += [Path(own).resolve() for own in inputs]
+        self._inputs += [Path(given).resolve() for given in inputs]
 
     def is_input(self, path: str) -> bool:
         """Whether a path in the folder is an input, holds one, or is part of one."""
         place = (self.path / path).resolve()
-        return any(place.is_relative_to(own) or own.is_relative_to(place) for own in self._inputs)
+        return any(
+            place.is_relative_to(given) or given.is_relative_to(place) for given in self._inputs
+        )
 
     @contextmanager
     def _locked(self) -> Iterator[Manifest]:
@@ -109,12 +111,12 @@ class Folder:
             all_copies = old.corrections | dict(corrections)
             new.corrections = {key: copies for key, copies in all_copies.items() if copies}
             shared = self._lists_and_card(old, new) | {
-                name: sealed(name, own) for name, own in configs(new).items()
+                name: sealed(name, content) for name, content in configs(new).items()
             }
             for name, content in shared.items():
                 (staging / name).write_bytes(content)
             other_configs = {
-                name: own for name, own in old.shared.items() if name.endswith(".yaml")
+                name: digest for name, digest in old.shared.items() if name.endswith(".yaml")
             }
             new.shared = other_configs | {
                 name: hash_of(content) for name, content in shared.items()

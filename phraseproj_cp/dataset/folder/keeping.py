@@ -50,7 +50,7 @@ def _keep(folder: Path, path: str, hashes: Hashes) -> None:
     if not os.path.lexists(folder / path):
         return
     places = (folder / KEPT / str(number) / path for number in count(1))
-    place = next(own for own in places if _is_free(own))
+    place = next(place for place in places if _is_free(place))
     place.parent.mkdir(parents=True, exist_ok=True)
     os.rename(folder / path, place)
     if path not in hashes:

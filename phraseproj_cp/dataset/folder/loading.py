@@ -49,7 +49,7 @@ def front_matter(manifest: Manifest) -> dict[str, Any]:
         facts.setdefault("configs", []).append(_config(language, files))
         types = [entry["features"] for entry in files.values()]
         is_plain_from_files = loader(manifest) == "parquet" and all(
-            own == types[0] for own in types
+            kind == types[0] for kind in types
         )
         if all(types) and not is_plain_from_files:
             stated = features.for_card(reduce(features.merged, types))
@@ -70,7 +70,7 @@ def _config(language: str, files: dict[str, Entry]) -> dict[str, Any]:
         "config_name": language,
         "description": f"content {content[:16]}",
         "data_files": [
-            {"split": split, "path": own[0] if len(own) == 1 else own}
-            for split, own in patterns.items()
+            {"split": split, "path": of_split[0] if len(of_split) == 1 else of_split}
+            for split, of_split in patterns.items()
         ],
     }

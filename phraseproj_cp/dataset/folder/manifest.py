@@ -39,7 +39,9 @@ class Manifest:
     def hashes(self) -> Hashes:
         """Of all files that are the runs' own."""
         of_data = {
-            path: own for entry in self.files.values() for path, own in entry["hashes"].items()
+            path: digest
+            for entry in self.files.values()
+            for path, digest in entry["hashes"].items()
         }
         return of_data | self.shared
 
@@ -60,7 +62,7 @@ def relative_to(folder: Path, path: str) -> str:
 
 def files_at(path: Path) -> Iterator[Path]:
     """A file, or all the files of a folder, in order."""
-    return (own for own in [path, *sorted(path.rglob("*"))] if own.is_file())
+    return (file for file in [path, *sorted(path.rglob("*"))] if file.is_file())
 
 
 def require_inside(path: str) -> None:

@@ -101,10 +101,10 @@ def _from_format_1(folder: Path, fields: dict[str, Any]) -> Manifest:
 
 def _entry_from_format_1(folder: Path, path: str, entry: Entry) -> Entry:
     report = f"reports/{entry['language']}/{entry['split']}.jsonl"
-    for own in (path, report):
-        manifest.require_inside(own)
+    for listed_path in (path, report):
+        manifest.require_inside(listed_path)
     hashes: Hashes = {
-        own.relative_to(folder).as_posix(): None for own in manifest.files_at(folder / path)
+        file.relative_to(folder).as_posix(): None for file in manifest.files_at(folder / path)
     }
     quality = statistics.of_report(None)
     if (folder / report).is_file():
@@ -130,7 +130,11 @@ def _add_sources(folder: Path, found: Manifest) -> None:
     """Before format 3, only the last config had the inputs' paths, and corrections had no copy."""
     for entry in found.files.values():
         names = [name for name, _ in entry.get("inputs", ())]
-        sources = [own for own in _inputs_in_config(folder, entry) if [Path(own).name] == names[:1]]
+        sources = [
+            source
+            for source in _inputs_in_config(folder, entry)
+            if [Path(source).name] == names[:1]
+        ]
         entry["source"] = sources[0] if sources else None
         if entry["corrected"]:
             name = entry["name"].removesuffix("_own").removesuffix("_translated")

@@ -71,8 +71,8 @@ def of_report(path: Path | None) -> dict[str, Any]:
 def _phrases(entry: report.ReportEntry) -> Iterator[tuple[str, Quality]]:
     added = entry.get("added", ())
     phrases = [*entry["phrases"], *added]
-    spans = [*entry["spans"], *(own["span"] for own in added)]
-    confidences = [*entry["confidence"], *(own["confidence"] for own in added)]
+    spans = [*entry["spans"], *(span["span"] for span in added)]
+    confidences = [*entry["confidence"], *(span["confidence"] for span in added)]
     for phrase, span, confidence in zip(phrases, spans, confidences):
         if phrase.get("layer") != ANCHORS:
             has_label = not (phrase.get("nodes") or entry.get("questions"))

@@ -24,7 +24,10 @@ def translated(
         if place.kind != "mention":
             children.setdefault(parent(place.address), []).append(place)
     holder = {
-        node: k for k, own in enumerate(phrases) if own.label != COREFERENCE for node in own.nodes
+        node: k
+        for k, phrase in enumerate(phrases)
+        if phrase.label != COREFERENCE
+        for node in phrase.nodes
     }
     tokens = sentence_lines(placement)[1].split(" ")
     wordings = {k: tokens[slice(*span)] for k, span in enumerate(placement.spans) if span}
@@ -66,10 +69,12 @@ def _source(
     In `Asteroid 12`, the word may be the phrase of the concept `asteroid`, and not of the name.
     """
     word = string.strip('"').lower()
-    words = [[token.lower() for token in annotated[own.start : own.end]] for own in phrases]
+    words = [
+        [token.lower() for token in annotated[phrase.start : phrase.end]] for phrase in phrases
+    ]
     if holder is not None and word in words[holder]:
         return holder
-    alone = [index for index, own in enumerate(words) if own == [word]]
+    alone = [index for index, of_phrase in enumerate(words) if of_phrase == [word]]
     if alone:
         return min(alone, key=lambda index: abs(phrases[index].start - phrases[holder or 0].start))
     return None if word in map(str.lower, annotated) else holder
@@ -87,10 +92,10 @@ def _new_strings(
             strings.append((string, source))
         elif all(source != other for _, other in strings):
             quoted = (
-                own if own in numbers else f'"{own.translate(_UNQUOTABLE)}"'
-                for own in wordings[source]
+                word if word in numbers else f'"{word.translate(_UNQUOTABLE)}"'
+                for word in wordings[source]
             )
-            strings += [(own, source) for own in quoted]
+            strings += [(word, source) for word in quoted]
     return strings
 
 

@@ -28,7 +28,7 @@ class Fields(NamedTuple):
     def parse(cls, given: str | None) -> "Fields":
         names: dict[str, str] = {}
         for item in filter(str.strip, (given or "").split(",")):
-            part, _, name = (own.strip() for own in item.partition("="))
+            part, _, name = (part.strip() for part in item.partition("="))
             part = part.lower()
             if part in _ENDS and not name:
                 part, name = "ends", part

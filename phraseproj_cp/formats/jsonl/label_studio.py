@@ -148,7 +148,11 @@ def _labels(record: Record) -> Json:
         "spans": [
             phrase.label or _NO_LABEL for phrase in record.phrases if phrase.layer != ANCHORS
         ],
-        "relations": [own.label or _NO_LABEL for own in record.annotation.relations if own.is_pair],
+        "relations": [
+            relation.label or _NO_LABEL
+            for relation in record.annotation.relations
+            if relation.is_pair
+        ],
     }
 
 
@@ -251,7 +255,9 @@ def _taken_text(data: Json, regions: Sequence[Json]) -> str:
     data.pop(_ORIGINAL, None)
 
     def likelihood(key: str) -> tuple[int, bool, int]:
-        quoted = sum(data[key][own["start"] : own["end"]] == own.get("text") for own in regions)
+        quoted = sum(
+            data[key][region["start"] : region["end"]] == region.get("text") for region in regions
+        )
         return quoted, key == "text", len(data[key])
 
     keys = [key for key, value in data.items() if isinstance(value, str)]

@@ -110,8 +110,8 @@ class Gliner(Named):
 
 def _under_usual_names(record: Json, names: dict[str, str]) -> Json:
     """`names` has the file's name for each usual one. What has a usual name already steps aside."""
-    new = {usual: _ASIDE + usual for usual, own in names.items() if own in record}
-    new |= {own: usual for usual, own in names.items()}
+    new = {usual: _ASIDE + usual for usual, in_file in names.items() if in_file in record}
+    new |= {in_file: usual for usual, in_file in names.items()}
     return {new.get(key, key): value for key, value in record.items()}
 
 

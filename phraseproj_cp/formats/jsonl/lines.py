@@ -128,7 +128,10 @@ class JsonLinesReader(Reader):
                 "exclusive, as in the Hub's copy. Pass --fields ends=inclusive or "
                 "--fields ends=exclusive"
             )
-        known = [layouts.Tacred(ends) if own == layouts.Tacred() else own for own in self.layouts]
+        known = [
+            layouts.Tacred(ends) if layout == layouts.Tacred() else layout
+            for layout in self.layouts
+        ]
         return replace(self, layouts=tuple(known))
 
     def _all_objects(self, source: Source) -> Iterator[Json]:

@@ -132,7 +132,9 @@ def as_json(doc: Any) -> Json:
         f"the user data {name!r} is of tokens, or is not plain data: removed" for name in names
     ]
     if len(doc) > 1 and doc.has_annotation("SENT_START"):
-        document["sents"] = [{"start": own.start_char, "end": own.end_char} for own in doc.sents]
+        document["sents"] = [
+            {"start": sentence.start_char, "end": sentence.end_char} for sentence in doc.sents
+        ]
     return facts | document | {NOTES: notes}
 
 
@@ -166,7 +168,7 @@ def as_doc(document: Json, vocabulary: Any) -> Any:
         blank = None if key == "head" else ""
         return [token.get(key, blank) for token in tokens] if is_there else None
 
-    sentence_starts = {own["start"] for own in document.pop("sents", ())}
+    sentence_starts = {sentence["start"] for sentence in document.pop("sents", ())}
     has_sentences = sentence_starts and not attribute("dep")  # a parse has its own
     doc = _spacy().tokens.Doc(
         vocabulary,
@@ -178,7 +180,9 @@ def as_doc(document: Json, vocabulary: Any) -> Any:
         morphs=attribute("morph"),
         heads=attribute("head") if attribute("dep") else None,
         deps=attribute("dep"),
-        sent_starts=[own["start"] in sentence_starts for own in tokens] if has_sentences else None,
+        sent_starts=[token["start"] in sentence_starts for token in tokens]
+        if has_sentences
+        else None,
     )
 
     def placed(item: Json) -> Any:

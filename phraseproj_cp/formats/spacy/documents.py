@@ -33,7 +33,9 @@ class SpacyDocument(NamedTuple):
 
 def _tokens(document: Json) -> list[Json]:
     listed = document.get("tokens")
-    return [own for own in listed if isinstance(own, dict)] if isinstance(listed, list) else []
+    return (
+        [token for token in listed if isinstance(token, dict)] if isinstance(listed, list) else []
+    )
 
 
 def span_groups(document: Json) -> dict[str, list[Json]]:
@@ -74,7 +76,13 @@ class SpacyJsonReader(Reader):
             with suppress(InputError):  # reported when the record is parsed
                 documents.append(values.load_object(text))
                 names |= {key for key, items in span_groups(documents[-1]).items() if items}
-        keys = {key for own in documents for token in _tokens(own) for key in token if token[key]}
+        keys = {
+            key
+            for document in documents
+            for token in _tokens(document)
+            for key in token
+            if token[key]
+        }
         attributes = tuple(name for name, key in ATTRIBUTES.items() if key in keys)
         layers = tuple(sorted(names)) or ("",)
         return cls(options, layers, stale.verdicts(documents), attributes=attributes)
@@ -140,7 +148,9 @@ class SpacyJsonReader(Reader):
         tokens = _tokens(record.original.document)
         if not tokens:
             return {}
-        columns = {name: [own.get(ATTRIBUTES[name]) for own in tokens] for name in self.attributes}
+        columns = {
+            name: [token.get(ATTRIBUTES[name]) for token in tokens] for name in self.attributes
+        }
         if "head" in columns:
             columns["head"] = [
                 None if type(head) is not int else 0 if head == index else head + 1
@@ -151,7 +161,9 @@ class SpacyJsonReader(Reader):
     def fields(self, record: Record, translation: Translation, notes: set[str]) -> Json:
         document, kept = record.original.document, {}
         is_as_read = translation.is_as_read
-        is_parsed = any(own.get(key) for own in _tokens(document) for key in ATTRIBUTES.values())
+        is_parsed = any(
+            token.get(key) for token in _tokens(document) for key in ATTRIBUTES.values()
+        )
         if is_parsed and not is_as_read:
             notes.add("the tokens' tags, lemmas and parses are not projected")
         for key, value in document.items():

@@ -72,8 +72,8 @@ class SpacyJsonWriter(Writer):
         if placement.translation.is_as_read and isinstance(
             placement.translation.original, SpacyDocument
         ):
-            own = placement.translation.original.document
-            written |= {"sents": own["sents"]} if "sents" in own else {}
+            as_read = placement.translation.original.document
+            written |= {"sents": as_read["sents"]} if "sents" in as_read else {}
         return values.dump(
             ({} if name is None else {"id": name}) | facts | written | {"tokens": listed}
         )

@@ -185,7 +185,9 @@ class Outcome:
     def has_failed(self) -> Flags:
         """Whether it is left out for want of a sound translation, and not by the user's filter."""
         reasons = [sentence.context.left_out for sentence in self.batch.sentences]
-        has_failed = np.array([own in (UNTRANSLATED, LACKS_TERM) for own in reasons], np.bool_)
+        has_failed = np.array(
+            [reason in (UNTRANSLATED, LACKS_TERM) for reason in reasons], np.bool_
+        )
         if self.settings.min_parallel is None:
             has_failed |= ~self.is_parallel & ~self.is_withheld
         return has_failed

@@ -69,7 +69,7 @@ def require_language(texts: Sequence[str], code: str, path: str, flag: str) -> N
     samples = [sample for sample in samples if len(sample.encode()) >= _FEWEST_BYTES]
     whole = " ".join(samples)
     other = _other_language(whole, code) if len(whole.encode()) >= _FEWEST_OF_FILE else None
-    if other and 2 * sum(bool(_other_language(own, code)) for own in samples) > len(samples):
+    if other and 2 * sum(bool(_other_language(sample, code)) for sample in samples) > len(samples):
         raise InputError(
             f"this is not in {english_name(code)}, as {flag} has it, and looks like "
             f"{english_name(other)}. Give {flag} its language. If that is right already, pass "

@@ -40,11 +40,13 @@ class Checks:
         """A reply's sound translations, unwrapped and each once; or else the first one's fault."""
         if isinstance(reply, Fault):
             return reply
-        translations = [own.strip() for own in reply]
+        translations = [translation.strip() for translation in reply]
         if self._may_chat:
-            translations = [unwrapped(text, own, self._language_name) for own in reply]
-        faults = {own: self._fault(text, own) for own in translations}
-        sound = [own for own, fault in faults.items() if not fault]
+            translations = [
+                unwrapped(text, translation, self._language_name) for translation in reply
+            ]
+        faults = {translation: self._fault(text, translation) for translation in translations}
+        sound = [translation for translation, fault in faults.items() if not fault]
         first_fault = next(filter(None, faults.values()), Fault("empty"))
         return sound or first_fault
 

@@ -25,7 +25,7 @@ class Converter(TransformersConverter):  # type: ignore[misc]
             if start != size - 1 or start_embedding.any():
                 model.resize_token_embeddings(size + 1, mean_resizing=False)
                 self._tokens = [
-                    *("<start>" if own == _DROPPED else own for own in self._tokens),
+                    *("<start>" if token == _DROPPED else token for token in self._tokens),
                     _DROPPED,
                 ]
                 self._start_token = self._tokens[start]

@@ -75,7 +75,9 @@ def _downloaded(name: str) -> Path:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
-    cached = [own for own in _WEIGHTS if isinstance(try_to_load_from_cache(name, own), str)]
+    cached = [
+        filename for filename in _WEIGHTS if isinstance(try_to_load_from_cache(name, filename), str)
+    ]
     if not cached:
         hub.announce(name)
     for filename in cached or _WEIGHTS:

@@ -79,7 +79,7 @@ def _require_stated(code: str, stated: str | None) -> None:
 
     codes = (stated or "").split("+")
     if all(map(is_code, codes)):
-        names = [langcodes.get(own).display_name("en") for own in codes]
+        names = [langcodes.get(side).display_name("en") for side in codes]
         if not any("language" in name.lower() for name in names):  # as "Romance languages"
             _own_code(code, codes)
 

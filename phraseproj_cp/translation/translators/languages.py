@@ -33,19 +33,25 @@ def among(code: str, known: Collection[str]) -> str | None:
         return None
     if (regional := _REGIONAL.get(standardized(code))) in known:
         return regional
-    fitting = [own for own in known if is_code(own) and _written_form(own) == _written_form(code)]
+    fitting = [
+        spelling
+        for spelling in known
+        if is_code(spelling) and _written_form(spelling) == _written_form(code)
+    ]
     if fitting:
-        return min(fitting, key=lambda own: _distance(code, own))
+        return min(fitting, key=lambda spelling: _distance(code, spelling))
     for other in _OTHER_NAMES.get(base_language(code), ()):
-        for own in sorted(known):
-            if own.partition("_")[0] == other or (is_code(own) and base_language(own) == other):
-                return own
+        for spelling in sorted(known):
+            if spelling.partition("_")[0] == other or (
+                is_code(spelling) and base_language(spelling) == other
+            ):
+                return spelling
     return None
 
 
-def _distance(code: str, own: str) -> tuple[bool, bool, int, str]:
+def _distance(code: str, spelling: str) -> tuple[bool, bool, int, str]:
     """Best is a code that names the same country, and then one that names none."""
     import langcodes
 
-    wanted, named = langcodes.get(code).territory, langcodes.get(own).territory
-    return named != wanted, named is not None, len(own), own
+    wanted, named = langcodes.get(code).territory, langcodes.get(spelling).territory
+    return named != wanted, named is not None, len(spelling), spelling

@@ -168,10 +168,12 @@ class HubModel(Translator):
         """The translations that came to their end. Decoding would hide an unknown token."""
         tokenizer = self._tokenizer
         start = 1 if steering.first_token else 0
-        ended = [own[start:-1] for own in result.hypotheses if own[-1:] == [tokenizer.eos_token]]
+        ended = [
+            tokens[start:-1] for tokens in result.hypotheses if tokens[-1:] == [tokenizer.eos_token]
+        ]
         if not ended:
             return Fault("cut short")
-        numbers = [tokenizer.convert_tokens_to_ids(own) for own in ended]
-        spelt = [own for own in numbers if tokenizer.unk_token_id not in own]
-        texts = [tokenizer.decode(own, skip_special_tokens=True) for own in spelt]
+        numbers = [tokenizer.convert_tokens_to_ids(tokens) for tokens in ended]
+        spelt = [hypothesis for hypothesis in numbers if tokenizer.unk_token_id not in hypothesis]
+        texts = [tokenizer.decode(hypothesis, skip_special_tokens=True) for hypothesis in spelt]
         return texts or Fault("spelt with unknown tokens")

@@ -202,8 +202,8 @@ class ChatServer(Translator):
         given = dict(self._options.request or {})
         if given.keys() & {"max_tokens", "max_completion_tokens"}:
             del body[limit]
-        body = {field: own for field, own in body.items() if field not in self._refused_fields}
-        return {field: own for field, own in (body | given).items() if own is not None}
+        body = {field: value for field, value in body.items() if field not in self._refused_fields}
+        return {field: value for field, value in (body | given).items() if value is not None}
 
     def _field_refused(self, answer: _Response, body: dict[str, Any]) -> str | None:
         """The field of our own that an error names, or `system` for that role."""

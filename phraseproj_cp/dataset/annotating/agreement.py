@@ -75,7 +75,7 @@ class NameCounts:
         return name[-1][:1].isupper() and name[-1].lower() not in self._words
 
     def _label(self, name: Name, current: str | None = None) -> tuple[str, float]:
-        """A name's commonest label, or the `current` in a tie; and that label's share of its spans."""
+        """A name's commonest label, or the `current` in a tie; and its share of its spans."""
         weights = self._labels[name]
         best = max(weights, key=lambda label: (round(weights[label], 1), label == current))
         return best, weights[best] / (sum(weights.values()) or 1)

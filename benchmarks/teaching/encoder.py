@@ -2,23 +2,24 @@
 
 A *cell* is one language, one kind of data and one seed. It goes on from that seed's English model,
 which is the same as giving `train` both stages. Finished cells are kept in the folder, so the
-benchmark can be stopped and started again, and several processes can share it, a seed each.
+benchmark can be stopped and started again, and several processes can share its cells.
 It needs the neural extra.
 """
 
 import argparse
 import json
-import logging
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from benchmarks.corpora import path
 from phraseproj_cp import Settings, annotate, train, transfer
+from phraseproj_cp.core.errors import print_messages
 from phraseproj_cp.dataset.training.stages import read_stage, read_test
 
 ENGLISH_TAGGER = "dslim/bert-base-NER"
@@ -105,7 +106,9 @@ def cell_file(folder: Path, task: Task, row: str, seed: int) -> Path:
 
 
 def run_cell(folder: Path, task: Task, row: str, seed: int) -> None:
-    base, model = english_model(folder, task.english, seed), folder / f"model-{seed}"
+    with FileLock(folder / f"english-{task.english}-{seed}.lock"):
+        base = english_model(folder, task.english, seed)
+    model = cell_file(folder, task, row, seed).with_suffix("")
     with FileLock(folder / "data.lock"):
         data = training_data(folder, task, row)
     results = train(data, model, base=base, test=task.test, seed=seed)
@@ -144,11 +147,14 @@ def main() -> None:
     arguments = parser.parse_args()
     folder, seeds = arguments.folder, arguments.seeds
     folder.mkdir(exist_ok=True)
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    print_messages()
     cells = [(task, row, seed) for seed in seeds for task in TASKS for row in task.rows]
+    cells.sort(key=lambda cell: cell[1] in (PAPER, PEOPLE))  # the rows of comparison come last
     for task, row, seed in [] if arguments.table else cells:
-        if not cell_file(folder, task, row, seed).exists():
-            run_cell(folder, task, row, seed)
+        file = cell_file(folder, task, row, seed)
+        with suppress(Timeout), FileLock(f"{file}.lock", blocking=False):
+            if not file.exists():
+                run_cell(folder, task, row, seed)
     print("\n".join(table(folder, seeds)))
 
 

@@ -95,7 +95,7 @@ def _results(
     if test and trainee.is_tagger:
         results.append(Result(base, evaluation=_scored(trainee, test, of_base)))
     for stage in stages:
-        trainee.learn(stage.sentences, stage.name)
+        trainee.learn(stage.sentences, stage.name, stage.is_projected)
         result = Result(stage.name, len(stage.sentences))
         if test:
             evaluation, before = _scored(trainee, test, of_base), results and results[-1].evaluation

@@ -1,8 +1,11 @@
 """Fine-tuning an encoder as a tagger, a stage at a time. docs/train.md has the recipe's reasons."""
 
+import math
 import random
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from phraseproj_cp.core import hub
 from phraseproj_cp.core.loader import Loader
@@ -25,9 +28,14 @@ _ADVICE = (
     "Give --base an encoder or a token classifier on huggingface.co, or a folder that holds one"
 )
 _RATE = 5e-5
-_WINDOWS_SEEN = 3_000  # in a stage, at least; a small one is gone through several times
+# A small stage is gone through again until so many windows are seen.
+_WINDOWS_TO_START, _WINDOWS_TO_GO_ON = 3_000, 1_000
 _MOST_PASSES = 5
-_SHARE_OF_NEW = 0.5
+# The F1 of a model on a stage, before it: up to the first, the stage has much to teach; from the
+# second on, most of what differs may be the stage's own errors.
+_LOW_F1, _HIGH_F1 = 0.4, 0.7
+_LEAST_SHARE, _LEAST_SHARE_OF_PROJECTED = 0.75, 0.3  # of the new weights
+_PROBES = 200  # sentences
 _NO_TAG = -100  # of a subword that the loss passes over
 
 
@@ -64,21 +72,31 @@ class Trainee:
         self._model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
-    def learn(self, sentences: Sequence[Labelled], name: str) -> None:
-        """One stage. A model that knows its labels ends between what it was and what it becomes.
-
-        One that lacks a label has learned to call its spans `O`, so it must change all the way.
-        """
+    def learn(self, sentences: Sequence[Labelled], name: str, is_projected: bool) -> None:
+        """One stage. The model ends between what it was and what it becomes."""
         self._loader.transformers.set_seed(self._seed)
         labels = {mark.label for sentence in sentences for mark in sentence.marks}
-        knows_labels = labels <= self.labels
-        earlier = [weights.detach().clone() for weights in self._weights() if knows_labels]
+        # A model that lacks a label has learned to call its spans `O`, and must change all the way.
+        share = self._share_of_new(sentences, is_projected) if labels <= self.labels else 1
+        earlier = [weights.detach().clone() for weights in self._weights() if share < 1]
         self._add_tags(labels)
         self._fit(sentences, name)
         with self._loader.torch.no_grad():
             for before, weights in zip(earlier, self._weights()):
-                weights[: len(before)].lerp_(before, 1 - _SHARE_OF_NEW)  # new tags' rows stay
+                weights[: len(before)].lerp_(before, 1 - share)  # new tags' rows stay
         self.is_tagger = True
+
+    def _share_of_new(self, sentences: Sequence[Labelled], is_projected: bool) -> float:
+        """The better the model tags a stage already, the less it takes from it."""
+        probes = random.Random(self._seed).sample(sentences, min(len(sentences), _PROBES))
+        taggings = self.tag([probe.text for probe in probes])
+        pairs = [
+            ({*Labelled.of(found).marks}, {*probe.marks}) for found, probe in zip(taggings, probes)
+        ]
+        agreed = sum(len(found & given) for found, given in pairs)
+        f1 = 2 * agreed / max(sum(len(found) + len(given) for found, given in pairs), 1)
+        least = _LEAST_SHARE_OF_PROJECTED if is_projected else _LEAST_SHARE
+        return float(np.interp(f1, (_LOW_F1, _HIGH_F1), (1, least)))
 
     def _weights(self) -> list[Any]:
         return [weights for weights in self._model.parameters() if weights.requires_grad]
@@ -125,7 +143,8 @@ class Trainee:
     def _batches(self, windows: list[Window]) -> list[list[Window]]:
         """The batches of all the passes, each pass in a random order."""
         rng, batches = random.Random(self._seed), []
-        for _ in range(min(-(-_WINDOWS_SEEN // len(windows)), _MOST_PASSES)):
+        wanted = _WINDOWS_TO_GO_ON if self.is_tagger else _WINDOWS_TO_START
+        for _ in range(min(math.ceil(wanted / len(windows)), _MOST_PASSES)):
             of_pass = list(in_batches(rng.sample(windows, len(windows))))
             batches += rng.sample(of_pass, len(of_pass))
         return batches

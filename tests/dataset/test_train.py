@@ -147,6 +147,8 @@ def test_a_folder_is_a_stage_less_its_held_out_splits(desk):
         for path in ("data", "data/fr/", "data/fr/dev.conll")
     }
     assert list(texts.values()) == [["ver Lima", "voir Lima"], ["voir Lima"], ["voir Oslo"]]
+    paths = "data", "data/fr/train.conll", "train.conll"
+    assert [read_stage(path, [], Settings()).is_projected for path in paths] == [True, True, False]
     Path("data/fr/train.conll").unlink()
     with pytest.raises(InputError, match="no data for training"):
         read_stage("data/fr", [], Settings())
@@ -181,3 +183,12 @@ def test_a_model_with_no_limit_of_length_tags_and_one_with_a_slow_tokenizer_is_r
     desk.write("words", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nwe\n")
     tiny.BertJapaneseTokenizer("words", word_tokenizer_type="basic").save_pretrained("xlnet")
     assert "which word a subword is of" in desk.refused(*command, "--tagger", "xlnet")
+
+
+def test_a_model_takes_less_from_a_stage_the_better_it_tags_that_already(desk, tiny):
+    train("both", "model", base="tiny")
+    trainee = training.Trainee("model", "cpu", 0)
+    known = read_stage("both", [], Settings()).sentences
+    swapped = read_stage("both", [], Settings(rename="LOC=PER,PER=LOC")).sentences
+    shares = [trainee._share_of_new(stage, True) for stage in (known, swapped)]
+    assert [*shares, trainee._share_of_new(known, False)] == [0.3, 1, 0.75]

@@ -33,6 +33,8 @@ class Stage(NamedTuple):
     sentences: Sequence[Labelled]
     removed: int
     """How many more it had, which are test sentences."""
+    is_projected: bool
+    """Whether it is known to be of a data set's folder."""
 
 
 def read_test(path: str, settings: ReadingSettings) -> list[Labelled]:
@@ -53,7 +55,13 @@ def read_stage(path: str, test: Collection[Labelled], settings: ReadingSettings)
         raise InputError("all its sentences are test sentences. Test on others", path)
     if not any(sentence.marks for sentence in sentences):
         raise InputError("this has no span to learn from. Check the file and its format", path)
-    return Stage(name, list(files), sentences, len(given) - len(sentences))
+    is_projected = all(map(_is_in_a_data_set, files))
+    return Stage(name, list(files), sentences, len(given) - len(sentences), is_projected)
+
+
+def _is_in_a_data_set(path: str) -> bool:
+    place = Path(os.path.abspath(path))
+    return f"{place.parent.name}/{place.name}" in read_manifest(place.parent.parent).files
 
 
 def _identity(text: str) -> str:

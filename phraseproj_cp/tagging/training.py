@@ -28,7 +28,7 @@ _ADVICE = (
     "Give --base an encoder or a token classifier on huggingface.co, or a folder that holds one"
 )
 _RATE = 5e-5
-# A small stage is gone through again until so many windows are seen.
+# A small stage is gone through again until so many windows are seen: with new labels, and without.
 _WINDOWS_TO_START, _WINDOWS_TO_GO_ON = 3_000, 1_000
 _MOST_PASSES = 5
 # The F1 of a model on a stage, before it: up to the first, the stage has much to teach; from the
@@ -77,10 +77,11 @@ class Trainee:
         self._loader.transformers.set_seed(self._seed)
         labels = {mark.label for sentence in sentences for mark in sentence.marks}
         # A model that lacks a label has learned to call its spans `O`, and must change all the way.
-        share = self._share_of_new(sentences, is_projected) if labels <= self.labels else 1
+        knows_labels = labels <= self.labels
+        share = self._share_of_new(sentences, is_projected) if knows_labels else 1
         earlier = [weights.detach().clone() for weights in self._weights() if share < 1]
         self._add_tags(labels)
-        self._fit(sentences, name)
+        self._fit(sentences, name, _WINDOWS_TO_GO_ON if knows_labels else _WINDOWS_TO_START)
         with self._loader.torch.no_grad():
             for before, weights in zip(earlier, self._weights()):
                 weights[: len(before)].lerp_(before, 1 - share)  # new tags' rows stay
@@ -115,12 +116,12 @@ class Trainee:
         config.id2label = dict(enumerate(self._tags))
         config.label2id = {tag: number for number, tag in enumerate(self._tags)}
 
-    def _fit(self, sentences: Sequence[Labelled], name: str) -> None:
+    def _fit(self, sentences: Sequence[Labelled], name: str, wanted: int) -> None:
         torch, transformers = self._loader.torch, self._loader.transformers
         words, word_tags = zip(
             *(sentence.tagged(words_of(sentence.text)) for sentence in sentences)
         )
-        batches = self._batches(self._classifier.windows(words))
+        batches = self._batches(self._classifier.windows(words), wanted)
         collator = transformers.DataCollatorForTokenClassification(self._tokenizer)
         optimizer = torch.optim.AdamW(self._weights(), _RATE, fused=True)
         schedule = transformers.get_linear_schedule_with_warmup(
@@ -140,10 +141,9 @@ class Trainee:
                 progress.add(1)
         self._model.eval()
 
-    def _batches(self, windows: list[Window]) -> list[list[Window]]:
+    def _batches(self, windows: list[Window], wanted: int) -> list[list[Window]]:
         """The batches of all the passes, each pass in a random order."""
         rng, batches = random.Random(self._seed), []
-        wanted = _WINDOWS_TO_GO_ON if self.is_tagger else _WINDOWS_TO_START
         for _ in range(min(math.ceil(wanted / len(windows)), _MOST_PASSES)):
             of_pass = list(in_batches(rng.sample(windows, len(windows))))
             batches += rng.sample(of_pass, len(of_pass))

@@ -151,3 +151,8 @@ def test_an_initial_keeps_its_stop_unless_that_ends_the_text():
 def test_a_models_tags_may_be_spelt_in_other_ways(tags):
     found = [(*phrase.place, phrase.label) for phrase in phrases_of(tags.split())]
     assert found == [(0, 2, "LOC"), (2, 3, "LOC")]
+
+
+def test_a_table_with_no_prose_is_not_taken_for_lines_of_text(desk):
+    with pytest.raises(InputError, match="this is a table with the columns id, nota"):
+        labelled(desk, "own.csv", "id,nota\n1,5\n2,3\n")

@@ -13,6 +13,7 @@ from phraseproj_cp.core.errors import InputError, nearest
 from phraseproj_cp.core.files import tables
 from phraseproj_cp.core.files.compression import extension_of
 from phraseproj_cp.core.files.source import Raw, Source
+from phraseproj_cp.formats.conll.columns import looks_like_conll
 from phraseproj_cp.formats.jsonl.fields import Fields
 from phraseproj_cp.formats.jsonl.lines import JsonLinesReader
 from phraseproj_cp.formats.reader import ReadOptions
@@ -62,6 +63,10 @@ def _rows(lines: Iterable[str], sign: str) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
+def _is_named_so(source: Source) -> bool:
+    return extension_of(source.path) in (".csv", ".tsv")
+
+
 def _table_in(source: Source) -> _Table | None:
     """The table that a file starts with, if it has a header and rows of that width."""
     lines = source.head.split("\n", 5000)[:5000]
@@ -70,7 +75,7 @@ def _table_in(source: Source) -> _Table | None:
         rows = list(islice(_rows(lines, sign), _ROWS_SEEN))
     except InputError:
         return None
-    is_named_so = extension_of(source.path) in (".csv", ".tsv")
+    is_named_so = _is_named_so(source)
     widths = Counter(len(tables.trimmed(cells)) for _, cells in rows)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     for index, (line, cells) in enumerate(rows[: _MOST_TITLES + 1]):
@@ -117,7 +122,10 @@ class TableReader(JsonLinesReader):
     @classmethod
     def claims(cls, source: Source, options: ReadOptions) -> bool:
         table = _table_in(source) if options.is_own_text else None
-        return table is not None and bool(options.fields or table.columns_of_prose())
+        if table is None:
+            return False
+        is_plain_table = _is_named_so(source) and not looks_like_conll(source.head, options)
+        return bool(options.fields or table.columns_of_prose() or is_plain_table)
 
     @classmethod
     def for_file(cls, source: Source, options: ReadOptions) -> Self:

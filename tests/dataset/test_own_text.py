@@ -156,3 +156,15 @@ def test_a_models_tags_may_be_spelt_in_other_ways(tags):
 def test_a_table_with_no_prose_is_not_taken_for_lines_of_text(desk):
     with pytest.raises(InputError, match="this is a table with the columns id, nota"):
         labelled(desk, "own.csv", "id,nota\n1,5\n2,3\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('id,text\n1,Muy bien\n2,"Muy mal\n3,Muy caro\n', "own.csv:3: this row cannot be read"),
+        ("Genial\nMuy mal\nMuy caro\n", "If each line is a text"),
+    ],
+)
+def test_a_table_that_could_lose_a_text_is_refused(desk, content, message):
+    with pytest.raises(InputError, match=message):
+        labelled(desk, "own.csv", content)

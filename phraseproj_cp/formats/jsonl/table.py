@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple, Self
@@ -50,7 +51,8 @@ class _Table(NamedTuple):
 
 def _rows(lines: Iterable[str], sign: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold anything, each after its first line. A quoted cell may have several."""
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=sign, skipinitialspace=True)
+    ended = (f"{line}\n" for line in lines)
+    reader = csv.reader(ended, delimiter=sign, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in reader:
@@ -71,10 +73,9 @@ def _table_in(source: Source) -> _Table | None:
     """The table that a file starts with, if it has a header and rows of that width."""
     lines = source.head.split("\n", 5000)[:5000]
     sign = tables.separator_of([line[:1000] for line in lines if line.strip()]).sign or ","
-    try:
-        rows = list(islice(_rows(lines, sign), _ROWS_SEEN))
-    except InputError:
-        return None
+    rows: list[tuple[int, list[str]]] = []
+    with suppress(InputError):  # reported when the records are read
+        rows.extend(islice(_rows(lines, sign), _ROWS_SEEN))
     is_named_so = _is_named_so(source)
     widths = Counter(len(tables.trimmed(cells)) for _, cells in rows)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
@@ -86,11 +87,8 @@ def _table_in(source: Source) -> _Table | None:
         elif not is_named_so:
             is_header &= not tables.is_in_prose(sign, lines[line - 1])
         fitting = [row for row in below if len(row) == len(cells)]
-        if (
-            is_header
-            and 2 * len(fitting) > len(below)
-            and (is_named_so or len(below) - len(fitting) < 2)
-        ):
+        most_misfits = len(below) // 2 if is_named_so else min(len(below) - 1, 1)
+        if is_header and len(below) - len(fitting) <= most_misfits:
             return _Table(sign, line, headings, fitting)
     return None
 
@@ -99,11 +97,13 @@ def _text_column(table: _Table, named: str | None) -> str:
     if named and named not in table.headings:
         raise InputError(f"the table has no column '{named}'. {nearest(named, table.headings)}")
     usual = [heading for heading in table.headings if heading.lower() in _TEXT_HEADINGS]
-    found = [named] if named else usual or table.columns_of_prose()
+    is_surely_a_header = len(table.headings) > 1  # a lone word may be the first text
+    found = [named] if named else usual or (table.columns_of_prose() if is_surely_a_header else [])
     if len(found) != 1:
         raise InputError(
             f"this is a table with the columns {', '.join(table.headings)}. Name the one that has "
-            "the text, with --fields text=NAME"
+            "the text, with --fields text=NAME. If each line is a text, pass "
+            "--annotated-format text"
         )
     return found[0]
 

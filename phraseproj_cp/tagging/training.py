@@ -34,7 +34,7 @@ _MOST_PASSES = 5
 # The F1 of a model on a stage, before it: up to the first, the stage has much to teach; from the
 # second on, most of what differs may be the stage's own errors.
 _LOW_F1, _HIGH_F1 = 0.4, 0.7
-_LEAST_SHARE, _LEAST_SHARE_OF_PROJECTED = 0.75, 0.3  # of the new weights
+_USUAL_SHARE, _LEAST_SHARE = 0.75, 0.3  # of the new weights
 _PROBES = 200  # sentences
 _NO_TAG = -100  # of a subword that the loss passes over
 
@@ -88,7 +88,9 @@ class Trainee:
         self.is_tagger = True
 
     def _share_of_new(self, sentences: Sequence[Labelled], is_projected: bool) -> float:
-        """The better the model tags a stage already, the less it takes from it."""
+        """The better the model tags a projected stage already, the less it takes from it."""
+        if not is_projected:
+            return _USUAL_SHARE
         probes = random.Random(self._seed).sample(sentences, min(len(sentences), _PROBES))
         taggings = self.tag([probe.text for probe in probes])
         pairs = [
@@ -96,8 +98,7 @@ class Trainee:
         ]
         agreed = sum(len(found & given) for found, given in pairs)
         f1 = 2 * agreed / max(sum(len(found) + len(given) for found, given in pairs), 1)
-        least = _LEAST_SHARE_OF_PROJECTED if is_projected else _LEAST_SHARE
-        return float(np.interp(f1, (_LOW_F1, _HIGH_F1), (1, least)))
+        return float(np.interp(f1, (_LOW_F1, _HIGH_F1), (_USUAL_SHARE, _LEAST_SHARE)))
 
     def _weights(self) -> list[Any]:
         return [weights for weights in self._model.parameters() if weights.requires_grad]

@@ -191,4 +191,4 @@ def test_a_model_takes_less_from_a_stage_the_better_it_tags_that_already(desk, t
     known = read_stage("both", [], Settings()).sentences
     swapped = read_stage("both", [], Settings(rename="LOC=PER,PER=LOC")).sentences
     shares = [trainee._share_of_new(stage, True) for stage in (known, swapped)]
-    assert [*shares, trainee._share_of_new(known, False)] == [0.3, 1, 0.75]
+    assert [*shares, trainee._share_of_new(known, False)] == [0.3, 0.75, 0.75]

@@ -119,8 +119,9 @@ def train(make, *steerings):
 
 
 def translated(name, to):
+    """With one beam: in so small a model, two misspelt beams may end before the right one."""
     translator, direction = (
-        translator_for(TranslationOptions(translator=name), Machine()),
+        translator_for(TranslationOptions(translator=name, beams=1), Machine()),
         Direction("en", to),
     )
     translator.require(direction)

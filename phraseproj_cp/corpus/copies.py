@@ -26,8 +26,8 @@ def untranslated(sentences: Sequence[Sentence]) -> Flags:
     is_copy = np.array([_is_copy(sentence) for sentence in sentences], np.bool_)
     is_prose = is_copy.copy()
     for number in np.flatnonzero(is_copy).tolist():
-        sentence = sentences[number]
-        is_prose[number] = _is_prose(sentence.translation) or _is_prose(sentence.tokens)
+        tokens, translation = sentences[number].tokens, sentences[number].translation
+        is_prose[number] = _is_prose(tokens if "".join(translation).isupper() else translation)
     if is_prose.any() and 2 * is_copy.sum() > len(is_copy):
         return is_copy
     return is_prose

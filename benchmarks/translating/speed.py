@@ -53,7 +53,7 @@ engine = ctranslate2.Translator(sys.argv[1] + "/made", inter_threads=cores, intr
 texts = [[f"<unused {random.randrange(9, 9999)}>" for _ in range(subwords)]
     for _ in range(32 * cores)]
 started = time.perf_counter()
-engine.translate_batch(texts, max_batch_size=32, beam_size=2, min_decoding_length=subwords,
+engine.translate_batch(texts, max_batch_size=32, beam_size=1, min_decoding_length=subwords,
     max_decoding_length=subwords)
 print(len(texts) / (time.perf_counter() - started), file=sys.stderr)
 """

@@ -17,7 +17,7 @@ from benchmarks.teaching.news import TAGGER
 from benchmarks.teaching.own_text import english_tagger
 from phraseproj_cp import Settings, annotate
 from phraseproj_cp.corpus.evaluation.intervals import Counts, f1_interval
-from phraseproj_cp.corpus.evaluation.scores import evaluate, scores
+from phraseproj_cp.corpus.evaluation.scores import evaluate, total_scores
 from phraseproj_cp.review.reading import read_cards
 from phraseproj_cp.review.suggesting import suggest
 
@@ -25,7 +25,7 @@ QUEUE, SAMPLE, SAMPLES = 100, 150, 200
 
 
 def f1(counts: Counts) -> float:
-    return scores(*map(sum, zip(*counts)))["f1"]
+    return total_scores(counts)["f1"]
 
 
 def cells(folder: Path, stem: str, language: str, tagger: str | Path) -> Iterator[str]:

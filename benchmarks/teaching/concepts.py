@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from benchmarks.corpora import ALIGNERS, prince_files, read, remember_cosines
 from phraseproj_cp import Settings, project_stream
 from phraseproj_cp.core.sentence import COREFERENCE, Sentence
-from phraseproj_cp.corpus.evaluation.scores import scores
+from phraseproj_cp.corpus.evaluation.scores import total_scores
 from phraseproj_cp.experiments.concepts import Example, counts
 
 TRAINING = slice(145, 1419)
@@ -47,7 +47,7 @@ def concept_f1(splits: list[tuple[list[Sentence], list[Sentence]]], settings: Se
         for training, test in splits
         for row in counts(examples(training, settings), [*map(bare, test)])
     ]
-    return 100 * scores(*map(sum, zip(*rows)))["f1"]
+    return 100 * total_scores(rows)["f1"]
 
 
 def figures(corpus: list[Sentence], settings: Settings) -> tuple[float, float]:

@@ -41,7 +41,7 @@ def all_span_examples(without_source: str | None = None) -> list[Examples]:
     )
     first, found = list(span_examples(weighty)), []
     for language in dict.fromkeys(condition.language for condition in chosen):
-        others = [condition for condition in first if condition.language != language]
+        others = [example for example in first if example.language != language]
         use(dict.fromkeys(SPAN_NETWORKS, fit(others, SPAN_SIGNALS, BOUNDARY_SIGNALS)))
         found += span_examples(condition for condition in chosen if condition.language == language)
     return found

@@ -1,7 +1,7 @@
 """The commands and their flags. Flags of settings are made from `Settings`."""
 
 import argparse
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
 from phraseproj_cp.cli.help import TOPICS, CommandParser
@@ -37,9 +37,8 @@ def parser() -> argparse.ArgumentParser:
         name: commands.add_parser(name, help=topic.purpose, topic=topic)
         for name, topic in TOPICS.items()
     }
-    command = parsers.__getitem__
 
-    project = command("project")
+    project = parsers["project"]
     _corpus_arguments(project, "the annotated translation")
     project.add_argument(
         "--links", action="append", default=[], metavar="FILE",
@@ -48,9 +47,9 @@ def parser() -> argparse.ArgumentParser:
     project.add_argument("--report", metavar="FILE.jsonl", help="explain every sentence here")
     _setting_flags(project, OPTIONS)
 
-    _data_set_commands(command)
+    _data_set_commands(parsers)
 
-    train = command("train")
+    train = parsers["train"]
     train.add_argument(
         "data", nargs="+", metavar="DATA",
         help="a stage: a labelled file, a data set's folder, or one language of that",
@@ -63,7 +62,7 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     _setting_flags(train, (*_FOR_READING, "rename", "device"))
 
-    align = command("align")
+    align = parsers["align"]
     _corpus_arguments(align, "the links")
     align.add_argument("--tokens", metavar="FILE", help="write the tokens that the links count")
     _setting_flags(
@@ -71,7 +70,7 @@ def parser() -> argparse.ArgumentParser:
         [n for n, o in OPTIONS.items() if o.heading != "projection" and n not in _NOT_FOR_ALIGN],
     )
 
-    evaluate = command("evaluate")
+    evaluate = parsers["evaluate"]
     evaluate.add_argument("predicted", nargs="+", metavar="PREDICTED", help="several are compared")
     evaluate.add_argument(
         "gold", metavar="GOLD", help="the right annotation, or the page's download"
@@ -79,7 +78,7 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--json", action="store_true", help="print JSON, not a table")
     _setting_flags(evaluate, (*_FOR_READING, "rename"))
 
-    view = command("view")
+    view = parsers["view"]
     view.add_argument(
         "report", metavar="REPORT", help="from --report, or under reports/ in a folder"
     )
@@ -99,21 +98,21 @@ def parser() -> argparse.ArgumentParser:
     view.add_argument("--label", help="take only the sentences that have a phrase of this label")
     view.add_argument("--gold", metavar="FILE", help="compare with this annotated translation")
 
-    run = command("run")
+    run = parsers["run"]
     run.add_argument("experiment", metavar="CONFIG.yaml", help="see docs/experiments.md")
     run.add_argument("-o", "--output", required=True, metavar="FOLDER", help="write results here")
     return root
 
 
-def _data_set_commands(command: Callable[[str], argparse.ArgumentParser]) -> None:
-    transfer = command("transfer")
+def _data_set_commands(parsers: dict[str, CommandParser]) -> None:
+    transfer = parsers["transfer"]
     transfer.add_argument("annotated", nargs="*", metavar="ANNOTATED", help="a file for each split")
     transfer.add_argument(
         "--to", metavar="LANG,...", help="such as de,fr,sw; es=spa tells the translator spa for es"
     )
     _folder_arguments(transfer)
 
-    annotate = command("annotate")
+    annotate = parsers["annotate"]
     annotate.add_argument(
         "text", nargs="*", metavar="TEXT", help="a text to a line, a folder of texts, or records"
     )
@@ -136,8 +135,8 @@ def _data_set_commands(command: Callable[[str], argparse.ArgumentParser]) -> Non
     )  # fmt: skip
     _folder_arguments(annotate)
 
-    text = command("text")
-    convert = command("convert")
+    text = parsers["text"]
+    convert = parsers["convert"]
     for subcommand in (text, convert):
         subcommand.add_argument(
             "annotated", metavar="ANNOTATED", help="in any format of docs/formats.md"

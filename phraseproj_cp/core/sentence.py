@@ -1,5 +1,6 @@
 """A sentence pair held in memory."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import accumulate
@@ -222,6 +223,11 @@ def validate(sentence: Sentence, scored: bool, overlaps: bool) -> None:
 def holds(outer: Span, inner: Span) -> bool:
     """Whether one span lies within another, or is the same."""
     return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def touched(span: Span, edges: Sequence[int]) -> Span:
+    """The parts, such as tokens, that a span touches. `edges` has each one's start, and the end."""
+    return bisect_right(edges, span[0]) - 1, bisect_left(edges, span[1])
 
 
 def overlap(first: Span, second: Span) -> bool:

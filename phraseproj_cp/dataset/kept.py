@@ -74,11 +74,10 @@ def _updated(older: list[Given], newer: list[Given]) -> list[Given]:
     The page's decisions all stay, as they say themselves which replaces which.
     """
     decided = {given.id or given.text for given in newer}
-    has_decisions = [not (given.is_whole or given.old) for given in older]
     kept = [
         given
-        for given, stays in zip(older, has_decisions)
-        if stays or (given.id or given.text) not in decided
+        for given in older
+        if not (given.is_whole or given.old) or (given.id or given.text) not in decided
     ]
     return [*kept, *newer]
 

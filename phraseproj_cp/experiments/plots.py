@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from phraseproj_cp.corpus.evaluation.scores import scores
+from phraseproj_cp.corpus.evaluation.scores import total_scores
 from phraseproj_cp.experiments.cells import Finished
 from phraseproj_cp.experiments.generator import Recipe
 
@@ -89,7 +89,7 @@ def _solved(results: list[Finished]) -> Points:
 
 
 def _percent(result: Finished, name: str) -> float:
-    return 100 * scores(*map(sum, zip(*result.counts or ())))[name]
+    return 100 * total_scores(result.counts or ())[name]
 
 
 def _curve(results: list[Finished]) -> Points:

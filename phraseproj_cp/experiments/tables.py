@@ -12,7 +12,7 @@ import numpy as np
 
 from phraseproj_cp.core.errors import printable
 from phraseproj_cp.corpus.evaluation.intervals import difference
-from phraseproj_cp.corpus.evaluation.scores import scores
+from phraseproj_cp.corpus.evaluation.scores import total_scores
 from phraseproj_cp.experiments.cells import Finished
 
 ResultRow = dict[str, Any]
@@ -55,7 +55,7 @@ def _quality(result: Finished, baseline: Finished) -> ResultRow:
     """The columns of a cell that has gold."""
     if not result.counts or not baseline.counts:
         return {}
-    figures = scores(*map(sum, zip(*result.counts)))
+    figures = total_scores(result.counts)
     row: ResultRow = {name: round(100 * figures[name], 2) for name in _PERCENT}
     row |= {_published(system): f1 for system, f1 in result.cell.dataset.reference.items()}
     if result is not baseline:

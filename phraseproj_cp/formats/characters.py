@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise, product
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.sentence import Phrase, Span
+from phraseproj_cp.core.sentence import Phrase, Span, touched
 from phraseproj_cp.formats.annotation import Annotation
 from phraseproj_cp.formats.placement import Placement
 from phraseproj_cp.formats.reader import ReadOptions
@@ -118,7 +118,8 @@ def _in_code_points(
     converted = []
     for start, end in places:
         overshoot = max(end - counted[-1] - 1, 0)  # an end that is out of range stays so
-        converted.append((bisect_right(counted, start) - 1, bisect_left(counted, end) + overshoot))
+        first, past = touched((start, end), counted)
+        converted.append((first, past + overshoot))
     return converted
 
 

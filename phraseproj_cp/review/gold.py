@@ -1,11 +1,10 @@
 """Setting the gold beside each span."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.sentence import Span
+from phraseproj_cp.core.sentence import Span, touched
 from phraseproj_cp.corpus.evaluation.marks import Marked, comparable, paired, read_marked
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.formats.record import Record
@@ -55,7 +54,7 @@ def _in_tokens(sentence: Marked, gold: Marked) -> Iterator[tuple[int, int, str]]
     for mark in chain(*gold.marks(same, False)):
         for start, end in mark.pieces or [mark[:2]]:
             if same:
-                start, end = bisect_right(edges, start) - 1, bisect_left(edges, end)
+                start, end = touched((start, end), edges)
             yield start, end, mark.label
 
 

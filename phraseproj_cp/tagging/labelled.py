@@ -1,11 +1,10 @@
 """A text with flat spans, in terms that no tokenisation changes."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
-from phraseproj_cp.core.sentence import Phrase
+from phraseproj_cp.core.sentence import Phrase, touched
 from phraseproj_cp.formats import tags
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
 from phraseproj_cp.tagging.base import Tagging
@@ -27,9 +26,6 @@ class Labelled(NamedTuple):
         """These words of the text, cut where a span ends inside one, and their tags."""
         letters = squeezed("".join(words))
         edges = sorted({*squeezed_edges(words), *(edge for m in self.marks for edge in m.place)})
-        spans = [
-            ((bisect_right(edges, mark.start) - 1, bisect_left(edges, mark.end)), mark.label)
-            for mark in self.marks
-        ]
+        spans = [(touched(mark.place, edges), mark.label) for mark in self.marks]
         cut = [letters[start:end] for start, end in pairwise(edges)]
         return cut, tags.encode(spans, len(cut), "IOB2", set())

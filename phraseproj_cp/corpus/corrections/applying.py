@@ -4,7 +4,6 @@ Until the last step, places count the `letters` of the translation.
 """
 
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from phraseproj_cp.core.sentence import (
     Phrase,
     Sentence,
     Span,
+    touched,
     with_context,
 )
 from phraseproj_cp.corpus.corrections import carrying, disputes, things
@@ -328,5 +328,6 @@ def _pairs(whole: Value) -> frozenset[tuple[object, ...]]:
 
 def _in_tokens(place: Span, token_edges: Sequence[int]) -> Span:
     """A span of letters as one of tokens. One of nothing but spaces takes the next token."""
-    start = min(bisect_right(token_edges, place[0]) - 1, len(token_edges) - 2)
-    return start, max(bisect_left(token_edges, place[1]), start + 1)
+    start, end = touched(place, token_edges)
+    start = min(start, len(token_edges) - 2)
+    return start, max(end, start + 1)

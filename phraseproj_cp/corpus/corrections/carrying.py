@@ -1,13 +1,12 @@
 """Carrying a sentence and its checked spans over to a changed translation."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from difflib import Match, SequenceMatcher
 from functools import cached_property
 
 from phraseproj_cp.core.letters import edges, letters
 from phraseproj_cp.core.limits import MAX_TOKENS, refuse_past
-from phraseproj_cp.core.sentence import Sentence, Span, with_translation
+from phraseproj_cp.core.sentence import Sentence, Span, touched, with_translation
 from phraseproj_cp.formats.characters import words_and_marks
 from phraseproj_cp.formats.tokenizers import ALL_CUTS
 from phraseproj_cp.formats.tokenizers.addresses import keeping_whole
@@ -55,7 +54,7 @@ class TextChange:
         if self._old.text == self._new.text:
             return span
         old_edges = self._old.edges
-        first, past = bisect_right(old_edges, span[0]) - 1, bisect_left(old_edges, span[1])
+        first, past = touched(span, old_edges)
         start = self._in_place(first, past)
         if start is None:
             start = self._elsewhere(self._old.text[old_edges[first] : old_edges[past]])

@@ -22,7 +22,7 @@ class _Match(IntEnum):
     """How surely a correction is of a sentence."""
 
     NONE = 0
-    TRANSLATION = 1  # alone, which is enough for the user's sentence text
+    TRANSLATION = 1  # alone, which is enough for the user's own text
     TRANSLATION_AND_ID = 2
     BOTH_TEXTS = 3  # under another id
     CHANGED = 4  # its id and its annotated text, with another translation

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.corpus.evaluation.intervals import f1_interval
+from phraseproj_cp.corpus.evaluation.intervals import Counts, f1_interval
 from phraseproj_cp.corpus.evaluation.marks import (
     Mark,
     Marked,
@@ -31,6 +31,10 @@ def scores(correct: int = 0, predicted: int = 0, gold: int = 0) -> dict[str, flo
         "predicted": predicted,
         "gold": gold,
     }
+
+
+def total_scores(counts: Counts) -> dict[str, float]:
+    return scores(*map(sum, zip(*counts)))
 
 
 @dataclass
@@ -80,7 +84,7 @@ class Evaluation:
         )
 
     def overall(self) -> dict[str, float]:
-        return scores(*map(sum, zip(*self.counts)))
+        return total_scores(self.counts)
 
     def cells(self) -> list[str]:
         """Under `SCORE_HEADS`."""

@@ -1,12 +1,11 @@
 """A tagger of the text's own language. Nothing is translated or aligned."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from phraseproj_cp.core.errors import InputError
-from phraseproj_cp.core.sentence import Link
+from phraseproj_cp.core.sentence import Link, touched
 from phraseproj_cp.corpus.pairs import Pair
 from phraseproj_cp.dataset.annotating.tagged import TaggedPairing, TaggedRow
 from phraseproj_cp.formats.characters import squeezed, squeezed_edges
@@ -51,6 +50,6 @@ def _same_characters(tokens: Sequence[str], others: Sequence[str]) -> list[Link]
     edges = squeezed_edges(others)
     return [
         (index, other)
-        for index, (start, end) in enumerate(pairwise(squeezed_edges(tokens)))
-        for other in range(bisect_right(edges, start) - 1, bisect_left(edges, end))
+        for index, place in enumerate(pairwise(squeezed_edges(tokens)))
+        for other in range(*touched(place, edges))
     ]

@@ -45,10 +45,12 @@ def alignment_items(
 ) -> str:
     span_of: dict[str, Span] = {}
     for phrase, span in zip(phrases, spans):
-        for address in phrase.nodes if span else ():
+        if not span:
+            continue
+        for address in phrase.nodes:
             if phrase.label == COREFERENCE or address in span_of:
                 notes.add("ibm holds one span for each node, so coreferences are left out")
-            elif span:
+            else:
                 span_of[address] = span
     return " ".join(
         f"{name}~{','.join(map(str, range(*span_of[address])))}"

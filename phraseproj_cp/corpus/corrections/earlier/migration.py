@@ -4,14 +4,13 @@ Such a download repeats, as *inherited*, what its page showed as corrected. That
 anyone who has seen the same statement, and has changed it or taken it back.
 """
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from phraseproj_cp.core.hashes import hash_of
 from phraseproj_cp.core.letters import edges, letters
-from phraseproj_cp.core.sentence import Sentence, overlap
+from phraseproj_cp.core.sentence import Sentence, overlap, touched
 from phraseproj_cp.corpus.corrections import things
 from phraseproj_cp.corpus.corrections.decisions import Decision, Value, id_of
 from phraseproj_cp.corpus.corrections.earlier.lines import Fix, OldLine
@@ -168,8 +167,7 @@ def _names_of(fix: Fix, line: OldLine, sentence: Sentence, names: Sequence[str])
     in_place = [
         (name, phrase)
         for name, phrase in zip(names, sentence.phrases)
-        if (bisect_right(theirs, ours[phrase.start]) - 1, bisect_left(theirs, ours[phrase.end]))
-        == wanted.place
+        if touched((ours[phrase.start], ours[phrase.end]), theirs) == wanted.place
         and (phrase.layer, phrase.nodes) == (wanted.layer, wanted.nodes)
     ]
     # The label tells phrases on the same words apart. That of an AMR phrase only describes it.

@@ -1,7 +1,8 @@
 import shutil
-from pathlib import Path
 
 import pytest
+
+from tests.review.reviewer import opened
 
 
 @pytest.fixture(scope="package")
@@ -27,9 +28,7 @@ def show(desk, browser):
         if records:
             desk.project(records, flags=f"--workers 1 --min-parallel 0 {settings}")
         desk.ok("view", "report", "-o", "page.html", *flags)
-        page.goto("about:blank")
-        page.goto(Path("page.html").resolve().as_uri())
-        return page
+        return opened(page, "page.html")
 
     yield open_page
     page.close()

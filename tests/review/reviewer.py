@@ -3,6 +3,7 @@
 from pathlib import Path
 
 # For each row of a sentence's table: its phrase, label, span, and note.
+READY = "body:not([aria-busy])"
 ROWS = """(card) => [...card.querySelectorAll("tr.phrase")].map((row) => {
   const cells = [...row.cells], span = row.querySelector(".span bdi")?.textContent ?? null;
   return [cells[1].textContent, cells[2].textContent, span, cells.at(-1).textContent];
@@ -44,7 +45,13 @@ def as_another_person(page, name=""):
 def opened(page, path):
     page.goto("about:blank")
     page.goto(Path(path).resolve().as_uri())
+    page.wait_for_selector(READY)
     return page
+
+
+def reload(page):
+    page.reload()
+    page.wait_for_selector(READY)
 
 
 def ids(page):

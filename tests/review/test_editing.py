@@ -8,7 +8,7 @@ import pytest
 
 from phraseproj_cp import Settings
 from phraseproj_cp.corpus.evaluation.marks import read_marked
-from tests.review.reviewer import ROWS, downloaded
+from tests.review.reviewer import ROWS, downloaded, reload
 
 KEYS = [*"axur12[]{}", "ArrowDown", "ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"]  # fmt: skip
 JOBS = {
@@ -108,7 +108,7 @@ def test_after_random_edits_in_two_rounds_the_output_is_what_the_page_showed(
             edit_at_random(page, rng)
         accept_all(page)
         shown = [shown_on(card, job) for card in page.locator("article").all()]
-        page.reload()
+        reload(page)
         assert [shown_on(card, job) for card in page.locator("article").all()] == shown
         command += downloaded(page, name).split()
         desk.ok(*command)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.review.reviewer import BOTH_WAYS, LINKS_THAT_MISS
+from tests.review.reviewer import BOTH_WAYS, LINKS_THAT_MISS, READY
 
 RECORDS = [
     {
@@ -29,7 +29,13 @@ def firefox(desk):
     with webdriver.Firefox(
         options, webdriver.FirefoxService(shutil.which("geckodriver"))
     ) as driver:
+        driver.implicitly_wait(20)
         yield driver
+
+
+def load_page(firefox):
+    firefox.get(Path("page.html").resolve().as_uri())
+    firefox.find_element("css selector", READY)
 
 
 def test_a_correction_outlasts_a_reload_and_is_downloaded(desk, firefox):
@@ -38,11 +44,11 @@ def test_a_correction_outlasts_a_reload_and_is_downloaded(desk, firefox):
 
     desk.project(RECORDS)
     desk.ok("view", "report", "-o", "page.html")
-    firefox.get(Path("page.html").resolve().as_uri())
+    load_page(firefox)
     firefox.find_element("css selector", "tr.phrase td").click()
     first, second, _ = firefox.find_elements("css selector", ".translation .token")
     ActionChains(firefox).drag_and_drop(first, second).perform()
-    firefox.refresh()
+    load_page(firefox)
     firefox.find_element("id", "download").click()
     download = Path("corrections.jsonl")
     WebDriverWait(firefox, 20).until(
@@ -55,6 +61,6 @@ def test_a_correction_outlasts_a_reload_and_is_downloaded(desk, firefox):
 def test_every_link_ends_on_its_own_word_in_right_to_left_text(desk, firefox):
     desk.project(BOTH_WAYS, flags="--min-parallel 0")
     desk.ok("view", "report", "-o", "page.html")
-    firefox.get(Path("page.html").resolve().as_uri())
+    load_page(firefox)
     assert len(firefox.find_elements("css selector", "article line")) > 30
     assert firefox.execute_script(f"return ({LINKS_THAT_MISS})()") == []

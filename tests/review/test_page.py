@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.review.reviewer import ids, press
+from tests.review.reviewer import ids, press, reload
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 
@@ -126,7 +126,7 @@ def test_a_wrong_span_is_marked_with_the_gold_beside_it_and_drawn(desk, show):
 def test_the_address_carries_the_id_and_the_filters_and_back_restores_them(show):
     page = show([copied(k, "in 199 years", [0, 1, "AB"[k % 2]]) for k in range(300)])
     page.goto(page.url + "#250")
-    page.reload()
+    reload(page)
     assert page.locator("article:focus h2 bdi").text_content() == "250"
     page.fill("#text", "#199")
     assert ids(page)[0] == "199"
@@ -210,7 +210,7 @@ def test_a_span_is_corrected_by_mouse_kept_over_a_reload_and_projected_again(des
     page.locator("tr.phrase").nth(1).click()
     tokens = page.locator("article").nth(1).locator(".translation .token")
     tokens.nth(1).drag_to(tokens.nth(2))
-    page.reload()
+    reload(page)
     assert page.locator("tr.fixed .span").all_text_contents() == ["i dag ✓"]
     assert projected_again(desk, page) == [[[2, 3]], [[1, 3]], [[2, 3]]]
 

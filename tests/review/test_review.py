@@ -6,7 +6,16 @@ from pathlib import Path
 import pytest
 
 from phraseproj_cp import Settings
-from tests.review.reviewer import as_another_person, downloaded, ids, middle, press, record, written
+from tests.review.reviewer import (
+    as_another_person,
+    downloaded,
+    ids,
+    middle,
+    press,
+    record,
+    reload,
+    written,
+)
 
 pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 
@@ -239,7 +248,7 @@ def test_an_id_in_the_address_wins_over_filters_and_a_repeated_one_opens_its_own
     page = show([record("a"), record("a", "Ana mora en Quito ya")])
     address = page.locator("h2 a").last.get_attribute("href")
     page.goto(Path("page.html").resolve().as_uri() + address + "&label=absent")
-    page.reload()
+    reload(page)
     assert "mora" in page.locator("article:focus").inner_text()
 
 

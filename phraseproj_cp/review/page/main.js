@@ -72,23 +72,30 @@ function takeUpWork() {
   byId("maker").value = kept.name;
 }
 
-document.title = data.name;
-byId("name").textContent = data.name;
-document.body.classList.toggle("sample", data.is_sample);
-fillFilters();
-watchFilters();
-watchBar();
-watchPresses();
-watchMouse();
-document.addEventListener("keydown", onKey);
-events.addEventListener("work", drawBar);
-events.addEventListener("change", ({ detail }) => draw(detail?.keepsField));
-events.addEventListener("choice", ({ detail }) => drawChoice(detail));
-addEventListener("popstate", followAddress);
-addEventListener("storage", () => {
-  // from another tab
+function start() {
+  document.title = data.name;
+  byId("name").textContent = data.name;
+  document.body.classList.toggle("sample", data.is_sample);
+  fillFilters();
+  watchFilters();
+  watchBar();
+  watchPresses();
+  watchMouse();
+  document.addEventListener("keydown", onKey);
+  events.addEventListener("work", drawBar);
+  events.addEventListener("change", ({ detail }) => draw(detail?.keepsField));
+  events.addEventListener("choice", ({ detail }) => drawChoice(detail));
+  addEventListener("popstate", followAddress);
+  addEventListener("storage", () => {
+    // from another tab
+    takeUpWork();
+    draw(true);
+  });
   takeUpWork();
-  draw(true);
-});
-takeUpWork();
-followAddress();
+  followAddress();
+  document.body.removeAttribute("aria-busy");
+}
+
+// Chromium silently gives a page a storage that keeps nothing, if the page asks for it before the
+// browser has registered the page. So the page first waits for an answer to some other question.
+Promise.allSettled([navigator.locks?.query()]).then(start);

@@ -2,7 +2,9 @@
 
 import math
 import random
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -71,6 +73,8 @@ class Trainee:
     def save(self, folder: str) -> None:
         self._model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
+        for weights in Path(folder).glob("*.safetensors"):  # which only their owner could read
+            shutil.copymode(Path(folder, "config.json"), weights)
 
     def learn(self, sentences: Sequence[Labelled], name: str, is_projected: bool) -> None:
         """One stage. The model ends between what it was and what it becomes."""

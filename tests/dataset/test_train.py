@@ -61,6 +61,12 @@ def test_each_stage_is_scored_and_the_model_loads_in_transformers(desk, tiny):
     assert found == [("ana", "PER")]
 
 
+def test_whoever_may_read_the_card_may_read_the_weights(desk, tiny):
+    train("places", "model", base="tiny")
+    modes = {path.stat().st_mode for path in Path("model").iterdir()}
+    assert modes == {Path("places").stat().st_mode}
+
+
 def test_the_model_tags_new_text_of_any_length(desk, tiny):
     rng, words = random.Random(0), [*OTHERS, *OTHERS, *PEOPLE]
     rows = [f"{word} {'B-PER' if word in PEOPLE else 'O'}\n" for word in words]

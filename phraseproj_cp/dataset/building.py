@@ -132,8 +132,10 @@ class Builder:
             del before["tokenize"], now["tokenize"]
             if before.get("min_parallel") == "0.5" and "min_parallel" not in now:
                 del before["min_parallel"]
-        before = {name: value for name, value in before.items() if name != "corrections"}
-        told = "; ".join(repeating.differences(before, now))
+        expected = ["corrections"]
+        if not same and "translations" in before and "translations" in now:
+            expected.append("translations")  # another file has translations of its own
+        told = "; ".join(repeating.differences(before, now, expected))
         if told and told not in self._told:
             self._told.add(told)
             log.warning(f"this run differs from the last: {told}")

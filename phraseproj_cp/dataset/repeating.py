@@ -131,10 +131,12 @@ def _heading(command: str, runs: Sequence[Json]) -> str:
     return "".join(f"# {line}\n" for line in lines)
 
 
-def differences(before: Json, now: Json) -> list[str]:
-    """How two runs' options differ, in the words of their flags."""
+def differences(before: Json, now: Json, expected: Sequence[str]) -> list[str]:
+    """How two runs' options differ, but for the `expected` ones, in the words of their flags."""
     told = []
     for name in before | now:
+        if name in expected:
+            continue
         flag = "--" + name.replace("_", "-")
         if name not in now:
             told.append(f"{flag} {_shown(before[name])} is no longer given")

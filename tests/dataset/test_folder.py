@@ -88,6 +88,16 @@ def test_a_run_says_how_it_differs_and_the_config_repeats_it(desk):
     assert "--min-confidence 0.1 is no longer given" in said
 
 
+def test_a_new_language_is_expected_to_have_translations_of_its_own(desk):
+    desk.write("pt.txt", "Marta adora Quito\n")
+    desk.ok(*JOB, "--min-confidence", 0.1)
+    said = desk.ok("transfer", "train.conll", "--to=pt", "--translations=pt.txt", "-o", "data").err
+    assert "differs from the last: --min-confidence 0.1 is no longer given\n" in said
+    desk.write("newer.txt", "Marta quiere Quito\n")
+    said = desk.ok("transfer", "train.conll", "--to=pt", "--translations=newer.txt", "-o", "data")
+    assert "--translations was ../pt.txt, and is ../newer.txt" in said.err
+
+
 def test_two_translators_whose_names_give_one_folder_do_not_share_a_store(desk):
     for name, word in (("甲", "ama"), ("乙", "adora")):
 

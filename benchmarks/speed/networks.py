@@ -1,7 +1,7 @@
 """The encoder aligner and a tagger against an earlier commit, and `train` against a plain Trainer.
 
 Each is a whole command on one core, loading included. The first line says in which precision the
-networks run here. It needs the neural extra, `datasets` and `accelerate`.
+networks run here. It needs the neural and the dev extra.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from benchmarks.timing import Cost, command, timed
 from benchmarks.translating.junk import lines
 from phraseproj_cp import evaluate
 from phraseproj_cp.core.loader import Loader
-from phraseproj_cp.settings.groups import DEFAULT_BASE
+from phraseproj_cp.settings.groups import DEFAULT_BASE, DEFAULT_ENCODER
 
 PROGRAM = [sys.executable, "-m", "phraseproj_cp"]
 TAGGED, TRAINED, PASSES = 1000, 160, 5  # sentences; `train` goes through so few five times
@@ -54,6 +54,13 @@ def as_jsonl(name: str, part: slice, target: Path) -> str:
     records = ({"tokens": list(pair[0]), "ner_tags": tags_of(*pair)} for pair in sentences)
     target.write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
     return str(target)
+
+
+def download(loader: Loader) -> None:
+    """So that no command is timed while it waits for a model."""
+    for name in (DEFAULT_ENCODER, TAGGER, DEFAULT_BASE):
+        loader.tokenizer(name)
+        loader.model(loader.transformers.AutoModel, name, loader.config(name))
 
 
 def inference(against: str, folder: Path) -> None:
@@ -92,7 +99,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", metavar="COMMIT", default="450dbce")
     against = parser.parse_args().against
-    print(f"precision: {Loader('cpu', 'this benchmark').precision}")
+    loader = Loader("cpu", "this benchmark")
+    download(loader)
+    print(f"precision: {loader.precision}")
     print("| job | code | seconds | times as fast | MiB | F1 |")
     with tempfile.TemporaryDirectory() as scratch:
         inference(against, Path(scratch))

@@ -123,20 +123,24 @@ def f1(scores: dict) -> float:
     return 200 * sum(counts["correct"] for counts in labels) / spans
 
 
-def figures(folder: Path, task: Task, row: str, seeds: list[int]) -> list[float]:
-    """Of the seeds that are finished."""
-    files = [cell_file(folder, task, task.rows[0] if row == ALONE else row, seed) for seed in seeds]
-    results = [json.loads(file.read_bytes()) for file in files if file.exists()]
-    return [f1(stages[0 if row == ALONE else -1]["scores"]) for stages in results]
+def figure(folder: Path, task: Task, row: str, seed: int) -> float | None:
+    """None if its cell is not finished. A cell scores the English model first."""
+    file = cell_file(folder, task, task.rows[0] if row == ALONE else row, seed)
+    if not file.exists():
+        return None
+    stages = json.loads(file.read_bytes())
+    return f1(stages[0 if row == ALONE else -1]["scores"])
 
 
 def table(folder: Path, seeds: list[int]) -> Iterator[str]:
-    yield "| text | language | training data | seeds | mean F1 | spread |"
+    heads = " | ".join(f"seed {seed}" for seed in seeds)
+    yield f"| text | language | training data | {heads} | mean |"
     for task in TASKS:
         for row in (ALONE, *task.rows):
-            if found := figures(folder, task, row, seeds):
-                cells = f"{len(found)} | {fmean(found):.1f} | {max(found) - min(found):.1f}"
-                yield f"| {task.group} | {task.language} | {row} | {cells} |"
+            found = [figure(folder, task, row, seed) for seed in seeds]
+            mean = None if None in found else fmean(found)
+            cells = " | ".join("" if score is None else f"{score:.1f}" for score in (*found, mean))
+            yield f"| {task.group} | {task.language} | {row} | {cells} |"
 
 
 def main() -> None:

@@ -54,13 +54,16 @@ def _others(result: Finished, axis: str) -> list[str]:
 
 
 def _by_solver(finished: Sequence[Finished]) -> dict[str, Lines]:
+    """The data sets from files share their panels, as do generated ones of the same noise."""
+    datasets = (result.cell.dataset for result in finished)
+    names = {dataset.name for dataset in datasets if not isinstance(dataset.source, Recipe)}
+    of_files = names.pop() if len(names) == 1 else f"{len(names)} data sets from files"
     panels: dict[str, Lines] = defaultdict(lambda: defaultdict(list))
     for result in finished:
         source = result.cell.dataset.source
-        data = f"generated, noise {source.noise:g}" if isinstance(source, Recipe) else "files"
-        panels["\n".join([data, *_others(result, "solver")])][result.cell.settings.solver].append(
-            result
-        )
+        data = f"generated, noise {source.noise:g}" if isinstance(source, Recipe) else of_files
+        title = "\n".join([data, *_others(result, "solver")])
+        panels[title][result.cell.settings.solver].append(result)
     return panels
 
 
@@ -133,7 +136,8 @@ def _grid(
 
 def _f1(scored: Sequence[Finished]) -> Figure:
     figure = Figure(figsize=(9, min(1 + 0.25 * len(scored), 200)), layout="constrained")
-    axes = figure.add_subplot(xlabel="F1 of exact spans, or of concepts", xlim=(0, 108))
+    kinds = {"concepts" if result.cell.dataset.test else "exact spans" for result in scored}
+    axes = figure.add_subplot(xlabel=f"F1 of {', or of '.join(sorted(kinds))}", xlim=(0, 108))
     names = [f"{result.cell.dataset.name} {result.cell.label}" for result in scored]
     bars = axes.barh(range(len(names)), [_percent(r, "f1") for r in scored], tick_label=names)
     axes.bar_label(bars, fmt="%.1f", padding=2)

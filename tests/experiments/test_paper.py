@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 
 def table(desk, config):
@@ -65,3 +66,21 @@ def test_a_missing_corpus_is_named_with_where_it_is_published(desk, root, monkey
     monkeypatch.setenv("PHRASEPROJ_CORPORA", "nowhere")
     said = desk.refused("run", root / "configs" / "paper.yaml", "-o", "run")
     assert "The AMR Bank" in said and "little-prince/zh.tok.txt" in said
+
+
+def test_plots_name_their_data_set_and_their_kind_of_f1(desk, monkeypatch):
+    desk.write("train.amr", graph("cats", "cat", "0-1|0"))
+    desk.write("train.txt", "gatos\n")
+    desk.write("train.links", "0-0\n")
+    desk.write("test.amr", graph("dos gatos", "cat"))
+    drawn = {}
+    monkeypatch.setattr(
+        Figure, "savefig", lambda figure, path, dpi: drawn.update({path.stem: figure.axes[0]})
+    )
+    config = """
+settings: {objective: links}
+datasets: [{name: pets, annotated: train.amr, translation: train.txt, links: train.links, test: test.amr}]
+"""
+    table(desk, config)
+    assert drawn["solved"].get_title() == "pets"
+    assert drawn["f1"].get_xlabel() == "F1 of concepts"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from phraseproj_cp.dataset.train import train
     from phraseproj_cp.dataset.transfer import transfer
     from phraseproj_cp.pipeline.projection.projection import Projection
+    from phraseproj_cp.settings import Settings
 
 __all__ = [
     "InputError",

@@ -1,5 +1,7 @@
 """Fitting, saving, and files, through the public names."""
 
+import ast
+import inspect
 import pickle
 from dataclasses import replace
 
@@ -47,10 +49,18 @@ def test_sentences_from_memory_are_written_in_any_format(desk):
     assert desk.read("out") == "perro\tB-PET\nblanco\tO\n!\tO\n\n"
 
 
-def test_released_tuples_keep_their_length_and_every_public_name_exists():
+def test_a_layer_and_an_id_count_in_equality_and_survive_pickling():
     assert Phrase(0, 1, layer="x") != Phrase(0, 1) and replace(NEW, id="a") != NEW
     assert pickle.loads(pickle.dumps(replace(NEW, id="a"))).id == "a"
+
+
+def test_every_public_name_exists_and_a_type_checker_can_see_it():
     assert all(getattr(phraseproj_cp, name) for name in phraseproj_cp.__all__)
+    nodes = ast.walk(ast.parse(inspect.getsource(phraseproj_cp)))
+    imported = {
+        alias.name for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
+    }
+    assert set(phraseproj_cp.__all__) <= imported
 
 
 def test_write_sees_a_layer_that_the_program_has_changed(desk):

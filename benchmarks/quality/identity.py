@@ -23,7 +23,8 @@ def kept(name: str, language: str | None, folder: Path) -> tuple[int, int]:
     """How many spans come back on the same characters, and how many there are."""
     given = list(read_marked(path(name), Settings()))
     texts = (
-        marked.record.written if language else " ".join(marked.record.tokens) for marked in given
+        marked.record.words.written if language else " ".join(marked.record.tokens)
+        for marked in given
     )
     text, out = folder / "text", str(folder / "out")
     text.write_text("".join(text.replace("\n", " ") + " also\n" for text in texts), "utf-8-sig")

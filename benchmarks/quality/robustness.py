@@ -57,9 +57,9 @@ def joined(corpus: Labelled, size: int) -> Labelled:
     records = []
     for k in range(0, len(corpus), size):
         sentences, gold = zip(*corpus[k : k + size])
-        tokens, phrases, translations, *_ = zip(*sentences)
-        translation, marks = side(translations, gold)
-        records.append((Sentence(*side(tokens, phrases), translation), marks))
+        tokens, phrases = side([s.tokens for s in sentences], [s.phrases for s in sentences])
+        translation, marks = side([s.translation for s in sentences], list(gold))
+        records.append((Sentence(tokens, phrases, translation), marks))
     return records
 
 

@@ -30,7 +30,7 @@ from phraseproj_cp.translation.asking import Asker
 from phraseproj_cp.translation.options import TranslationOptions
 from phraseproj_cp.translation.passages import Passage
 from phraseproj_cp.translation.prose import natural
-from phraseproj_cp.translation.store import TranslationStore
+from phraseproj_cp.translation.store import open_store
 from phraseproj_cp.translation.translators import translator_for
 from phraseproj_cp.translation.translators.base import Direction, Machine
 
@@ -99,15 +99,11 @@ def through_brackets(english: Tagged, language: str, folder: Path) -> Tagged:
     texts = [
         [marked(t, slots), *(" ".join(t[p.start : p.end]) for p in slots)] for t, slots in english
     ]
-    translator, direction = (
-        translator_for(TRANSLATORS[language], Machine()),
-        Direction("en", language),
-    )
+    translator = translator_for(TRANSLATORS[language], Machine())
+    direction = Direction("en", language)
     translator.require(direction)
-    asker, found = (
-        Asker(translator, direction, TranslationStore(folder, translator.name, direction)),
-        [],
-    )
+    store = open_store(folder, translator, direction, probe=lambda _: None)
+    asker, found = Asker(translator, direction, store), []
     asker.fill([Passage(text) for of_record in texts for text in of_record], 1)
     for (_, phrases), questions in zip(english, texts):
         known = [asker.translation(Passage(text)) for text in questions]

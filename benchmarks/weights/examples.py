@@ -40,8 +40,9 @@ def read_by(sentences: list[Sentence], aligner: str) -> tuple[SpanModel, list]:
     block = Block()
     block.offer(sentences)
     learner = Learner(Settings(recover=False, **ALIGNERS[aligner]))
-    fitted, seen = learner.from_first_block(block, (), ())
-    return SpanModel(fitted.model), [seen.get(pair_of(sentence)) for sentence in sentences]
+    fitted, first_block = learner.from_first_block(block, (), ())
+    cosines = [first_block.cosines.get(pair_of(sentence)) for sentence in sentences]
+    return SpanModel(fitted.model), cosines
 
 
 def phrase_examples(corpus: Labelled, aligner: str) -> Iterator[np.ndarray]:

@@ -6,10 +6,19 @@ import numpy as np
 import pytest
 
 from benchmarks.weights import networks
-from benchmarks.weights.examples import Examples
+from benchmarks.weights.examples import SPAN_SIGNALS, Examples, phrase_examples
+from phraseproj_cp import Phrase, Sentence
 from phraseproj_cp.core.kernels import network
 
 NAMES = ["a", "b", "c", "unused"]
+
+
+def test_a_gold_span_becomes_an_example_with_its_rivals():
+    sentence = Sentence(["Ana", "sings"], [Phrase(0, 1, "PER")], ["canta", "Ana"])
+    (example,) = phrase_examples([(sentence, [Phrase(1, 2, "PER")])], "statistical")
+    # The candidates are each word, both words, and no span. The right one is first, and is a copy.
+    assert example.shape == (4, len(SPAN_SIGNALS))
+    assert example[:, SPAN_SIGNALS.index("copy")].tolist() == [1, 0, 0, 0]
 
 
 @pytest.mark.parametrize("of_spans", [False, True])

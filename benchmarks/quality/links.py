@@ -1,5 +1,7 @@
 """F1 on the opinion targets from given links, each language left out of the fit."""
 
+import logging
+
 from benchmarks.corpora import f1, labelled
 from benchmarks.weights.conditions import pieces
 from benchmarks.weights.networks import each_left_out
@@ -16,6 +18,7 @@ def figure(name: str, files: tuple[str, ...], size: int, objective: str = "logpr
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     print("| links | `links` | defaults | in 700s | in 100s |")
     for language in each_left_out(("es", "ru")):
         name = f"opinion-{language}"

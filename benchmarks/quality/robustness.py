@@ -1,5 +1,6 @@
 """F1 among other text and in long records, and finding the pairs that are not translations."""
 
+import logging
 import random
 from collections.abc import Iterator
 from dataclasses import replace
@@ -115,6 +116,7 @@ def long_records() -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     for place, figure in among_captions(labelled("xsid-de"), captions()):
         print(f"xsid-de {place}: {figure:.1f}", flush=True)
     long_records()

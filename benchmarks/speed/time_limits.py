@@ -1,5 +1,6 @@
 """How well `--time-limit` holds on sentences that are built to be hard, under every solver."""
 
+import logging
 from itertools import product
 
 from phraseproj_cp import Phrase, Sentence, Settings, project_stream
@@ -61,4 +62,5 @@ def time_limits() -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     time_limits()

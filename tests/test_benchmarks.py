@@ -2,7 +2,6 @@
 
 import ast
 import importlib
-from pathlib import Path
 
 import pytest
 
@@ -11,12 +10,10 @@ from benchmarks.quality import identity, robustness
 from phraseproj_cp import Phrase, Sentence
 from phraseproj_cp.translation.options import TranslationOptions
 
-ROOT = Path(__file__).resolve().parents[1]
 
-
-def our_imports():
+def our_imports(root):
     """Each name that a benchmark takes from the project, inside functions too."""
-    trees = [ast.parse(path.read_text("utf-8")) for path in (ROOT / "benchmarks").rglob("*.py")]
+    trees = [ast.parse(path.read_text("utf-8")) for path in (root / "benchmarks").rglob("*.py")]
     return {
         (node.module, alias.name)
         for tree in trees
@@ -27,10 +24,10 @@ def our_imports():
     }
 
 
-def test_all_that_the_benchmarks_import_from_the_project_exists():
+def test_all_that_the_benchmarks_import_from_the_project_exists(root):
     for library in ("ctranslate2", "psutil", "pycrfsuite", "sacrebleu", "transformers"):
         pytest.importorskip(library, reason="needs the translate and the dev extra")
-    wanted = our_imports()
+    wanted = our_imports(root)
     missing = [
         (module, name)
         for module, name in wanted
@@ -70,6 +67,6 @@ def test_sentences_are_joined_into_a_long_record_with_their_gold():
     assert gold == [Phrase(1, 2, "PER"), Phrase(2, 3, "LOC")]
 
 
-def test_the_first_law_is_measured_on_raw_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(corpora, "DATA", ROOT / "examples")
+def test_the_first_law_is_measured_on_raw_text(root, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpora, "DATA", root / "examples")
     assert identity.kept("squad.en.json", "en", tmp_path) == (3, 3)

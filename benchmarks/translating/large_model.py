@@ -14,10 +14,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from benchmarks.timing import Cost, timed
-from phraseproj_cp.translation.translators.model import DEFAULT_BEAMS
+from phraseproj_cp.translation.translators.model import DEFAULT_BEAMS, TEXTS_PER_CORE
 
 SUBWORDS = 25  # of each sentence, in and out
-BATCH = 32
 
 
 def make(folder: Path) -> None:
@@ -53,12 +52,12 @@ def sentences_a_second(folder: Path, beams: int) -> float:
     engine = ctranslate2.Translator(str(folder / "made"), inter_threads=cores, intra_threads=1)
     texts = [
         [f"<unused {rng.randrange(9, 9999)}>" for _ in range(SUBWORDS)]
-        for _ in range(BATCH * cores)
+        for _ in range(TEXTS_PER_CORE * cores)
     ]
     started = time.perf_counter()
     engine.translate_batch(
         texts,
-        max_batch_size=BATCH,
+        max_batch_size=TEXTS_PER_CORE,
         beam_size=beams,
         min_decoding_length=SUBWORDS,
         max_decoding_length=SUBWORDS,

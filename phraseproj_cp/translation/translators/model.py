@@ -28,7 +28,7 @@ DEFAULT_BEAMS = 2  # as in CTranslate2; docs/results.md has what they cost and g
 
 _PURPOSE = "translating with a model"
 _ADVICE = "Give --translator a translation model on huggingface.co, or a folder that holds one"
-_TEXTS_PER_CORE = 32  # in one step of the model
+TEXTS_PER_CORE = 32  # in one step of the model
 _STEPS_PER_BATCH = 2  # so that a core that ends early finds more to do
 _PENALTY_STEP = 0.15  # on repeated subwords, for each try that has failed
 _MOST_SUBWORDS = 512  # that every family takes
@@ -47,7 +47,7 @@ class HubModel(Translator):
         """This loads the tokenizer alone. The weights wait until the store lacks something."""
         self._name = options.translator_name or DEFAULT_TRANSLATOR
         self._options, self._machine = options, machine
-        self.batch_size = _TEXTS_PER_CORE * _STEPS_PER_BATCH * machine.cores
+        self.batch_size = TEXTS_PER_CORE * _STEPS_PER_BATCH * machine.cores
         os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # that PyTorch is missing
         transformers = import_extra("transformers", "translate", _PURPOSE)
         import_extra("sentencepiece", "translate", _PURPOSE)
@@ -155,7 +155,7 @@ class HubModel(Translator):
             target_prefix=[[steering.first_token]] * len(subwords)
             if steering.first_token
             else None,
-            max_batch_size=_TEXTS_PER_CORE,
+            max_batch_size=TEXTS_PER_CORE,
             beam_size=max((self._options.beams or DEFAULT_BEAMS) + 2 * failures, count),
             num_hypotheses=count,
             repetition_penalty=1 + _PENALTY_STEP * failures,  # a ban would hit a name said twice
